@@ -1,0 +1,17 @@
+# The objects are a library of their own so that the tests can reach what libtilecl hides.
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
+add_library(tilecl_host OBJECT ${sources})
+target_include_directories(tilecl_host PUBLIC include)
+target_compile_definitions(tilecl_host PRIVATE TILECL_VERSION="${PROJECT_VERSION}")
+target_link_libraries(tilecl_host PUBLIC tilecl_runtime PRIVATE nlohmann_json::nlohmann_json)
+
+add_library(tilecl SHARED)
+add_library(tilecl::tilecl ALIAS tilecl)
+target_link_libraries(tilecl PRIVATE tilecl_host)
+target_include_directories(tilecl PUBLIC include)
+target_compile_features(tilecl PUBLIC cxx_std_20)
+# Hidden visibility still exports the standard library's templates; the version script does not.
+set(exports ${PROJECT_SOURCE_DIR}/cmake/exports.map)
+target_link_options(tilecl PRIVATE LINKER:--version-script=${exports} LINKER:--no-undefined)
+set_target_properties(tilecl PROPERTIES
+  VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR} LINK_DEPENDS ${exports})

@@ -1,0 +1,74 @@
+#include <tilecl/context.hpp>
+
+#include "host/array/engine.hpp"
+#include "runtime/discovery.hpp"
+
+namespace tilecl {
+namespace {
+
+DeviceInfo info_of(const runtime::Description& device) {
+  using runtime::DeviceType;
+  return {.index = device.index,
+          .name = device.name,
+          .vendor = device.vendor_name,
+          .platform = device.platform,
+          .driver = device.driver,
+          .type = device.type == DeviceType::gpu   ? "gpu"
+                  : device.type == DeviceType::cpu ? "cpu"
+                                                   : "other",
+          .compute_units = device.compute_units,
+          .memory_bytes = device.limits.memory,
+          .alloc_bytes = device.limits.alloc,
+          .local_bytes = device.limits.local,
+          .max_group = device.limits.group,
+          .fp64 = device.limits.fp64};
+}
+
+}  // namespace
+
+std::string_view version() { return TILECL_VERSION; }
+
+std::vector<DeviceInfo> devices(const ContextOptions& options) {
+  return detail::guarded([&] {
+    const runtime::Discovery found = runtime::discover();
+    for (const std::string& problem : found.problems) {
+      if (options.on_notice) options.on_notice(problem);
+    }
+    std::vector<DeviceInfo> result;
+    for (const runtime::Description& device : found.devices) {
+      result.push_back(info_of(detail::limited(device, options)));
+    }
+    return result;
+  });
+}
+
+Context::Context(const ContextOptions& options) : engine_(std::make_shared<detail::Engine>(options)) {}
+
+std::vector<DeviceInfo> Context::devices() const {
+  std::vector<DeviceInfo> result;
+  for (const auto& device : engine_->devices()) result.push_back(info_of(device->description()));
+  return result;
+}
+
+Statistics Context::statistics() const {
+  return engine_->locked([&] {
+    Statistics total;
+    for (const auto& device : engine_->devices()) {
+      const runtime::Counters& counters = device->counters();
+      total.launches += counters.launches;
+      total.builds += counters.builds;
+      total.uploaded_bytes += counters.uploaded_bytes;
+      total.downloaded_bytes += counters.downloaded_bytes;
+      total.peak_device_bytes += counters.peak_bytes;
+    }
+    return total;
+  });
+}
+
+void Context::finish() const {
+  engine_->locked([&] {
+    for (const auto& device : engine_->devices()) device->finish();
+  });
+}
+
+}  // namespace tilecl

@@ -1,0 +1,93 @@
+#include "host/array/engine.hpp"
+
+#include <algorithm>
+
+#include "host/array/types.hpp"
+#include "runtime/arithmetic.hpp"
+#include "runtime/choice.hpp"
+#include "runtime/discovery.hpp"
+#include "runtime/text.hpp"
+
+namespace tilecl::detail {
+namespace {
+
+/// Kernels index a tile with 32 bits.
+constexpr std::int64_t most_tile_items = std::int64_t{1} << 30;
+constexpr std::int64_t largest_chunk = 4 * most_tile_items;
+
+}  // namespace
+
+runtime::Description limited(runtime::Description device, const ContextOptions& options) {
+  device.limits =
+      runtime::lowered(device.limits, runtime::environment("TILECL_LIMITS") + "," + options.limits);
+  return device;
+}
+
+Engine::Engine() : budget_{largest_chunk, largest_chunk, most_tile_items} {}
+
+Engine::Engine(const ContextOptions& options) : on_notice_(options.on_notice) {
+  locked([&] {
+    runtime::Discovery found = runtime::discover();
+    for (const std::string& problem : found.problems) notice(problem);
+    const std::string choice =
+        options.device.empty() ? runtime::environment("TILECL_DEVICE") : options.device;
+    const std::string tuning = runtime::environment("TILECL_TUNING") + "," + options.tuning;
+
+    std::uint64_t alloc = largest_chunk;
+    std::uint64_t memory = std::uint64_t{1} << 60;
+    std::vector<std::string> ignored;
+    for (const runtime::Description& chosen : runtime::choose(std::move(found.devices), choice)) {
+      const runtime::Description device = limited(chosen, options);
+      alloc = std::min(alloc, device.limits.alloc);
+      memory = std::min(memory, device.limits.memory);
+      if (!device.limits.fp64) lacks_fp64_ = device.name;
+      devices_.push_back(
+          std::make_unique<runtime::Device>(device, runtime::tuning_for(device, tuning, ignored)));
+    }
+    for (const std::string& item : ignored)
+      notice(fmt::format("the tuning '{}' is unknown or out of range, and ignored", item));
+
+    // A tile lends whole chunks up to half the memory and assembles up to a quarter. The rest is scratch.
+    memory_bytes_ = static_cast<std::int64_t>(memory);
+    budget_ = {static_cast<std::int64_t>(power_below(std::min(alloc, memory / 16))), memory_bytes_ / 4,
+               most_tile_items};
+  });
+}
+
+DType Engine::by_default(DType dtype) {
+  if (has_fp64() || !needs_fp64(dtype)) return dtype;
+  notice(fmt::format("{} has no fp64, so results that would be float64 by default are float32", lacks_fp64_));
+  return dtype == DType::float64 ? DType::float32 : DType::complex64;
+}
+
+DType Engine::required(DType dtype, std::string_view subject) const {
+  if (has_fp64() || !needs_fp64(dtype)) return dtype;
+  refuse(
+      "{}: {} needs fp64, which {} lacks or has turned off; ask for the dtype {}, or choose another device",
+      subject, name_of(dtype), lacks_fp64_, dtype == DType::float64 ? "float32" : "complex64");
+}
+
+void Engine::notice(const std::string& text) {
+  const Scope scope(*this);
+  if (on_notice_ && noticed_.insert(text).second) undelivered_.push_back(text);
+}
+
+Engine::Scope::Scope(Engine& engine) : engine_(engine) {
+  engine_.mutex_.lock();
+  ++engine_.depth_;
+}
+
+Engine::Scope::~Scope() {
+  std::vector<std::string> notices;
+  if (--engine_.depth_ == 0) notices.swap(engine_.undelivered_);
+  engine_.mutex_.unlock();
+  for (const std::string& text : notices) {
+    try {
+      engine_.on_notice_(text);
+    } catch (...) {
+      // The work is done or already failing; a listener cannot change that.
+    }
+  }
+}
+
+}  // namespace tilecl::detail

@@ -1,0 +1,79 @@
+#pragma once
+
+#include <memory>
+#include <mutex>
+#include <set>
+#include <string>
+#include <tilecl/context.hpp>
+#include <tilecl/dtype.hpp>
+#include <vector>
+
+#include "host/array/refuse.hpp"
+#include "host/array/tiling.hpp"
+#include "runtime/device.hpp"
+
+namespace tilecl::detail {
+
+/// Thrown where a dry run needs the items of an array.
+struct ValueUnknown {};
+
+/// What a Context refers to: the devices, and the lock under which they and all chunks are used.
+class Engine {
+ public:
+  explicit Engine(const ContextOptions& options);
+  /// A dry engine has no device. It follows shapes and types, and computes nothing.
+  Engine();
+
+  /// Runs `work` under the lock, which may be taken again inside. Only a public Error comes out.
+  template <class Work>
+  decltype(auto) locked(Work&& work) {
+    const Scope scope(*this);
+    return guarded(work);
+  }
+
+  bool is_dry() const { return devices_.empty(); }
+  const std::vector<std::unique_ptr<runtime::Device>>& devices() const { return devices_; }
+  runtime::Device& main_device() const { return *devices_.front(); }
+
+  /// A power of two, small enough that any device holds the chunks of two tiles.
+  std::int64_t chunk_bytes() const { return budget_.buffer_bytes; }
+  /// The memory of the smallest device.
+  std::int64_t memory_bytes() const { return memory_bytes_; }
+  const TileBudget& tile_budget() const { return budget_; }
+
+  bool has_fp64() const { return lacks_fp64_.empty(); }
+  /// For a type that nobody asked for: single precision, with a notice, where there is no fp64.
+  DType by_default(DType dtype);
+  /// For a type that was asked for: an error where there is no fp64.
+  DType required(DType dtype, std::string_view subject) const;
+
+  /// Reaches the callback once, when the lock is next released.
+  void notice(const std::string& text);
+
+ private:
+  class Scope {
+   public:
+    explicit Scope(Engine& engine);
+    Scope(const Scope&) = delete;
+    Scope& operator=(const Scope&) = delete;
+    ~Scope();
+
+   private:
+    Engine& engine_;
+  };
+
+  std::recursive_mutex mutex_;
+  int depth_ = 0;
+  std::vector<std::unique_ptr<runtime::Device>> devices_;
+  std::int64_t memory_bytes_ = 0;
+  TileBudget budget_;
+  std::string lacks_fp64_;  ///< The name of a device without it.
+  std::function<void(std::string_view)> on_notice_;
+  std::set<std::string> noticed_;
+  std::vector<std::string> undelivered_;
+};
+
+/// The description with $TILECL_LIMITS and the options' limits applied.
+runtime::Description limited(runtime::Description device, const ContextOptions& options);
+
+}  // namespace tilecl::detail

@@ -1,0 +1,85 @@
+#include "host/array/evaluate.hpp"
+
+#include <algorithm>
+
+#include "host/array/map_pass.hpp"
+#include "host/array/shape.hpp"
+
+namespace tilecl {
+namespace detail {
+namespace {
+
+const Input* as_run(const Expression& expression) {
+  const Input* view = expression.as_view();
+  return view != nullptr && is_dense(view->layout, expression.shape) ? view : nullptr;
+}
+
+Expression computed(const std::shared_ptr<Engine>& engine, const Expression& expression) {
+  auto storage = std::make_shared<Storage>(engine, expression.dtype(), count_items(expression.shape));
+  map_into(*engine, expression, storage, dense_layout(expression.shape));
+  return stored(expression.shape, std::move(storage));
+}
+
+void write_locked(Array& target, const std::function<Layout(Layout)>& select, const Array& value,
+                  const Shape& shape) {
+  const std::shared_ptr<Engine> engine = engine_of(target);
+  broadcast_to("assignment", value, shape);  // Refuses before anything is computed.
+  target.eval();
+  const Storage* written = Handles::node(target)->expression.inputs[0].storage.get();
+  Expression& right = Handles::node(value)->expression;
+  if (std::ranges::any_of(right.inputs, [&](const Input& input) { return input.storage.get() == written; })) {
+    // Computed first, the right side lets go of the target, whose chunks then need no copy.
+    right = computed(engine, right);
+  }
+  const Expression source = expression_of(broadcast_to("assignment", value, shape));
+
+  if (Handles::node(target).use_count() > 1) target = make_array(engine, Handles::node(target)->expression);
+  Input& place = Handles::node(target)->expression.inputs[0];
+  if (place.storage.use_count() > 1) place.storage = std::make_shared<Storage>(*place.storage);
+  try {
+    map_into(*engine, source, place.storage, select(place.layout));
+  } catch (...) {
+    place.storage->spoil();
+    throw;
+  }
+}
+
+}  // namespace
+
+Array uninitialised(const std::shared_ptr<Engine>& engine, const Shape& shape, DType dtype) {
+  return engine->locked([&] {
+    return make_array(engine, stored(shape, std::make_shared<Storage>(engine, dtype, count_items(shape))));
+  });
+}
+
+void read_items(const Array& x, const runtime::Drain& drain) {
+  Engine& engine = *engine_of(x);
+  engine.locked([&] {
+    const Expression& expression = Handles::node(x)->expression;
+    if (x.size() == 0) return;
+    if (const Scalar* value = expression.as_constant(); value != nullptr && x.size() == 1) {
+      return drain(0, {value->bytes.data(), size_of(x.dtype())});
+    }
+    if (engine.is_dry()) throw ValueUnknown{};
+    if (const Input* run = as_run(expression)) return run->storage->read(run->layout.offset, x.size(), drain);
+    map_to_host(engine, expression, drain);
+  });
+}
+
+void write_items(Array& target, const std::function<Layout(Layout)>& select, const Array& value,
+                 const Shape& shape) {
+  const std::shared_ptr<Engine> engine = engine_of(target);
+  engine->locked([&] { write_locked(target, select, value, shape); });
+}
+
+}  // namespace detail
+
+Array Array::eval() const {
+  node_->engine->locked([&] {
+    detail::Expression& expression = node_->expression;
+    if (detail::as_run(expression) == nullptr) expression = detail::computed(node_->engine, expression);
+  });
+  return *this;
+}
+
+}  // namespace tilecl

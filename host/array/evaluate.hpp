@@ -1,0 +1,22 @@
+#pragma once
+
+#include <functional>
+
+#include "host/array/node.hpp"
+#include "runtime/buffer.hpp"
+
+// Where lazy arrays meet the driver.
+namespace tilecl::detail {
+
+/// An array whose items are undefined until they are written.
+Array uninitialised(const std::shared_ptr<Engine>& engine, const Shape& shape, DType dtype);
+
+/// Hands the items to the host, in C order by their byte offsets. A lazy array is computed and not kept.
+void read_items(const Array& x, const runtime::Drain& drain);
+
+/// Stores `value`, which has the target's type, in the view of `target` that has `shape` and that `select`
+/// makes. Whatever else refers to the target's items keeps the old ones.
+void write_items(Array& target, const std::function<Layout(Layout)>& select, const Array& value,
+                 const Shape& shape);
+
+}  // namespace tilecl::detail

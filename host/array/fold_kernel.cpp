@@ -1,0 +1,106 @@
+#include "host/array/fold_kernel.hpp"
+
+#include <algorithm>
+
+#include "host/array/generator.hpp"
+#include "host/array/map_kernel.hpp"
+#include "runtime/arithmetic.hpp"
+
+namespace tilecl::detail {
+namespace {
+
+/// Lanes lie along the axis that is last in memory, unless that is one short run of a longer reduction.
+bool reduces_columns(const Domain& domain) {
+  constexpr std::int64_t shortest_run = 8;
+  const auto reduced_axes = std::count(domain.reduced.begin(), domain.reduced.end(), true);
+  if (!domain.reduced.back()) return true;
+  return reduced_axes > 1 && reduced_axes < std::ssize(domain.reduced) &&
+         domain.extents.back() < shortest_run;
+}
+
+}  // namespace
+
+FoldKernel::FoldKernel(runtime::Device& device, const Expression& expression, const Domain& domain,
+                       const Reducer& reducer)
+    : device_(device), expression_(expression), reducer_(reducer), columns_(reduces_columns(domain)) {
+  const runtime::Tuning& tuning = device.tuning();
+  KernelForm form{.has_position = reducer.takes_position};
+  for (std::size_t axis = 0; axis < domain.extents.size(); ++axis) {
+    (domain.reduced[axis] == columns_ ? form.outer : form.inner).push_back(axis);
+  }
+  // Each column has states of its own, and they have to fit the registers.
+  LaneRule rule{.must_divide = !columns_ && form.inner.size() > 1};
+  if (columns_) rule.most = std::min(rule.most, power_below(8 * tuning.pack_bytes / reducer.state_bytes));
+  form_ = with_lanes(std::move(form), expression, domain, tuning, rule);
+  group_ = group_size(device, tuning.fold_group, reducer.state_bytes);
+  unroll_ = unroll_for(form_, expression, tuning.fold_unroll, tuning);
+  states_ = columns_ || !form_.aligned ? form_.lanes : 1;
+}
+
+std::int64_t FoldKernel::outputs(const Shape& extents) const {
+  return columns_ ? form_.row_items(extents) : form_.rows(extents);
+}
+
+std::int64_t FoldKernel::slots(const Shape& extents) const {
+  return columns_ ? form_.row_packs(extents) : form_.rows(extents);
+}
+
+std::int64_t FoldKernel::steps(const Shape& extents) const {
+  return columns_ ? form_.rows(extents) : form_.row_items(extents) / form_.lanes;
+}
+
+FoldGrid FoldKernel::grid(const Shape& extents, std::int64_t buffer_bytes) const {
+  return plan_fold(
+      {.columns = columns_,
+       .slots = slots(extents),
+       .steps = steps(extents),
+       .group = group_,
+       .unroll = unroll_,
+       .items_per_state = form_.lanes / states_,
+       .most_splits = std::max<std::int64_t>(buffer_bytes / reducer_.state_bytes / outputs(extents), 1),
+       .compute_units = static_cast<std::int64_t>(device_.description().compute_units)},
+      device_.tuning());
+}
+
+void FoldKernel::add_target(runtime::Arguments& arguments, const FoldTarget& target) const {
+  arguments.add(target.states);
+  arguments.add(target.results);
+  arguments.add<std::uint32_t>(target.first_result);
+  reducer_.real == DType::float64 ? arguments.add<double>(reducer_.ddof)
+                                  : arguments.add<float>(reducer_.ddof);
+}
+
+void FoldKernel::launch(const Shape& extents, const FoldGrid& grid, std::span<const Binding> bindings,
+                        const FoldTarget& target) const {
+  runtime::Arguments arguments;
+  for (const std::int64_t count :
+       {slots(extents), steps(extents), grid.team, grid.share, outputs(extents), form_.row_items(extents)}) {
+    arguments.add<std::uint32_t>(count);
+  }
+  add_target(arguments, target);
+  bind(arguments, expression_, form_, extents, bindings);
+  const KernelRecipe recipe{
+      .name = "fold",
+      .defines = {{"GROUP", group_}, {"UNROLL", unroll_}, {"COLUMNS", columns_ ? 1 : 0}, {"STATES", states_}},
+      .value_type = expression_.dtype(),
+      .preamble = reducer_.preamble,
+      .expression = &expression_,
+      .form = &form_};
+  device_.launch(kernel_for(device_, recipe), grid.groups, group_, arguments);
+}
+
+void FoldKernel::merge(std::int64_t outputs, std::int64_t splits, const runtime::Buffer& partials,
+                       const runtime::Buffer& earlier, const FoldTarget& target) const {
+  constexpr std::int64_t splits_per_member = 4;
+  constexpr std::int64_t side_by_side = 8;
+  const std::int64_t team = power_below(std::min(splits / splits_per_member, group_ / side_by_side));
+  runtime::Arguments arguments;
+  for (const std::int64_t count : {outputs, splits, team}) arguments.add<std::uint32_t>(count);
+  arguments.add(partials);
+  arguments.add(earlier);
+  add_target(arguments, target);
+  const KernelRecipe recipe{"merge_partials", {{"GROUP", group_}}, expression_.dtype(), reducer_.preamble};
+  device_.launch(kernel_for(device_, recipe), divide_up(outputs, group_ / team), group_, arguments);
+}
+
+}  // namespace tilecl::detail

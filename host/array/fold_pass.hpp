@@ -1,0 +1,14 @@
+#pragma once
+
+#include <vector>
+
+#include "host/array/node.hpp"
+#include "host/array/reducer.hpp"
+
+namespace tilecl::detail {
+
+/// The driver's fold pass: tiles that share an output merge their states, in tile order. The marked axes
+/// disappear from the result. It returns once the work is enqueued.
+Array fold(const Array& x, const std::vector<bool>& reduced, const Reducer& reducer);
+
+}  // namespace tilecl::detail

@@ -1,0 +1,24 @@
+#pragma once
+
+#include <optional>
+#include <span>
+#include <tilecl/array.hpp>
+
+#include "host/array/functions.hpp"
+
+// Builds the lazy graph. Nothing here computes, unless a graph would outgrow one kernel.
+namespace tilecl::detail {
+
+/// The type in which the function computes on these operands, at least one of which is an array.
+DType computing_type(const Function& function, std::span<const Operand> operands);
+
+/// Broadcasts and casts the operands, and applies the function.
+Array fuse(const Function& function, std::span<const Operand> operands);
+
+Array cast(const Array& x, DType dtype);
+
+/// The reduction by `combine` as element-wise work, if its axes are short enough for that.
+std::optional<Array> fuse_reduction(const Array& x, const std::vector<bool>& reduced,
+                                    const Function& combine);
+
+}  // namespace tilecl::detail

@@ -1,0 +1,63 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <tilecl/array.hpp>
+#include <vector>
+
+namespace tilecl::detail {
+
+struct Axis {
+  std::int64_t extent = 1;
+  std::int64_t stride = 0;
+  bool operator==(const Axis&) const = default;
+};
+
+/// Where the items of an index space lie in flat storage, counted in items.
+struct Layout {
+  std::int64_t offset = 0;
+  std::vector<std::int64_t> strides{};
+  /// Short axes that a fused reduction has folded into each item, which therefore reads all their positions.
+  std::vector<Axis> taps{};
+  bool operator==(const Layout&) const = default;
+};
+
+/// A part of an index space.
+struct Box {
+  Shape first;
+  Shape extents;
+};
+
+/// The lowest and the highest address that a box reads.
+struct Span {
+  std::int64_t low = 0;
+  std::int64_t high = 0;
+};
+
+Layout dense_layout(const Shape& shape);
+/// True if the items follow each other in C order.
+bool is_dense(const Layout& layout, const Shape& shape);
+/// The layout of the same items under another shape, if strides can express it.
+std::optional<Layout> reshaped(const Layout& layout, const Shape& from, const Shape& to);
+Layout broadcast(Layout layout, const Shape& from, const Shape& to);
+/// The layout in which the box's first item has the index 0.
+Layout moved_to(Layout layout, const Box& box);
+
+Span span_of(const Layout& layout, const Box& box);
+/// No fewer than the items in a packed copy of what the box reads.
+std::int64_t footprint(const Layout& layout, const Box& box);
+
+/// An index space and its operands, with the axes in the order in which tiles walk them.
+struct Domain {
+  Shape extents;
+  std::vector<Layout> layouts;
+  std::vector<bool> reduced;  ///< For each axis.
+
+  Box whole() const { return {Shape(extents.size(), 0), extents}; }
+};
+
+/// Takes the axes in `order`, drops those of extent 1, and joins neighbours that every operand steps through
+/// as one. At least one axis remains.
+Domain collapse(const Domain& domain, const std::vector<std::size_t>& order);
+
+}  // namespace tilecl::detail

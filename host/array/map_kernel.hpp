@@ -1,0 +1,31 @@
+#pragma once
+
+#include "host/array/parameters.hpp"
+#include "runtime/device.hpp"
+
+namespace tilecl::detail {
+
+/// The kernel that stores an expression, for one domain on one device.
+class MapKernel {
+ public:
+  /// The domain's last layout is the target's.
+  MapKernel(runtime::Device& device, const Expression& expression, const Domain& domain);
+
+  const KernelForm& form() const { return form_; }
+  /// `bindings` holds the inputs and then the target.
+  void launch(const Shape& extents, std::span<const Binding> bindings) const;
+
+ private:
+  runtime::Device& device_;
+  const Expression& expression_;
+  KernelForm form_;
+  std::int64_t group_ = 1;
+  std::int64_t unroll_ = 1;
+  std::int64_t side_ = 0;  ///< Of the squares, if it transposes.
+};
+
+/// The largest power of two that is within both the wish and the device's limits.
+std::int64_t group_size(const runtime::Device& device, std::int64_t wanted,
+                        std::int64_t local_bytes_per_item = 0);
+
+}  // namespace tilecl::detail

@@ -1,0 +1,70 @@
+#include "host/array/map_pass.hpp"
+
+#include <numeric>
+
+#include "host/array/map_kernel.hpp"
+#include "host/array/shape.hpp"
+#include "host/array/tile.hpp"
+
+namespace tilecl::detail {
+namespace {
+
+Domain map_domain(const Expression& expression, const Layout& target) {
+  Domain domain{expression.shape, {}, std::vector<bool>(expression.shape.size())};
+  for (const Input& input : expression.inputs) domain.layouts.push_back(input.layout);
+  domain.layouts.push_back(target);
+  std::vector<std::size_t> order(expression.shape.size());
+  std::iota(order.begin(), order.end(), 0);
+  return collapse(domain, order);
+}
+
+/// `open` binds a tile's target, and `close` follows its kernel.
+template <class Open, class Close>
+void map_tiles(Engine& engine, const Expression& expression, const Domain& domain, const TileOperand& target,
+               Open open, Close close) {
+  runtime::Device& device = engine.main_device();
+  const MapKernel kernel(device, expression, domain);
+  Tiler tiler = tiler_for(engine, expression, domain, kernel.form());
+  tiler.operands.push_back(target);
+  tiler.walk(domain.whole(), std::vector(domain.extents.size(), Cut::split), [&](const Box& box) {
+    Tile tile(engine, device);
+    std::vector<Binding> bindings = tile.fetch_inputs(expression, domain, box);
+    bindings.push_back(open(tile, device, box));
+    kernel.launch(box.extents, bindings);
+    close(tile, device, box, bindings.back());
+  });
+}
+
+}  // namespace
+
+void map_into(Engine& engine, const Expression& expression, const std::shared_ptr<Storage>& target,
+              const Layout& layout) {
+  if (engine.is_dry() || count_items(expression.shape) == 0) return;
+  const Domain domain = map_domain(expression, layout);
+  map_tiles(
+      engine, expression, domain, tile_operand(*target, domain.layouts.back()),
+      [&](Tile& tile, runtime::Device&, const Box& box) {
+        return tile.open(target, domain.layouts.back(), box);
+      },
+      [](Tile& tile, runtime::Device&, const Box&, const Binding&) { tile.commit(); });
+}
+
+void map_to_host(Engine& engine, const Expression& expression, const runtime::Drain& drain) {
+  const Domain domain = map_domain(expression, dense_layout(expression.shape));
+  const Layout& flat = domain.layouts.back();
+  const std::int64_t bytes = item_bytes(expression.dtype());
+  map_tiles(
+      engine, expression, domain, {&flat, bytes},
+      [&](Tile&, runtime::Device& device, const Box& box) {
+        return Binding{device.allocate(count_items(box.extents) * bytes), dense_layout(box.extents)};
+      },
+      [&](Tile&, runtime::Device& device, const Box& box, const Binding& result) {
+        // Tiles are cut from the outermost axis in, so each is one run of the flat order.
+        const std::uint64_t start = span_of(flat, box).low * bytes;
+        device.download(
+            result.buffer, 0, count_items(box.extents) * bytes,
+            [&](std::uint64_t at, std::span<const std::byte> piece) { drain(start + at, piece); });
+      });
+}
+
+}  // namespace tilecl::detail

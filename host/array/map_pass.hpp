@@ -1,0 +1,16 @@
+#pragma once
+
+#include "host/array/expression.hpp"
+#include "host/array/storage.hpp"
+
+// The driver's map pass: tiles are independent. Call it under the engine's lock.
+namespace tilecl::detail {
+
+/// Stores the expression's items where `layout` puts them in `target`, which the expression must not read.
+void map_into(Engine& engine, const Expression& expression, const std::shared_ptr<Storage>& target,
+              const Layout& layout);
+
+/// Hands the expression's items to the host in C order, a tile at a time, and stores nothing.
+void map_to_host(Engine& engine, const Expression& expression, const runtime::Drain& drain);
+
+}  // namespace tilecl::detail

@@ -1,0 +1,47 @@
+#pragma once
+
+#include <memory>
+#include <tilecl/array.hpp>
+
+#include "host/array/engine.hpp"
+#include "host/array/expression.hpp"
+
+namespace tilecl::detail {
+
+/// What an Array refers to. Evaluation replaces the expression by an equal one, under the engine's lock.
+struct Node {
+  std::shared_ptr<Engine> engine;
+  Shape shape;
+  DType dtype;
+  Expression expression;
+};
+
+/// Opens and makes the public handles.
+struct Handles {
+  static const std::shared_ptr<Node>& node(const Array& x) { return x.node_; }
+  static const std::shared_ptr<Engine>& engine(const Context& context) { return context.engine_; }
+  static Array array(std::shared_ptr<Node> node) { return Array(std::move(node)); }
+  static Context context(std::shared_ptr<Engine> engine) { return {std::move(engine), nullptr}; }
+};
+
+inline const std::shared_ptr<Engine>& engine_of(const Context& context) { return Handles::engine(context); }
+inline const std::shared_ptr<Engine>& engine_of(const Array& x) { return Handles::node(x)->engine; }
+
+Array make_array(std::shared_ptr<Engine> engine, Expression expression);
+/// All of a storage, in C order.
+Expression stored(Shape shape, std::shared_ptr<Storage> storage);
+/// A copy of the array's present expression.
+Expression expression_of(const Array& x);
+
+/// The array with its items laid out anew; `move` maps each old layout to the new one.
+template <class Move>
+Array view(const Array& x, Shape shape, Move move) {
+  return make_array(engine_of(x), viewed(expression_of(x), std::move(shape), move));
+}
+
+/// Refuses a shape that x does not broadcast to.
+Array broadcast_to(std::string_view function, const Array& x, const Shape& shape);
+/// Refuses an array of another context.
+void check_engine(std::string_view function, const Array& x, const std::shared_ptr<Engine>& engine);
+
+}  // namespace tilecl::detail

@@ -1,0 +1,32 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <span>
+#include <string>
+
+#include "host/array/convert.hpp"
+
+namespace tilecl::detail {
+
+/// The states of a few outputs on the host, in wider precision than the device's.
+class HostStates {
+ public:
+  virtual ~HostStates() = default;
+  /// Merges one state as the device left it.
+  virtual void merge(std::int64_t output, const std::byte* partial) = 0;
+  virtual Scalar finish(std::int64_t output) const = 0;
+};
+
+/// One of kernels/reducers/, for one type of item.
+struct Reducer {
+  std::string preamble;  ///< Its OpenCL source, given value_t.
+  std::int64_t state_bytes = 0;
+  DType result = DType::boolean;
+  DType real = DType::float32;  ///< Its real_t.
+  bool takes_position = false;
+  double ddof = 0;
+  std::function<std::unique_ptr<HostStates>(std::int64_t outputs)> host_states;
+};
+
+}  // namespace tilecl::detail

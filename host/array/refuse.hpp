@@ -1,0 +1,29 @@
+#pragma once
+
+#include <fmt/core.h>
+
+#include <tilecl/error.hpp>
+#include <utility>
+
+namespace tilecl::detail {
+
+/// Throws an error that the caller has to mend.
+template <class... Values>
+[[noreturn]] void refuse(fmt::format_string<Values...> format, Values&&... values) {
+  throw Error(ErrorKind::usage, fmt::format(format, std::forward<Values>(values)...));
+}
+
+/// Rethrows the exception in flight; the runtime's, the driver's and a lack of memory become an Error.
+[[noreturn]] void rethrow_public();
+
+/// Every way from the public interface into the runtime passes through here.
+template <class Work>
+decltype(auto) guarded(Work&& work) {
+  try {
+    return work();
+  } catch (...) {
+    rethrow_public();
+  }
+}
+
+}  // namespace tilecl::detail

@@ -1,0 +1,79 @@
+#include "host/array/storage.hpp"
+
+#include <algorithm>
+
+#include "host/array/types.hpp"
+
+namespace tilecl::detail {
+namespace {
+
+class SpoiltStore : public runtime::Store {
+  void read(std::uint64_t /*at*/, std::span<std::byte> /*bytes*/) const override {
+    refuse("this array was lost when an assignment to it failed; compute it again");
+  }
+};
+
+}  // namespace
+
+Storage::Storage(std::shared_ptr<Engine> engine, DType dtype, std::int64_t size,
+                 const std::shared_ptr<const runtime::Store>& home)
+    : engine_(std::move(engine)),
+      dtype_(dtype),
+      size_(size),
+      chunk_items_(std::min(engine_->chunk_bytes() / item_bytes(dtype), engine_->tile_budget().items)) {
+  if (!engine_->is_dry()) make_chunks(home);
+}
+
+Storage::~Storage() {
+  engine_->locked([&] { chunks_.clear(); });
+}
+
+void Storage::make_chunks(const std::shared_ptr<const runtime::Store>& home) {
+  constexpr std::int64_t most_chunks = std::int64_t{1} << 24;
+  if (size_ / chunk_items_ > most_chunks) {
+    refuse("storing {} items of {} passes the limit of 2**24 buffers; reduce or slice the array first", size_,
+           name_of(dtype_));
+  }
+  const std::uint64_t bytes = size_of(dtype_);
+  for (std::int64_t first = 0; first < size_; first += chunk_items_) {
+    chunks_.push_back(std::make_shared<runtime::Chunk>(std::min(chunk_items_, size_ - first) * bytes,
+                                                       runtime::Chunk::Home{home, first * bytes}));
+  }
+}
+
+runtime::Buffer Storage::write_on(std::int64_t index, runtime::Device& device) {
+  std::shared_ptr<runtime::Chunk>& chunk = chunks_[index];
+  if (chunk.use_count() > 1) chunk = chunk->clone(device);
+  return chunk->write_on(device);
+}
+
+void Storage::fill(const runtime::Fill& source) {
+  std::uint64_t start = 0;
+  for (const auto& chunk : chunks_) {
+    chunk->fill([&](std::uint64_t at, std::span<std::byte> piece) { source(start + at, piece); });
+    start += chunk->bytes();
+  }
+}
+
+void Storage::read(std::int64_t first, std::int64_t count, const runtime::Drain& drain) const {
+  const std::uint64_t bytes = size_of(dtype_);
+  for (std::int64_t done = 0; done < count;) {
+    const std::int64_t within = (first + done) % chunk_items_;
+    const std::int64_t items = std::min(count - done, chunk_items_ - within);
+    chunk((first + done) / chunk_items_)
+        .read(within * bytes, items * bytes,
+              [&](std::uint64_t at, std::span<const std::byte> piece) { drain(done * bytes + at, piece); });
+    done += items;
+  }
+}
+
+void Storage::spoil() {
+  chunks_.clear();
+  make_chunks(std::make_shared<SpoiltStore>());
+}
+
+TileOperand tile_operand(const Storage& storage, const Layout& layout) {
+  return {&layout, item_bytes(storage.dtype()), storage.chunk_count() > 1 ? storage.chunk_items() : 0};
+}
+
+}  // namespace tilecl::detail

@@ -1,0 +1,166 @@
+#include "host/array/tile.hpp"
+
+#include <algorithm>
+#include <cstring>
+#include <numeric>
+
+#include "host/array/gather.hpp"
+#include "host/array/map_kernel.hpp"
+
+namespace tilecl::detail {
+namespace {
+
+Shape extents_of(const std::vector<Axis>& axes) {
+  Shape extents;
+  for (const Axis& axis : axes) extents.push_back(axis.extent);
+  return extents;
+}
+
+Layout in_chunk(const Piece& piece) {
+  Layout layout{piece.region.offset};
+  for (const Axis& axis : piece.region.axes) layout.strides.push_back(axis.stride);
+  return layout;
+}
+
+Layout in_packed_copy(const Piece& piece) {
+  Layout layout = dense_layout(extents_of(piece.region.axes));
+  layout.offset = piece.packed;
+  return layout;
+}
+
+/// The chunk that holds all that the box reads, if there is one.
+std::optional<std::int64_t> only_chunk(const Storage& storage, const Layout& layout, const Box& box) {
+  const Span span = span_of(layout, box);
+  const std::int64_t chunk = span.low / storage.chunk_items();
+  return chunk == span.high / storage.chunk_items() ? std::optional(chunk) : std::nullopt;
+}
+
+Binding lent(runtime::Buffer buffer, const Storage& storage, std::int64_t chunk, const Layout& layout,
+             const Box& box) {
+  Binding binding{std::move(buffer), moved_to(layout, box)};
+  binding.layout.offset -= chunk * storage.chunk_items();
+  return binding;
+}
+
+Scalar only_item(const Storage& storage) {
+  Scalar item{storage.dtype()};
+  const runtime::Chunk::Home& home = storage.chunk(0).home();
+  home.store->read(home.at, {item.bytes.data(), size_of(item.dtype)});
+  return item;
+}
+
+/// Whether a chunk is on the device or should move there for good, although little of it is read now.
+bool belongs_on(const runtime::Device& device, const Engine& engine, const Storage& storage,
+                std::int64_t index) {
+  const runtime::Chunk& chunk = storage.chunk(index);
+  const bool fits = storage.size() * item_bytes(storage.dtype()) <= engine.memory_bytes() / 2;
+  return chunk.is_on(device) || (fits && !chunk.is_only_in_file());
+}
+
+}  // namespace
+
+bool Tile::may_lend(const runtime::Chunk& chunk) {
+  if (std::ranges::count(lent_, &chunk) > 0) return true;
+  const auto bytes = static_cast<std::int64_t>(chunk.bytes());
+  if (lent_bytes_ + bytes > engine_.memory_bytes() / 2) return false;
+  lent_.push_back(&chunk);
+  lent_bytes_ += bytes;
+  return true;
+}
+
+Binding Tile::fetch(const std::shared_ptr<Storage>& storage, const Layout& layout, const Box& box) {
+  if (const auto index = only_chunk(*storage, layout, box)) {
+    constexpr std::int64_t least_share = 32;
+    runtime::Chunk& chunk = storage->chunk(*index);
+    const bool pays = belongs_on(device_, engine_, *storage, *index) ||
+                      footprint(layout, box) * least_share * size_of(storage->dtype()) >= chunk.bytes();
+    if (pays && may_lend(chunk)) return lent(chunk.read_on(device_), *storage, *index, layout, box);
+  }
+  return assemble(storage, layout, box);
+}
+
+std::vector<Binding> Tile::fetch_inputs(const Expression& expression, const Domain& domain, const Box& box) {
+  std::vector<Binding> bindings;
+  bindings.reserve(expression.inputs.size() + 1);
+  for (const Input& input : expression.inputs) {
+    const Layout& layout = domain.layouts[bindings.size()];
+    if (!input.storage) {
+      bindings.push_back({.layout = moved_to(layout, box)});
+    } else if (input.storage->size() == 1) {
+      bindings.push_back({.scalar = only_item(*input.storage)});
+    } else {
+      bindings.push_back(fetch(input.storage, layout, box));
+    }
+  }
+  return bindings;
+}
+
+Binding Tile::assemble(const std::shared_ptr<Storage>& storage, const Layout& layout, const Box& box) {
+  Packing packing = pack(layout, box);
+  const std::vector<Piece> pieces = split_at_chunks(packing.region, storage->chunk_items());
+  const std::int64_t bytes = packing.region.size() * item_bytes(storage->dtype());
+  const runtime::Buffer packed = device_.allocate(bytes);
+  const auto is_at_hand = [&](const Piece& piece) {
+    return belongs_on(device_, engine_, *storage, piece.chunk);
+  };
+  if (std::ranges::all_of(pieces, is_at_hand)) {
+    for (const Piece& piece : pieces) {
+      copy(storage, piece.region.axes, {storage->chunk(piece.chunk).read_on(device_), in_chunk(piece)},
+           {packed, in_packed_copy(piece)});
+    }
+  } else {
+    device_.upload(packed, 0, bytes, HostGather(*storage, packing.region, pieces));
+  }
+  return {packed, std::move(packing.layout)};
+}
+
+Binding Tile::open(const std::shared_ptr<Storage>& storage, const Layout& layout, const Box& box) {
+  if (const auto index = only_chunk(*storage, layout, box)) {
+    // The tile's one target has room beyond what may_lend() allows.
+    return lent(storage->write_on(*index, device_), *storage, *index, layout, box);
+  }
+  Packing packing = pack(layout, box);
+  const runtime::Buffer packed = device_.allocate(packing.region.size() * size_of(storage->dtype()));
+  scatter_ = {storage, std::move(packing.region), packed};
+  return {packed, std::move(packing.layout)};
+}
+
+void Tile::commit() {
+  if (!scatter_) return;
+  const auto& [storage, region, packed] = *scatter_;
+  for (const Piece& piece : split_at_chunks(region, storage->chunk_items())) {
+    copy(storage, piece.region.axes, {packed, in_packed_copy(piece)},
+         {storage->write_on(piece.chunk, device_), in_chunk(piece)});
+  }
+  scatter_.reset();
+}
+
+void Tile::copy(const std::shared_ptr<Storage>& like, const std::vector<Axis>& axes, Binding from,
+                Binding to) {
+  std::vector<std::size_t> order(axes.size());
+  std::iota(order.begin(), order.end(), 0);
+  const Domain domain =
+      collapse({extents_of(axes), {from.layout, to.layout}, std::vector<bool>(axes.size())}, order);
+  from.layout = domain.layouts[0];
+  to.layout = domain.layouts[1];
+  if (is_dense(from.layout, domain.extents) && is_dense(to.layout, domain.extents)) {
+    const std::int64_t bytes = item_bytes(like->dtype());
+    return device_.copy(from.buffer, from.layout.offset * bytes, to.buffer, to.layout.offset * bytes,
+                        domain.extents[0] * bytes);
+  }
+  const Expression load = Expression::load(domain.extents, {like, from.layout});
+  MapKernel(device_, load, domain).launch(domain.extents, std::array{std::move(from), std::move(to)});
+}
+
+Tiler tiler_for(const Engine& engine, const Expression& expression, const Domain& domain,
+                const KernelForm& form) {
+  Tiler tiler{{}, engine.tile_budget(), form.inner.back(), form.lanes};
+  for (std::size_t input = 0; input < expression.inputs.size(); ++input) {
+    if (const auto& storage = expression.inputs[input].storage) {
+      tiler.operands.push_back(tile_operand(*storage, domain.layouts[input]));
+    }
+  }
+  return tiler;
+}
+
+}  // namespace tilecl::detail

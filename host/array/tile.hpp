@@ -1,0 +1,49 @@
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "host/array/parameters.hpp"
+#include "host/array/region.hpp"
+#include "host/array/storage.hpp"
+
+namespace tilecl::detail {
+
+/// The buffers of one tile on one device. Each operand is lent if it lies in one chunk and assembled
+/// otherwise; the kernel cannot tell. The bindings are the leases.
+class Tile {
+ public:
+  Tile(const Engine& engine, runtime::Device& device) : engine_(engine), device_(device) {}
+
+  /// Makes what the box reads available on the device.
+  Binding fetch(const std::shared_ptr<Storage>& storage, const Layout& layout, const Box& box);
+  /// One binding for each of the expression's inputs, which are the domain's first layouts.
+  std::vector<Binding> fetch_inputs(const Expression& expression, const Domain& domain, const Box& box);
+
+  /// Room for what the box writes. Once the kernel is enqueued, commit() puts it in its place.
+  Binding open(const std::shared_ptr<Storage>& storage, const Layout& layout, const Box& box);
+  void commit();
+
+ private:
+  struct Scatter {
+    std::shared_ptr<Storage> storage;
+    Region region;
+    runtime::Buffer packed;
+  };
+
+  bool may_lend(const runtime::Chunk& chunk);
+  Binding assemble(const std::shared_ptr<Storage>& storage, const Layout& layout, const Box& box);
+  void copy(const std::shared_ptr<Storage>& like, const std::vector<Axis>& axes, Binding from, Binding to);
+
+  const Engine& engine_;
+  runtime::Device& device_;
+  std::vector<const runtime::Chunk*> lent_;
+  std::int64_t lent_bytes_ = 0;
+  std::optional<Scatter> scatter_;
+};
+
+/// A tiler for the expression's inputs, to which the caller adds what it writes.
+Tiler tiler_for(const Engine& engine, const Expression& expression, const Domain& domain,
+                const KernelForm& form);
+
+}  // namespace tilecl::detail

@@ -1,0 +1,106 @@
+#include "host/array/tiling.hpp"
+
+#include <algorithm>
+#include <cstdlib>
+
+#include "host/array/shape.hpp"
+
+namespace tilecl::detail {
+namespace {
+
+class Walk {
+ public:
+  Walk(const Tiler& tiler, Box box, const std::vector<Cut>& cuts, const Tiler::Visit& visit)
+      : tiler_(tiler), box_(std::move(box)), cuts_(cuts), visit_(visit) {}
+
+  void from(std::size_t axis) {
+    if (!splits_from(axis)) return visit_(box_);
+    const std::int64_t first = box_.first[axis];
+    const std::int64_t extent = box_.extents[axis];
+    if (cuts_[axis] == Cut::split) {
+      split(axis, first + extent);
+    } else {
+      if (cuts_[axis] == Cut::probe) box_.extents[axis] = std::min(extent, granule(axis));
+      from(axis + 1);
+    }
+    box_.first[axis] = first;
+    box_.extents[axis] = extent;
+  }
+
+ private:
+  bool splits_from(std::size_t axis) const {
+    return std::find(cuts_.begin() + static_cast<std::ptrdiff_t>(axis), cuts_.end(), Cut::split) !=
+           cuts_.end();
+  }
+
+  std::int64_t granule(std::size_t axis) const { return axis == tiler_.lane_axis ? tiler_.lanes : 1; }
+
+  void split(std::size_t axis, std::int64_t end) {
+    for (; box_.first[axis] < end; box_.first[axis] += box_.extents[axis]) {
+      const std::int64_t rest = end - box_.first[axis];
+      std::int64_t count = most_that_fit(axis, std::min(rest, most_within_chunks(axis)));
+      if (count < rest) count -= count % granule(axis);
+      box_.extents[axis] = count > 0 ? count : std::min(rest, granule(axis));
+      if (count > 0) {
+        visit_(box_);
+      } else {
+        from(axis + 1);
+      }
+    }
+  }
+
+  /// Only operands that run densely through their storage along this axis have a say. The others would
+  /// make the tiles tiny, and are assembled instead.
+  std::int64_t most_within_chunks(std::size_t axis) {
+    constexpr std::int64_t sparsest = 32;
+    box_.extents[axis] = 1;
+    std::int64_t most = tiler_.budget.items;
+    for (const TileOperand& operand : tiler_.operands) {
+      if (operand.chunk_items == 0) continue;
+      const std::int64_t stride = operand.layout->strides[axis];
+      const Span slab = span_of(*operand.layout, box_);
+      const std::int64_t step = std::abs(stride);
+      if (step <= slab.high - slab.low || step / sparsest > footprint(*operand.layout, box_)) continue;
+      if (slab.low / operand.chunk_items != slab.high / operand.chunk_items) return 0;
+      const std::int64_t room = stride > 0 ? operand.chunk_items - 1 - slab.high % operand.chunk_items
+                                           : slab.low % operand.chunk_items;
+      most = std::min(most, room / step + 1);
+    }
+    return most;
+  }
+
+  std::int64_t most_that_fit(std::size_t axis, std::int64_t most) {
+    if (most == 0 || fits(axis, most)) return most;
+    std::int64_t least = 0;
+    while (most - least > 1) {
+      const std::int64_t middle = least + (most - least) / 2;
+      (fits(axis, middle) ? least : most) = middle;
+    }
+    return least;
+  }
+
+  bool fits(std::size_t axis, std::int64_t extent) {
+    box_.extents[axis] = extent;
+    if (count_items(box_.extents) > tiler_.budget.items) return false;
+    std::int64_t total = 0;
+    for (const TileOperand& operand : tiler_.operands) {
+      const std::int64_t bytes = footprint(*operand.layout, box_) * operand.item_bytes;
+      if (bytes > tiler_.budget.buffer_bytes) return false;
+      total += bytes;
+    }
+    return total <= tiler_.budget.total_bytes;
+  }
+
+  const Tiler& tiler_;
+  Box box_;
+  const std::vector<Cut>& cuts_;
+  const Tiler::Visit& visit_;
+};
+
+}  // namespace
+
+void Tiler::walk(Box box, const std::vector<Cut>& cuts, const Visit& visit) const {
+  Walk(*this, std::move(box), cuts, visit).from(0);
+}
+
+}  // namespace tilecl::detail

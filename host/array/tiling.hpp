@@ -1,0 +1,45 @@
+#pragma once
+
+#include <functional>
+#include <vector>
+
+#include "host/array/layout.hpp"
+
+namespace tilecl::detail {
+
+/// What one tile may take.
+struct TileBudget {
+  std::int64_t buffer_bytes = 0;  ///< For one operand.
+  std::int64_t total_bytes = 0;   ///< For all of them.
+  std::int64_t items = 0;
+};
+
+/// An operand that takes memory.
+struct TileOperand {
+  const Layout* layout = nullptr;
+  std::int64_t item_bytes = 0;
+  std::int64_t chunk_items = 0;  ///< 0 if it has no chunk boundaries.
+};
+
+/// What a walk does with an axis.
+enum class Cut {
+  split,  ///< Cut it as needed.
+  keep,   ///< Leave it as it is.
+  probe,  ///< A later walk will cut it; this one has to make room for one position of it.
+};
+
+/// Cuts index spaces into tiles. It is a pure function of shapes, types and limits.
+struct Tiler {
+  std::vector<TileOperand> operands;
+  TileBudget budget;
+  std::size_t lane_axis = 0;  ///< Cut only at multiples of `lanes`.
+  std::int64_t lanes = 1;
+
+  using Visit = std::function<void(const Box&)>;
+
+  /// Visits tiles in C order, outer axes being cut first. A tile stops where a contiguous operand reaches a
+  /// chunk's end. A smallest tile is visited even if it passes the budget.
+  void walk(Box box, const std::vector<Cut>& cuts, const Visit& visit) const;
+};
+
+}  // namespace tilecl::detail

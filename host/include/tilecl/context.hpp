@@ -1,0 +1,80 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <string>
+#include <string_view>
+#include <tilecl/export.hpp>
+#include <vector>
+
+namespace tilecl {
+namespace detail {
+class Engine;
+struct Handles;
+}  // namespace detail
+
+/// The library's release, such as "0.1.0".
+TILECL_API std::string_view version();
+
+/// A device, with the limits under which tilecl uses it.
+struct DeviceInfo {
+  std::size_t index = 0;
+  std::string name{};
+  std::string vendor{};
+  std::string platform{};
+  std::string driver{};
+  std::string type{};  ///< "gpu", "cpu" or "other".
+  std::uint64_t compute_units = 0;
+  std::uint64_t memory_bytes = 0;
+  std::uint64_t alloc_bytes = 0;  ///< The largest single buffer.
+  std::uint64_t local_bytes = 0;
+  std::uint64_t max_group = 0;
+  bool fp64 = false;
+};
+
+struct ContextOptions {
+  /// An index, "gpu", "cpu", a part of a name, a comma-separated list, or "all".
+  /// If empty, $TILECL_DEVICE; failing that, the strongest GPU, else the CPU.
+  std::string device{};
+  /// Lowers what tilecl may use, as in "memory=2GiB,fp64=off". $TILECL_LIMITS applies too.
+  std::string limits{};
+  /// Changes the kernels' shapes, after $TILECL_TUNING; see docs/devices.md.
+  std::string tuning{};
+  /// Gets each notice once, with no lock held. What it throws is ignored.
+  std::function<void(std::string_view)> on_notice{};
+};
+
+/// Totals over a context's devices since it was made.
+struct Statistics {
+  std::uint64_t launches = 0;
+  std::uint64_t builds = 0;  ///< Programs compiled from source rather than found in the cache.
+  std::uint64_t uploaded_bytes = 0;
+  std::uint64_t downloaded_bytes = 0;
+  std::uint64_t peak_device_bytes = 0;
+};
+
+/// The usable devices of all platforms, under the options' limits.
+TILECL_API std::vector<DeviceInfo> devices(const ContextOptions& options = {});
+
+/// The chosen devices with their memory and kernels. Copies refer to the same context, arrays keep theirs
+/// alive, and any thread may use it.
+class TILECL_API Context {
+ public:
+  Context() : Context(ContextOptions{}) {}
+  explicit Context(const ContextOptions& options);
+
+  /// The devices in use, the strongest first.
+  std::vector<DeviceInfo> devices() const;
+  Statistics statistics() const;
+  /// Waits for all the work that has been started.
+  void finish() const;
+
+ private:
+  friend struct detail::Handles;
+  Context(std::shared_ptr<detail::Engine> engine, std::nullptr_t /*tag*/) : engine_(std::move(engine)) {}
+
+  std::shared_ptr<detail::Engine> engine_;
+};
+
+}  // namespace tilecl

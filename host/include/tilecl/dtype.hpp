@@ -1,0 +1,54 @@
+#pragma once
+
+#include <complex>
+#include <cstddef>
+#include <string_view>
+#include <tilecl/export.hpp>
+#include <type_traits>
+
+namespace tilecl {
+
+/// The type of an array's items.
+enum class DType {
+  boolean,
+  int8,
+  int16,
+  int32,
+  int64,
+  uint8,
+  uint16,
+  uint32,
+  uint64,
+  float32,
+  float64,
+  complex64,
+  complex128,
+};
+
+/// NumPy's name for the type, such as "float32" or "bool".
+TILECL_API std::string_view name_of(DType dtype);
+/// The inverse of name_of().
+TILECL_API DType dtype_named(std::string_view name);
+/// Bytes in one item.
+TILECL_API std::size_t size_of(DType dtype);
+
+/// A C++ type that an array can hold.
+template <class T>
+concept Element = (std::is_arithmetic_v<T> && sizeof(T) <= 8) || std::is_same_v<T, std::complex<float>> ||
+                  std::is_same_v<T, std::complex<double>>;
+
+template <Element T>
+constexpr DType dtype_of() {
+  if constexpr (std::is_same_v<T, bool>) {
+    return DType::boolean;
+  } else if constexpr (std::is_integral_v<T>) {
+    constexpr int doublings = sizeof(T) == 8 ? 3 : sizeof(T) / 2;
+    return static_cast<DType>(static_cast<int>(std::is_signed_v<T> ? DType::int8 : DType::uint8) + doublings);
+  } else if constexpr (std::is_floating_point_v<T>) {
+    return sizeof(T) == 4 ? DType::float32 : DType::float64;
+  } else {
+    return sizeof(T) == 8 ? DType::complex64 : DType::complex128;
+  }
+}
+
+}  // namespace tilecl

@@ -1,0 +1,63 @@
+#pragma once
+
+#include <filesystem>
+#include <map>
+#include <memory>
+#include <string>
+#include <string_view>
+#include <tilecl/value.hpp>
+#include <vector>
+
+namespace tilecl {
+namespace detail {
+struct JobPlan;
+}
+
+using Values = std::map<std::string, Value>;
+
+/// Evaluates one expression of the job language, such as "sum(x * y)".
+TILECL_API Value evaluate(const Context& context, std::string_view expression, const Values& names = {});
+
+/// A JSON job; docs/jobs.md describes the format. Copies are independent.
+class TILECL_API Job {
+ public:
+  static Job from_file(const std::filesystem::path& path);
+  /// Paths in the text are relative to `folder`.
+  static Job from_text(std::string_view json, const std::filesystem::path& folder = {});
+
+  // Each replaces what the job says about a name that it declares.
+  /// `text` is a constant expression such as "2.5", "2**20" or "(3, 4)", or the text of a string param.
+  void set_param(const std::string& name, std::string_view text);
+  void set_input(const std::string& name, const std::filesystem::path& path);
+  void set_output(const std::string& name, const std::filesystem::path& path);
+
+  /// The names under "print", in order.
+  std::vector<std::string> printed() const;
+
+  /// Throws for whatever can be found wrong without running the job. It needs no device, and required inputs
+  /// may be left out.
+  void check() const;
+
+  /// Runs the steps and writes the outputs, all or none. `given` replaces params and inputs.
+  /// Returns the outputs and the names under "print".
+  Values run(const Context& context, const Values& given = {}) const;
+
+ private:
+  explicit Job(std::shared_ptr<const detail::JobPlan> plan) : plan_(std::move(plan)) {}
+
+  std::shared_ptr<const detail::JobPlan> plan_;
+};
+
+struct FunctionInfo {
+  std::string name{};
+  std::string family{};
+  std::string signature{};  ///< Such as "sum(x, *, axis=None, keepdims=False)".
+  std::string summary{};
+};
+
+/// The functions of the job language, family by family.
+TILECL_API std::vector<FunctionInfo> functions();
+/// An unknown name is an error that suggests a near one.
+TILECL_API FunctionInfo function_named(std::string_view name);
+
+}  // namespace tilecl

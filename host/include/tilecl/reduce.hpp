@@ -1,0 +1,48 @@
+#pragma once
+
+#include <tilecl/array.hpp>
+
+// NumPy's reductions. Each fuses with the expression that it reduces, and returns before the device is done.
+namespace tilecl {
+
+struct ReduceOptions {
+  Axes axis{};
+  bool keepdims = false;
+};
+
+struct SpreadOptions {
+  Axes axis{};
+  bool keepdims = false;
+  double ddof = 0;  ///< The divisor is the count less this.
+};
+
+TILECL_API Array sum(const Array& x, const ReduceOptions& options = {});
+TILECL_API Array prod(const Array& x, const ReduceOptions& options = {});
+TILECL_API Array min(const Array& x, const ReduceOptions& options = {});
+TILECL_API Array max(const Array& x, const ReduceOptions& options = {});
+TILECL_API Array any(const Array& x, const ReduceOptions& options = {});
+TILECL_API Array all(const Array& x, const ReduceOptions& options = {});
+TILECL_API Array count_nonzero(const Array& x, const ReduceOptions& options = {});
+TILECL_API Array mean(const Array& x, const ReduceOptions& options = {});
+TILECL_API Array var(const Array& x, const SpreadOptions& options = {});
+/// NumPy's std, which is no name for a function in C++.
+TILECL_API Array stddev(const Array& x, const SpreadOptions& options = {});
+/// The biased sample skewness, as SciPy's.
+TILECL_API Array skew(const Array& x, const ReduceOptions& options = {});
+/// The Euclidean length, with no overflow where the result fits.
+TILECL_API Array norm(const Array& x, const ReduceOptions& options = {});
+
+// The first of equals. With several axes, the position counts through them in C order.
+TILECL_API Array argmin(const Array& x, const ReduceOptions& options = {});
+TILECL_API Array argmax(const Array& x, const ReduceOptions& options = {});
+
+TILECL_API Array nansum(const Array& x, const ReduceOptions& options = {});
+TILECL_API Array nanmean(const Array& x, const ReduceOptions& options = {});
+TILECL_API Array nanmin(const Array& x, const ReduceOptions& options = {});
+TILECL_API Array nanmax(const Array& x, const ReduceOptions& options = {});
+TILECL_API Array nanstd(const Array& x, const SpreadOptions& options = {});
+
+/// Of two vectors, of an array's last axis and a vector, or with a scalar.
+TILECL_API Array dot(const Array& a, const Array& b);
+
+}  // namespace tilecl

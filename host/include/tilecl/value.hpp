@@ -1,0 +1,45 @@
+#pragma once
+
+#include <memory>
+#include <string>
+#include <tilecl/array.hpp>
+#include <vector>
+
+namespace tilecl {
+
+/// What an expression gives: None, a plain number, an array, a string or a tuple.
+class TILECL_API Value {
+ public:
+  Value() = default;
+  Value(Number number);
+  template <Element T>
+  Value(T number) : Value(Number(number)) {}
+  Value(Array array);
+  Value(std::string text);
+  Value(const char* text) : Value(std::string(text)) {}
+  static Value tuple_of(std::vector<Value> items);
+  /// A list serves wherever a tuple does, except that as an index it means an array.
+  static Value list_of(std::vector<Value> items);
+
+  bool is_none() const { return content_ == nullptr; }
+  bool is_list() const;
+  /// Each is null if the value is of another kind.
+  const Number* number() const;
+  const Array* array() const;
+  const std::string* text() const;
+  const std::vector<Value>* tuple() const;
+
+ private:
+  struct Content;
+  static Value sequence(std::vector<Value> items, bool is_list);
+
+  std::shared_ptr<const Content> content_;
+};
+
+/// For people: much as NumPy prints it, with the middle of a large array left out.
+TILECL_API std::string to_text(const Value& value);
+/// For programs: every item, in nested lists. "nan", "inf" and "-inf" are strings, a complex number is a
+/// pair.
+TILECL_API std::string to_json(const Value& value);
+
+}  // namespace tilecl

@@ -1,0 +1,43 @@
+#pragma once
+
+#include <map>
+#include <optional>
+#include <string>
+
+#include "host/job/syntax.hpp"
+
+namespace tilecl::detail {
+
+/// Runs code that NameChecker has passed. On a dry context, what needs an array's items is left unknown.
+class Interpreter {
+ public:
+  explicit Interpreter(Context context) : context_(std::move(context)) {}
+
+  const Context& context() const { return context_; }
+  /// Without a value, the name is unknown.
+  void define(const std::string& name, std::optional<Value> value) { variables_[name] = std::move(value); }
+
+  /// May throw ValueUnknown.
+  Value evaluate(const Syntax& expression);
+  void execute(const Statement& statement);
+
+ private:
+  Value variable(const std::string& name) const;
+  std::vector<Value> evaluate_children(const Syntax& parent);
+  Value evaluate_chain(const Syntax& chain);
+  Value evaluate_attribute(const Syntax& attribute);
+  std::vector<Index> evaluate_index(const Syntax& index);
+
+  void assign(const Syntax& target, const Value& value);
+  void assign_items(const Syntax& target, const Value& value);
+  void forget(const Syntax& target);
+  [[noreturn]] void fail_assertion(const Statement& statement);
+
+  Context context_;
+  std::map<std::string, std::optional<Value>> variables_;
+};
+
+/// A context without a device, for checking jobs and for constant expressions.
+Context dry_context();
+
+}  // namespace tilecl::detail

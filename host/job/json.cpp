@@ -1,0 +1,55 @@
+#include "host/job/json.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <set>
+
+#include "host/array/refuse.hpp"
+#include "runtime/text.hpp"
+
+namespace tilecl::detail {
+
+Json parse_json(std::string_view text) {
+  constexpr int deepest = 100;
+  std::vector<std::set<std::string>> keys;
+  const auto watch = [&](int depth, Json::parse_event_t event, Json& parsed) {
+    if (depth > deepest) refuse("the JSON nests deeper than the limit of {}", deepest);
+    if (event == Json::parse_event_t::object_start) keys.emplace_back();
+    if (event == Json::parse_event_t::object_end) keys.pop_back();
+    if (event == Json::parse_event_t::key && !keys.back().insert(parsed.get<std::string>()).second) {
+      refuse("the key '{}' is repeated; remove one of them", excerpt(parsed.get<std::string>()));
+    }
+    return true;
+  };
+  try {
+    return Json::parse(text, watch, true, true);
+  } catch (const Json::exception& error) {
+    const std::string_view message = error.what();
+    refuse("this is not valid JSON in UTF-8: {}", message.substr(message.find("] ") + 2, 300));
+  }
+}
+
+const Json& expect(const Json& value, Json::value_t type, std::string_view what) {
+  if (value.type() == type) return value;
+  refuse("{} has to be a JSON {}, not {}", what, Json(type).type_name(), excerpt(value.dump()));
+}
+
+const std::string& expect_string(const Json& value, std::string_view what) {
+  return expect(value, Json::value_t::string, what).get_ref<const std::string&>();
+}
+
+void check_keys(const Json& object, const std::vector<std::string>& known) {
+  for (const auto& entry : object.items()) {
+    if (std::ranges::count(known, entry.key()) > 0) continue;
+    refuse("unknown key '{}' (the keys are {}){}", excerpt(entry.key()), fmt::join(known, ", "),
+           runtime::suggestion(entry.key(), known));
+  }
+}
+
+std::string excerpt(std::string_view text) {
+  constexpr std::size_t longest = 100;
+  return text.size() <= longest ? std::string(text) : fmt::format("{:.{}}...", text, longest);
+}
+
+}  // namespace tilecl::detail

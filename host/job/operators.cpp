@@ -1,0 +1,148 @@
+#include "host/job/operators.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <tilecl/create.hpp>
+#include <tilecl/reduce.hpp>
+#include <tilecl/reshape.hpp>
+
+#include "host/array/node.hpp"
+#include "host/array/shape.hpp"
+#include "host/job/coerce.hpp"
+#include "host/ops/elementwise.hpp"
+#include "host/ops/indexing.hpp"
+#include "runtime/text.hpp"
+
+namespace tilecl::detail {
+namespace {
+
+const std::vector<std::string> array_attributes{"shape", "size", "ndim", "dtype", "T"};
+const std::vector<std::string> device_attributes{"max_group", "local_bytes", "compute_units", "fp64"};
+
+Value operate(const Context& context, std::string_view symbol, std::initializer_list<Value> values) {
+  const auto function = std::ranges::find_if(elementwise_functions(), [&](const Function& row) {
+    return row.symbol == symbol && row.arity == std::ssize(values);
+  });
+  const std::string what = fmt::format("an operand of '{}'", symbol);
+  std::vector<Operand> operands;
+  for (const Value& value : values) operands.push_back(to_operand(context, value, what));
+  return value_of(compute(*function, operands));
+}
+
+bool is_numeric(const Value& value) { return value.number() != nullptr || value.array() != nullptr; }
+
+bool are_equal(const Context& context, const Value& a, const Value& b) {
+  if (is_numeric(a) && is_numeric(b)) return to_truth(operate(context, "==", {a, b}), "comparing tuples");
+  if (a.text() != nullptr && b.text() != nullptr) return *a.text() == *b.text();
+  if (a.tuple() == nullptr || b.tuple() == nullptr) return a.is_none() && b.is_none();
+  return std::ranges::equal(*a.tuple(), *b.tuple(),
+                            [&](const Value& x, const Value& y) { return are_equal(context, x, y); });
+}
+
+Value like(const Value& model, std::vector<Value> items) {
+  return model.is_list() ? Value::list_of(std::move(items)) : Value::tuple_of(std::move(items));
+}
+
+/// Python's + and * on tuples and lists.
+Value sequence_operation(std::string_view symbol, const Value& left, const Value& right) {
+  constexpr std::int64_t most_items = 1 << 20;
+  const Value& sequence = left.tuple() != nullptr ? left : right;
+  const bool joins = symbol == "+" && left.tuple() != nullptr && right.tuple() != nullptr;
+  if (!joins && symbol != "*") {
+    refuse("'{}' does not take {} and {}; make a list an array with array()", symbol, describe(left),
+           describe(right));
+  }
+  const std::vector<Value>& added = joins ? *right.tuple() : *sequence.tuple();
+  const std::int64_t times =
+      joins ? 1 : to_integer(left.tuple() != nullptr ? right : left, "the count that repeats a list");
+  std::vector<Value> items = joins ? *left.tuple() : std::vector<Value>{};
+  for (std::int64_t done = 0; done < times && !added.empty(); ++done) {
+    items.insert(items.end(), added.begin(), added.end());
+    if (std::ssize(items) > most_items)
+      refuse("a list passes the limit of {} items; use an array", most_items);
+  }
+  return like(sequence, std::move(items));
+}
+
+}  // namespace
+
+Value unary_operation(const Context& context, std::string_view symbol, const Value& operand) {
+  if (symbol == "not") return !to_truth(operand, "'not'");
+  if (symbol == "+") return value_of(to_operand(context, operand, "the operand of '+'"));
+  return operate(context, symbol, {operand});
+}
+
+Value binary_operation(const Context& context, std::string_view symbol, const Value& left,
+                       const Value& right) {
+  if (symbol == "@") {
+    const Array a = to_array(context, left, "an operand of '@'");
+    const Array b = to_array(context, right, "an operand of '@'");
+    if (a.ndim() == 0 || b.ndim() == 0) refuse("'@' does not take a scalar; use '*'");
+    return dot(a, b);
+  }
+  const bool has_array = left.array() != nullptr || right.array() != nullptr;
+  if (!has_array && !(is_numeric(left) && is_numeric(right))) {
+    if (symbol == "==" || symbol == "!=") return are_equal(context, left, right) == (symbol == "==");
+    if (left.tuple() != nullptr || right.tuple() != nullptr) return sequence_operation(symbol, left, right);
+  }
+  return operate(context, symbol, {left, right});
+}
+
+void check_attribute(std::string_view name, bool of_device) {
+  const std::vector<std::string>& known = of_device ? device_attributes : array_attributes;
+  if (std::ranges::count(known, name) > 0) return;
+  refuse("{} has no attribute '{}', only {}{}", of_device ? "device" : "an array", name,
+         fmt::join(known, ", "), runtime::suggestion(name, known));
+}
+
+Value attribute_of(const Context& context, const Value& owner, std::string_view name) {
+  if (!is_numeric(owner)) refuse_value(fmt::format("what stands before '.{}'", name), "an array", owner);
+  const Array x = to_array(context, owner, name);
+  if (name == "size") return x.size();
+  if (name == "ndim") return x.ndim();
+  if (name == "dtype") return std::string(name_of(x.dtype()));
+  if (name == "T") return transpose(x);
+  return Value::tuple_of({x.shape().begin(), x.shape().end()});
+}
+
+Value device_attribute(const Context& context, std::string_view name) {
+  if (engine_of(context)->is_dry()) throw ValueUnknown{};
+  if (name == "fp64") return engine_of(context)->has_fp64();
+  // With several devices, what all of them can give.
+  const auto member = name == "max_group"     ? &DeviceInfo::max_group
+                      : name == "local_bytes" ? &DeviceInfo::local_bytes
+                                              : &DeviceInfo::compute_units;
+  return std::ranges::min(context.devices(), {}, member).*member;
+}
+
+Index index_from(const Value& value) {
+  if (value.is_none()) return NewAxis{};
+  const bool is_single =
+      value.number() != nullptr || (value.array() != nullptr && value.array()->ndim() == 0);
+  const bool is_mask =
+      is_single &&
+      (value.array() != nullptr ? value.array()->dtype() : default_type(*value.number())) == DType::boolean;
+  if (!is_single || is_mask) refuse_value("an index", "an integer, a slice, None or ...", value);
+  return to_integer(value, "an index");
+}
+
+Value indexed(const Value& owner, const std::vector<Index>& index) {
+  if (owner.array() != nullptr) return (*owner.array())[index];
+  if (owner.tuple() == nullptr) refuse_value("what is indexed", "an array, a tuple or a list", owner);
+  const std::vector<Value>& items = *owner.tuple();
+  const std::int64_t count = std::ssize(items);
+  if (const auto* position = index.size() == 1 ? std::get_if<std::int64_t>(&index[0].value()) : nullptr) {
+    if (*position < -count || *position >= count)
+      refuse("index {} is out of range for {}", *position, describe(owner));
+    return items[*position < 0 ? *position + count : *position];
+  }
+  const auto* slice = index.size() == 1 ? std::get_if<Slice>(&index[0].value()) : nullptr;
+  if (slice == nullptr) refuse("{} takes one integer or one slice as its index", describe(owner));
+  const SliceRange range = resolve(*slice, count);
+  std::vector<Value> chosen;
+  for (std::int64_t at = 0; at < range.count; ++at) chosen.push_back(items[range.start + at * range.step]);
+  return like(owner, std::move(chosen));
+}
+
+}  // namespace tilecl::detail

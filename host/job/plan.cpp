@@ -1,0 +1,148 @@
+#include "host/job/plan.hpp"
+
+#include "host/job/json.hpp"
+#include "host/job/lexer.hpp"
+#include "host/job/names.hpp"
+
+namespace tilecl::detail {
+namespace {
+
+using Type = Json::value_t;
+
+Value param_value(const Json& json) {
+  if (json.is_boolean()) return json.get<bool>();
+  if (json.is_number_unsigned()) return json.get<std::uint64_t>();
+  if (json.is_number_integer()) return json.get<std::int64_t>();
+  if (json.is_number_float()) return json.get<double>();
+  if (json.is_string()) return json.get<std::string>();
+  if (json.is_null()) return {};
+  if (json.is_object())
+    refuse("a param is a number, a string, true, false, null or a list of those, not an object");
+  std::vector<Value> items;
+  for (const Json& item : json) items.push_back(param_value(item));
+  return Value::list_of(std::move(items));
+}
+
+class JobParser {
+ public:
+  JobParser(const Json& job, const std::filesystem::path& folder) : job_(job), folder_(folder) {}
+
+  void parse(JobPlan& plan) {
+    check_version();
+    check_keys(job_, {"version", "$schema", "description", "params", "inputs", "steps", "outputs", "print"});
+    for_each("params", "param", [&](const std::string& name, const Json& value) {
+      plan.params.push_back({name, param_value(value)});
+      declare(name);
+    });
+    for_each("inputs", "input", [&](const std::string& name, const Json& entry) {
+      plan.inputs.push_back(input(name, entry));
+      declare(name);
+    });
+    plan.steps = std::make_shared<std::vector<JobPlan::Step>>(steps(section("steps", Type::array)));
+    for_each("outputs", "output", [&](const std::string& name, const Json& entry) {
+      plan.outputs.push_back(output(name, entry));
+    });
+    for (const Json& item : section("print", Type::array)) {
+      const std::string& text = expect_string(item, "an item of 'print'");
+      plan.prints.push_back(
+          {text, at_place(fmt::format("print '{}'", excerpt(text)), [&] { return expression(text); })});
+    }
+  }
+
+ private:
+  void check_version() const {
+    expect(job_, Type::object, "a job");
+    if (job_.contains("version") && job_["version"] != 1) {
+      refuse("the job has \"version\": {}, but this tilecl reads version 1", excerpt(job_["version"].dump()));
+    }
+  }
+
+  const Json& section(const char* key, Type type) const {
+    static const Json nothing;
+    return job_.contains(key) ? expect(job_[key], type, fmt::format("'{}'", key)) : nothing;
+  }
+
+  template <class Visit>
+  void for_each(const char* key, std::string_view kind, Visit visit) const {
+    for (const auto& entry : section(key, Type::object).items()) {
+      at_place(fmt::format("{} '{}'", kind, excerpt(entry.key())), [&] {
+        if (!is_name(entry.key())) refuse("a name is made of letters, digits and _, and is no keyword");
+        visit(entry.key(), entry.value());
+      });
+    }
+  }
+
+  void declare(const std::string& name) {
+    if (!declared_.insert(name).second) refuse("a param has this name already");
+    names_.define(name);
+  }
+
+  Syntax expression(std::string_view text) const {
+    Syntax syntax = parse_expression(text);
+    names_.check(syntax);
+    return syntax;
+  }
+
+  std::filesystem::path path(const Json& json) const {
+    const std::string& text = expect_string(json, "the path");
+    if (text.empty() || text.find('\0') != std::string::npos) refuse("the path is empty or holds a NUL");
+    return folder_ / text;
+  }
+
+  JobPlan::Input input(const std::string& name, const Json& entry) const {
+    JobPlan::Input result{name};
+    if (entry.is_null()) return result;
+    if (!entry.is_object()) return {name, path(entry)};
+    check_keys(entry, {"path", "default", "dtype"});
+    if (entry.contains("path") && entry.contains("default")) refuse("give either 'path' or 'default'");
+    if (entry.contains("path")) result.path = path(entry["path"]);
+    if (entry.contains("default")) {
+      const Json& fallback = entry["default"];
+      result.fallback = fallback.is_string() ? expression(fallback.get<std::string>())
+                                             : Syntax{.literal = param_value(fallback)};
+    }
+    if (entry.contains("dtype")) result.options.dtype = dtype_named(expect_string(entry["dtype"], "'dtype'"));
+    return result;
+  }
+
+  std::vector<JobPlan::Step> steps(const Json& list) {
+    std::vector<JobPlan::Step> result;
+    for (const Json& step : list) {
+      const std::string number = fmt::format("step {}", result.size() + 1);
+      const std::string& text = expect_string(step, number);
+      const std::string label = fmt::format("{} ({})", number, excerpt(text));
+      at_place(label, [&] {
+        result.push_back({label, parse_statement(text)});
+        names_.check(result.back().statement);
+      });
+    }
+    return result;
+  }
+
+  JobPlan::Output output(const std::string& name, const Json& entry) const {
+    expression(name);
+    if (!entry.is_object()) return {name, path(entry)};
+    check_keys(entry, {"path"});
+    if (!entry.contains("path")) refuse("'path' is missing");
+    return {name, path(entry["path"])};
+  }
+
+  const Json& job_;
+  const std::filesystem::path& folder_;
+  NameChecker names_;
+  std::set<std::string> declared_;
+};
+
+}  // namespace
+
+JobPlan parse_job(std::string_view json, std::string label, const std::filesystem::path& folder) {
+  JobPlan plan{std::move(label)};
+  at_place(plan.label, [&] {
+    const Json job = parse_json(json);
+    JobParser(job, folder).parse(plan);
+    if (!job.contains("version")) refuse("the job has no version; add \"version\": 1");
+  });
+  return plan;
+}
+
+}  // namespace tilecl::detail

@@ -1,0 +1,61 @@
+#pragma once
+
+#include <filesystem>
+#include <optional>
+#include <string>
+#include <tilecl/error.hpp>
+#include <tilecl/io.hpp>
+#include <vector>
+
+#include "host/array/refuse.hpp"
+#include "host/job/syntax.hpp"
+
+namespace tilecl::detail {
+
+/// A parsed job, whose names have been checked.
+struct JobPlan {
+  struct Param {
+    std::string name;
+    Value value;
+  };
+  struct Input {
+    std::string name;
+    std::optional<std::filesystem::path> path{};
+    std::optional<Syntax> fallback{};
+    LoadOptions options{};
+  };
+  struct Step {
+    std::string label;  ///< Its number and text, for errors.
+    Statement statement;
+  };
+  struct Output {
+    std::string name;
+    std::filesystem::path path;
+  };
+  struct Print {
+    std::string name;
+    Syntax expression;
+  };
+
+  std::string label;  ///< The file's name, for errors.
+  std::vector<Param> params{};
+  std::vector<Input> inputs{};
+  std::shared_ptr<const std::vector<Step>> steps{};
+  std::vector<Output> outputs{};
+  std::vector<Print> prints{};
+};
+
+/// Paths in the text are relative to `folder`.
+JobPlan parse_job(std::string_view json, std::string label, const std::filesystem::path& folder);
+
+/// Runs `work`, and puts `place` in front of its error.
+template <class Work>
+decltype(auto) at_place(std::string_view place, Work&& work) {
+  try {
+    return guarded(work);
+  } catch (const Error& error) {
+    throw Error(error.kind(), fmt::format("{}: {}", place, error.what()));
+  }
+}
+
+}  // namespace tilecl::detail

@@ -1,0 +1,116 @@
+#include "host/job/run.hpp"
+
+#include <list>
+
+#include "host/array/node.hpp"
+#include "host/io/formats.hpp"
+#include "host/job/coerce.hpp"
+#include "host/job/interpreter.hpp"
+
+namespace tilecl::detail {
+namespace {
+
+/// Nothing if a dry run cannot tell.
+template <class Work>
+std::optional<Value> if_known(Work work) {
+  try {
+    return work();
+  } catch (const ValueUnknown&) {
+    return std::nullopt;
+  }
+}
+
+class Run {
+ public:
+  Run(const JobPlan& plan, const Context& context)
+      : plan_(plan), context_(context), is_dry_(engine_of(context)->is_dry()), interpreter_(context) {}
+
+  Values run(const Values& given) {
+    open_outputs();
+    for (const JobPlan::Param& param : plan_.params) {
+      interpreter_.define(param.name, given.contains(param.name) ? given.at(param.name) : param.value);
+    }
+    for (const JobPlan::Input& input : plan_.inputs) {
+      at_place(fmt::format("input '{}'", input.name),
+               [&] { interpreter_.define(input.name, if_known([&] { return read(input, given); })); });
+    }
+    for (const JobPlan::Step& step : *plan_.steps)
+      at_place(step.label, [&] { interpreter_.execute(step.statement); });
+    for (const JobPlan::Print& print : plan_.prints) {
+      at_place(fmt::format("print '{}'", print.name),
+               [&] { keep(print.name, if_known([&] { return printed(print); })); });
+    }
+    write_outputs();
+    return std::move(results_);
+  }
+
+ private:
+  void keep(const std::string& name, const std::optional<Value>& value) {
+    if (value) results_.insert_or_assign(name, *value);
+  }
+
+  /// Before the work, so that a wrong path costs none of it.
+  void open_outputs() {
+    std::map<std::filesystem::path, std::string> owners;
+    for (const JobPlan::Output& output : plan_.outputs) {
+      at_place(fmt::format("output '{}'", output.name), [&] {
+        check_output_format(output.path);
+        const auto owner = owners.emplace(drafts_.emplace_back(output.path).target(), output.name);
+        if (!owner.second)
+          refuse("{} is also the path of the output '{}'", output.path.string(), owner.first->second);
+      });
+    }
+  }
+
+  Value read(const JobPlan::Input& input, const Values& given) {
+    const auto typed = [&](const Value& value) {
+      return input.options.dtype ? to_array(context_, value, "the value", input.options.dtype) : value;
+    };
+    if (given.contains(input.name)) return typed(given.at(input.name));
+    if (input.path) return load(context_, *input.path, input.options);
+    if (input.fallback) return typed(interpreter_.evaluate(*input.fallback));
+    if (is_dry_) throw ValueUnknown{};
+    refuse("it is required; give it with --input {}=FILE", input.name);
+  }
+
+  /// What is likely to be shown in full is computed now, while a failure still leaves the outputs alone.
+  Value printed(const JobPlan::Print& print) {
+    constexpr std::int64_t most_items = 1 << 20;
+    Value value = interpreter_.evaluate(print.expression);
+    if (value.array() != nullptr && value.array()->size() <= most_items) value.array()->eval();
+    return value;
+  }
+
+  void write_outputs() {
+    auto draft = drafts_.begin();
+    for (const JobPlan::Output& output : plan_.outputs) {
+      at_place(fmt::format("output '{}'", output.name), [&] {
+        const auto value = if_known([&] { return interpreter_.evaluate({Syntax::Kind::name, output.name}); });
+        keep(output.name, value);
+        if (!value) return;
+        const Array items = to_array(context_, *value, "the value");
+        if (!is_dry_) write_draft(items, *draft);
+      });
+      ++draft;
+    }
+    if (is_dry_) return;
+    context_.finish();
+    for (runtime::DraftFile& finished : drafts_) finished.seal();
+    for (runtime::DraftFile& finished : drafts_) finished.publish();
+  }
+
+  const JobPlan& plan_;
+  const Context& context_;
+  bool is_dry_;
+  Interpreter interpreter_;
+  std::list<runtime::DraftFile> drafts_;
+  Values results_;
+};
+
+}  // namespace
+
+Values run_job(const JobPlan& plan, const Context& context, const Values& given) {
+  return at_place(plan.label, [&] { return Run(plan, context).run(given); });
+}
+
+}  // namespace tilecl::detail

@@ -1,0 +1,47 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+#include <tilecl/value.hpp>
+#include <vector>
+
+namespace tilecl::detail {
+
+/// A parsed expression.
+struct Syntax {
+  enum class Kind {
+    literal,
+    name,         ///< `text`
+    tuple,        ///< (children)
+    list,         ///< [children]
+    unary,        ///< `text` child
+    binary,       ///< child word child word ..., from left to right
+    comparison,   ///< As binary, chained as in Python.
+    logical,      ///< As binary, with `and` or `or`.
+    conditional,  ///< child 0 if child 1 else child 2
+    call,         ///< `text`(children), with a keyword or an empty word for each
+    attribute,    ///< child.`text`
+    index,        ///< child 0[child 1]
+    slice,        ///< child 0 : child 1 : child 2
+    ellipsis,
+  };
+
+  Kind kind = Kind::literal;
+  std::string text{};
+  std::vector<Syntax> children{};
+  std::vector<std::string> words{};
+  Value literal{};
+};
+
+/// `target = value`, or, without a target, `assert value, message`.
+struct Statement {
+  std::optional<Syntax> target{};
+  Syntax value{};
+  std::optional<Syntax> message{};
+};
+
+Syntax parse_expression(std::string_view text);
+Statement parse_statement(std::string_view text);
+
+}  // namespace tilecl::detail

@@ -1,0 +1,21 @@
+#pragma once
+
+#include <vector>
+
+#include "host/job/builtin.hpp"
+
+namespace tilecl::detail {
+
+using Table = std::vector<Builtin>;
+
+// One for each family, each in a file of its own.
+void add_elementwise(Table& table);
+void add_shapes(Table& table);
+void add_reductions(Table& table);
+
+/// Null if there is none.
+const Builtin* find_builtin(std::string_view name);
+/// An unknown name is an error that suggests a near one.
+const Builtin& builtin_named(std::string_view name);
+
+}  // namespace tilecl::detail

@@ -1,0 +1,48 @@
+#include <algorithm>
+#include <tilecl/value.hpp>
+
+#include "host/array/refuse.hpp"
+
+namespace tilecl {
+
+struct Value::Content {
+  std::variant<Number, Array, std::string, std::vector<Value>> held;
+  bool is_list = false;
+  int depth = 0;
+};
+
+Value::Value(Number number) : content_(std::make_shared<Content>(Content{number})) {}
+
+Value::Value(Array array) : content_(std::make_shared<Content>(Content{std::move(array)})) {}
+
+Value::Value(std::string text) : content_(std::make_shared<Content>(Content{std::move(text)})) {}
+
+Value Value::tuple_of(std::vector<Value> items) { return sequence(std::move(items), false); }
+
+Value Value::list_of(std::vector<Value> items) { return sequence(std::move(items), true); }
+
+Value Value::sequence(std::vector<Value> items, bool is_list) {
+  constexpr int deepest = 64;
+  int depth = 0;
+  for (const Value& item : items) depth = std::max(depth, item.is_none() ? 0 : item.content_->depth);
+  if (depth == deepest) detail::refuse("tuples and lists nest deeper than the limit of {}", deepest);
+  Value result;
+  result.content_ = std::make_shared<Content>(Content{std::move(items), is_list, depth + 1});
+  return result;
+}
+
+bool Value::is_list() const { return content_ && content_->is_list; }
+
+const Number* Value::number() const { return content_ ? std::get_if<Number>(&content_->held) : nullptr; }
+
+const Array* Value::array() const { return content_ ? std::get_if<Array>(&content_->held) : nullptr; }
+
+const std::string* Value::text() const {
+  return content_ ? std::get_if<std::string>(&content_->held) : nullptr;
+}
+
+const std::vector<Value>* Value::tuple() const {
+  return content_ ? std::get_if<std::vector<Value>>(&content_->held) : nullptr;
+}
+
+}  // namespace tilecl

@@ -1,0 +1,123 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+#include <cstring>
+#include <nlohmann/json.hpp>
+#include <tilecl/reshape.hpp>
+#include <tilecl/value.hpp>
+
+#include "host/array/convert.hpp"
+#include "host/array/shape.hpp"
+#include "host/ops/indexing.hpp"
+
+namespace tilecl {
+namespace {
+
+using namespace detail;
+
+enum class Style { text, json };
+
+/// The shortest digits that read back as the same T.
+template <class T>
+std::string item_text(T value, Style style) {
+  if constexpr (std::is_same_v<T, bool>) {
+    return style == Style::json ? fmt::format("{}", value) : number_text(value);
+  } else if constexpr (std::is_integral_v<T>) {
+    return fmt::format("{}", value);
+  } else if constexpr (std::is_floating_point_v<T>) {
+    const std::string digits = std::isnan(value) ? "nan" : fmt::format("{}", value);
+    if (!std::isfinite(value)) return style == Style::json ? '"' + digits + '"' : digits;
+    return digits.find_first_of(".e") == std::string::npos ? digits + ".0" : digits;
+  } else {
+    const std::string real = item_text(value.real(), style);
+    const std::string imaginary = item_text(value.imag(), style);
+    if (style == Style::json) return fmt::format("[{}, {}]", real, imaginary);
+    return fmt::format("{}{}{}j", real, imaginary.starts_with('-') ? "" : "+", imaginary);
+  }
+}
+
+class ArrayPrinter {
+ public:
+  ArrayPrinter(Array x, Style style) : style_(style), dtype_(x.dtype()), shortened_(x.shape().size()) {
+    constexpr std::int64_t most_items = 1000;
+    const bool is_large = style == Style::text && x.size() > most_items;
+    for (std::size_t axis = 0; is_large && axis < shortened_.size(); ++axis) {
+      shortened_[axis] = x.shape()[axis] > 2 * edge;
+    }
+    x = ends(x, 0);
+    shape_ = x.shape();
+    items_.resize(x.size() * size_of(dtype_));
+    x.read(dtype_, items_);
+  }
+
+  std::string print() {
+    if (items_.empty() && style_ == Style::text) return "[] of shape " + shape_text(shape_);
+    write(0);
+    return std::move(text_);
+  }
+
+ private:
+  static constexpr std::int64_t edge = 3;
+
+  /// Slices every axis before anything is joined, so that only the corners are computed.
+  Array ends(const Array& x, std::size_t axis) const {
+    if (axis == shortened_.size()) return x;
+    if (!shortened_[axis]) return ends(x, axis + 1);
+    return concatenate(
+        {ends(x[along(axis, Slice{0, edge})], axis + 1), ends(x[along(axis, Slice{-edge})], axis + 1)},
+        static_cast<int>(axis));
+  }
+
+  void write(std::size_t axis) {
+    if (axis == shape_.size()) {
+      text_ += with_type(dtype_, [&]<class T>(T value) {
+        std::memcpy(&value, &items_[next_++ * sizeof value], sizeof value);
+        return item_text(value, style_);
+      });
+      return;
+    }
+    const bool breaks_lines = style_ == Style::text && axis + 1 < shape_.size();
+    const std::string separator = breaks_lines ? ",\n" + std::string(axis + 1, ' ') : ", ";
+    text_ += '[';
+    for (std::int64_t at = 0; at < shape_[axis]; ++at) {
+      if (at > 0) text_ += separator;
+      if (at == edge && shortened_[axis]) text_ += "..." + separator;
+      write(axis + 1);
+    }
+    text_ += ']';
+  }
+
+  Style style_;
+  DType dtype_;
+  std::vector<bool> shortened_;
+  Shape shape_;
+  std::vector<std::byte> items_;
+  std::size_t next_ = 0;
+  std::string text_;
+};
+
+std::string value_text(const Value& value, Style style) {
+  if (const Number* number = value.number()) {
+    return std::visit([&](auto held) { return item_text(held, style); }, number->value());
+  }
+  if (const Array* array = value.array()) return ArrayPrinter(*array, style).print();
+  if (const std::string* text = value.text()) {
+    return style == Style::json
+               ? nlohmann::json(*text).dump(-1, ' ', false, nlohmann::json::error_handler_t::replace)
+               : *text;
+  }
+  if (value.is_none()) return style == Style::json ? "null" : "None";
+  std::vector<std::string> items;
+  for (const Value& item : *value.tuple()) items.push_back(value_text(item, style));
+  if (style == Style::json || value.is_list()) return fmt::format("[{}]", fmt::join(items, ", "));
+  return fmt::format("({}{})", fmt::join(items, ", "), items.size() == 1 ? "," : "");
+}
+
+}  // namespace
+
+std::string to_text(const Value& value) { return value_text(value, Style::text); }
+
+std::string to_json(const Value& value) { return value_text(value, Style::json); }
+
+}  // namespace tilecl

@@ -1,0 +1,124 @@
+#include "host/ops/elementwise.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <tilecl/create.hpp>
+#include <tilecl/elementwise.hpp>
+
+#include "host/array/fuse.hpp"
+#include "host/array/node.hpp"
+#include "host/array/plain.hpp"
+
+namespace tilecl {
+namespace detail {
+namespace {
+
+bool is_integer_array(const Operand& x) {
+  return x.array() != nullptr && kind_of(x.array()->dtype()) <= Kind::integer;
+}
+
+/// Integers compare exactly, also where no type holds both sides.
+std::optional<Array> compare_integers(const Function& function, std::span<const Operand> operands) {
+  for (const int side : {0, 1}) {
+    const Operand& other = operands[1 - side];
+    if (!is_integer_array(operands[side])) continue;
+    const Array& x = *operands[side].array();
+    const auto outcome = [&](const Number& mine, const Number& theirs) {
+      return compute_plain(function, side == 0 ? std::array{mine, theirs} : std::array{theirs, mine});
+    };
+    if (other.number() != nullptr && !fits(*other.number(), x.dtype())) {
+      return full(x.context(), x.shape(), outcome(0, *other.number()));
+    }
+    const bool is_signed = x.dtype() != DType::boolean && !is_unsigned(x.dtype());
+    if (is_signed && other.array() != nullptr && other.array()->dtype() == DType::uint64) {
+      std::array<Operand, 2> both{other, other};
+      both.at(side) = cast(x, DType::uint64);
+      return where(x < 0, outcome(-1, 0), fuse(function, both));
+    }
+  }
+  return std::nullopt;
+}
+
+/// Common plain exponents are exact and far cheaper without pow().
+std::optional<Array> simple_power(const Function& function, std::span<const Operand> operands) {
+  const Number* exponent = operands[1].number();
+  if (exponent == nullptr || kind_of(*exponent) == Kind::complex) return std::nullopt;
+  const Array base = cast(*operands[0].array(),
+                          engine_of(*operands[0].array())->by_default(computing_type(function, operands)));
+  const auto power = as<double>(*exponent);
+  if (power < 0 && !is_inexact(base.dtype())) {
+    refuse("'**' does not take integers to the negative power {}; write it as a float, such as {:.1f}", power,
+           power);
+  }
+  if (power == 1) return base;
+  if (power == 2) return base * base;
+  if (power == 0.5) return sqrt(base);
+  if (power == -1) return 1 / base;
+  if (power == 3) return base * base * base;
+  return std::nullopt;
+}
+
+Array array_result(std::string_view name, const Operand& result) {
+  if (result.array() == nullptr) refuse("{}: at least one operand has to be an array", name);
+  return *result.array();
+}
+
+}  // namespace
+
+Operand compute(const Function& function, std::span<const Operand> operands) {
+  if (std::ranges::all_of(operands, [](const Operand& x) { return x.number() != nullptr; })) {
+    std::vector<Number> numbers;
+    for (const Operand& operand : operands) numbers.push_back(*operand.number());
+    return compute_plain(function, numbers);
+  }
+  std::optional<Array> result;
+  if (function.arity == 2 && function.yields == Yields::boolean)
+    result = compare_integers(function, operands);
+  if (function.name == "power") result = simple_power(function, operands);
+  return result ? *result : fuse(function, operands);
+}
+
+Operand compute(std::string_view name, std::initializer_list<Operand> operands) {
+  return compute(elementwise_function(name), operands);
+}
+
+Array call(std::string_view name, std::initializer_list<Operand> operands) {
+  return array_result(name, compute(name, operands));
+}
+
+Operand rounded(const Operand& x, int decimals) {
+  const DType dtype = x.array() != nullptr ? x.array()->dtype() : default_type(*x.number());
+  if (!is_inexact(dtype) && decimals >= 0) return x;
+  if (decimals == 0) return compute("rint", {x});
+  const double scale = std::pow(10.0, std::abs(static_cast<double>(decimals)));
+  const Operand whole = compute("rint", {compute(decimals > 0 ? "multiply" : "divide", {x, scale})});
+  const Operand result = compute(decimals > 0 ? "divide" : "multiply", {whole, scale});
+  if (result.array() != nullptr) return cast(*result.array(), dtype);
+  return number_of(scalar_of(*result.number(), dtype));
+}
+
+Operand clipped(const Operand& x, const std::optional<Operand>& low, const std::optional<Operand>& high) {
+  // A bound that lies outside an integer type on its own side bounds nothing.
+  const auto bounds = [&](const std::optional<Operand>& bound, bool is_low) {
+    if (!bound) return false;
+    if (x.array() == nullptr || bound->number() == nullptr || fits(*bound->number(), x.array()->dtype()))
+      return true;
+    return (as<double>(*bound->number()) < 0) != is_low;
+  };
+  const Operand raised = bounds(low, true) ? compute("maximum", {x, *low}) : x;
+  return bounds(high, false) ? compute("minimum", {raised, *high}) : raised;
+}
+
+}  // namespace detail
+
+Array astype(const Array& x, DType dtype) {
+  return detail::cast(x, detail::engine_of(x)->required(dtype, "cast"));
+}
+
+Array round(const Array& x, int decimals) { return *detail::rounded(x, decimals).array(); }
+
+Array clip(const Operand& x, const std::optional<Operand>& low, const std::optional<Operand>& high) {
+  return detail::array_result("clip", detail::clipped(x, low, high));
+}
+
+}  // namespace tilecl

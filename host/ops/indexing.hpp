@@ -1,0 +1,19 @@
+#pragma once
+
+#include <tilecl/array.hpp>
+
+namespace tilecl::detail {
+
+/// The positions start, start + step, ... of a slice. The step is 0 if there is at most one.
+struct SliceRange {
+  std::int64_t start = 0;
+  std::int64_t step = 0;
+  std::int64_t count = 0;
+};
+
+SliceRange resolve(const Slice& slice, std::int64_t extent);
+
+/// The index that applies `index` to one axis and leaves the others whole.
+std::vector<Index> along(std::size_t axis, const Index& index);
+
+}  // namespace tilecl::detail

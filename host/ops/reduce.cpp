@@ -1,0 +1,195 @@
+#include <tilecl/elementwise.hpp>
+#include <tilecl/reduce.hpp>
+
+#include "host/array/fold_pass.hpp"
+#include "host/array/fuse.hpp"
+#include "host/array/shape.hpp"
+#include "host/ops/reducers.hpp"
+
+namespace tilecl {
+
+using namespace detail;
+
+namespace {
+
+/// The axes of one call, and the ways to reduce along them.
+class Reduction {
+ public:
+  Reduction(std::string_view name, const Array& x, const ReduceOptions& options)
+      : name_(name), shape_(x.shape()), keepdims_(options.keepdims), reduced_(shape_.size()) {
+    for (const std::size_t axis : normal_axes(name, options.axis, shape_.size())) {
+      reduced_[axis] = true;
+      length_ *= shape_[axis];
+    }
+  }
+
+  std::int64_t length() const { return length_; }
+
+  const Reduction& not_empty() const {
+    if (length_ == 0) refuse("{}: the reduced axes of the shape {} hold no items", name_, shape_text(shape_));
+    return *this;
+  }
+
+  Array folded(const Array& items, ReducerKind kind, const Switches& switches = {}, double ddof = 0) const {
+    return shaped(fold(items, reduced_, make_reducer(kind, items.dtype(), switches, ddof)));
+  }
+
+  /// As element-wise work, if the axes are short.
+  std::optional<Array> fused(const Array& items, std::string_view combine) const {
+    const std::optional<Array> result = fuse_reduction(items, reduced_, elementwise_function(combine));
+    return result ? std::optional(shaped(*result)) : std::nullopt;
+  }
+
+  Array combined(const Array& items, std::string_view combine, ReducerKind kind,
+                 const Switches& switches = {}) const {
+    const std::optional<Array> result = fused(items, combine);
+    return result ? *result : folded(items, kind, switches);
+  }
+
+  Array extreme(const Array& items, bool largest) const {
+    return combined(items, largest ? "maximum" : "minimum", ReducerKind::extreme, {.largest = largest});
+  }
+
+ private:
+  Array shaped(const Array& result) const {
+    if (!keepdims_) return result;
+    std::vector<Index> index;
+    for (const bool reduced : reduced_) index.push_back(reduced ? Index(NewAxis{}) : Index(Slice{}));
+    return result[index];
+  }
+
+  std::string_view name_;
+  Shape shape_;
+  bool keepdims_;
+  std::vector<bool> reduced_;
+  std::int64_t length_ = 1;
+};
+
+/// Integers are summed in 64 bits.
+Array widened(const Array& x) {
+  return is_inexact(x.dtype()) ? x : cast(x, is_unsigned(x.dtype()) ? DType::uint64 : DType::int64);
+}
+
+Array as_floats(const Array& x) {
+  return is_inexact(x.dtype()) ? x : cast(x, engine_of(x)->by_default(DType::float64));
+}
+
+bool is_complex(const Array& x) { return kind_of(x.dtype()) == Kind::complex; }
+
+Array total(std::string_view name, const Array& items, const ReduceOptions& options) {
+  return Reduction(name, items, options).combined(widened(items), "add", ReducerKind::sum);
+}
+
+Array spread(std::string_view name, const Array& x, const SpreadOptions& options, Switches switches) {
+  const Reduction reduction(name, x, {options.axis, options.keepdims});
+  if (!is_complex(x)) return reduction.folded(as_floats(x), ReducerKind::moments, switches, options.ddof);
+  // The variances of the two parts add up. An item that is NaN in one part is left out of both.
+  const bool take_root = std::exchange(switches.take_root, false);
+  const auto variance_of = [&](const Array& part) {
+    return reduction.folded(where(isnan(x), NAN, part), ReducerKind::moments, switches, options.ddof);
+  };
+  const Array variance = variance_of(real(x)) + variance_of(imag(x));
+  return take_root ? sqrt(variance) : variance;
+}
+
+Array extreme_number(std::string_view name, const Array& x, const ReduceOptions& options, bool largest) {
+  return Reduction(name, x, options)
+      .not_empty()
+      .folded(x, ReducerKind::extreme, {.largest = largest, .skip_nan = is_inexact(x.dtype())});
+}
+
+}  // namespace
+
+Array sum(const Array& x, const ReduceOptions& options) { return total("sum", x, options); }
+
+Array nansum(const Array& x, const ReduceOptions& options) {
+  return total("nansum", is_inexact(x.dtype()) ? where(isnan(x), 0, x) : x, options);
+}
+
+Array count_nonzero(const Array& x, const ReduceOptions& options) {
+  return total("count_nonzero", cast(x, DType::boolean), options);
+}
+
+Array prod(const Array& x, const ReduceOptions& options) {
+  return Reduction("prod", x, options).combined(widened(x), "multiply", ReducerKind::product);
+}
+
+Array min(const Array& x, const ReduceOptions& options) {
+  return Reduction("min", x, options).not_empty().extreme(x, false);
+}
+
+Array max(const Array& x, const ReduceOptions& options) {
+  return Reduction("max", x, options).not_empty().extreme(x, true);
+}
+
+Array nanmin(const Array& x, const ReduceOptions& options) {
+  return extreme_number("nanmin", x, options, false);
+}
+
+Array nanmax(const Array& x, const ReduceOptions& options) {
+  return extreme_number("nanmax", x, options, true);
+}
+
+Array any(const Array& x, const ReduceOptions& options) {
+  return Reduction("any", x, options).extreme(cast(x, DType::boolean), true);
+}
+
+Array all(const Array& x, const ReduceOptions& options) {
+  return Reduction("all", x, options).extreme(cast(x, DType::boolean), false);
+}
+
+Array argmin(const Array& x, const ReduceOptions& options) {
+  return Reduction("argmin", x, options).not_empty().folded(x, ReducerKind::extreme_position);
+}
+
+Array argmax(const Array& x, const ReduceOptions& options) {
+  return Reduction("argmax", x, options)
+      .not_empty()
+      .folded(x, ReducerKind::extreme_position, {.largest = true});
+}
+
+Array mean(const Array& x, const ReduceOptions& options) {
+  const Reduction reduction("mean", x, options);
+  const Array items = as_floats(x);
+  const std::optional<Array> sums = reduction.fused(items, "add");
+  return sums ? *sums / reduction.length() : reduction.folded(items, ReducerKind::mean);
+}
+
+Array nanmean(const Array& x, const ReduceOptions& options) {
+  return Reduction("nanmean", x, options).folded(as_floats(x), ReducerKind::mean, {.skip_nan = true});
+}
+
+Array var(const Array& x, const SpreadOptions& options) { return spread("var", x, options, {}); }
+
+Array stddev(const Array& x, const SpreadOptions& options) {
+  return spread("std", x, options, {.take_root = true});
+}
+
+Array nanstd(const Array& x, const SpreadOptions& options) {
+  return spread("nanstd", x, options, {.skip_nan = true, .take_root = true});
+}
+
+Array skew(const Array& x, const ReduceOptions& options) {
+  if (is_complex(x)) refuse("skew does not take {}; take real(), imag() or abs() first", name_of(x.dtype()));
+  return spread("skew", x, {options.axis, options.keepdims}, {.standardise = true});
+}
+
+Array norm(const Array& x, const ReduceOptions& options) {
+  return Reduction("norm", x, options).folded(is_complex(x) ? abs(x) : as_floats(x), ReducerKind::norm);
+}
+
+Array dot(const Array& a, const Array& b) {
+  if (a.ndim() == 0 || b.ndim() == 0) return a * b;
+  if (b.ndim() > 1) {
+    refuse("dot: the second operand has the shape {}, but only a vector or a scalar is supported there",
+           shape_text(b.shape()));
+  }
+  if (a.shape().back() != b.size()) {
+    refuse("dot: the shapes {} and {} differ along their last axes", shape_text(a.shape()),
+           shape_text(b.shape()));
+  }
+  const Array products = a * b;
+  return cast(sum(products, {.axis = -1}), products.dtype());
+}
+
+}  // namespace tilecl

@@ -1,0 +1,189 @@
+#include "host/ops/reducers.hpp"
+
+#include <fmt/core.h>
+
+#include <climits>
+#include <cmath>
+#include <cstring>
+#include <limits>
+#include <stdexcept>
+#include <vector>
+
+// Compiles kernels/reducers/ as C++, for the partial states that the CPU finishes.
+namespace tilecl::detail {
+namespace {
+
+// What kernels/lib/ gives the reducers on a device.
+
+/// Aligned as OpenCL's vectors are, so that a state has the same bytes on both sides.
+template <class R>
+struct alignas(2 * sizeof(R)) Pair : std::complex<R> {
+  using std::complex<R>::complex;
+  Pair(std::complex<R> value) : std::complex<R>(value) {}
+};
+
+template <class T>
+bool is_nan(T a) {
+  return std::isnan(std::real(a)) || std::isnan(std::imag(a));
+}
+template <class T>
+bool is_less(T a, T b) {
+  if constexpr (std::is_arithmetic_v<T>) {
+    return a < b;
+  } else {
+    return !is_nan(a) && !is_nan(b) && std::pair(a.real(), a.imag()) < std::pair(b.real(), b.imag());
+  }
+}
+template <class T>
+T minimum(T a, T b) {
+  if constexpr (std::is_floating_point_v<T>) {
+    if (a == b) return std::signbit(a) ? a : b;
+  }
+  return is_nan(b) || is_less(b, a) ? b : a;
+}
+template <class T>
+T maximum(T a, T b) {
+  if constexpr (std::is_floating_point_v<T>) {
+    if (a == b) return std::signbit(a) ? b : a;
+  }
+  return is_nan(b) || is_less(a, b) ? b : a;
+}
+template <class T>
+T times(T a, T b) {
+  return a * b;
+}
+/// A float in every part of T; for an integer, `whole`.
+template <class T>
+T special(float value, T whole) {
+  if constexpr (std::is_class_v<T>) return T(value, value);
+  return std::is_integral_v<T> ? whole : static_cast<T>(value);
+}
+using std::fabs;
+using std::hypot;
+using std::sqrt;
+
+#define INLINE
+#define PARTIAL auto
+#define ONE 1
+#define LOWEST special(-INFINITY, std::numeric_limits<value_t>::lowest())
+#define HIGHEST special(INFINITY, std::numeric_limits<value_t>::max())
+#define NOT_A_NUMBER special(NAN, value_t{})
+#define REDUCER template <class value_t, class number_t, class real_t, class result_t>
+
+// The reducers share one signature, so each ignores some parameters.
+#pragma GCC diagnostic push
+#pragma GCC diagnostic ignored "-Wunused-parameter"
+REDUCER struct Sum : Switches {
+#include "kernels/reducers/sum.h"
+};
+REDUCER struct Product : Switches {
+#include "kernels/reducers/product.h"
+};
+REDUCER struct Mean : Switches {
+#include "kernels/reducers/mean.h"
+};
+REDUCER struct Extreme : Switches {
+#include "kernels/reducers/extreme.h"
+};
+REDUCER struct ExtremePosition : Switches {
+#include "kernels/reducers/extreme_position.h"
+};
+REDUCER struct Moments : Switches {
+#include "kernels/reducers/moments.h"
+};
+REDUCER struct Norm : Switches {
+#include "kernels/reducers/norm.h"
+};
+#pragma GCC diagnostic pop
+
+/// The reducers' types for items of type T, on the device and, wider, on the host.
+template <class T>
+struct Types {
+  using Value = std::conditional_t<std::is_same_v<T, bool>, std::uint8_t, T>;
+  using Narrow = std::conditional_t<std::is_integral_v<T>, std::uint64_t, T>;
+  using WideReal = std::conditional_t<std::is_same_v<T, double>, long double, double>;
+  using Wide = std::conditional_t<std::is_integral_v<T>, std::uint64_t, WideReal>;
+};
+template <class R>
+struct Types<std::complex<R>> {
+  using Value = Pair<R>;
+  using Narrow = Pair<R>;
+  using WideReal = typename Types<R>::WideReal;
+  using Wide = Pair<WideReal>;
+};
+
+template <class OnDevice, class OnHost>
+class States : public HostStates {
+ public:
+  States(const Switches& switches, double ddof, DType result, std::int64_t outputs)
+      : reducer_{switches}, ddof_(ddof), result_(result), states_(outputs, reducer_.identity()) {}
+
+  void merge(std::int64_t output, const std::byte* bytes) override {
+    typename OnDevice::State partial;
+    std::memcpy(&partial, bytes, sizeof partial);
+    states_[output] = reducer_.merge(states_[output], partial);
+  }
+
+  Scalar finish(std::int64_t output) const override {
+    const auto value = reducer_.finish(states_[output], ddof_);
+    Scalar result{result_};
+    std::memcpy(result.bytes.data(), &value, sizeof value);
+    return cast(result, result_);
+  }
+
+ private:
+  mutable OnHost reducer_;
+  double ddof_;
+  DType result_;
+  std::vector<typename OnHost::State> states_;
+};
+
+template <template <class...> class Template, class T, class Result = typename Types<T>::Value>
+Reducer instantiate(std::string_view file, DType result, const Switches& switches, double ddof) {
+  using Value = typename Types<T>::Value;
+  using Real = typename Types<T>::WideReal;
+  using OnDevice = Template<Value, typename Types<T>::Narrow, Real, Result>;
+  using OnHost = Template<Value, typename Types<T>::Wide, Real, Result>;
+  constexpr DType dtype = dtype_of<T>();
+  const DType real = is_inexact(dtype) ? real_part(dtype) : DType::float32;
+  return {
+      .preamble = fmt::format(
+          "#define T {}\ntypedef {} number_t;\ntypedef {} real_t;\ntypedef {} result_t;\n"
+          "#define largest {:d}\n#define skip_nan {:d}\n#define take_root {:d}\n#define standardise {:d}\n"
+          "#include \"lib/reducer.cl\"\n#include \"reducers/{}.h\"",
+          opencl_name(dtype), is_inexact(dtype) ? "value_t" : "ulong", opencl_name(real), opencl_name(result),
+          switches.largest, switches.skip_nan, switches.take_root, switches.standardise, file),
+      .state_bytes = sizeof(typename OnDevice::State),
+      .result = result,
+      .real = real,
+      .takes_position = file == "extreme_position",
+      .ddof = ddof,
+      .host_states = [=](std::int64_t outputs) {
+        return std::make_unique<States<OnDevice, OnHost>>(switches, ddof, result, outputs);
+      }};
+}
+
+}  // namespace
+
+Reducer make_reducer(ReducerKind kind, DType dtype, const Switches& switches, double ddof) {
+  return with_type(dtype, [&]<class T>(T /*zero*/) {
+    if (kind == ReducerKind::extreme) return instantiate<Extreme, T>("extreme", dtype, switches, ddof);
+    if (kind == ReducerKind::extreme_position) {
+      return instantiate<ExtremePosition, T, std::int64_t>("extreme_position", DType::int64, switches, ddof);
+    }
+    if constexpr (!std::is_integral_v<T> || sizeof(T) == 8) {
+      if (kind == ReducerKind::sum) return instantiate<Sum, T>("sum", dtype, switches, ddof);
+      if (kind == ReducerKind::product) return instantiate<Product, T>("product", dtype, switches, ddof);
+    }
+    if constexpr (!std::is_integral_v<T>) {
+      if (kind == ReducerKind::mean) return instantiate<Mean, T>("mean", dtype, switches, ddof);
+    }
+    if constexpr (std::is_floating_point_v<T>) {
+      if (kind == ReducerKind::moments) return instantiate<Moments, T>("moments", dtype, switches, ddof);
+      if (kind == ReducerKind::norm) return instantiate<Norm, T>("norm", dtype, switches, ddof);
+    }
+    throw std::logic_error("this reducer does not take this type");
+  });
+}
+
+}  // namespace tilecl::detail

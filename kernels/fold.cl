@@ -1,0 +1,94 @@
+// Reduces an expression with the reducer that precedes this file.
+//
+// A team of work-items shares an output. Long reductions are also split among groups, each taking `share`
+// steps. With COLUMNS the outputs lie along the inner axes, and a team owns a pack of them; otherwise the
+// inner axes are reduced, and a team owns one row.
+#include "lib/packs.cl"
+#include "lib/team.cl"
+
+// A batch starts from the identity and then joins the total, which keeps rounding errors small.
+#define BATCH_ITEMS 16
+#define BATCH_STEPS (BATCH_ITEMS * STATES / LANES > UNROLL ? BATCH_ITEMS * STATES / LANES : UNROLL)
+#define EACH_STATE EACH_LANE if (lane < STATES)
+
+INLINE void load_step(const Operands* operands, uint slot, uint step, Item* items) {
+#if COLUMNS
+  load_pack(operands, locate(operands, step, slot), items);
+#else
+  load_whole_pack(operands, locate(operands, slot, step), items);
+#endif
+}
+
+// Folds the steps first, first + stride, ... below `end` into STATES totals: one, or one for each lane.
+INLINE void accumulate(const Operands* operands, uint slot, uint first, uint end, uint stride,
+                       State* totals) {
+  while (first < end) {
+    State batch[STATES];
+    EACH_STATE batch[lane] = identity();
+    for (int done = 0; done < BATCH_STEPS && first < end; done += UNROLL, first += UNROLL * stride) {
+      Item items[UNROLL][LANES];
+      UNROLLED for (int step = 0; step < UNROLL; ++step) {
+        load_step(operands, slot, min(first + step * stride, end - 1), items[step]);
+      }
+      UNROLLED for (int step = 0; step < UNROLL; ++step) {
+        if (first + step * stride >= end) continue;
+        EACH_LANE {
+          const Item item = items[step][lane];
+          batch[lane % STATES] = add(batch[lane % STATES], item.value, item.position);
+        }
+      }
+    }
+    EACH_STATE totals[lane] = merge(totals[lane], batch[lane]);
+  }
+}
+
+// Writes partials[split * outputs + output], or, given no partials, the finished results.
+KERNEL void fold(uint first_group, uint slots, uint steps, uint team, uint share, uint outputs, uint length,
+                 global State* partials, global result_t* results, uint result_at, real_t ddof, PARAMETERS) {
+  const Operands operands = {ARGUMENTS};
+  local State room[GROUP];
+
+  // Neighbouring work-items read neighbouring packs.
+  const uint teams = GROUP / team;
+  const uint self = get_local_id(0);
+  const uint member = COLUMNS ? self / teams : self % team;
+  const uint group = first_group + get_group_id(0);
+  const uint groups_per_split = (slots + teams - 1) / teams;
+  const uint split = group / groups_per_split;
+  const uint slot = group % groups_per_split * teams + (COLUMNS ? self % teams : self / team);
+
+  State totals[STATES];
+  EACH_STATE totals[lane] = identity();
+  if (slot < slots) {
+    accumulate(&operands, slot, split * share + member, min((split + 1) * share, steps), team, totals);
+  }
+
+#if COLUMNS
+  EACH_LANE totals[lane] = merge_team(totals[lane], member, team, teams, room);
+  const Place place = locate(&operands, 0, slot);
+  const uint output = place.flat;
+  const int count = lanes_at(&operands, place);
+#else
+  // The items after the last whole pack go to the first member of the first split.
+  if (!WHOLE_PACKS && slot < slots && split == 0 && member == 0) {
+    for (int lane = 0; steps * LANES + lane < length; ++lane) {
+      const Item item = load_item(&operands, locate(&operands, slot, steps), lane);
+      totals[0] = merge(totals[0], add(identity(), item.value, item.position));
+    }
+  }
+  EACH_STATE if (lane > 0) totals[0] = merge(totals[0], totals[lane]);
+  totals[0] = merge_team(totals[0], member, team, 1, room);
+  const uint output = slot;
+  const int count = 1;
+#endif
+
+  if (slot >= slots || member != 0) return;
+  EACH_STATE {
+    if (lane >= count) continue;
+    if (partials) {
+      partials[split * outputs + output + lane] = totals[lane];
+    } else {
+      results[result_at + output + lane] = finish(totals[lane], ddof);
+    }
+  }
+}

@@ -1,0 +1,29 @@
+// What every built-in kernel starts with.
+
+// A predicate that is fused into two kernels has to round the same way in both.
+#pragma OPENCL FP_CONTRACT OFF
+
+#ifdef cl_khr_fp64
+#pragma OPENCL EXTENSION cl_khr_fp64 : enable
+#endif
+
+#define INLINE static inline __attribute__((always_inline))
+#define PRAGMA(text) _Pragma(#text)
+#define UNROLLED PRAGMA(unroll)
+#define UNROLLED_BY(count) PRAGMA(unroll count)
+#define KERNEL kernel __attribute__((reqd_work_group_size(GROUP, 1, 1)))
+
+#define JOIN_EXPANDED(a, b) a##b
+#define JOIN(a, b) JOIN_EXPANDED(a, b)
+
+// Divides a number below 2^31 by a constant that the host has turned into a multiplier and a shift.
+INLINE uint divide_by(uint number, uint multiplier, uint shift) {
+  return ((uint)(((ulong)number * multiplier) >> 32) + number) >> shift;
+}
+
+// A float as an integer: saturated, with 0 for NaN. Drivers' own conversions disagree about NaN.
+#define SATURATE(x, integer)                         \
+  ((x) >= highest_##integer()  ? highest_##integer() \
+   : (x) <= lowest_##integer() ? lowest_##integer()  \
+   : (x) == (x)                ? (integer)(x)        \
+                               : (integer)0)

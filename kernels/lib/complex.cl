@@ -1,0 +1,107 @@
+// NumPy's rules for the complex type T, a pair of R, included once for each type in use.
+
+#define NAME(function) JOIN(function##_, T)
+
+INLINE T NAME(highest)(void) { return (T)(INFINITY, INFINITY); }
+INLINE T NAME(lowest)(void) { return (T)(-INFINITY, -INFINITY); }
+INLINE T NAME(one)(void) { return (T)(1, 0); }
+INLINE bool NAME(is_nan)(T a) { return a.x != a.x || a.y != a.y; }
+INLINE bool NAME(is_equal)(T a, T b) { return a.x == b.x && a.y == b.y; }
+
+// By real part, then by imaginary part.
+INLINE bool NAME(is_less)(T a, T b) {
+  return !NAME(is_nan)(a) && !NAME(is_nan)(b) && (a.x < b.x || (a.x == b.x && a.y < b.y));
+}
+INLINE T NAME(minimum)(T a, T b) { return NAME(is_nan)(b) || NAME(is_less)(b, a) ? b : a; }
+INLINE T NAME(maximum)(T a, T b) { return NAME(is_nan)(b) || NAME(is_less)(a, b) ? b : a; }
+
+INLINE T NAME(times)(T a, T b) { return (T)(a.x * b.x - a.y * b.y, a.x * b.y + a.y * b.x); }
+INLINE T NAME(times_i)(T a) { return (T)(-a.y, a.x); }
+INLINE T NAME(over_i)(T a) { return (T)(a.y, -a.x); }
+
+// Scales by the larger part of the divisor, whose square might overflow.
+INLINE T NAME(divide)(T a, T b) {
+  if (b.x == 0 && b.y == 0) return a / (R)0;
+  if (fabs(b.x) < fabs(b.y)) {
+    a = NAME(over_i)(a);
+    b = NAME(over_i)(b);
+  }
+  const R ratio = b.y / b.x;
+  return (T)(a.x + a.y * ratio, a.y - a.x * ratio) / (b.x + b.y * ratio);
+}
+
+INLINE T NAME(sign)(T a) { return a.x == 0 && a.y == 0 ? (T)(0, 0) : a / hypot(a.x, a.y); }
+
+INLINE T NAME(sqrt)(T a) {
+  if (isinf(a.y)) return (T)(INFINITY, a.y);
+  if (a.x == 0 && a.y == 0) return (T)(0, a.y);
+  const R scale = fabs(a.x) > 1 || fabs(a.y) > 1 ? 2 : 1;
+  const T small = a / (scale * scale);
+  const R larger = scale * sqrt((fabs(small.x) + hypot(small.x, small.y)) / 2);
+  const R smaller = a.y / (2 * larger);
+  return a.x >= 0 ? (T)(larger, smaller) : (T)(fabs(smaller), copysign(larger, a.y));
+}
+
+INLINE T NAME(exp)(T a) { return a.y == 0 ? (T)(exp(a.x), a.y) : exp(a.x) * (T)(cos(a.y), sin(a.y)); }
+
+INLINE T NAME(expm1)(T a) {
+  const R half_sine = sin(a.y / 2);
+  return (T)(expm1(a.x) * cos(a.y) - 2 * half_sine * half_sine, exp(a.x) * sin(a.y));
+}
+
+INLINE T NAME(log)(T a) { return (T)(log(hypot(a.x, a.y)), atan2(a.y, a.x)); }
+
+INLINE T NAME(log1p)(T a) {
+  if (fabs(a.x) + fabs(a.y) > 0.5f) return NAME(log)((T)(a.x + 1, a.y));
+  return (T)(log1p(a.x * (2 + a.x) + a.y * a.y) / 2, atan2(a.y, a.x + 1));
+}
+
+// Small whole powers are products, which keep whole results exact.
+INLINE T NAME(power)(T base, T exponent) {
+  if (exponent.y == 0 && exponent.x == rint(exponent.x) && fabs(exponent.x) < 100) {
+    T result = NAME(one)();
+    for (int rest = (int)fabs(exponent.x); rest != 0; rest >>= 1, base = NAME(times)(base, base)) {
+      if (rest & 1) result = NAME(times)(result, base);
+    }
+    return exponent.x < 0 ? NAME(divide)(NAME(one)(), result) : result;
+  }
+  if (base.x == 0 && base.y == 0) return exponent.x > 0 ? (T)(0, 0) : (T)(NAN, NAN);
+  return NAME(exp)(NAME(times)(exponent, NAME(log)(base)));
+}
+
+INLINE T NAME(sinh)(T a) { return (T)(sinh(a.x) * cos(a.y), cosh(a.x) * sin(a.y)); }
+INLINE T NAME(cosh)(T a) { return (T)(cosh(a.x) * cos(a.y), sinh(a.x) * sin(a.y)); }
+
+INLINE T NAME(tanh)(T a) {
+  const R cosine = cos(a.y);
+  // Beyond 22 the real part is 1 in either precision, and sinh may overflow.
+  if (fabs(a.x) > 22) return (T)(copysign((R)1, a.x), 4 * sin(a.y) * cosine * exp(-2 * fabs(a.x)));
+  const R sine = sinh(a.x);
+  return (T)(sine * cosh(a.x), sin(a.y) * cosine) / (sine * sine + cosine * cosine);
+}
+
+INLINE T NAME(sin)(T a) { return NAME(over_i)(NAME(sinh)(NAME(times_i)(a))); }
+INLINE T NAME(cos)(T a) { return NAME(cosh)(NAME(times_i)(a)); }
+INLINE T NAME(tan)(T a) { return NAME(over_i)(NAME(tanh)(NAME(times_i)(a))); }
+
+// Kahan's forms in sqrt(1 - a) and sqrt(1 + a) keep the sign of zero on the branch cuts.
+INLINE T NAME(asin)(T a) {
+  const T below = NAME(sqrt)((T)(1 - a.x, -a.y));
+  const T above = NAME(sqrt)((T)(1 + a.x, a.y));
+  return (T)(atan2(a.x, below.x * above.x - below.y * above.y), asinh(below.x * above.y - below.y * above.x));
+}
+
+INLINE T NAME(acos)(T a) {
+  const T below = NAME(sqrt)((T)(1 - a.x, -a.y));
+  const T above = NAME(sqrt)((T)(1 + a.x, a.y));
+  return (T)(2 * atan2(below.x, above.x), asinh(above.x * below.y - above.y * below.x));
+}
+
+INLINE T NAME(atan)(T a) {
+  const T turned = NAME(times_i)(a);
+  return NAME(over_i)(NAME(log1p)(turned) - NAME(log1p)(-turned)) / (R)2;
+}
+
+#undef NAME
+#undef R
+#undef T

@@ -1,0 +1,52 @@
+// Loads and stores of a pack: LANES items that are neighbours along the last inner axis.
+//
+// The generated code before this file describes one fused expression:
+//   Operands, PARAMETERS, ARGUMENTS   its buffers, strides and scalars
+//   locate(operands, outer, inner)    the Place of pack `inner` in row `outer`
+//   load_item, store_item             one lane at a place
+//   load_aligned, store_aligned       all lanes as vectors, if ALIGNED
+
+#if ALIGNED
+#define EACH_LANE UNROLLED for (int lane = 0; lane < LANES; ++lane)
+#else
+// Left rolled, the loop is one that a CPU's compiler vectorises.
+#define EACH_LANE for (int lane = 0; lane < LANES; ++lane)
+#endif
+
+// Only the last pack of a row can be short.
+INLINE int lanes_at(const Operands* operands, Place place) {
+  return WHOLE_PACKS ? LANES : (int)min((uint)LANES, operands->width - place.column);
+}
+
+INLINE void load_whole_pack(const Operands* operands, Place place, Item* items) {
+#if ALIGNED
+  load_aligned(operands, place, items);
+#else
+  EACH_LANE items[lane] = load_item(operands, place, lane);
+#endif
+}
+
+// A short pack repeats its last item.
+INLINE void load_pack(const Operands* operands, Place place, Item* items) {
+  const int lanes = lanes_at(operands, place);
+  if (lanes == LANES) {
+    load_whole_pack(operands, place, items);
+  } else {
+    EACH_LANE items[lane] = load_item(operands, place, min(lane, lanes - 1));
+  }
+}
+
+#if HAS_TARGET
+INLINE void store_pack(const Operands* operands, Place place, const Item* items) {
+  const int lanes = lanes_at(operands, place);
+  if (lanes == LANES) {
+#if ALIGNED
+    store_aligned(operands, place, items);
+#else
+    EACH_LANE store_item(operands, place, lane, items[lane].value);
+#endif
+  } else {
+    EACH_LANE if (lane < lanes) store_item(operands, place, lane, items[lane].value);
+  }
+}
+#endif

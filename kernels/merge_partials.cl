@@ -1,0 +1,29 @@
+// Merges the partial states that fold.cl left, where there are too many outputs to finish on the host.
+// `earlier` holds the states of earlier tiles, if any. The result goes to `later`, or, given none, is
+// finished.
+#include "lib/team.cl"
+
+KERNEL void merge_partials(uint first_group, uint outputs, uint splits, uint team,
+                           global const State* partials, global const State* earlier, global State* later,
+                           global result_t* results, uint result_at, real_t ddof) {
+  local State room[GROUP];
+  const uint teams = GROUP / team;
+  const uint member = get_local_id(0) / teams;
+  const uint output = (first_group + get_group_id(0)) * teams + get_local_id(0) % teams;
+
+  State total = identity();
+  if (output < outputs) {
+    if (earlier && member == 0) total = earlier[output];
+    UNROLLED_BY(4) for (uint split = member; split < splits; split += team) {
+      total = merge(total, partials[split * outputs + output]);
+    }
+  }
+  total = merge_team(total, member, team, teams, room);
+
+  if (output >= outputs || member != 0) return;
+  if (later) {
+    later[output] = total;
+  } else {
+    results[result_at + output] = finish(total, ddof);
+  }
+}

@@ -1,0 +1,25 @@
+// Where the smallest or the largest item is: the first NaN if there is one, else the first of equals.
+typedef struct {
+  value_t best;
+  long position;
+} State;
+
+INLINE State identity(void) {
+  const State none = {largest ? LOWEST : HIGHEST, LONG_MAX};
+  return none;
+}
+
+INLINE bool beats(value_t a, value_t b) {
+  return (largest ? is_less(b, a) : is_less(a, b)) | (is_nan(a) & !is_nan(b));
+}
+
+INLINE State add(State state, value_t value, long position) {
+  const bool wins = beats(value, state.best) | (!beats(state.best, value) & (position < state.position));
+  state.best = wins ? value : state.best;
+  state.position = wins ? position : state.position;
+  return state;
+}
+
+INLINE State merge(State state, PARTIAL partial) { return add(state, partial.best, partial.position); }
+
+INLINE result_t finish(State state, real_t ddof) { return state.position; }

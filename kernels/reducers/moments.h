@@ -1,0 +1,66 @@
+// Variance, standard deviation (take_root) or skewness (standardise), in one stable pass.
+//
+// The sums are of powers of the distance from `centre`. A batch takes its first item as the centre, and every
+// merge moves it to the mean. The first power keeps what rounding the centre has lost.
+typedef struct {
+  long count;
+  number_t centre;
+  number_t first;
+  number_t second;
+  number_t third;
+} State;
+
+INLINE State identity(void) {
+  const State none = {0, 0, 0, 0, 0};
+  return none;
+}
+
+INLINE State add(State state, value_t value, long position) {
+  if (skip_nan && is_nan(value)) return state;
+  if (state.count == 0) state.centre = value;
+  const number_t distance = value - state.centre;
+  state.count += 1;
+  state.first += distance;
+  state.second += distance * distance;
+  if (standardise) state.third += distance * distance * distance;
+  return state;
+}
+
+INLINE State recentred(State state, number_t centre) {
+  const number_t shift = state.centre - centre;
+  const number_t moved = (number_t)state.count * shift;
+  if (standardise) state.third += shift * (3 * state.second + shift * (3 * state.first + moved));
+  state.second += shift * (2 * state.first + moved);
+  state.first += moved;
+  state.centre = centre;
+  return state;
+}
+
+INLINE State merge(State state, PARTIAL partial) {
+  if (partial.count == 0) return state;
+  State other = {partial.count, partial.centre, partial.first, partial.second, partial.third};
+  if (state.count == 0) state.centre = other.centre;
+  const number_t excess = state.first + other.first + (number_t)other.count * (other.centre - state.centre);
+  const number_t mean = state.centre + excess / (number_t)(state.count + other.count);
+  state = recentred(state, mean);
+  other = recentred(other, mean);
+  state.count += other.count;
+  state.first += other.first;
+  state.second += other.second;
+  state.third += other.third;
+  return state;
+}
+
+INLINE result_t finish(State state, real_t ddof) {
+  const number_t count = (number_t)state.count;
+  const number_t offset = state.first / count;
+  const number_t rounded = state.second - offset * state.first;
+  const number_t squares = rounded < 0 ? 0 : rounded;
+  if (standardise) {
+    const number_t cubes = state.third - offset * (3 * state.second - 2 * offset * state.first);
+    return (result_t)(cubes / squares / sqrt(squares / count));
+  }
+  if (skip_nan && count <= ddof) return NAN;
+  const number_t variance = squares / (count > ddof ? count - ddof : 0);
+  return (result_t)(take_root ? sqrt(variance) : variance);
+}

@@ -1,0 +1,43 @@
+// The Euclidean length. Huge and tiny items have sums of their own, scaled by a power of two, so that no
+// square overflows or vanishes where the result fits.
+typedef struct {
+  number_t tiny;
+  number_t plain;
+  number_t huge;
+} State;
+
+// Built from float literals, which every device takes: 2^36 and 2^92 for float32, 2^400 and 2^600 for
+// float64.
+INLINE number_t bound(void) {
+  const number_t step = 0x1p100f;
+  return sizeof(value_t) == 4 ? 0x1p36f : step * step * step * step;
+}
+INLINE number_t scale(void) { return sizeof(value_t) == 4 ? 0x1p92f : bound() * 0x1p100f * 0x1p100f; }
+
+INLINE State identity(void) {
+  const State none = {0, 0, 0};
+  return none;
+}
+
+INLINE State add(State state, value_t value, long position) {
+  const number_t size = fabs(value);
+  const bool is_huge = size > bound();
+  const bool is_tiny = size < 1 / bound();
+  const number_t scaled = size * (is_huge ? 1 / scale() : is_tiny ? scale() : 1);
+  state.tiny += is_tiny ? scaled * scaled : 0;
+  state.plain += is_tiny || is_huge ? 0 : scaled * scaled;
+  state.huge += is_huge ? scaled * scaled : 0;
+  return state;
+}
+
+INLINE State merge(State state, PARTIAL partial) {
+  state.tiny += partial.tiny;
+  state.plain += partial.plain;
+  state.huge += partial.huge;
+  return state;
+}
+
+INLINE result_t finish(State state, real_t ddof) {
+  if (state.plain != state.plain) return NAN;
+  return (result_t)hypot(hypot(sqrt(state.tiny) / scale(), sqrt(state.plain)), sqrt(state.huge) * scale());
+}

@@ -1,0 +1,32 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <functional>
+#include <list>
+#include <memory>
+#include <span>
+
+namespace tilecl::runtime {
+
+struct Block;
+
+/// A lease on device memory: it is neither evicted nor reused while a copy of the handle lives. A lease may
+/// end as soon as its work is enqueued, since later uses of the block are ordered after that work.
+using Buffer = std::shared_ptr<Block>;
+
+/// The host's side of a transfer. It is called with pieces in any order, from several threads at once;
+/// `at` counts from the start of the transfer.
+using Fill = std::function<void(std::uint64_t at, std::span<std::byte> piece)>;
+using Drain = std::function<void(std::uint64_t at, std::span<const std::byte> piece)>;
+
+/// A buffer that the pool may take back while nobody else leases it.
+struct Tenant {
+  Buffer buffer;
+  std::function<void()> evict;  ///< Saves the content if it must, and removes this tenant from the list.
+};
+
+/// Least recently used first.
+using Tenants = std::list<Tenant>;
+
+}  // namespace tilecl::runtime

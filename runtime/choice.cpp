@@ -1,0 +1,73 @@
+#include "runtime/choice.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <boost/algorithm/string/predicate.hpp>
+#include <tuple>
+
+#include "runtime/error.hpp"
+#include "runtime/text.hpp"
+
+namespace tilecl::runtime {
+namespace {
+
+/// Arithmetic lanes in a compute unit: each vendor means something else by that word.
+std::uint64_t lanes_per_unit(const Description& device) {
+  if (device.type != DeviceType::gpu) return 1;
+  if (device.vendor == Vendor::nvidia) return 128;
+  return device.vendor == Vendor::amd ? 64 : 8;
+}
+
+auto strength(const Description& device) {
+  return std::tuple(device.type == DeviceType::gpu, !device.shares_host_memory,
+                    device.compute_units * lanes_per_unit(device) * device.megahertz);
+}
+
+bool matches(const Description& device, const std::string& word) {
+  if (word == "gpu") return device.type == DeviceType::gpu;
+  if (word == "cpu") return device.type == DeviceType::cpu;
+  if (word == std::to_string(device.index)) return true;
+  // One or two digits are an index; more are a model, as in "4090".
+  if (word.size() <= 2 && word.find_first_not_of("0123456789") == std::string::npos) return false;
+  if (word == "amd" && device.vendor == Vendor::amd) return true;
+  if (word == "pocl") return device.platform == "Portable Computing Language";
+  return boost::icontains(fmt::format("{}\n{}\n{}", device.name, device.vendor_name, device.platform), word,
+                          std::locale::classic());
+}
+
+[[noreturn]] void refuse(const std::vector<Description>& devices, const std::string& word) {
+  std::vector<std::string> names;
+  names.reserve(devices.size());
+  for (const Description& device : devices) names.push_back(fmt::format("{}: {}", device.index, device.name));
+  fail(word == "gpu" || word == "cpu" ? Blame::machine : Blame::request,
+       "no OpenCL device matches '{}'; choose one of {}", word, fmt::join(names, ", "));
+}
+
+}  // namespace
+
+std::vector<Description> choose(std::vector<Description> devices, std::string_view setting) {
+  std::ranges::stable_sort(devices, std::greater{}, strength);
+  const std::vector<std::string> words = setting_items(setting);
+  if (words.empty()) return {devices.front()};
+
+  std::vector<bool> taken(devices.size());
+  for (const std::string& word : words) {
+    if (word == "all") return devices;
+    const auto fits = [&](const Description& device) { return matches(device, word); };
+    if (std::ranges::none_of(devices, fits)) refuse(devices, word);
+    // A repeated word, as in "gpu,gpu", takes the next device that fits.
+    for (std::size_t at = 0; at < devices.size(); ++at) {
+      if (taken[at] || !fits(devices[at])) continue;
+      taken[at] = true;
+      break;
+    }
+  }
+  std::vector<Description> chosen;
+  for (std::size_t at = 0; at < devices.size(); ++at) {
+    if (taken[at]) chosen.push_back(devices[at]);
+  }
+  return chosen;
+}
+
+}  // namespace tilecl::runtime

@@ -1,0 +1,16 @@
+#pragma once
+
+#include <cstdint>
+
+namespace tilecl::runtime {
+
+/// What a device has done since it was opened.
+struct Counters {
+  std::uint64_t launches = 0;
+  std::uint64_t builds = 0;  ///< Programs compiled from source.
+  std::uint64_t uploaded_bytes = 0;
+  std::uint64_t downloaded_bytes = 0;
+  std::uint64_t peak_bytes = 0;  ///< The most memory held at once.
+};
+
+}  // namespace tilecl::runtime

@@ -1,0 +1,30 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+
+#include "runtime/limits.hpp"
+
+namespace tilecl::runtime {
+
+enum class DeviceType { gpu, cpu, other };
+enum class Vendor { amd, intel, nvidia, other };
+
+/// What is known of a device before it is opened.
+struct Description {
+  std::size_t index = 0;  ///< Its place among the devices of all platforms.
+  std::string name;
+  std::string vendor_name;
+  std::string platform;
+  std::string driver;  ///< Changes whenever the compiler may have.
+  DeviceType type = DeviceType::other;
+  Vendor vendor = Vendor::other;
+  std::uint64_t compute_units = 1;
+  std::uint64_t megahertz = 0;
+  bool shares_host_memory = false;
+  bool rounds_division = false;  ///< Offers correctly rounded float32 division and square roots.
+  Limits limits;
+  void* handle = nullptr;  ///< The cl_device_id.
+};
+
+}  // namespace tilecl::runtime

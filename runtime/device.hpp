@@ -1,0 +1,56 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+
+#include "runtime/buffer.hpp"
+#include "runtime/counters.hpp"
+#include "runtime/description.hpp"
+#include "runtime/kernel.hpp"
+#include "runtime/readback.hpp"
+#include "runtime/tuning.hpp"
+
+namespace tilecl::runtime {
+
+/// An open device. Work is enqueued and the host runs ahead; the uses of a buffer keep their order.
+/// One thread at a time may use it, which includes releasing its buffers.
+class Device {
+ public:
+  Device(Description description, const Tuning& tuning);
+  Device(const Device&) = delete;
+  Device& operator=(const Device&) = delete;
+  ~Device();
+
+  const Description& description() const { return description_; }
+  const Limits& limits() const { return description_.limits; }
+  const Tuning& tuning() const { return tuning_; }
+  const Counters& counters() const { return counters_; }
+
+  Buffer allocate(std::size_t bytes);
+  Tenants& tenants();
+
+  void upload(const Buffer& buffer, std::uint64_t at, std::uint64_t bytes, const Fill& fill);
+  void download(const Buffer& buffer, std::uint64_t at, std::uint64_t bytes, const Drain& drain);
+  std::shared_ptr<Readback> read_later(const Buffer& buffer, std::size_t bytes);
+  void copy(const Buffer& from, std::uint64_t from_at, const Buffer& to, std::uint64_t to_at,
+            std::uint64_t bytes);
+
+  /// `generate` runs only the first time that `key` is seen, so the key has to determine the source.
+  Kernel& kernel(const std::string& key, const std::function<KernelSource()>& generate);
+
+  /// Runs a built-in kernel over a line of groups, in as many enqueues as the limits need. Its first
+  /// parameter, which `arguments` leaves out, is the number of the enqueue's first group.
+  void launch(Kernel& kernel, std::uint64_t groups, std::uint64_t group_size, const Arguments& arguments);
+
+  void finish();
+
+ private:
+  struct Parts;
+
+  Description description_;
+  Tuning tuning_;
+  Counters counters_;
+  std::unique_ptr<Parts> parts_;
+};
+
+}  // namespace tilecl::runtime

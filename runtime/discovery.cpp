@@ -1,0 +1,103 @@
+#include "runtime/discovery.hpp"
+
+#include <fmt/format.h>
+
+#include <mutex>
+
+#include "runtime/error.hpp"
+#include "runtime/opencl.hpp"
+#include "runtime/quirks.hpp"
+
+namespace tilecl::runtime {
+namespace {
+
+Vendor vendor_of(const std::string& name) {
+  const auto mentions = [&](const char* word) { return name.find(word) != std::string::npos; };
+  if (mentions("NVIDIA")) return Vendor::nvidia;
+  if (mentions("AMD") || mentions("Advanced Micro")) return Vendor::amd;
+  return mentions("Intel") ? Vendor::intel : Vendor::other;
+}
+
+DeviceType type_of(cl_device_type type) {
+  if ((type & CL_DEVICE_TYPE_GPU) != 0) return DeviceType::gpu;
+  return (type & CL_DEVICE_TYPE_CPU) != 0 ? DeviceType::cpu : DeviceType::other;
+}
+
+Description describe(const cl::Platform& platform, const cl::Device& device) {
+  Description found;
+  found.name = device.getInfo<CL_DEVICE_NAME>();
+  found.vendor_name = device.getInfo<CL_DEVICE_VENDOR>();
+  found.platform = platform.getInfo<CL_PLATFORM_NAME>();
+  found.driver =
+      fmt::format("{} ({})", device.getInfo<CL_DRIVER_VERSION>(), platform.getInfo<CL_PLATFORM_VERSION>());
+  found.type = type_of(device.getInfo<CL_DEVICE_TYPE>());
+  found.vendor = vendor_of(found.vendor_name);
+  found.compute_units = device.getInfo<CL_DEVICE_MAX_COMPUTE_UNITS>();
+  found.megahertz = device.getInfo<CL_DEVICE_MAX_CLOCK_FREQUENCY>();
+  found.shares_host_memory = device.getInfo<CL_DEVICE_HOST_UNIFIED_MEMORY>() != CL_FALSE;
+  found.rounds_division =
+      (device.getInfo<CL_DEVICE_SINGLE_FP_CONFIG>() & CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT) != 0;
+  found.limits.alloc = device.getInfo<CL_DEVICE_MAX_MEM_ALLOC_SIZE>();
+  found.limits.memory = device.getInfo<CL_DEVICE_GLOBAL_MEM_SIZE>();
+  found.limits.group = std::min(device.getInfo<CL_DEVICE_MAX_WORK_GROUP_SIZE>(),
+                                device.getInfo<CL_DEVICE_MAX_WORK_ITEM_SIZES>().at(0));
+  found.limits.local = device.getInfo<CL_DEVICE_LOCAL_MEM_SIZE>();
+  found.limits.fp64 = device.getInfo<CL_DEVICE_EXTENSIONS>().find("cl_khr_fp64") != std::string::npos;
+  found.limits = usable_limits(found);
+  found.handle = device();
+  return found;
+}
+
+void add_device(Discovery& found, const cl::Platform& platform, const cl::Device& device) {
+  Description description = describe(platform, device);
+  if (device.getInfo<CL_DEVICE_AVAILABLE>() == CL_FALSE ||
+      device.getInfo<CL_DEVICE_COMPILER_AVAILABLE>() == CL_FALSE) {
+    found.problems.push_back(
+        fmt::format("{} is left out: it is unavailable or has no compiler", description.name));
+    return;
+  }
+  description.index = found.devices.size();
+  found.devices.push_back(std::move(description));
+}
+
+/// Runs one step of the search, so that its failure hides nothing else.
+template <class Step>
+void attempt(Discovery& found, const std::string& what, Step step) {
+  try {
+    step();
+  } catch (const cl::Error& error) {
+    if (error.err() == CL_DEVICE_NOT_FOUND) return;
+    found.problems.push_back(fmt::format("{}: {}", what, runtime::describe(error)));
+  }
+}
+
+}  // namespace
+
+Discovery discover() {
+  // Drivers start up inside these calls, and PoCL shows no device to a second thread meanwhile.
+  static std::mutex starting;
+  const std::scoped_lock lock(starting);
+
+  Discovery found;
+  std::vector<cl::Platform> platforms;
+  attempt(found, "no driver answers", [&] { cl::Platform::get(&platforms); });
+  for (std::size_t number = 0; number < platforms.size(); ++number) {
+    const cl::Platform& platform = platforms[number];
+    std::vector<cl::Device> devices;
+    attempt(found, fmt::format("OpenCL platform {} is left out", number),
+            [&] { platform.getDevices(CL_DEVICE_TYPE_ALL, &devices); });
+    for (const cl::Device& device : devices) {
+      attempt(found, fmt::format("a device of OpenCL platform {} is left out", number),
+              [&] { add_device(found, platform, device); });
+    }
+  }
+  if (found.devices.empty()) {
+    fail(Blame::machine,
+         "no OpenCL device was found{}{}. Install your GPU's OpenCL driver, or pocl-opencl-icd to run on "
+         "the CPU",
+         found.problems.empty() ? "" : "; ", fmt::join(found.problems, "; "));
+  }
+  return found;
+}
+
+}  // namespace tilecl::runtime

@@ -1,0 +1,61 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <filesystem>
+#include <span>
+#include <string>
+
+namespace tilecl::runtime {
+
+/// An open file that any thread may read or write at an offset. Errors name it and the cause.
+class File {
+ public:
+  static File open(const std::filesystem::path& path);
+
+  File(int descriptor, std::string name) : descriptor_(descriptor), name_(std::move(name)) {}
+  File(File&& other) noexcept;
+  File& operator=(File&&) = delete;
+  ~File();
+
+  const std::string& name() const { return name_; }
+  int descriptor() const { return descriptor_; }
+  std::uint64_t size() const;
+  /// Changes whenever the content does.
+  std::int64_t modified() const;
+
+  void read(std::uint64_t at, std::span<std::byte> bytes) const;
+  void write(std::uint64_t at, std::span<const std::byte> bytes) const;
+  std::string text() const;
+
+ private:
+  int descriptor_;
+  std::string name_;
+};
+
+/// A file that appears under its name whole, or not at all.
+class DraftFile {
+ public:
+  explicit DraftFile(const std::filesystem::path& path);
+  DraftFile(const DraftFile&) = delete;
+  DraftFile& operator=(const DraftFile&) = delete;
+  ~DraftFile();
+
+  const File& file() const { return file_; }
+  /// The absolute path that it will have, with links resolved.
+  const std::filesystem::path& target() const { return target_; }
+  /// Does all that can still fail for lack of space, so that several drafts can be published together.
+  void seal();
+  /// Replaces whatever has the name.
+  void publish();
+
+ private:
+  File create(const std::filesystem::path& path);
+
+  std::filesystem::path target_;
+  std::filesystem::path hidden_;
+  bool named_ = false;
+  File file_;
+};
+
+}  // namespace tilecl::runtime

@@ -1,0 +1,54 @@
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <cstring>
+#include <span>
+#include <string>
+#include <type_traits>
+#include <vector>
+
+#include "runtime/buffer.hpp"
+
+namespace tilecl::runtime {
+
+struct Kernel;
+
+struct KernelSource {
+  std::string text;  ///< May include the built-in files.
+  std::string entry;
+};
+
+/// The arguments of one launch, in order. It leases the buffers among them.
+class Arguments {
+ public:
+  struct Item {
+    Buffer buffer;  ///< Passed if `size` is 0; empty for a null pointer.
+    std::size_t size = 0;
+    alignas(16) std::array<std::byte, 16> value{};
+  };
+
+  Arguments() { items_.reserve(24); }
+
+  void add(Buffer buffer) { items_.push_back({std::move(buffer)}); }
+
+  void add_bytes(std::span<const std::byte> value) {
+    Item& item = items_.emplace_back();
+    item.size = value.size();
+    std::memcpy(item.value.data(), value.data(), value.size());
+  }
+
+  /// The kernel's parameter type has to be said outright, as nothing checks it.
+  template <class T>
+  void add(auto value) {
+    const auto converted = static_cast<T>(value);
+    add_bytes(std::as_bytes(std::span(&converted, 1)));
+  }
+
+  const std::vector<Item>& items() const { return items_; }
+
+ private:
+  std::vector<Item> items_;
+};
+
+}  // namespace tilecl::runtime

@@ -1,0 +1,30 @@
+#pragma once
+
+#include <array>
+#include <memory>
+#include <optional>
+
+#include "runtime/queues.hpp"
+#include "runtime/readback.hpp"
+
+namespace tilecl::runtime {
+
+/// Reads small results into pinned memory behind the kernels that make them, without waiting.
+class Mailbox {
+ public:
+  Mailbox(const Queues& queues, const Limits& limits);
+
+  std::shared_ptr<Readback> read(Block& block, std::size_t bytes);
+
+ private:
+  class Letter;
+  static constexpr std::size_t slot_count = 8;
+
+  const Queues& queues_;
+  std::size_t slot_bytes_;
+  std::optional<PinnedMemory> memory_;
+  std::array<std::weak_ptr<Letter>, slot_count> letters_;
+  std::size_t turn_ = 0;
+};
+
+}  // namespace tilecl::runtime

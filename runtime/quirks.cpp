@@ -1,0 +1,36 @@
+#include "runtime/quirks.hpp"
+
+#include <algorithm>
+
+namespace tilecl::runtime {
+
+Limits usable_limits(const Description& reported) {
+  Limits limits = reported.limits;
+
+  // No query gives the largest grid. AMD refuses 2^32 items, Intel counts them in 32 bits, and NVIDIA
+  // reports success for 2^32 groups without running them all; its grid ends at 65,535 in y and z.
+  constexpr std::uint64_t largest_int = (std::uint64_t{1} << 31) - 1;
+  limits.launch_items = largest_int;
+  limits.axis_groups = {largest_int, 65535, 65535};
+
+  // The reported size includes what the driver and the display take. Memory that is the host's must also
+  // hold the user's own data.
+  limits.memory -= limits.memory / (reported.shares_host_memory ? 2 : 16);
+
+  // Intel's GPUs address a buffer with 32 bits, whatever size they report.
+  if (reported.vendor == Vendor::intel && reported.type == DeviceType::gpu) {
+    limits.alloc = std::min(limits.alloc, std::uint64_t{1} << 31);
+  }
+  limits.alloc = std::min(limits.alloc, limits.memory);
+  return limits;
+}
+
+std::string build_options(const Description& device) {
+  // Some drivers print warnings on the process's standard error.
+  std::string options = "-cl-std=CL1.2 -w";
+  // OpenCL lets float32 division be 2.5 ulp off by default, so that 6 / 3 need not equal 2.
+  if (device.rounds_division) options += " -cl-fp32-correctly-rounded-divide-sqrt";
+  return options;
+}
+
+}  // namespace tilecl::runtime

@@ -1,0 +1,80 @@
+#include "runtime/tuning.hpp"
+
+#include <charconv>
+#include <map>
+
+#include "runtime/text.hpp"
+
+namespace tilecl::runtime {
+namespace {
+
+/// "gpu" and "cpu" set every value; a vendor's record holds what differs from "gpu".
+const std::map<std::string, std::string_view> records{
+    {"gpu",
+     "pack_bytes=16, aligned_packs=1, map_group=256, map_unroll=1, map_steps=1, single_unroll=4,"
+     "transpose_group=256, transpose_side=32, fold_group=256, fold_unroll=4, fold_groups_per_unit=8,"
+     "fold_least_steps=8, fold_least_team=8, fold_columns=32"},
+    // A group of one work-item walks a long contiguous run, which the compiler vectorises.
+    {"cpu",
+     "pack_bytes=64, aligned_packs=0, map_group=1, map_unroll=1, map_steps=2048, single_unroll=1,"
+     "transpose_group=1, transpose_side=32, fold_group=1, fold_unroll=1, fold_groups_per_unit=8,"
+     "fold_least_steps=1024, fold_least_team=1, fold_columns=1"},
+    {"nvidia", "transpose_side=64"},
+};
+
+struct Parameter {
+  std::int64_t Tuning::*member;
+  std::int64_t least;
+  std::int64_t most;
+};
+
+const std::map<std::string, Parameter> parameters{
+    {"pack_bytes", {&Tuning::pack_bytes, 1, 256}},
+    {"aligned_packs", {&Tuning::aligned_packs, 0, 1}},
+    {"map_group", {&Tuning::map_group, 1, 1024}},
+    {"map_unroll", {&Tuning::map_unroll, 1, 16}},
+    {"map_steps", {&Tuning::map_steps, 1, 16384}},
+    {"single_unroll", {&Tuning::single_unroll, 1, 16}},
+    {"transpose_group", {&Tuning::transpose_group, 1, 1024}},
+    {"transpose_side", {&Tuning::transpose_side, 1, 128}},
+    {"fold_group", {&Tuning::fold_group, 1, 1024}},
+    {"fold_unroll", {&Tuning::fold_unroll, 1, 16}},
+    {"fold_groups_per_unit", {&Tuning::fold_groups_per_unit, 1, 1024}},
+    {"fold_least_steps", {&Tuning::fold_least_steps, 1, 4096}},
+    {"fold_least_team", {&Tuning::fold_least_team, 1, 1024}},
+    {"fold_columns", {&Tuning::fold_columns, 1, 1024}},
+};
+
+bool assign(Tuning& tuning, const std::string& item) {
+  const std::size_t equals = item.find('=');
+  const auto parameter = parameters.find(item.substr(0, equals));
+  if (equals == std::string::npos || parameter == parameters.end()) return false;
+  std::int64_t value = -1;
+  const char* end = item.data() + item.size();
+  const bool whole = std::from_chars(item.data() + equals + 1, end, value).ptr == end;
+  if (!whole || value < parameter->second.least || value > parameter->second.most) return false;
+  tuning.*parameter->second.member = value;
+  return true;
+}
+
+void apply(Tuning& tuning, std::string_view setting, std::vector<std::string>& ignored) {
+  for (const std::string& item : setting_items(setting)) {
+    if (const auto record = records.find(item); record != records.end()) {
+      apply(tuning, record->second, ignored);
+    } else if (!assign(tuning, item)) {
+      ignored.push_back(item);
+    }
+  }
+}
+
+}  // namespace
+
+Tuning tuning_for(const Description& device, std::string_view setting, std::vector<std::string>& ignored) {
+  Tuning tuning;
+  apply(tuning, device.type == DeviceType::cpu ? "cpu" : "gpu", ignored);
+  if (device.type == DeviceType::gpu && device.vendor == Vendor::nvidia) apply(tuning, "nvidia", ignored);
+  apply(tuning, setting, ignored);
+  return tuning;
+}
+
+}  // namespace tilecl::runtime

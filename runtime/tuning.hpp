@@ -1,0 +1,35 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "runtime/description.hpp"
+
+namespace tilecl::runtime {
+
+/// The shape of the built-in kernels on one device. It yields both their defines and their grids.
+/// A pack is the run of neighbouring items that a work-item loads at once.
+struct Tuning {
+  std::int64_t pack_bytes = 0;     ///< Bytes in a pack of the widest operand.
+  std::int64_t aligned_packs = 0;  ///< 1: packs are vector loads, used only where all are aligned.
+  std::int64_t map_group = 0;
+  std::int64_t map_unroll = 0;     ///< Packs that a work-item has in flight.
+  std::int64_t map_steps = 0;      ///< Times that a work-item repeats this.
+  std::int64_t single_unroll = 0;  ///< Replaces either unroll when a pack is one item.
+  std::int64_t transpose_group = 0;
+  std::int64_t transpose_side = 0;  ///< Items along a side of the square in local memory.
+  std::int64_t fold_group = 0;
+  std::int64_t fold_unroll = 0;
+  std::int64_t fold_groups_per_unit = 0;  ///< Groups that fill a compute unit.
+  std::int64_t fold_least_steps = 0;      ///< Packs that make a work-item worth its start.
+  std::int64_t fold_least_team = 0;       ///< Work-items on one row that make a full memory transaction.
+  std::int64_t fold_columns = 0;          ///< Packs side by side in a group that reduces columns.
+};
+
+/// Applies the records for the device's type and vendor, then the items of `setting`, each the name of a
+/// record or name=value. Items that mean nothing are added to `ignored`.
+Tuning tuning_for(const Description& device, std::string_view setting, std::vector<std::string>& ignored);
+
+}  // namespace tilecl::runtime

@@ -1,0 +1,112 @@
+#include <cublas_v2.h>
+
+#include <cub/device/device_reduce.cuh>
+#include <cub/device/device_segmented_reduce.cuh>
+
+#include "cuda_support.cuh"
+#include "peers.hpp"
+
+namespace bench {
+namespace {
+
+__global__ void copy_vectors(const float4* from, float4* to, std::size_t count) {
+  const std::size_t at = blockIdx.x * std::size_t{blockDim.x} + threadIdx.x;
+  if (at < count) to[at] = from[at];
+}
+
+Runner stored(std::string name, std::function<void()> start, std::shared_ptr<float> result,
+              std::size_t count) {
+  return {std::move(name),
+          [=] {
+            start();
+            check(cudaDeviceSynchronize());
+          },
+          [=] { return to_host(result, count); }};
+}
+
+/// Brings one value to pinned memory after the work.
+template <class T, class Show>
+Runner fetched(std::function<void()> start, std::shared_ptr<T> result, Show show) {
+  const auto host = pinned<T>(1);
+  return {"CUB",
+          [=] {
+            start();
+            check(cudaMemcpyAsync(host.get(), result.get(), sizeof(T), cudaMemcpyDeviceToHost));
+            check(cudaStreamSynchronize(nullptr));
+          },
+          [=] { return show(*host); }};
+}
+
+Runners copies(const std::shared_ptr<float>& x, int count) {
+  const auto out = on_device<float>(count);
+  const auto by_driver = [=] {
+    check(cudaMemcpyAsync(out.get(), x.get(), count * sizeof(float), cudaMemcpyDeviceToDevice));
+  };
+  const auto by_kernel = [=] {
+    copy_vectors<<<(count / 4 + 255) / 256, 256>>>(reinterpret_cast<float4*>(x.get()),
+                                                   reinterpret_cast<float4*>(out.get()), count / 4);
+  };
+  return {stored("cudaMemcpy", by_driver, out, count), stored("CUDA kernel", by_kernel, out, count)};
+}
+
+Runner reduction(Work work, const std::shared_ptr<float>& x, int count) {
+  const auto value = on_device<float>(1);
+  if (work == Work::argmax) {
+    const auto position = on_device<std::int64_t>(1);
+    return fetched(with_scratch([=](void* scratch, std::size_t& bytes) {
+                     return cub::DeviceReduce::ArgMax(scratch, bytes, x.get(), value.get(), position.get(),
+                                                      count);
+                   }),
+                   position, halves);
+  }
+  return fetched(with_scratch([=](void* scratch, std::size_t& bytes) {
+                   return work == Work::sum
+                              ? cub::DeviceReduce::Sum(scratch, bytes, x.get(), value.get(), count)
+                              : cub::DeviceReduce::Max(scratch, bytes, x.get(), value.get(), count);
+                 }),
+                 value, [](float result) { return Floats{result}; });
+}
+
+Runner dot(const std::shared_ptr<float>& x, const std::shared_ptr<float>& y, int count) {
+  cublasHandle_t raw = nullptr;
+  if (cublasCreate(&raw) != CUBLAS_STATUS_SUCCESS) throw std::runtime_error("cuBLAS does not start");
+  const std::shared_ptr<cublasContext> handle(raw, cublasDestroy);
+  const auto result = pinned<float>(1);
+  return {"cuBLAS", [=] { cublasSdot(handle.get(), count, x.get(), 1, y.get(), 1, result.get()); },
+          [=] { return Floats{*result}; }};
+}
+
+Runner row_sums(const std::shared_ptr<float>& x, int rows, int length) {
+  std::vector<int> starts(rows + 1);
+  for (int row = 0; row <= rows; ++row) starts[row] = row * length;
+  const auto offsets = on_device(starts);
+  const auto sums = on_device<float>(rows);
+  return stored("CUB", with_scratch([=](void* scratch, std::size_t& bytes) {
+                  return cub::DeviceSegmentedReduce::Sum(scratch, bytes, x.get(), sums.get(), rows,
+                                                         offsets.get(), offsets.get() + 1);
+                }),
+                sums, rows);
+}
+
+}  // namespace
+
+Runners cuda_peers(const Task& task, const std::string& device) {
+  if (!select_cuda_device(device)) return {};
+  const int count = static_cast<int>(task.x->size());
+  switch (task.work) {
+    case Work::copy:
+      return copies(on_device(*task.x), count);
+    case Work::sum:
+    case Work::max:
+    case Work::argmax:
+      return {reduction(task.work, on_device(*task.x), count)};
+    case Work::dot:
+      return {dot(on_device(*task.x), on_device(*task.y), count)};
+    case Work::row_sums:
+      return {row_sums(on_device(*task.x), count / task.row_length, task.row_length)};
+    default:
+      return {};
+  }
+}
+
+}  // namespace bench

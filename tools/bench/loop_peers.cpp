@@ -1,0 +1,68 @@
+#include <algorithm>
+#include <cmath>
+
+#include "peers.hpp"
+
+// Vectorised OpenMP loops, compiled for each instruction set and chosen when the program starts.
+#if defined(__x86_64__)
+#define FOR_EVERY_CPU __attribute__((target_clones("avx512f", "avx2", "default")))
+#else
+#define FOR_EVERY_CPU
+#endif
+
+namespace bench {
+namespace {
+
+FOR_EVERY_CPU float block_sum(const float* x, const float* /*y*/, std::int64_t count) {
+  float total = 0;
+#pragma omp simd reduction(+ : total)
+  for (std::int64_t at = 0; at < count; ++at) total += x[at];
+  return total;
+}
+
+FOR_EVERY_CPU float block_hypot_sum(const float* x, const float* y, std::int64_t count) {
+  float total = 0;
+#pragma omp simd reduction(+ : total)
+  for (std::int64_t at = 0; at < count; ++at) total += std::sqrt(x[at] * x[at] + y[at] * y[at]);
+  return total;
+}
+
+/// Blocks keep float32 sums accurate enough to be checked.
+Runner summed(const Task& task, float (*of_block)(const float*, const float*, std::int64_t)) {
+  constexpr std::int64_t block = 1 << 16;
+  const auto result = std::make_shared<float>();
+  return {"OpenMP",
+          [=] {
+            const std::int64_t count = std::ssize(*task.x);
+            const Floats& y = task.y != nullptr ? *task.y : *task.x;
+            double total = 0;
+#pragma omp parallel for reduction(+ : total)
+            for (std::int64_t at = 0; at < count; at += block) {
+              total += of_block(&(*task.x)[at], &y[at], std::min(count - at, std::int64_t{block}));
+            }
+            *result = static_cast<float>(total);
+          },
+          [=] { return Floats{*result}; }};
+}
+
+Runner copied(const Floats& x) {
+  const auto out = std::make_shared<Floats>(x.size());
+  return {"OpenMP",
+          [&x, out] {
+            float* to = out->data();
+#pragma omp parallel for simd
+            for (std::size_t at = 0; at < x.size(); ++at) to[at] = x[at];
+          },
+          [out] { return *out; }};
+}
+
+}  // namespace
+
+Runners loop_peers(const Task& task) {
+  if (task.work == Work::copy) return {copied(*task.x)};
+  if (task.work == Work::sum) return {summed(task, block_sum)};
+  if (task.work == Work::hypot_sum) return {summed(task, block_hypot_sum)};
+  return {};
+}
+
+}  // namespace bench

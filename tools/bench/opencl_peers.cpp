@@ -1,0 +1,128 @@
+#include <clblast.h>
+
+#include <boost/compute/algorithm/reduce.hpp>
+#include <boost/compute/algorithm/transform_reduce.hpp>
+#include <boost/compute/container/vector.hpp>
+#include <boost/compute/functional/math.hpp>
+#include <boost/compute/system.hpp>
+
+#include "peers.hpp"
+
+namespace bench {
+namespace {
+
+namespace compute = boost::compute;
+
+constexpr const char* small_sum_source = R"(
+kernel void small_sum(global const float* x, uint count, global float* out) {
+  local float sums[256];
+  const uint self = get_local_id(0);
+  float sum = 0;
+  for (uint at = self; at < count; at += get_local_size(0)) sum += x[at];
+  sums[self] = sum;
+  for (uint reach = get_local_size(0) / 2; reach > 0; reach /= 2) {
+    barrier(CLK_LOCAL_MEM_FENCE);
+    if (self < reach) sums[self] += sums[self + reach];
+  }
+  if (self == 0) *out = sums[0];
+})";
+
+/// A task's data on the device.
+struct Setup {
+  Setup(const Task& task, const compute::device& device)
+      : context(device),
+        queue(context, device),
+        x(task.x->begin(), task.x->end(), queue),
+        y(context),
+        out(task.work == Work::copy ? x.size() : 1, context) {
+    if (task.y != nullptr) y.assign(task.y->begin(), task.y->end(), queue);
+  }
+
+  Floats stored() {
+    Floats items(out.size());
+    queue.enqueue_read_buffer(out.get_buffer(), 0, items.size() * sizeof(float), items.data());
+    return items;
+  }
+
+  compute::context context;
+  compute::command_queue queue;
+  compute::vector<float> x;
+  compute::vector<float> y;
+  compute::vector<float> out;
+  Floats result{0};
+};
+
+Runner runner(const char* name, const std::shared_ptr<Setup>& setup, void (*run)(Setup&)) {
+  return {name, [=] { run(*setup); }, [=] { return setup->result; }};
+}
+
+/// The least that OpenCL can do: one launch with its arguments already set, and a read into pinned memory.
+Runner bare_sum(const std::shared_ptr<Setup>& setup) {
+  compute::kernel kernel = compute::kernel::create_with_source(small_sum_source, "small_sum", setup->context);
+  kernel.set_args(setup->x.get_buffer(), static_cast<cl_uint>(setup->x.size()), setup->out.get_buffer());
+  const compute::buffer pinned(setup->context, sizeof(float), CL_MEM_ALLOC_HOST_PTR);
+  auto* host = static_cast<float*>(
+      setup->queue.enqueue_map_buffer(pinned, CL_MAP_READ | CL_MAP_WRITE, 0, sizeof(float)));
+  const std::size_t group = (setup->queue.get_device().type() & compute::device::cpu) != 0 ? 1 : 256;
+  return {"bare OpenCL",
+          [=, keep = pinned] {
+            clEnqueueNDRangeKernel(setup->queue, kernel, 1, nullptr, &group, &group, 0, nullptr, nullptr);
+            clEnqueueReadBuffer(setup->queue, setup->out.get_buffer().get(), CL_TRUE, 0, sizeof(float), host,
+                                0, nullptr, nullptr);
+          },
+          [=] { return Floats{*host}; }};
+}
+
+void copy(Setup& on) {
+  on.queue.enqueue_copy_buffer(on.x.get_buffer(), on.out.get_buffer(), 0, 0, on.x.size() * sizeof(float));
+  on.queue.finish();
+}
+
+void sum(Setup& on) { compute::reduce(on.x.begin(), on.x.end(), on.result.data(), on.queue); }
+
+void max(Setup& on) {
+  compute::reduce(on.x.begin(), on.x.end(), on.result.data(), compute::max<float>(), on.queue);
+}
+
+void hypot_sum(Setup& on) {
+  const auto length = compute::make_function_from_source<float(float, float)>(
+      "length_of", "float length_of(float x, float y) { return sqrt(x * x + y * y); }");
+  compute::transform_reduce(on.x.begin(), on.x.end(), on.y.begin(), on.out.begin(), length,
+                            compute::plus<float>(), on.queue);
+  on.result = on.stored();
+}
+
+void dot(Setup& on) {
+  clblast::Dot<float>(on.x.size(), on.out.get_buffer().get(), 0, on.x.get_buffer().get(), 0, 1,
+                      on.y.get_buffer().get(), 0, 1, &on.queue.get());
+  on.result = on.stored();
+}
+
+}  // namespace
+
+Runners opencl_peers(const Task& task, const std::string& device) {
+  const std::vector<compute::device> devices = compute::system::devices();
+  const auto found = std::ranges::find(devices, device, &compute::device::name);
+  if (found == devices.end()) return {};
+  const auto setup = [&] { return std::make_shared<Setup>(task, *found); };
+  switch (task.work) {
+    case Work::copy: {
+      const auto data = setup();
+      return {{"clEnqueueCopyBuffer", [=] { copy(*data); }, [=] { return data->stored(); }}};
+    }
+    case Work::sum:
+      return {runner("Boost.Compute", setup(), sum)};
+    case Work::max:
+      return {runner("Boost.Compute", setup(), max)};
+    case Work::hypot_sum:
+      return {runner("Boost.Compute", setup(), hypot_sum)};
+    case Work::dot:
+      return {runner("CLBlast", setup(), dot)};
+    case Work::small_sum:
+      return {bare_sum(setup())};
+    default:
+      return {};
+  }
+}
+
+}  // namespace bench

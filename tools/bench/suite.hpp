@@ -1,0 +1,80 @@
+#pragma once
+
+#include <optional>
+#include <tilecl/tilecl.hpp>
+
+#include "peers.hpp"
+
+namespace bench {
+
+struct Settings {
+  std::string device;
+  std::vector<std::string> tunings;  ///< tilecl runs once with each.
+  std::vector<std::string> cases;    ///< All if empty.
+  int shrink = 0;                    ///< The data is 2^shrink times smaller than in docs/performance.md.
+  double seconds = 0.25;             ///< For timing each runner.
+};
+
+/// The right answer.
+struct Expected {
+  std::int64_t count = 0;
+  std::function<double(std::int64_t)> item;
+  double tolerance = 0;  ///< Relative.
+};
+
+struct Timing {
+  std::string name;
+  double milliseconds = 0;
+  bool correct = false;
+};
+
+struct Measurement {
+  std::string name;
+  double bytes = 0;  ///< That have to be read or written.
+  std::vector<Timing> ours{};
+  std::vector<Timing> peers{};
+};
+
+/// A peer whose answer is to another question, and is checked as such.
+struct Contender {
+  Runner runner;
+  Expected expected;
+};
+
+/// Times tilecl beside its peers.
+class Suite {
+ public:
+  using MakeRunner = std::function<Runner(const tilecl::Context&)>;
+
+  explicit Suite(Settings settings);
+
+  const Settings& settings() const { return settings_; }
+  const tilecl::DeviceInfo& device() const { return device_; }
+  const std::vector<Measurement>& measurements() const { return measurements_; }
+  bool wants(const std::string& name) const;
+
+  /// Every peer's way of doing the task on this device.
+  std::vector<Contender> peers(const Task& task, const Expected& expected) const;
+
+  /// Runs all in turns, so that they meet the same conditions, and keeps the medians. `ours` may be empty.
+  void measure(const std::string& name, double bytes, const MakeRunner& ours, const Expected& expected,
+               std::vector<Contender> peers = {});
+
+ private:
+  Settings settings_;
+  std::vector<tilecl::Context> contexts_;
+  tilecl::DeviceInfo device_;
+  std::vector<Measurement> measurements_;
+};
+
+/// Uniform in [0, 1), the same on every run.
+Floats random_floats(std::int64_t count, std::uint64_t seed);
+
+/// Times `compute` up to its value on the host, or up to the end of its work on the device.
+Runner to_host(std::function<tilecl::Array()> compute);
+Runner on_device(std::function<tilecl::Array()> compute);
+
+// The cases, a file for each group.
+void measure_core(Suite& suite);
+
+}  // namespace bench

@@ -1,0 +1,157 @@
+#include "commands.hpp"
+
+#include <fmt/format.h>
+
+#include <charconv>
+#include <set>
+#include <tilecl/tilecl.hpp>
+#include <utility>
+
+namespace cli {
+namespace {
+
+using Named = std::vector<std::pair<std::string, tilecl::Value>>;
+
+[[noreturn]] void refuse(const std::string& message) {
+  throw tilecl::Error(tilecl::ErrorKind::usage, message);
+}
+
+std::pair<std::string, std::string> split_binding(const std::string& binding) {
+  const std::size_t equals = binding.find('=');
+  if (equals == std::string::npos || equals == 0)
+    refuse(fmt::format("expected name=value, but found '{}'", binding));
+  return {binding.substr(0, equals), binding.substr(equals + 1)};
+}
+
+tilecl::ContextOptions options_for(const Request& request) {
+  return {.device = request.device,
+          .limits = fmt::format("{}", fmt::join(request.limits, ",")),
+          .on_notice = [](std::string_view text) { fmt::print(stderr, "tilecl: note: {}\n", text); }};
+}
+
+tilecl::Job job_for(const Request& request) {
+  tilecl::Job job = tilecl::Job::from_file(request.job);
+  const auto set_all = [&](const std::vector<std::string>& bindings, auto set) {
+    for (const std::string& binding : bindings) {
+      const auto [name, value] = split_binding(binding);
+      (job.*set)(name, value);
+    }
+  };
+  set_all(request.params, &tilecl::Job::set_param);
+  set_all(request.inputs, &tilecl::Job::set_input);
+  set_all(request.outputs, &tilecl::Job::set_output);
+  return job;
+}
+
+std::string json_object(const Named& values) {
+  std::vector<std::string> members;
+  for (const auto& [name, value] : values)
+    members.push_back(tilecl::to_json(name) + ": " + tilecl::to_json(value));
+  return fmt::format("{{{}}}", fmt::join(members, ", "));
+}
+
+bool is_number(const std::string& text) {
+  double number = 0;
+  return !text.empty() &&
+         std::from_chars(text.data(), text.data() + text.size(), number).ptr == text.data() + text.size();
+}
+
+}  // namespace
+
+std::string run(const Request& request) {
+  const tilecl::Job job = job_for(request);
+  const tilecl::Values results = job.run(tilecl::Context(options_for(request)));
+  Named printed;
+  std::set<std::string> seen;
+  for (const std::string& name : job.printed()) {
+    if (seen.insert(name).second) printed.emplace_back(name, results.at(name));
+  }
+  if (request.json) return json_object(printed) + '\n';
+  std::string text;
+  for (const auto& [name, value] : printed) {
+    const std::string shown = tilecl::to_text(value);
+    text += fmt::format("{} ={}{}\n", name, shown.find('\n') == std::string::npos ? ' ' : '\n', shown);
+  }
+  return text;
+}
+
+std::string check(const Request& request) {
+  job_for(request).check();
+  return fmt::format("{}: no fault found\n", request.job);
+}
+
+std::string eval(const Request& request) {
+  if (request.words.empty())
+    refuse("eval needs an expression, as in: tilecl eval 'sum(x * y)' x=a.npy y=b.npy");
+  const tilecl::Context context(options_for(request));
+  tilecl::Values names;
+  for (const std::string& binding : std::span(request.words).subspan(1)) {
+    const auto [name, text] = split_binding(binding);
+    const tilecl::Value value =
+        is_number(text) ? tilecl::evaluate(context, text) : tilecl::load(context, text);
+    if (!names.emplace(name, value).second) refuse(fmt::format("the name '{}' is given twice", name));
+  }
+  const tilecl::Value result = tilecl::evaluate(context, request.words.front(), names);
+  std::string text = request.json             ? json_object({{"result", result}}) + '\n'
+                     : request.output.empty() ? tilecl::to_text(result) + '\n'
+                                              : "";
+  if (!request.output.empty()) {
+    tilecl::save(*tilecl::evaluate(context, "array(result)", {{"result", result}}).array(), request.output);
+  }
+  return text;
+}
+
+std::string devices(const Request& request) {
+  const tilecl::ContextOptions options = options_for(request);
+  std::set<std::size_t> chosen;
+  for (const tilecl::DeviceInfo& device : tilecl::Context({options.device, options.limits}).devices())
+    chosen.insert(device.index);
+
+  std::vector<std::string> entries;
+  for (const tilecl::DeviceInfo& device : tilecl::devices(options)) {
+    const bool is_chosen = chosen.contains(device.index);
+    if (request.json) {
+      entries.push_back(json_object({{"index", device.index},
+                                     {"name", device.name},
+                                     {"vendor", device.vendor},
+                                     {"platform", device.platform},
+                                     {"driver", device.driver},
+                                     {"type", device.type},
+                                     {"compute_units", device.compute_units},
+                                     {"memory_bytes", device.memory_bytes},
+                                     {"alloc_bytes", device.alloc_bytes},
+                                     {"local_bytes", device.local_bytes},
+                                     {"max_group", device.max_group},
+                                     {"fp64", device.fp64},
+                                     {"chosen", is_chosen}}));
+    } else {
+      entries.push_back(
+          fmt::format("{} {}: {} ({}, {})\n     {} compute units, {} MiB usable, {} MiB a buffer, groups of "
+                      "{}, {} KiB local, {}\n",
+                      is_chosen ? '*' : ' ', device.index, device.name, device.type, device.platform,
+                      device.compute_units, device.memory_bytes >> 20, device.alloc_bytes >> 20,
+                      device.max_group, device.local_bytes >> 10, device.fp64 ? "fp64" : "no fp64"));
+    }
+  }
+  if (request.json) return fmt::format("{{\"devices\": [{}]}}\n", fmt::join(entries, ", "));
+  return fmt::format("{}", fmt::join(entries, ""));
+}
+
+std::string list_functions() {
+  constexpr std::size_t width = 90;
+  std::string text = "Functions ('tilecl help NAME' describes one):";
+  std::string family;
+  for (const tilecl::FunctionInfo& function : tilecl::functions()) {
+    if (std::exchange(family, function.family) != function.family) text += fmt::format("\n  {}\n   ", family);
+    if (text.size() - text.rfind('\n') + function.name.size() > width) text += "\n   ";
+    text += ' ' + function.name;
+  }
+  return text + '\n';
+}
+
+std::string describe_function(const std::string& name) {
+  const tilecl::FunctionInfo function = tilecl::function_named(name);
+  return fmt::format("{}\n  {}\n", function.signature, function.summary);
+}
+
+}  // namespace cli

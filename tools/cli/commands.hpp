@@ -1,0 +1,32 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+namespace cli {
+
+/// The command line, parsed.
+struct Request {
+  std::string device;
+  std::vector<std::string> limits;
+  bool json = false;
+
+  std::string job;
+  std::vector<std::string> params;  ///< name=value, as are the next two.
+  std::vector<std::string> inputs;
+  std::vector<std::string> outputs;
+
+  std::vector<std::string> words;  ///< For eval: the expression, then name=path.
+  std::string output;
+  std::string function;
+};
+
+// Each returns what goes to standard output.
+std::string run(const Request& request);
+std::string check(const Request& request);
+std::string eval(const Request& request);
+std::string devices(const Request& request);
+std::string list_functions();
+std::string describe_function(const std::string& name);
+
+}  // namespace cli

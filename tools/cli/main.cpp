@@ -1,0 +1,96 @@
+#include <CLI/CLI.hpp>
+#include <csignal>
+#include <iostream>
+#include <tilecl/context.hpp>
+#include <tilecl/error.hpp>
+
+#include "commands.hpp"
+
+namespace {
+
+constexpr int usage_status = static_cast<int>(tilecl::ErrorKind::usage);
+constexpr int machine_status = static_cast<int>(tilecl::ErrorKind::machine);
+
+void add_repeatable(CLI::App& command, const char* name, std::vector<std::string>& values, const char* form,
+                    const char* help) {
+  command.add_option(name, values, help)->type_name(form)->allow_extra_args(false);
+}
+
+void add_device_options(CLI::App& command, cli::Request& request) {
+  command.add_option("--device", request.device,
+                     "An index, gpu, cpu, a part of a name, a list of those, or all");
+  add_repeatable(command, "--limit", request.limits, "LIMITS",
+                 "Lowers what tilecl may use, as in memory=2GiB,fp64=off");
+}
+
+void add_job_options(CLI::App& command, cli::Request& request) {
+  command.add_option("JOB", request.job, "The JSON job file")->required();
+  add_repeatable(command, "--param", request.params, "NAME=VALUE", "Replaces a param");
+  add_repeatable(command, "--input", request.inputs, "NAME=PATH", "Replaces an input's path");
+  add_repeatable(command, "--output", request.outputs, "NAME=PATH", "Replaces an output's path");
+}
+
+int dispatch(int count, char** arguments) {
+  cli::Request request;
+  CLI::App app("Runs NumPy-style expressions and JSON jobs on any OpenCL device.", "tilecl");
+  app.set_version_flag("--version", "tilecl " + std::string(tilecl::version()));
+  add_device_options(app, request);
+  app.require_subcommand(0, 1);
+
+  CLI::App* run = app.add_subcommand("run", "Runs a job");
+  CLI::App* eval =
+      app.add_subcommand("eval", "Evaluates an expression: tilecl eval 'sum(x * y)' x=a.npy y=b.npy");
+  CLI::App* check = app.add_subcommand("check", "Finds what is wrong with a job without running it");
+  CLI::App* devices = app.add_subcommand("devices", "Lists the devices, and marks the chosen ones");
+  CLI::App* help = app.add_subcommand("help", "Lists the commands and functions, or describes one");
+  for (CLI::App* command : {run, check}) add_job_options(*command, request);
+  for (CLI::App* command : {run, eval, check, devices}) add_device_options(*command, request);
+  for (CLI::App* command : {run, eval, devices})
+    command->add_flag("--json", request.json, "Prints one JSON object");
+  // Extras, not positionals, so that an expression may start with a minus sign.
+  eval->allow_extras()->add_option("-o,--output", request.output, "Saves the result in this file");
+  help->add_option("FUNCTION", request.function);
+  const std::string overview = app.help();
+
+  try {
+    app.parse(count, arguments);
+  } catch (const CLI::ParseError& error) {
+    return app.exit(error) == 0 ? 0 : usage_status;
+  }
+  request.words = eval->remaining();
+  std::erase(request.words, "--");
+
+  if (*run) std::cout << cli::run(request);
+  if (*eval) std::cout << cli::eval(request);
+  if (*check) std::cout << cli::check(request);
+  if (*devices) std::cout << cli::devices(request);
+  if (*help) {
+    const auto commands =
+        app.get_subcommands([&](CLI::App* command) { return command->get_name() == request.function; });
+    std::cout << (request.function.empty() ? overview + cli::list_functions()
+                  : commands.empty()       ? cli::describe_function(request.function)
+                                           : commands.front()->help("tilecl"));
+  }
+  if (app.get_subcommands().empty()) {
+    std::cerr << overview;
+    return usage_status;
+  }
+  if (!std::cout.flush()) throw tilecl::Error(tilecl::ErrorKind::machine, "cannot write to standard output");
+  return 0;
+}
+
+}  // namespace
+
+int main(int count, char** arguments) {
+  // A limit on file sizes should be an error with a message, as a full disk is.
+  std::signal(SIGXFSZ, SIG_IGN);
+  try {
+    return dispatch(count, arguments);
+  } catch (const tilecl::Error& error) {
+    std::cerr << "tilecl: " << error.what() << '\n';
+    return static_cast<int>(error.kind());
+  } catch (const std::exception& error) {
+    std::cerr << "tilecl: " << error.what() << '\n';
+    return machine_status;
+  }
+}
