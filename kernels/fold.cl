@@ -19,27 +19,41 @@ INLINE void load_step(const Operands* operands, uint slot, uint step, Item* item
 #endif
 }
 
+// Positions rise along a work-item's path only if a single axis is reduced; a merge takes any order.
+INLINE void add_pack(State* batch, const Item* items) {
+  EACH_LANE {
+    State* state = &batch[lane % STATES];
+#if SHUFFLED
+    *state = merge(*state, add(identity(), items[lane].value, items[lane].position));
+#else
+    *state = add(*state, items[lane].value, items[lane].position);
+#endif
+  }
+}
+
 // Folds the steps first, first + stride, ... below `end` into STATES totals: one, or one for each lane.
 INLINE void accumulate(const Operands* operands, uint slot, uint first, uint end, uint stride,
                        State* totals) {
-  while (first < end) {
-    State batch[STATES];
+  State batch[STATES];
+  while (first + (BATCH_STEPS - 1) * stride < end) {
     EACH_STATE batch[lane] = identity();
-    for (int done = 0; done < BATCH_STEPS && first < end; done += UNROLL, first += UNROLL * stride) {
+    for (int done = 0; done < BATCH_STEPS; done += UNROLL, first += UNROLL * stride) {
+      // All loads come before the first use, so that they are in flight together.
       Item items[UNROLL][LANES];
-      UNROLLED for (int step = 0; step < UNROLL; ++step) {
-        load_step(operands, slot, min(first + step * stride, end - 1), items[step]);
-      }
-      UNROLLED for (int step = 0; step < UNROLL; ++step) {
-        if (first + step * stride >= end) continue;
-        EACH_LANE {
-          const Item item = items[step][lane];
-          batch[lane % STATES] = add(batch[lane % STATES], item.value, item.position);
-        }
-      }
+      UNROLLED for (int step = 0; step < UNROLL; ++step)
+          load_step(operands, slot, first + step * stride, items[step]);
+      UNROLLED for (int step = 0; step < UNROLL; ++step) add_pack(batch, items[step]);
     }
     EACH_STATE totals[lane] = merge(totals[lane], batch[lane]);
   }
+
+  EACH_STATE batch[lane] = identity();
+  UNROLLED_BY(1) for (; first < end; first += stride) {
+    Item items[LANES];
+    load_step(operands, slot, first, items);
+    add_pack(batch, items);
+  }
+  EACH_STATE totals[lane] = merge(totals[lane], batch[lane]);
 }
 
 // Writes partials[split * outputs + output], or, given no partials, the finished results.

@@ -11,15 +11,15 @@ namespace {
 /// "gpu" and "cpu" set every value; a vendor's record holds what differs from "gpu".
 const std::map<std::string, std::string_view> records{
     {"gpu",
-     "pack_bytes=16, aligned_packs=1, map_group=256, map_unroll=1, map_steps=1, single_unroll=4,"
-     "transpose_group=256, transpose_side=32, fold_group=256, fold_unroll=4, fold_groups_per_unit=8,"
+     "pack_bytes=16, aligned_packs=1, map_group=256, map_loads=1, map_steps=1, single_loads=8,"
+     "transpose_group=256, transpose_side=32, fold_group=256, fold_loads=4, fold_groups_per_unit=8,"
      "fold_least_steps=8, fold_least_team=8, fold_columns=32"},
     // A group of one work-item walks a long contiguous run, which the compiler vectorises.
     {"cpu",
-     "pack_bytes=64, aligned_packs=0, map_group=1, map_unroll=1, map_steps=2048, single_unroll=1,"
-     "transpose_group=1, transpose_side=32, fold_group=1, fold_unroll=1, fold_groups_per_unit=8,"
+     "pack_bytes=64, aligned_packs=0, map_group=1, map_loads=1, map_steps=2048, single_loads=1,"
+     "transpose_group=1, transpose_side=32, fold_group=1, fold_loads=1, fold_groups_per_unit=8,"
      "fold_least_steps=1024, fold_least_team=1, fold_columns=1"},
-    {"nvidia", "transpose_side=64"},
+    {"nvidia", "transpose_side=64, fold_group=512, fold_groups_per_unit=3"},
 };
 
 struct Parameter {
@@ -32,13 +32,13 @@ const std::map<std::string, Parameter> parameters{
     {"pack_bytes", {&Tuning::pack_bytes, 1, 256}},
     {"aligned_packs", {&Tuning::aligned_packs, 0, 1}},
     {"map_group", {&Tuning::map_group, 1, 1024}},
-    {"map_unroll", {&Tuning::map_unroll, 1, 16}},
+    {"map_loads", {&Tuning::map_loads, 1, 16}},
     {"map_steps", {&Tuning::map_steps, 1, 16384}},
-    {"single_unroll", {&Tuning::single_unroll, 1, 16}},
+    {"single_loads", {&Tuning::single_loads, 1, 16}},
     {"transpose_group", {&Tuning::transpose_group, 1, 1024}},
     {"transpose_side", {&Tuning::transpose_side, 1, 128}},
     {"fold_group", {&Tuning::fold_group, 1, 1024}},
-    {"fold_unroll", {&Tuning::fold_unroll, 1, 16}},
+    {"fold_loads", {&Tuning::fold_loads, 1, 16}},
     {"fold_groups_per_unit", {&Tuning::fold_groups_per_unit, 1, 1024}},
     {"fold_least_steps", {&Tuning::fold_least_steps, 1, 4096}},
     {"fold_least_team", {&Tuning::fold_least_team, 1, 1024}},

@@ -15,13 +15,13 @@ struct Tuning {
   std::int64_t pack_bytes = 0;     ///< Bytes in a pack of the widest operand.
   std::int64_t aligned_packs = 0;  ///< 1: packs are vector loads, used only where all are aligned.
   std::int64_t map_group = 0;
-  std::int64_t map_unroll = 0;     ///< Packs that a work-item has in flight.
-  std::int64_t map_steps = 0;      ///< Times that a work-item repeats this.
-  std::int64_t single_unroll = 0;  ///< Replaces either unroll when a pack is one item.
+  std::int64_t map_loads = 0;     ///< Loads that a work-item has in flight.
+  std::int64_t map_steps = 0;     ///< Times that a work-item repeats this.
+  std::int64_t single_loads = 0;  ///< Replaces map_loads and fold_loads when a pack is one item.
   std::int64_t transpose_group = 0;
   std::int64_t transpose_side = 0;  ///< Items along a side of the square in local memory.
   std::int64_t fold_group = 0;
-  std::int64_t fold_unroll = 0;
+  std::int64_t fold_loads = 0;
   std::int64_t fold_groups_per_unit = 0;  ///< Groups that fill a compute unit.
   std::int64_t fold_least_steps = 0;      ///< Packs that make a work-item worth its start.
   std::int64_t fold_least_team = 0;       ///< Work-items on one row that make a full memory transaction.

@@ -33,7 +33,7 @@ FoldKernel::FoldKernel(runtime::Device& device, const Expression& expression, co
   if (columns_) rule.most = std::min(rule.most, power_below(8 * tuning.pack_bytes / reducer.state_bytes));
   form_ = with_lanes(std::move(form), expression, domain, tuning, rule);
   group_ = group_size(device, tuning.fold_group, reducer.state_bytes);
-  unroll_ = unroll_for(form_, expression, tuning.fold_unroll, tuning);
+  unroll_ = unroll_for(form_, expression, tuning.fold_loads, tuning);
   states_ = columns_ || !form_.aligned ? form_.lanes : 1;
 }
 
@@ -79,13 +79,17 @@ void FoldKernel::launch(const Shape& extents, const FoldGrid& grid, std::span<co
   }
   add_target(arguments, target);
   bind(arguments, expression_, form_, extents, bindings);
-  const KernelRecipe recipe{
-      .name = "fold",
-      .defines = {{"GROUP", group_}, {"UNROLL", unroll_}, {"COLUMNS", columns_ ? 1 : 0}, {"STATES", states_}},
-      .value_type = expression_.dtype(),
-      .preamble = reducer_.preamble,
-      .expression = &expression_,
-      .form = &form_};
+  const bool shuffled = form_.has_position && (columns_ ? form_.outer : form_.inner).size() > 1;
+  const KernelRecipe recipe{.name = "fold",
+                            .defines = {{"GROUP", group_},
+                                        {"UNROLL", unroll_},
+                                        {"COLUMNS", columns_ ? 1 : 0},
+                                        {"STATES", states_},
+                                        {"SHUFFLED", shuffled ? 1 : 0}},
+                            .value_type = expression_.dtype(),
+                            .preamble = reducer_.preamble,
+                            .expression = &expression_,
+                            .form = &form_};
   device_.launch(kernel_for(device_, recipe), grid.groups, group_, arguments);
 }
 

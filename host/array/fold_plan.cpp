@@ -8,7 +8,10 @@ namespace tilecl::detail {
 namespace {
 
 std::int64_t team_for(const FoldWork& work, const runtime::Tuning& tuning) {
-  const std::int64_t worthwhile = power_below(work.steps / tuning.fold_least_steps);
+  // With too few slots to fill the device, larger teams cost nothing and shorten the wait.
+  const std::int64_t idle = work.compute_units * work.group / work.slots;
+  const std::int64_t worthwhile =
+      power_below(std::max(work.steps / tuning.fold_least_steps, std::min(idle, power_above(work.steps))));
   if (work.columns) {
     const std::int64_t side_by_side = std::min(power_above(work.slots), power_below(tuning.fold_columns));
     return std::clamp<std::int64_t>(work.group / side_by_side, 1, worthwhile);

@@ -36,7 +36,7 @@ void write_type_functions(Text& text, const KernelRecipe& recipe) {
     if (kind_of(dtype) == Kind::integer) {
       text.line("#define U {}\n#include \"lib/integer.cl\"", opencl_wrapping_name(dtype));
     } else if (kind_of(dtype) == Kind::real) {
-      text.line("#include \"lib/real.cl\"");
+      text.line("#define U {}\n#include \"lib/real.cl\"", opencl_wrapping_name(dtype));
     } else {
       text.line("#define R {}\n#include \"lib/complex.cl\"", opencl_name(real_part(dtype)));
     }

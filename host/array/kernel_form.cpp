@@ -84,7 +84,11 @@ std::int64_t unroll_for(const KernelForm& form, const Expression& expression, st
   constexpr std::int64_t most_items = 32;
   constexpr std::int64_t most_instructions = 256;
   const auto instructions = static_cast<std::int64_t>(expression.code.size());
-  return power_below(std::min({form.lanes == 1 ? tuning.single_unroll : wanted, most_items / form.lanes,
+  const std::int64_t loads = std::ranges::count_if(expression.code, [&](const Instruction& step) {
+    return step.op == Instruction::Op::load && form.access[step.from[0]] >= Access::contiguous;
+  });
+  const std::int64_t in_flight = form.lanes == 1 ? tuning.single_loads : wanted;
+  return power_below(std::min({in_flight / std::max<std::int64_t>(loads, 1), most_items / form.lanes,
                                most_instructions / form.lanes / instructions}));
 }
 

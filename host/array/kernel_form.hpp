@@ -46,7 +46,7 @@ struct LaneRule {
 KernelForm with_lanes(KernelForm form, const Expression& expression, const Domain& domain,
                       const runtime::Tuning& tuning, const LaneRule& rule);
 
-/// The packs that a work-item keeps in flight, within what its registers hold.
+/// The steps that a work-item takes at once to keep `wanted` loads in flight, within what its registers hold.
 std::int64_t unroll_for(const KernelForm& form, const Expression& expression, std::int64_t wanted,
                         const runtime::Tuning& tuning);
 

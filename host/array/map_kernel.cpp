@@ -45,7 +45,7 @@ MapKernel::MapKernel(runtime::Device& device, const Expression& expression, cons
   form_ = with_lanes(std::move(form), expression, domain, tuning, turned ? LaneRule{1} : LaneRule{});
   if (!turned) {
     group_ = group_size(device, tuning.map_group);
-    unroll_ = unroll_for(form_, expression, tuning.map_unroll, tuning);
+    unroll_ = unroll_for(form_, expression, tuning.map_loads, tuning);
     return;
   }
   side_ = power_below(tuning.transpose_side);

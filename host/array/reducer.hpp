@@ -3,7 +3,7 @@
 #include <functional>
 #include <memory>
 #include <span>
-#include <string>
+#include <string_view>
 
 #include "host/array/convert.hpp"
 
@@ -20,7 +20,7 @@ class HostStates {
 
 /// One of kernels/reducers/, for one type of item.
 struct Reducer {
-  std::string preamble;  ///< Its OpenCL source, given value_t.
+  std::string_view preamble;  ///< Its OpenCL source, given value_t.
   std::int64_t state_bytes = 0;
   DType result = DType::boolean;
   DType real = DType::float32;  ///< Its real_t.

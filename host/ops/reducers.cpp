@@ -138,29 +138,47 @@ class States : public HostStates {
   std::vector<typename OnHost::State> states_;
 };
 
+DType real_type(DType dtype) { return is_inexact(dtype) ? real_part(dtype) : DType::float32; }
+
+/// The source for every setting of the switches, so that a call formats nothing.
+class Preambles {
+ public:
+  Preambles(std::string_view file, DType dtype, DType result) {
+    for (std::size_t bits = 0; bits < texts_.size(); ++bits) {
+      texts_.at(bits) = fmt::format(
+          "#define T {}\ntypedef {} number_t;\ntypedef {} real_t;\ntypedef {} result_t;\n"
+          "#define largest {}\n#define skip_nan {}\n#define take_root {}\n#define standardise {}\n"
+          "#include \"lib/reducer.cl\"\n#include \"reducers/{}.h\"",
+          opencl_name(dtype), is_inexact(dtype) ? "value_t" : "ulong", opencl_name(real_type(dtype)),
+          opencl_name(result), bits & 1, bits >> 1 & 1, bits >> 2 & 1, bits >> 3 & 1, file);
+    }
+  }
+
+  std::string_view operator[](const Switches& on) const {
+    return texts_.at((on.largest ? 1 : 0) + (on.skip_nan ? 2 : 0) + (on.take_root ? 4 : 0) +
+                     (on.standardise ? 8 : 0));
+  }
+
+ private:
+  std::array<std::string, 16> texts_;
+};
+
 template <template <class...> class Template, class T, class Result = typename Types<T>::Value>
 Reducer instantiate(std::string_view file, DType result, const Switches& switches, double ddof) {
   using Value = typename Types<T>::Value;
   using Real = typename Types<T>::WideReal;
   using OnDevice = Template<Value, typename Types<T>::Narrow, Real, Result>;
   using OnHost = Template<Value, typename Types<T>::Wide, Real, Result>;
-  constexpr DType dtype = dtype_of<T>();
-  const DType real = is_inexact(dtype) ? real_part(dtype) : DType::float32;
-  return {
-      .preamble = fmt::format(
-          "#define T {}\ntypedef {} number_t;\ntypedef {} real_t;\ntypedef {} result_t;\n"
-          "#define largest {:d}\n#define skip_nan {:d}\n#define take_root {:d}\n#define standardise {:d}\n"
-          "#include \"lib/reducer.cl\"\n#include \"reducers/{}.h\"",
-          opencl_name(dtype), is_inexact(dtype) ? "value_t" : "ulong", opencl_name(real), opencl_name(result),
-          switches.largest, switches.skip_nan, switches.take_root, switches.standardise, file),
-      .state_bytes = sizeof(typename OnDevice::State),
-      .result = result,
-      .real = real,
-      .takes_position = file == "extreme_position",
-      .ddof = ddof,
-      .host_states = [=](std::int64_t outputs) {
-        return std::make_unique<States<OnDevice, OnHost>>(switches, ddof, result, outputs);
-      }};
+  static const Preambles preambles(file, dtype_of<T>(), result);
+  return {.preamble = preambles[switches],
+          .state_bytes = sizeof(typename OnDevice::State),
+          .result = result,
+          .real = real_type(dtype_of<T>()),
+          .takes_position = file == "extreme_position",
+          .ddof = ddof,
+          .host_states = [=](std::int64_t outputs) {
+            return std::make_unique<States<OnDevice, OnHost>>(switches, ddof, result, outputs);
+          }};
 }
 
 }  // namespace

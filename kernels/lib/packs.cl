@@ -6,12 +6,8 @@
 //   load_item, store_item             one lane at a place
 //   load_aligned, store_aligned       all lanes as vectors, if ALIGNED
 
-#if ALIGNED
+// Unrolled, the lanes stay in a GPU's registers and share a CPU's vector instructions.
 #define EACH_LANE UNROLLED for (int lane = 0; lane < LANES; ++lane)
-#else
-// Left rolled, the loop is one that a CPU's compiler vectorises.
-#define EACH_LANE for (int lane = 0; lane < LANES; ++lane)
-#endif
 
 // Only the last pack of a row can be short.
 INLINE int lanes_at(const Operands* operands, Place place) {

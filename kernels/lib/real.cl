@@ -1,4 +1,5 @@
 // NumPy's rules for the floating-point type T, included once for each type in use.
+// U is the unsigned type of the same size.
 
 #define NAME(function) JOIN(function##_, T)
 
@@ -11,8 +12,17 @@ INLINE T NAME(times)(T a, T b) { return a * b; }
 INLINE T NAME(sign)(T a) { return a > 0 ? 1 : a < 0 ? -1 : a == 0 ? 0 : a; }
 
 // NaN wins, and -0 is below +0, so that the order of the operands never shows in the result.
-INLINE T NAME(minimum)(T a, T b) { return a < b ? a : b < a ? b : a == b ? (a == 0 ? -(-a - b) : a) : NAN; }
-INLINE T NAME(maximum)(T a, T b) { return a > b ? a : b > a ? b : a == b ? (a == 0 ? a + b : a) : NAN; }
+INLINE T NAME(minimum)(T a, T b) {
+  const T either_sign = JOIN(as_, T)(JOIN(as_, U)(a) | JOIN(as_, U)(b));
+  const T smaller = (a < b) | (a != a) ? a : b;
+  return a == b ? either_sign : smaller;
+}
+
+INLINE T NAME(maximum)(T a, T b) {
+  const T both_signs = JOIN(as_, T)(JOIN(as_, U)(a) & JOIN(as_, U)(b));
+  const T larger = (a > b) | (a != a) ? a : b;
+  return a == b ? both_signs : larger;
+}
 
 // The result has the divisor's sign.
 INLINE T NAME(remainder)(T a, T b) {
@@ -30,4 +40,5 @@ INLINE T NAME(floor_divide)(T a, T b) {
 }
 
 #undef NAME
+#undef U
 #undef T

@@ -16,4 +16,7 @@ INLINE State add(State state, value_t value, long position) {
 
 INLINE State merge(State state, PARTIAL partial) { return add(state, partial.best, 0); }
 
-INLINE result_t finish(State state, real_t ddof) { return state.best; }
+INLINE result_t finish(State state, real_t ddof) {
+  // Which of several NaNs came first depends on the tiles.
+  return is_nan(state.best) ? NOT_A_NUMBER : state.best;
+}

@@ -10,16 +10,23 @@ INLINE State identity(void) {
 }
 
 INLINE bool beats(value_t a, value_t b) {
-  return (largest ? is_less(b, a) : is_less(a, b)) | (is_nan(a) & !is_nan(b));
+  return ((largest ? is_less(b, a) : is_less(a, b)) | is_nan(a)) & !is_nan(b);
 }
 
 INLINE State add(State state, value_t value, long position) {
-  const bool wins = beats(value, state.best) | (!beats(state.best, value) & (position < state.position));
+  const bool wins = beats(value, state.best);
   state.best = wins ? value : state.best;
   state.position = wins ? position : state.position;
   return state;
 }
 
-INLINE State merge(State state, PARTIAL partial) { return add(state, partial.best, partial.position); }
+INLINE State merge(State state, PARTIAL partial) {
+  const bool wins = beats(partial.best, state.best) |
+                    (!beats(state.best, partial.best) & (partial.position < state.position));
+  state.best = wins ? partial.best : state.best;
+  state.position = wins ? partial.position : state.position;
+  return state;
+}
 
-INLINE result_t finish(State state, real_t ddof) { return state.position; }
+// If nothing beat the identity, all items equal it.
+INLINE result_t finish(State state, real_t ddof) { return state.position == LONG_MAX ? 0 : state.position; }

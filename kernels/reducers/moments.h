@@ -17,7 +17,7 @@ INLINE State identity(void) {
 
 INLINE State add(State state, value_t value, long position) {
   if (skip_nan && is_nan(value)) return state;
-  if (state.count == 0) state.centre = value;
+  state.centre = state.count == 0 ? value : state.centre;
   const number_t distance = value - state.centre;
   state.count += 1;
   state.first += distance;

@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <cmath>
+#include <map>
 
 #include "suite.hpp"
 
@@ -48,18 +49,23 @@ class CoreCases {
  private:
   double bytes() const { return static_cast<double>(count_) * sizeof(float); }
 
+  Array uploaded(const Context& context, const Floats& items) const {
+    const std::pair key(&context, &items);
+    if (!arrays_.contains(key)) arrays_.emplace(key, tilecl::array(context, items));
+    return arrays_.at(key);
+  }
+
   /// tilecl's side of a case that reads x, or x and y.
   Suite::MakeRunner of_x(Runner (*finish)(std::function<Array()>),
                          const std::function<Array(const Array&)>& compute) const {
     return [=, this](const Context& context) {
-      return finish([=, x = tilecl::array(context, x_)] { return compute(x); });
+      return finish([=, x = uploaded(context, x_)] { return compute(x); });
     };
   }
   Suite::MakeRunner of_both(Runner (*finish)(std::function<Array()>),
                             Array (*compute)(const Array&, const Array&)) const {
     return [=, this](const Context& context) {
-      return finish(
-          [=, x = tilecl::array(context, x_), y = tilecl::array(context, y_)] { return compute(x, y); });
+      return finish([=, x = uploaded(context, x_), y = uploaded(context, y_)] { return compute(x, y); });
     };
   }
 
@@ -80,7 +86,7 @@ class CoreCases {
       const auto ours = [&](const Context& context) {
         const auto found = std::make_shared<std::int64_t>();
         return Runner{{},
-                      [=, x = tilecl::array(context, x_)] { *found = argmax(x).item<std::int64_t>(); },
+                      [=, x = uploaded(context, x_)] { *found = argmax(x).item<std::int64_t>(); },
                       [=] { return halves(*found); }};
       };
       suite_.measure("argmax", bytes(), ours, position, suite_.peers({Work::argmax, &x_}, position));
@@ -193,6 +199,7 @@ class CoreCases {
   std::int64_t count_;
   Floats x_;
   Floats y_;
+  mutable std::map<std::pair<const Context*, const Floats*>, Array> arrays_;
 };
 
 }  // namespace
