@@ -1,0 +1,30 @@
+find_package(doctest REQUIRED)
+
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
+add_executable(tilecl-tests ${sources})
+target_link_libraries(tilecl-tests PRIVATE tilecl_host doctest::doctest OpenCL::OpenCL ${CMAKE_DL_LIBS})
+target_compile_definitions(tilecl-tests PRIVATE
+  CL_TARGET_OPENCL_VERSION=120 DOCTEST_CONFIG_SUPER_FAST_ASSERTS SOURCE_FOLDER="${PROJECT_SOURCE_DIR}")
+# The tests' time goes into the kernels; optimising their own code would only slow the build.
+target_compile_options(tilecl-tests PRIVATE -O0)
+add_dependencies(tilecl-tests tilecl_program)
+
+# One test for each file, so that CTest can run them side by side.
+file(GLOB_RECURSE test_files RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} CONFIGURE_DEPENDS *_test.cpp)
+foreach(file ${test_files})
+  string(REPLACE "_test.cpp" "" name ${file})
+  add_test(NAME ${name} COMMAND tilecl-tests --source-file=*/${file})
+  set_tests_properties(${name} PROPERTIES
+    ENVIRONMENT TILECL_CACHE_DIR=${PROJECT_BINARY_DIR}/kernel-cache
+    FAIL_REGULAR_EXPRESSION "test cases: +0 "
+    TIMEOUT 900)
+endforeach()
+
+if(TARGET tilecl-bench)
+  add_test(NAME bench COMMAND tilecl-bench --shrink 12 --seconds 0.001)
+endif()
+
+add_executable(tilecl-example ${PROJECT_SOURCE_DIR}/examples/library.cpp)
+target_link_libraries(tilecl-example PRIVATE tilecl::tilecl)
+add_test(NAME example COMMAND tilecl-example)
+set_tests_properties(example PROPERTIES PASS_REGULAR_EXPRESSION "energy 97, spread 3.0")

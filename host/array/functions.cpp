@@ -125,7 +125,7 @@ constexpr auto rows = std::to_array<Function>({
   {"conj", {}, 1, numeric, same, ordered("{0}", "({t})({0}.x, -{0}.y)"),
    {unchanged, [](double a, double) { return a; }, [](Complex a, Complex) { return std::conj(a); }}, "The complex conjugate."},
   {"angle", {}, 1, Computes::inexact, real, {{}, {}, "atan2(({t})0, {0})", "atan2({0}.y, {0}.x)"},
-   on_floats([](auto a, auto) { return std::arg(a); }), "The angle of a complex number, in radians."},
+   on_floats([](auto a, auto) { return std::atan2(std::imag(a), std::real(a)); }), "The angle of a complex number, in radians."},
 });
 // clang-format on
 

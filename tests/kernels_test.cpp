@@ -1,0 +1,37 @@
+#include "tests/support/reference.hpp"
+#include "tests/support/support.hpp"
+
+// Every kernel in its GPU shape, on little enough data for Oclgrind's race detector (tools/check-races).
+using namespace tilecl;
+using support::check_items;
+using support::Reference;
+
+TEST_CASE("each kernel, on rows that fill no pack or group") {
+  for (const char* limits : {"group=32", "group=8,alloc=2KiB,launch_groups=3"}) {
+    const Context& on = support::context(limits, "gpu,fold_least_steps=1");
+    for (const std::int64_t width : {36, 37}) {
+      constexpr std::int64_t height = 70;
+      const auto item = [&](std::int64_t row, std::int64_t column) {
+        return static_cast<double>(row * width + column);
+      };
+      const Array x = Reference::generate({height, width}, [&](const auto& at) {
+                        return item(at[0], at[1]);
+                      }).on(on, DType::float32);
+      const auto count = static_cast<double>(x.size());
+
+      check_items((x - x[0]).eval(),
+                  Reference::generate(x.shape(), [&](const auto& at) { return item(at[0], 0); }));
+      check_items(transpose(x).eval(),
+                  Reference::generate({width, height}, [&](const auto& at) { return item(at[1], at[0]); }));
+      check_items(max(x, {0}),
+                  Reference::generate({width}, [&](const auto& at) { return item(height - 1, at[0]); }));
+      check_items(
+          mean(x, {1}),
+          Reference::generate({height},
+                              [&](const auto& at) { return (item(at[0], 0) + item(at[0], width - 1)) / 2; }),
+          1e-6);
+      check_items(var(x), {{}, {(count * count - 1) / 12}}, 1e-6);
+      check_items(argmax(transpose(x)), {{}, {count - 1}});
+    }
+  }
+}

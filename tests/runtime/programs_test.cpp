@@ -1,0 +1,87 @@
+#include <thread>
+
+#include "runtime/binary_cache.hpp"
+#include "tests/support/support.hpp"
+
+using namespace tilecl;
+using runtime::BinaryCache;
+using support::Folder;
+using support::Variable;
+
+namespace {
+
+/// The programs that a fresh context compiles for one small job.
+std::uint64_t builds(const char* tuning = "") {
+  const Context context({.tuning = tuning});
+  CHECK((arange(context, 3) * 2).to_vector<int>() == std::vector{0, 2, 4});
+  return context.statistics().builds;
+}
+
+}  // namespace
+
+TEST_CASE("a second run compiles nothing, unless its source differs or its entry is damaged") {
+  const Folder cache;
+  const Variable folder("TILECL_CACHE_DIR", cache.path());
+  CHECK(builds() == 1);
+  CHECK(builds() == 0);
+  const std::string name = cache.names().at(0);
+  const std::string entry = cache.read(name);
+  std::string flipped = entry;
+  flipped[flipped.size() / 2] ^= 1;
+  for (const std::string& damaged : {flipped, entry.substr(0, entry.size() / 2), std::string()}) {
+    cache.write(name, damaged);
+    CHECK(builds() == 1);
+    CHECK(builds() == 0);
+  }
+  CHECK(builds("map_group=2") == 1);
+}
+
+TEST_CASE("a cache that cannot be written is done without") {
+  const Folder folder;
+  // Permissions do not bind root, but nobody can make a folder inside a file.
+  const Variable cache("TILECL_CACHE_DIR", folder.write("file", "") / "cache");
+  CHECK(builds() == 1);
+  CHECK(builds() == 1);
+}
+
+TEST_CASE("simultaneous writers never show a reader half an entry") {
+  const Folder folder;
+  const BinaryCache::Binary binary(100000, 7);
+  std::atomic<int> wrong = 0;
+  std::vector<std::jthread> writers;
+  writers.reserve(4);
+  for (int writer = 0; writer < 4; ++writer) {
+    writers.emplace_back([&] {
+      const BinaryCache cache(folder.path());
+      for (int round = 0; round < 50; ++round) {
+        cache.store("key", binary);
+        wrong += cache.find("key") == binary ? 0 : 1;
+      }
+    });
+  }
+  writers.clear();
+  CHECK(wrong == 0);
+  CHECK(folder.names().size() == 1);
+  CHECK(BinaryCache(folder.path()).find("another key").empty());
+}
+
+TEST_CASE("TILECL_KERNEL_DIR replaces the built-in kernels, and an error names the file and line") {
+  const Folder kernels;
+  std::filesystem::copy(SOURCE_FOLDER "/kernels", kernels.path(), std::filesystem::copy_options::recursive);
+  kernels.write("map.cl", "#include \"lib/packs.cl\"\n\noops oops;\n");
+  const Variable folder("TILECL_KERNEL_DIR", kernels.path());
+  support::check_error([] { builds(); }, {"map.cl:3", "oops"});
+}
+
+TEST_CASE("sizes and scalars are arguments, not source") {
+  const Context context;
+  const auto work = [&](int count, double scale) {
+    return sum(arange(context, count, DType::float32) * scale + 2).item<double>();
+  };
+  CHECK(work(100, 2) == 10100);
+  const Folder cache;
+  const Variable folder("TILECL_CACHE_DIR", cache.path());
+  const std::uint64_t before = context.statistics().builds;
+  CHECK(work(1001, 3) == 1503502);
+  CHECK(context.statistics().builds == before);
+}

@@ -1,0 +1,30 @@
+#pragma once
+
+#include <atomic>
+#include <cstdint>
+#include <memory>
+
+namespace support {
+
+/// Makes the real driver misbehave while it lives. The test program's own OpenCL entry points consult it.
+struct Driver {
+  Driver();
+  Driver(const Driver&) = delete;
+  Driver& operator=(const Driver&) = delete;
+  ~Driver();
+
+  bool has_broken_platform = false;  ///< One more platform comes first, and fails every query.
+  bool has_own_memory = false;       ///< Devices look like discrete cards, so transfers are staged.
+
+  std::atomic<std::int64_t> commands = 0;         ///< Launches and transfers so far.
+  std::atomic<std::int64_t> failing_command = 0;  ///< This one, counted from 1, fails.
+
+  /// Shared, since a driver may release a buffer at any later time.
+  struct Memory {
+    std::atomic<std::int64_t> free_bytes = INT64_MAX;  ///< What other processes leave.
+    std::atomic<std::int64_t> live_buffers = 0;
+  };
+  std::shared_ptr<Memory> memory = std::make_shared<Memory>();
+};
+
+}  // namespace support

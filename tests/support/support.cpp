@@ -1,0 +1,91 @@
+#include "tests/support/support.hpp"
+
+#include <algorithm>
+#include <cstdlib>
+#include <fstream>
+#include <map>
+#include <sstream>
+
+namespace support {
+
+const tilecl::Context& context(const std::string& limits, const std::string& tuning) {
+  // Never destroyed: drivers may be gone before static objects are.
+  static auto& contexts = *new std::map<std::pair<std::string, std::string>, tilecl::Context>;
+  return contexts.try_emplace({limits, tuning}, tilecl::ContextOptions{.limits = limits, .tuning = tuning})
+      .first->second;
+}
+
+std::vector<tilecl::Context> every_context() {
+  return {context({}, "cpu"), context(tiny_limits, "cpu"), context({}, "gpu"), context(tiny_limits, "gpu")};
+}
+
+std::string json_of(const std::string& expression, const tilecl::Values& names) {
+  return to_json(evaluate(context(), expression, names));
+}
+
+std::string typed_json_of(const std::string& expression, const tilecl::Values& names) {
+  const tilecl::Value value = evaluate(context(), expression, names);
+  return (value.array() != nullptr ? std::string(name_of(value.array()->dtype())) + " " : "") +
+         to_json(value);
+}
+
+void check_error(const std::function<void()>& work, const std::vector<std::string>& words,
+                 tilecl::ErrorKind kind) {
+  try {
+    work();
+    FAIL_CHECK("nothing was thrown");
+  } catch (const tilecl::Error& error) {
+    const std::string message = error.what();
+    CAPTURE(message);
+    CHECK(error.kind() == kind);
+    for (const std::string& word : words) CHECK_MESSAGE(message.find(word) != std::string::npos, word);
+  }
+}
+
+void check_refused(const std::string& expression, const std::vector<std::string>& words) {
+  INFO(expression.substr(0, 100));
+  check_error([&] { json_of(expression); }, words);
+}
+
+std::vector<float> Random::floats(std::int64_t count) {
+  std::vector<float> items(count);
+  for (float& item : items) item = static_cast<float>(engine_() >> 8) * 0x1p-24F;
+  return items;
+}
+
+Folder::Folder() {
+  std::string name = std::filesystem::temp_directory_path() / "tilecl test XXXXXX";
+  REQUIRE(mkdtemp(name.data()) != nullptr);
+  path_ = name;
+}
+
+Folder::~Folder() {
+  std::error_code ignored;
+  std::filesystem::remove_all(path_, ignored);
+}
+
+std::filesystem::path Folder::write(const std::string& name, const std::string& content) const {
+  std::ofstream(path_ / name, std::ios::binary) << content;
+  return path_ / name;
+}
+
+std::string Folder::read(const std::string& name) const {
+  return (std::ostringstream() << std::ifstream(path_ / name, std::ios::binary).rdbuf()).str();
+}
+
+std::vector<std::string> Folder::names() const {
+  std::vector<std::string> names;
+  for (const auto& entry : std::filesystem::directory_iterator(path_))
+    names.push_back(entry.path().filename());
+  std::ranges::sort(names);
+  return names;
+}
+
+Variable::Variable(const char* name, const std::string& value) : name_(name) {
+  if (const char* before = std::getenv(name)) before_ = before;
+  setenv(name, value.c_str(), 1);
+}
+
+Variable::~Variable() { before_ ? setenv(name_, before_->c_str(), 1) : unsetenv(name_); }
+
+}  // namespace support
