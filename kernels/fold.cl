@@ -56,9 +56,10 @@ INLINE void accumulate(const Operands* operands, uint slot, uint first, uint end
   EACH_STATE totals[lane] = merge(totals[lane], batch[lane]);
 }
 
-// Writes partials[split * outputs + output], or, given no partials, the finished results.
+// Writes a state for each split and output, or, given no partials, the finished results; either from `first`
+// on.
 KERNEL void fold(uint first_group, uint slots, uint steps, uint team, uint share, uint outputs, uint length,
-                 global State* partials, global result_t* results, uint result_at, real_t ddof, PARAMETERS) {
+                 global State* partials, global result_t* results, uint first, real_t ddof, PARAMETERS) {
   const Operands operands = {ARGUMENTS};
   local State room[GROUP];
 
@@ -100,9 +101,9 @@ KERNEL void fold(uint first_group, uint slots, uint steps, uint team, uint share
   EACH_STATE {
     if (lane >= count) continue;
     if (partials) {
-      partials[split * outputs + output + lane] = totals[lane];
+      partials[first + split * outputs + output + lane] = totals[lane];
     } else {
-      results[result_at + output + lane] = finish(totals[lane], ddof);
+      results[first + output + lane] = finish(totals[lane], ddof);
     }
   }
 }

@@ -5,7 +5,7 @@
 
 KERNEL void merge_partials(uint first_group, uint outputs, uint splits, uint team,
                            global const State* partials, global const State* earlier, global State* later,
-                           global result_t* results, uint result_at, real_t ddof) {
+                           global result_t* results, uint first, real_t ddof) {
   local State room[GROUP];
   const uint teams = GROUP / team;
   const uint member = get_local_id(0) / teams;
@@ -24,6 +24,6 @@ KERNEL void merge_partials(uint first_group, uint outputs, uint splits, uint tea
   if (later) {
     later[output] = total;
   } else {
-    results[result_at + output] = finish(total, ddof);
+    results[first + output] = finish(total, ddof);
   }
 }

@@ -20,10 +20,22 @@ using Buffer = std::shared_ptr<Block>;
 using Fill = std::function<void(std::uint64_t at, std::span<std::byte> piece)>;
 using Drain = std::function<void(std::uint64_t at, std::span<const std::byte> piece)>;
 
+/// A transfer that runs in the background; destroying it abandons the rest. Its buffer has to outlive it.
+/// Meanwhile nothing may write that buffer, nor read it if this is an upload.
+class Transfer {
+ public:
+  virtual ~Transfer() = default;
+  /// Afterwards the host's side is complete, and the buffer may be used. Call it once.
+  virtual void wait() = 0;
+};
+
 /// A buffer that the pool may take back while nobody else leases it.
 struct Tenant {
   Buffer buffer;
-  std::function<void()> evict;  ///< Saves the content if it must, and removes this tenant from the list.
+  std::function<void()> prepare;  ///< Starts to save the content, since its eviction is near.
+  std::function<void()> evict;    ///< Saves the content if it must, and removes this tenant from the list.
+  bool streams = false;  ///< Part of an array that cannot stay, and should displace nothing that can.
+  bool awaited = false;  ///< Fetched ahead for a tile that has not run yet.
 };
 
 /// Least recently used first.

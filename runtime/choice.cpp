@@ -12,16 +12,8 @@
 namespace tilecl::runtime {
 namespace {
 
-/// Arithmetic lanes in a compute unit: each vendor means something else by that word.
-std::uint64_t lanes_per_unit(const Description& device) {
-  if (device.type != DeviceType::gpu) return 1;
-  if (device.vendor == Vendor::nvidia) return 128;
-  return device.vendor == Vendor::amd ? 64 : 8;
-}
-
 auto strength(const Description& device) {
-  return std::tuple(device.type == DeviceType::gpu, !device.shares_host_memory,
-                    device.compute_units * lanes_per_unit(device) * device.megahertz);
+  return std::tuple(device.type == DeviceType::gpu, !device.shares_host_memory, device.cycles_per_second());
 }
 
 bool matches(const Description& device, const std::string& word) {

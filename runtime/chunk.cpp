@@ -4,89 +4,148 @@
 
 namespace tilecl::runtime {
 
+Chunk::Chunk(HostMemory& host, std::size_t bytes, Home home, bool streams)
+    : host_(host), bytes_(bytes), streams_(streams), home_(std::move(home)) {}
+
 Chunk::~Chunk() {
-  for (const Copy& copy : copies_) copy.device->tenants().erase(copy.tenant);
+  saving_.reset();
+  while (!copies_.empty()) drop(copies_.begin());
 }
 
 bool Chunk::is_on(const Device& device) const {
-  return std::ranges::find(copies_, &device, &Copy::device) != copies_.end();
+  return std::ranges::count(copies_, &device, &Copy::device) > 0;
+}
+
+Chunk::Copies::iterator Chunk::copy_on(const Device& device) {
+  return std::ranges::find(copies_, &device, &Copy::device);
+}
+
+Chunk::Copy& Chunk::adopt(Device& device, Buffer buffer) {
+  const auto evict = [this, &device] {
+    home();
+    drop(copy_on(device));
+  };
+  Tenants& tenants = device.tenants();
+  tenants.push_back({std::move(buffer), [this] { save_ahead(); }, evict, streams_});
+  return copies_.emplace_back(Copy{&device, std::prev(tenants.end())});
+}
+
+void Chunk::drop(Copies::iterator copy) {
+  copy->loading.reset();
+  copy->device->tenants().erase(copy->tenant);
+  copies_.erase(copy);
+}
+
+void Chunk::start_copy(Device& device) {
+  if (!home_.store && copies_.empty()) {
+    adopt(device, device.allocate(bytes_));
+    return;
+  }
+  const Home source = home();
+  const std::byte* memory = source.store->data();
+  const bool is_whole_pages = memory != nullptr && bytes_ >= page_bytes &&
+                              reinterpret_cast<std::uintptr_t>(memory + source.at) % page_bytes == 0;
+  if (device.description().shares_host_memory && is_whole_pages) {
+    adopt(device, device.borrow({source.store, memory + source.at}, bytes_)).is_borrowed = true;
+    return;
+  }
+  const Buffer buffer = device.allocate(bytes_);
+  auto loading = device.upload(buffer, 0, bytes_, [source](std::uint64_t at, std::span<std::byte> piece) {
+    source.store->read(source.at + at, piece);
+  });
+  adopt(device, buffer).loading = std::move(loading);
+}
+
+bool Chunk::finish_copy(Device& device, bool may_fail) {
+  const auto copy = copy_on(device);
+  if (copy == copies_.end()) return false;
+  try {
+    if (const auto loading = std::move(copy->loading)) loading->wait();
+    return true;
+  } catch (...) {
+    drop(copy);
+    if (!may_fail) throw;
+    return false;
+  }
 }
 
 Buffer Chunk::read_on(Device& device) {
-  if (const auto copy = std::ranges::find(copies_, &device, &Copy::device); copy != copies_.end()) {
-    device.tenants().splice(device.tenants().end(), device.tenants(), copy->tenant);
-    return copy->tenant->buffer;
+  if (!finish_copy(device, true)) {
+    start_copy(device);
+    finish_copy(device, false);
   }
-  Buffer buffer = device.allocate(bytes_);
-  if (home_.store || !copies_.empty()) {
-    const Home& source = home();
-    device.upload(buffer, 0, bytes_, [&](std::uint64_t at, std::span<std::byte> piece) {
-      source.store->read(source.at + at, piece);
-    });
-  }
-  adopt(device, buffer);
-  return buffer;
+  const Tenants::iterator tenant = copy_on(device)->tenant;
+  tenant->awaited = false;
+  device.tenants().splice(device.tenants().end(), device.tenants(), tenant);
+  return tenant->buffer;
 }
 
 Buffer Chunk::write_on(Device& device) {
   Buffer buffer = read_on(device);
+  if (copy_on(device)->is_borrowed) {
+    const Buffer borrowed = std::exchange(buffer, device.allocate(bytes_));
+    device.copy(borrowed, 0, buffer, 0, bytes_);
+    copy_on(device)->tenant->buffer = buffer;
+    copy_on(device)->is_borrowed = false;
+  }
+  saving_.reset();
+  next_home_.reset();
   home_ = {};
-  std::erase_if(copies_, [&](const Copy& copy) {
-    if (copy.device != &device) copy.device->tenants().erase(copy.tenant);
-    return copy.device != &device;
-  });
+  while (copies_.size() > 1) drop(copies_.begin() + (copies_.front().device == &device ? 1 : 0));
   return buffer;
 }
 
-void Chunk::fill(const Fill& source) {
-  const std::shared_ptr<WritableStore> store = memory_store(bytes_);
-  store->fill(source);
-  home_ = {store, 0};
+void Chunk::load_ahead(Device& device) {
+  if (!home_.store && !is_on(device)) return save_ahead();
+  if (!is_on(device)) start_copy(device);
+  copy_on(device)->tenant->awaited = true;
+}
+
+void Chunk::save_ahead() {
+  if (home_.store || saving_) return;
+  next_home_ = host_.allocate(bytes_);
+  if (copies_.empty()) return;
+  // Without a home there is exactly one copy.
+  saving_ = copies_.front().device->download(
+      copies_.front().tenant->buffer, 0, bytes_,
+      [store = next_home_](std::uint64_t at, std::span<const std::byte> piece) { store->write(at, piece); });
 }
 
 const Chunk::Home& Chunk::home() {
-  if (home_.store) return home_;
-  const std::shared_ptr<WritableStore> store = memory_store(bytes_);
-  if (!copies_.empty()) {
-    read(0, bytes_, [&](std::uint64_t at, std::span<const std::byte> piece) { store->write(at, piece); });
+  for (bool may_fail = saving_ != nullptr; !home_.store; may_fail = false) {
+    save_ahead();
+    try {
+      if (const auto saving = std::move(saving_)) saving->wait();
+      home_ = {std::move(next_home_), 0};
+    } catch (...) {
+      next_home_.reset();
+      if (!may_fail) throw;
+    }
   }
-  home_ = {store, 0};
   return home_;
 }
 
+void Chunk::fill(const Fill& source) {
+  const std::shared_ptr<WritableStore> store = host_.allocate(bytes_);
+  host_.fill(*store, bytes_, source);
+  home_ = {store, 0};
+}
+
 void Chunk::read(std::uint64_t at, std::uint64_t bytes, const Drain& drain) {
-  if (home_.store && home_.store->data() != nullptr) {
-    drain(0, {home_.store->data() + home_.at + at, bytes});
-  } else if (!copies_.empty()) {
-    copies_.front().device->download(copies_.front().tenant->buffer, at, bytes, drain);
-  } else {
-    std::vector<std::byte> room(std::min<std::uint64_t>(bytes, std::uint64_t{4} << 20));
-    for (std::uint64_t done = 0; done < bytes; done += room.size()) {
-      const std::span piece(room.data(), std::min(room.size(), bytes - done));
-      home().store->read(home_.at + at + done, piece);
-      drain(done, piece);
-    }
+  if (!home_.store && !copies_.empty()) {
+    copies_.front().device->download(copies_.front().tenant->buffer, at, bytes, drain)->wait();
+    return;
   }
+  const Home& source = home();
+  host_.read(*source.store, source.at + at, bytes, drain);
 }
 
 std::shared_ptr<Chunk> Chunk::clone(Device& device) {
-  if (!is_on(device)) return std::make_shared<Chunk>(bytes_, home());
+  if (!is_on(device)) return std::make_shared<Chunk>(host_, bytes_, home(), streams_);
   const Buffer original = read_on(device);
-  auto twin = std::make_shared<Chunk>(bytes_, Home{});
+  auto twin = std::make_shared<Chunk>(host_, bytes_, Home{}, streams_);
   device.copy(original, 0, twin->write_on(device), 0, bytes_);
   return twin;
-}
-
-void Chunk::adopt(Device& device, const Buffer& buffer) {
-  Tenants& tenants = device.tenants();
-  copies_.push_back({&device, tenants.insert(tenants.end(), {buffer, [this, &device] { evict(device); }})});
-}
-
-void Chunk::evict(Device& device) {
-  if (copies_.size() == 1) home();
-  const auto copy = std::ranges::find(copies_, &device, &Copy::device);
-  device.tenants().erase(copy->tenant);
-  copies_.erase(copy);
 }
 
 }  // namespace tilecl::runtime

@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "runtime/device.hpp"
-#include "runtime/store.hpp"
+#include "runtime/host_memory.hpp"
 
 namespace tilecl::runtime {
 
@@ -18,8 +18,9 @@ class Chunk {
     std::uint64_t at = 0;
   };
 
-  /// Without a home, its content is undefined until it is written.
-  Chunk(std::size_t bytes, Home home) : bytes_(bytes), home_(std::move(home)) {}
+  /// Without a home, its content is undefined until it is written. `streams` is as for a Tenant.
+  Chunk(HostMemory& host, std::size_t bytes, Home home, bool streams);
+  Chunk(HostMemory& host, std::size_t bytes) : Chunk(host, bytes, Home{}, false) {}
   Chunk(const Chunk&) = delete;
   Chunk& operator=(const Chunk&) = delete;
   ~Chunk();
@@ -40,6 +41,10 @@ class Chunk {
   /// Hands a range to the host from wherever it lies.
   void read(std::uint64_t at, std::uint64_t bytes, const Drain& drain);
 
+  // These start what read_on() and home() would do. If that fails in the background, those try again.
+  void load_ahead(Device& device);
+  void save_ahead();
+
   /// A chunk with the same content, which may then be written.
   std::shared_ptr<Chunk> clone(Device& device);
 
@@ -47,14 +52,24 @@ class Chunk {
   struct Copy {
     Device* device;
     Tenants::iterator tenant;
+    bool is_borrowed = false;  ///< It is the home's memory, and must not be written.
+    std::unique_ptr<Transfer> loading{};
   };
+  using Copies = std::vector<Copy>;
 
-  void adopt(Device& device, const Buffer& buffer);
-  void evict(Device& device);
+  Copies::iterator copy_on(const Device& device);
+  Copy& adopt(Device& device, Buffer buffer);
+  void start_copy(Device& device);
+  bool finish_copy(Device& device, bool may_fail);
+  void drop(Copies::iterator copy);
 
+  HostMemory& host_;
   std::size_t bytes_;
+  bool streams_;
   Home home_;
-  std::vector<Copy> copies_;
+  Copies copies_;
+  std::shared_ptr<WritableStore> next_home_;
+  std::unique_ptr<Transfer> saving_;
 };
 
 }  // namespace tilecl::runtime

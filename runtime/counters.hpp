@@ -7,7 +7,8 @@ namespace tilecl::runtime {
 /// What a device has done since it was opened.
 struct Counters {
   std::uint64_t launches = 0;
-  std::uint64_t builds = 0;  ///< Programs compiled from source.
+  std::uint64_t builds = 0;        ///< Programs compiled from source.
+  std::uint64_t kernel_bytes = 0;  ///< That kernels had to read or write.
   std::uint64_t uploaded_bytes = 0;
   std::uint64_t downloaded_bytes = 0;
   std::uint64_t peak_bytes = 0;  ///< The most memory held at once.

@@ -25,6 +25,15 @@ struct Description {
   bool rounds_division = false;  ///< Offers correctly rounded float32 division and square roots.
   Limits limits;
   void* handle = nullptr;  ///< The cl_device_id.
+
+  /// Summed over its arithmetic lanes. Each vendor means something else by a compute unit.
+  double cycles_per_second() const {
+    const int lanes = type != DeviceType::gpu    ? 1
+                      : vendor == Vendor::nvidia ? 128
+                      : vendor == Vendor::amd    ? 64
+                                                 : 8;
+    return 1e6 * static_cast<double>(compute_units * lanes * (megahertz > 0 ? megahertz : 1000));
+  }
 };
 
 }  // namespace tilecl::runtime

@@ -1,6 +1,6 @@
 #include "runtime/device.hpp"
 
-#include "runtime/launch_plan.hpp"
+#include "runtime/launcher.hpp"
 #include "runtime/mailbox.hpp"
 #include "runtime/pool.hpp"
 #include "runtime/programs.hpp"
@@ -9,39 +9,47 @@
 namespace tilecl::runtime {
 
 struct Device::Parts {
-  Parts(const Description& device, Counters& counters)
-      : queues(device),
+  Parts(const Description& device, const Tuning& tuning, Counters& counters, Monitor& monitor)
+      : queues(device, monitor.trace ? &*monitor.trace : nullptr),
         pool(queues, device, counters),
         programs(queues, device, counters),
-        transfers(queues, device),
+        launcher(queues, device, counters, monitor),
+        transfers(queues, device, tuning, monitor),
         mailbox(queues, device.limits) {}
 
   Queues queues;
   Pool pool;
   Programs programs;
+  Launcher launcher;
   Transfers transfers;
   Mailbox mailbox;
 };
 
-Device::Device(Description description, const Tuning& tuning)
+Device::Device(Description description, const Tuning& tuning, Monitor& monitor)
     : description_(std::move(description)),
       tuning_(tuning),
-      parts_(std::make_unique<Parts>(description_, counters_)) {}
+      parts_(std::make_unique<Parts>(description_, tuning_, counters_, monitor)) {}
 
 Device::~Device() { parts_->queues.settle(); }
 
 Buffer Device::allocate(std::size_t bytes) { return parts_->pool.allocate(bytes); }
 
-Tenants& Device::tenants() { return parts_->pool.tenants(); }
-
-void Device::upload(const Buffer& buffer, std::uint64_t at, std::uint64_t bytes, const Fill& fill) {
-  counters_.uploaded_bytes += bytes;
-  parts_->transfers.upload(*buffer, at, bytes, fill);
+Buffer Device::borrow(const std::shared_ptr<const std::byte>& memory, std::size_t bytes) {
+  return parts_->pool.borrow(memory, bytes);
 }
 
-void Device::download(const Buffer& buffer, std::uint64_t at, std::uint64_t bytes, const Drain& drain) {
+Tenants& Device::tenants() { return parts_->pool.tenants(); }
+
+std::unique_ptr<Transfer> Device::upload(const Buffer& buffer, std::uint64_t at, std::uint64_t bytes,
+                                         Fill fill) {
+  counters_.uploaded_bytes += bytes;
+  return parts_->transfers.upload(*buffer, at, bytes, std::move(fill));
+}
+
+std::unique_ptr<Transfer> Device::download(const Buffer& buffer, std::uint64_t at, std::uint64_t bytes,
+                                           Drain drain) {
   counters_.downloaded_bytes += bytes;
-  parts_->transfers.download(*buffer, at, bytes, drain);
+  return parts_->transfers.download(*buffer, at, bytes, std::move(drain));
 }
 
 std::shared_ptr<Readback> Device::read_later(const Buffer& buffer, std::size_t bytes) {
@@ -59,40 +67,16 @@ void Device::copy(const Buffer& from, std::uint64_t from_at, const Buffer& to, s
   queues[Queue::compute].enqueueCopyBuffer(from->memory, to->memory, from_at, to_at, bytes, &waits, &done);
   from->used(Queue::compute, done);
   to->used(Queue::compute, done);
+  queues.record(Queue::compute, "copy", 2 * bytes, done);
+  counters_.kernel_bytes += 2 * bytes;
 }
 
 Kernel& Device::kernel(const std::string& key, const std::function<KernelSource()>& generate) {
   return parts_->programs.kernel(key, generate);
 }
 
-void Device::launch(Kernel& kernel, std::uint64_t groups, std::uint64_t group_size,
-                    const Arguments& arguments) {
-  const Queues& queues = parts_->queues;
-  std::vector<cl::Event> waits;
-  cl_uint parameter = 1;
-  for (const Arguments::Item& item : arguments.items()) {
-    if (item.buffer) {
-      queues.order_after(*item.buffer, Queue::compute, waits);
-      kernel.handle.setArg(parameter++, item.buffer->memory);
-    } else if (item.size == 0) {
-      kernel.handle.setArg(parameter++, cl::Buffer());
-    } else {
-      kernel.handle.setArg(parameter++, item.size, item.value.data());
-    }
-  }
-  const LaunchPlan plan({groups, 1, 1}, group_size, limits());
-  for (std::uint64_t number = 0; number < plan.size(); ++number) {
-    const GroupBox box = plan[number];
-    kernel.handle.setArg(0, static_cast<cl_uint>(box.first[0]));
-    cl::Event done;
-    queues[Queue::compute].enqueueNDRangeKernel(kernel.handle, cl::NullRange, box.count[0] * group_size,
-                                                group_size, &waits, &done);
-    ++counters_.launches;
-    waits.clear();
-    for (const Arguments::Item& item : arguments.items()) {
-      if (item.buffer) item.buffer->used(Queue::compute, done);
-    }
-  }
+void Device::launch(Kernel& kernel, const Grid& grid, const Arguments& arguments) {
+  parts_->launcher.launch(kernel, grid, arguments);
 }
 
 void Device::finish() { parts_->queues.finish(); }

@@ -7,6 +7,7 @@
 #include "runtime/counters.hpp"
 #include "runtime/description.hpp"
 #include "runtime/kernel.hpp"
+#include "runtime/monitor.hpp"
 #include "runtime/readback.hpp"
 #include "runtime/tuning.hpp"
 
@@ -16,7 +17,7 @@ namespace tilecl::runtime {
 /// One thread at a time may use it, which includes releasing its buffers.
 class Device {
  public:
-  Device(Description description, const Tuning& tuning);
+  Device(Description description, const Tuning& tuning, Monitor& monitor);
   Device(const Device&) = delete;
   Device& operator=(const Device&) = delete;
   ~Device();
@@ -27,10 +28,14 @@ class Device {
   const Counters& counters() const { return counters_; }
 
   Buffer allocate(std::size_t bytes);
+  /// For a device that shares the host's memory: a read-only buffer that is that memory, in whole pages.
+  Buffer borrow(const std::shared_ptr<const std::byte>& memory, std::size_t bytes);
   Tenants& tenants();
 
-  void upload(const Buffer& buffer, std::uint64_t at, std::uint64_t bytes, const Fill& fill);
-  void download(const Buffer& buffer, std::uint64_t at, std::uint64_t bytes, const Drain& drain);
+  [[nodiscard]] std::unique_ptr<Transfer> upload(const Buffer& buffer, std::uint64_t at, std::uint64_t bytes,
+                                                 Fill fill);
+  [[nodiscard]] std::unique_ptr<Transfer> download(const Buffer& buffer, std::uint64_t at,
+                                                   std::uint64_t bytes, Drain drain);
   std::shared_ptr<Readback> read_later(const Buffer& buffer, std::size_t bytes);
   void copy(const Buffer& from, std::uint64_t from_at, const Buffer& to, std::uint64_t to_at,
             std::uint64_t bytes);
@@ -40,7 +45,7 @@ class Device {
 
   /// Runs a built-in kernel over a line of groups, in as many enqueues as the limits need. Its first
   /// parameter, which `arguments` leaves out, is the number of the enqueue's first group.
-  void launch(Kernel& kernel, std::uint64_t groups, std::uint64_t group_size, const Arguments& arguments);
+  void launch(Kernel& kernel, const Grid& grid, const Arguments& arguments);
 
   void finish();
 

@@ -9,7 +9,7 @@
 namespace tilecl::runtime {
 
 /// Who has to act on a failure.
-enum class Blame { request, machine };
+enum class Blame { request, machine, cancel };
 
 class Error : public std::runtime_error {
  public:

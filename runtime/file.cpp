@@ -38,6 +38,14 @@ File File::open(const std::filesystem::path& path) {
   return file;
 }
 
+File File::temporary(const std::filesystem::path& folder, std::string name) {
+  std::string path = folder / ".tilecl-XXXXXX";
+  const int descriptor = mkostemp(path.data(), O_CLOEXEC);
+  if (descriptor < 0) refuse("create", name);
+  unlink(path.c_str());
+  return {descriptor, std::move(name)};
+}
+
 File::File(File&& other) noexcept
     : descriptor_(std::exchange(other.descriptor_, -1)), name_(std::move(other.name_)) {}
 
@@ -84,6 +92,8 @@ File DraftFile::create(const std::filesystem::path& path) {
   std::error_code cause;
   target_ = std::filesystem::weakly_canonical(std::filesystem::absolute(path), cause);
   if (cause) refuse("write", path, cause.value());
+  if (const auto absent = std::filesystem::read_symlink(target_, cause); !cause)
+    target_ = target_.parent_path() / absent;
   struct stat existing {};
   const bool replaces = stat(target_.c_str(), &existing) == 0;
   if (replaces && !S_ISREG(existing.st_mode)) {

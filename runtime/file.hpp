@@ -12,6 +12,8 @@ namespace tilecl::runtime {
 class File {
  public:
   static File open(const std::filesystem::path& path);
+  /// A new file in the folder that has no name there; errors call it `name`.
+  static File temporary(const std::filesystem::path& folder, std::string name);
 
   File(int descriptor, std::string name) : descriptor_(descriptor), name_(std::move(name)) {}
   File(File&& other) noexcept;

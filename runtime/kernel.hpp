@@ -19,6 +19,14 @@ struct KernelSource {
   std::string entry;
 };
 
+/// A line of work-groups, and what running it takes.
+struct Grid {
+  std::uint64_t groups = 0;
+  std::uint64_t group_size = 1;
+  double cost = 1;          ///< Roughly, in instructions.
+  std::uint64_t bytes = 0;  ///< That it has to read or write.
+};
+
 /// The arguments of one launch, in order. It leases the buffers among them.
 class Arguments {
  public:

@@ -52,6 +52,7 @@ std::shared_ptr<Readback> Mailbox::read(Block& block, std::size_t bytes) {
   queues_[Queue::compute].enqueueReadBuffer(block.memory, CL_FALSE, 0, bytes, letter->destination(), &waits,
                                             &letter->arrived);
   block.used(Queue::compute, letter->arrived);
+  queues_.record(Queue::compute, "read partial states", bytes, letter->arrived);
   queues_[Queue::compute].flush();
   return letter;
 }

@@ -27,14 +27,26 @@ Buffer Pool::allocate(std::size_t bytes) {
     fail(Blame::request, "the smallest tile needs a buffer of {}, which passes the limit alloc={} of {}",
          size_text(bytes), size_text(device_.limits.alloc), device_.name);
   }
-  return {obtain(std::min<std::size_t>(size_class(bytes), device_.limits.alloc)).release(),
+  return {obtain(std::min<std::size_t>(size_class(bytes), device_.limits.alloc), nullptr).release(),
           [this](Block* block) { spare_.emplace(block->bytes, block); }};
 }
 
-std::unique_ptr<Block> Pool::obtain(std::size_t bytes) {
+Buffer Pool::borrow(const std::shared_ptr<const std::byte>& memory, std::size_t bytes) {
+  using Hold = std::shared_ptr<const std::byte>;
+  Buffer buffer(obtain(bytes, memory.get()).release(), [this](const Block* block) {
+    held_bytes_ -= block->bytes;
+    delete block;
+  });
+  buffer->memory.setDestructorCallback([](cl_mem /*buffer*/, void* hold) { delete static_cast<Hold*>(hold); },
+                                       new Hold(memory));
+  return buffer;
+}
+
+std::unique_ptr<Block> Pool::obtain(std::size_t bytes, const std::byte* borrowed) {
   bool settled = false;
   for (;;) {
-    if (const auto spare = spare_.lower_bound(bytes); spare != spare_.end() && spare->first == bytes) {
+    if (const auto spare = spare_.lower_bound(bytes);
+        borrowed == nullptr && spare != spare_.end() && spare->first == bytes) {
       return std::move(spare_.extract(spare).mapped());
     }
     if (held_bytes_ + bytes > device_.limits.memory) {
@@ -43,7 +55,7 @@ std::unique_ptr<Block> Pool::obtain(std::size_t bytes) {
            size_text(held_bytes_ + bytes), size_text(device_.limits.memory), device_.name);
     }
     try {
-      return create(bytes);
+      return create(bytes, borrowed);
     } catch (const cl::Error& error) {
       // Another process may have the memory, or queued work may still hold buffers that were dropped.
       if (!is_lack_of_memory(error) || (settled && !make_room())) throw;
@@ -53,14 +65,19 @@ std::unique_ptr<Block> Pool::obtain(std::size_t bytes) {
   }
 }
 
-std::unique_ptr<Block> Pool::create(std::size_t bytes) {
+std::unique_ptr<Block> Pool::create(std::size_t bytes, const std::byte* borrowed) {
   auto block = std::make_unique<Block>();
-  block->memory = cl::Buffer(queues_.context(), CL_MEM_READ_WRITE, bytes);
   block->bytes = bytes;
-  // Drivers allocate at first use. Touch it now, while a failure can still be answered by eviction.
-  cl::Event touched;
-  queues_[Queue::upload].enqueueFillBuffer(block->memory, cl_uint{0}, 0, sizeof(cl_uint), nullptr, &touched);
-  touched.wait();
+  if (borrowed != nullptr) {
+    block->memory = cl::Buffer(queues_.context(), CL_MEM_READ_ONLY | CL_MEM_USE_HOST_PTR, bytes,
+                               const_cast<std::byte*>(borrowed));
+  } else {
+    block->memory = cl::Buffer(queues_.context(), CL_MEM_READ_WRITE, bytes);
+    // Drivers allocate at first use. Touch it now, while a failure can still be answered by eviction.
+    cl::Event touched;
+    queues_[Queue::setup].enqueueFillBuffer(block->memory, cl_uint{0}, 0, sizeof(cl_uint), nullptr, &touched);
+    touched.wait();
+  }
   held_bytes_ += bytes;
   counters_.peak_bytes = std::max(counters_.peak_bytes, held_bytes_);
   return block;
@@ -75,12 +92,34 @@ bool Pool::make_room() {
     spare_.erase(largest);
     return true;
   }
-  const auto idle =
-      std::ranges::find_if(tenants_, [](const Tenant& tenant) { return tenant.buffer.use_count() == 1; });
-  if (idle == tenants_.end()) return false;
-  const std::function<void()> evict = idle->evict;  // A copy, since it destroys the tenant.
+  const std::vector<const Tenant*> leaving = next_to_go();
+  if (leaving.empty()) return false;
+  // Saving the next ones meanwhile is what lets downloads overlap the rest of the work.
+  for (const Tenant* tenant : leaving) tenant->prepare();
+  const std::function<void()> evict = leaving.front()->evict;  // A copy, since it destroys the tenant.
   evict();
   return true;
+}
+
+std::vector<const Tenant*> Pool::next_to_go() const {
+  constexpr std::size_t look_ahead = 4;
+  constexpr std::size_t stream_buffers = 6;
+  const auto idle = [&](auto first, auto last, std::size_t most, auto accepts) {
+    std::vector<const Tenant*> found;
+    for (; first != last && found.size() < most; ++first) {
+      if (first->buffer.use_count() == 1 && accepts(*first)) found.push_back(&*first);
+    }
+    return found;
+  };
+  // A stream recycles its last few buffers, enough to keep the queues busy. Whatever else is resident stays,
+  // the stream's own start included, which the next pass over it then finds in place.
+  const auto stream = idle(tenants_.rbegin(), tenants_.rend(), stream_buffers,
+                           [](const Tenant& tenant) { return tenant.streams && !tenant.awaited; });
+  if (stream.size() == stream_buffers) return {stream.rbegin(), stream.rbegin() + look_ahead};
+  auto oldest = idle(tenants_.begin(), tenants_.end(), look_ahead,
+                     [](const Tenant& tenant) { return !tenant.awaited; });
+  if (oldest.empty()) oldest = idle(tenants_.begin(), tenants_.end(), 1, [](const Tenant&) { return true; });
+  return oldest;
 }
 
 }  // namespace tilecl::runtime

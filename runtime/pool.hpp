@@ -17,12 +17,16 @@ class Pool {
 
   /// Makes room by dropping spare buffers, then by evicting tenants. If leases leave no room, it fails.
   Buffer allocate(std::size_t bytes);
+  /// A read-only buffer that is the host's memory itself, which it keeps until the device is done with it.
+  Buffer borrow(const std::shared_ptr<const std::byte>& memory, std::size_t bytes);
+
   Tenants& tenants() { return tenants_; }
 
  private:
-  std::unique_ptr<Block> obtain(std::size_t bytes);
-  std::unique_ptr<Block> create(std::size_t bytes);
+  std::unique_ptr<Block> obtain(std::size_t bytes, const std::byte* borrowed);
+  std::unique_ptr<Block> create(std::size_t bytes, const std::byte* borrowed);
   bool make_room();
+  std::vector<const Tenant*> next_to_go() const;
 
   const Queues& queues_;
   const Description& device_;

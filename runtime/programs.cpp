@@ -9,8 +9,9 @@ namespace tilecl::runtime {
 Kernel& Programs::kernel(const std::string& key, const std::function<KernelSource()>& generate) {
   if (const auto known = kernels_.find(key); known != kernels_.end()) return known->second;
   const KernelSource source = generate();
+  const Trace::Span span(queues_.trace(), {"host", "kernel builds"}, source.entry);
   const cl::Program program = build(with_built_in_includes(source.text, "generated"), build_options(device_));
-  return kernels_.emplace(key, Kernel{cl::Kernel(program, source.entry.c_str())}).first->second;
+  return kernels_.emplace(key, Kernel{cl::Kernel(program, source.entry.c_str()), source.entry}).first->second;
 }
 
 cl::Program Programs::build(const std::string& source, const std::string& options) {

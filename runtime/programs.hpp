@@ -7,12 +7,15 @@
 #include "runtime/binary_cache.hpp"
 #include "runtime/counters.hpp"
 #include "runtime/kernel.hpp"
+#include "runtime/pacer.hpp"
 #include "runtime/queues.hpp"
 
 namespace tilecl::runtime {
 
 struct Kernel {
   cl::Kernel handle;
+  std::string name;
+  Pace pace{};
 };
 
 /// A device's kernels: from memory, else from the disk cache, else compiled.

@@ -1,10 +1,34 @@
 #include "runtime/queues.hpp"
 
+#include <fmt/core.h>
+
 namespace tilecl::runtime {
 
-Queues::Queues(const Description& description)
-    : device_(static_cast<cl_device_id>(description.handle), true), context_(device_) {
-  for (cl::CommandQueue& queue : queues_) queue = cl::CommandQueue(context_, device_);
+namespace {
+
+const char* name_of(Queue queue) {
+  return std::array{"compute", "upload", "download", "setup"}.at(static_cast<int>(queue));
+}
+
+}  // namespace
+
+Queues::Queues(const Description& description, Trace* trace)
+    : device_(static_cast<cl_device_id>(description.handle), true),
+      context_(device_),
+      trace_(trace),
+      label_(fmt::format("device {}: {}", description.index, description.name)) {
+  for (cl::CommandQueue& queue : queues_)
+    queue = cl::CommandQueue(context_, device_, trace != nullptr ? CL_QUEUE_PROFILING_ENABLE : 0);
+}
+
+void Queues::record(Queue queue, std::string_view name, std::uint64_t bytes, const cl::Event& event) const {
+  if (trace_ != nullptr) trace_->add_command({label_, name_of(queue)}, std::string(name), bytes, event());
+}
+
+Trace::Span Queues::host_span(Queue queue, std::size_t worker, std::uint64_t bytes) const {
+  if (trace_ == nullptr) return {nullptr, {}, {}};
+  return {
+      trace_, {label_, fmt::format("{} in place, thread {}", name_of(queue), worker)}, name_of(queue), bytes};
 }
 
 void Queues::order_after(const Block& block, Queue queue, std::vector<cl::Event>& waits) const {
@@ -26,11 +50,11 @@ PinnedMemory::PinnedMemory(const Queues& queues, std::size_t bytes)
     : queues_(queues),
       memory_(queues.context(), CL_MEM_ALLOC_HOST_PTR, bytes),
       data_(static_cast<std::byte*>(
-          queues[Queue::upload].enqueueMapBuffer(memory_, CL_TRUE, CL_MAP_READ | CL_MAP_WRITE, 0, bytes))) {}
+          queues[Queue::setup].enqueueMapBuffer(memory_, CL_TRUE, CL_MAP_READ | CL_MAP_WRITE, 0, bytes))) {}
 
 PinnedMemory::~PinnedMemory() {
   queues_.settle();
-  clEnqueueUnmapMemObject(queues_[Queue::upload](), memory_(), data_, 0, nullptr, nullptr);
+  clEnqueueUnmapMemObject(queues_[Queue::setup](), memory_(), data_, 0, nullptr, nullptr);
   queues_.settle();
 }
 

@@ -5,10 +5,12 @@
 
 #include "runtime/description.hpp"
 #include "runtime/opencl.hpp"
+#include "runtime/trace.hpp"
 
 namespace tilecl::runtime {
 
-enum class Queue { compute, upload, download };
+/// `setup` touches and maps new memory, which should not wait behind the work on the others.
+enum class Queue { compute, upload, download, setup };
 
 /// A device allocation. Its uses run in the order in which they were enqueued, whatever their queues.
 struct Block {
@@ -23,10 +25,11 @@ struct Block {
   }
 };
 
-/// A device's OpenCL context and its three in-order queues.
+/// A device's OpenCL context and its in-order queues.
 class Queues {
  public:
-  explicit Queues(const Description& description);
+  /// With a trace, the queues time their commands.
+  Queues(const Description& description, Trace* trace);
 
   const cl::Device& device() const { return device_; }
   const cl::Context& context() const { return context_; }
@@ -38,10 +41,18 @@ class Queues {
   /// As finish(), for a destructor: a failed device has nothing left to wait for.
   void settle() const noexcept;
 
+  Trace* trace() const { return trace_; }
+  /// Adds a command that was just enqueued to the trace, if there is one.
+  void record(Queue queue, std::string_view name, std::uint64_t bytes, const cl::Event& event) const;
+  /// For a transfer's piece that a host thread copies in place.
+  Trace::Span host_span(Queue queue, std::size_t worker, std::uint64_t bytes) const;
+
  private:
   cl::Device device_;
   cl::Context context_;
-  std::array<cl::CommandQueue, 3> queues_;
+  std::array<cl::CommandQueue, 4> queues_;
+  Trace* trace_;
+  std::string label_;
 };
 
 /// Host memory that the device reaches at the link's full speed.

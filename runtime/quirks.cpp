@@ -13,6 +13,10 @@ Limits usable_limits(const Description& reported) {
   limits.launch_items = largest_int;
   limits.axis_groups = {largest_int, 65535, 65535};
 
+  // Watchdogs end a launch after 2 s (Windows), 10 s (amdgpu) or 20 s (i915). Staying well below that also
+  // lets a cancelled device come to rest within a second.
+  limits.launch_ms = 400;
+
   // The reported size includes what the driver and the display take. Memory that is the host's must also
   // hold the user's own data.
   limits.memory -= limits.memory / (reported.shares_host_memory ? 2 : 16);

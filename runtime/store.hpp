@@ -2,12 +2,13 @@
 
 #include <cstddef>
 #include <cstdint>
-#include <memory>
 #include <span>
 
 #include "runtime/buffer.hpp"
 
 namespace tilecl::runtime {
+
+inline constexpr std::size_t page_bytes = 4096;
 
 /// Bytes that lie off the devices. Several threads may read at once.
 class Store {
@@ -18,14 +19,11 @@ class Store {
   virtual const std::byte* data() const { return nullptr; }
 };
 
-/// A store that is written once, in pieces, before it is read.
+/// A store that is written once, in pieces and by several threads, before it is read.
 class WritableStore : public Store {
  public:
   virtual void write(std::uint64_t at, std::span<const std::byte> bytes) = 0;
-  /// Writes all of it.
-  virtual void fill(const Fill& source) = 0;
+  virtual std::byte* writable_data() { return nullptr; }
 };
-
-std::shared_ptr<WritableStore> memory_store(std::size_t bytes);
 
 }  // namespace tilecl::runtime

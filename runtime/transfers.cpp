@@ -5,67 +5,167 @@
 #include "runtime/arithmetic.hpp"
 
 namespace tilecl::runtime {
+namespace {
 
-Transfers::Transfers(const Queues& queues, const Description& device)
+/// All the slots together pin no more than the device's own budget.
+std::uint64_t piece_bytes(const Limits& limits, const Tuning& tuning) {
+  return power_below(
+      std::min({static_cast<std::uint64_t>(tuning.transfer_kib) << 10, limits.alloc, limits.memory / 128}));
+}
+
+std::vector<cl::Event> waits_for(const Queues& queues, const Block& block, Queue queue) {
+  std::vector<cl::Event> waits;
+  queues.order_after(block, queue, waits);
+  return waits;
+}
+
+}  // namespace
+
+class Transfers::Upload : public Transfer {
+ public:
+  Upload(Transfers& owner, Block& block, std::uint64_t start, std::uint64_t bytes, Fill fill)
+      : owner_(owner), block_(block), waits_(waits_for(owner.queues_, block, Queue::upload)) {
+    task_.emplace(
+        owner.uploaders_, bytes,
+        [this, start, fill = std::move(fill)](std::uint64_t at, std::uint64_t count, std::size_t worker) {
+          Sender& sender = owner_.senders_[worker];
+          Slot& slot = sender.slots.at(sender.turn++ % sender.slots.size());
+          fill(at, {owner_.when_free(slot), count});
+          send(slot, start + at, count);
+        });
+  }
+  ~Upload() override { conclude(); }
+
+  void wait() override {
+    task_->wait();
+    conclude();
+  }
+
+ private:
+  void send(Slot& slot, std::uint64_t at, std::uint64_t count) {
+    const Queues& queues = owner_.queues_;
+    const std::scoped_lock lock(mutex_);
+    queues[Queue::upload].enqueueWriteBuffer(block_.memory, CL_FALSE, at, count, slot.memory->data(), &waits_,
+                                             &slot.busy);
+    waits_.clear();
+    last_ = slot.busy;
+    queues.record(Queue::upload, "upload", count, last_);
+    queues[Queue::upload].flush();
+  }
+
+  void conclude() {
+    task_.reset();
+    if (last_() != nullptr) block_.used(Queue::upload, std::exchange(last_, {}));
+  }
+
+  Transfers& owner_;
+  Block& block_;
+  std::mutex mutex_;
+  std::vector<cl::Event> waits_;
+  cl::Event last_;  ///< The queue is in order, so this piece arrives last.
+  std::optional<Crew::Task> task_;
+};
+
+class Transfers::Download : public Transfer {
+ public:
+  Download(Transfers& owner, const Block& block, std::uint64_t start, std::uint64_t bytes, Drain drain)
+      : task_(owner.downloaders_, bytes,
+              [&owner, start, memory = block.memory, waits = waits_for(owner.queues_, block, Queue::download),
+               drain = std::move(drain)](std::uint64_t at, std::uint64_t count, std::size_t worker) {
+                const Queues& queues = owner.queues_;
+                Slot& slot = owner.receivers_[worker];
+                queues[Queue::download].enqueueReadBuffer(memory, CL_FALSE, start + at, count,
+                                                          owner.when_free(slot), &waits, &slot.busy);
+                queues.record(Queue::download, "download", count, slot.busy);
+                drain(at, {owner.when_free(slot), count});
+              }) {}
+
+  void wait() override { task_.wait(); }
+
+ private:
+  Crew::Task task_;
+};
+
+class Transfers::InPlace : public Transfer {
+ public:
+  InPlace(const Queues& queues, Queue queue, Block& block, std::uint64_t start, std::uint64_t bytes)
+      : queues_(queues), queue_(queue), block_(block), bytes_(bytes) {
+    const std::vector<cl::Event> waits = waits_for(queues, block, queue);
+    const cl_map_flags access = queue == Queue::upload ? CL_MAP_WRITE_INVALIDATE_REGION : CL_MAP_READ;
+    memory_ = static_cast<std::byte*>(
+        queues[queue].enqueueMapBuffer(block.memory, CL_FALSE, access, start, bytes, &waits, &mapped_));
+  }
+  ~InPlace() override {
+    try {
+      conclude();
+    } catch (const cl::Error&) {
+      // The device has failed, and its next use will say so.
+    }
+  }
+
+  void start(Crew& crew, Fill visit) {
+    task_.emplace(
+        crew, bytes_,
+        [this, visit = std::move(visit)](std::uint64_t at, std::uint64_t count, std::size_t worker) {
+          mapped_.wait();
+          const Trace::Span span = queues_.host_span(queue_, worker, count);
+          visit(at, {memory_ + at, count});
+        });
+  }
+
+  void wait() override {
+    task_->wait();
+    conclude();
+  }
+
+ private:
+  void conclude() {
+    task_.reset();
+    if (memory_ == nullptr) return;
+    // Kernels may have read the block since it was mapped.
+    const std::vector<cl::Event> waits = waits_for(queues_, block_, queue_);
+    cl::Event unmapped;
+    queues_[queue_].enqueueUnmapMemObject(block_.memory, std::exchange(memory_, nullptr), &waits, &unmapped);
+    block_.used(queue_, unmapped);
+  }
+
+  const Queues& queues_;
+  Queue queue_;
+  Block& block_;
+  std::uint64_t bytes_;
+  std::byte* memory_;
+  cl::Event mapped_;
+  std::optional<Crew::Task> task_;
+};
+
+Transfers::Transfers(const Queues& queues, const Description& device, const Tuning& tuning,
+                     const Monitor& monitor)
     : queues_(queues),
       shares_host_memory_(device.shares_host_memory),
-      slot_bytes_(
-          power_below(std::min({std::uint64_t{4} << 20, device.limits.alloc, device.limits.memory / 8}))) {}
+      uploaders_(tuning.transfer_threads, piece_bytes(device.limits, tuning), monitor),
+      downloaders_(tuning.transfer_threads, piece_bytes(device.limits, tuning), monitor),
+      senders_(uploaders_.size() + 1),
+      receivers_(downloaders_.size() + 1) {}
 
-Transfers::Slot& Transfers::free_slot() {
-  Slot& slot = slots_.at(turn_++ % slots_.size());
-  if (!slot.memory) slot.memory.emplace(queues_, slot_bytes_);
+std::byte* Transfers::when_free(Slot& slot) const {
+  if (!slot.memory) slot.memory.emplace(queues_, uploaders_.piece_bytes());
   if (const cl::Event busy = std::exchange(slot.busy, {}); busy() != nullptr) busy.wait();
-  return slot;
+  return slot.memory->data();
 }
 
-void Transfers::in_place(Block& block, Queue queue, std::uint64_t at, std::uint64_t bytes,
-                         const Fill& visit) {
-  std::vector<cl::Event> waits;
-  queues_.order_after(block, queue, waits);
-  const cl_map_flags access = queue == Queue::upload ? CL_MAP_WRITE_INVALIDATE_REGION : CL_MAP_READ;
-  void* mapped = queues_[queue].enqueueMapBuffer(block.memory, CL_TRUE, access, at, bytes, &waits);
-  const auto unmap = [&] {
-    cl::Event unmapped;
-    queues_[queue].enqueueUnmapMemObject(block.memory, mapped, nullptr, &unmapped);
-    block.used(queue, unmapped);
-  };
-  try {
-    for (std::uint64_t done = 0; done < bytes; done += slot_bytes_) {
-      visit(done, {static_cast<std::byte*>(mapped) + done, std::min(slot_bytes_, bytes - done)});
-    }
-  } catch (...) {
-    unmap();
-    throw;
-  }
-  unmap();
+std::unique_ptr<Transfer> Transfers::upload(Block& block, std::uint64_t at, std::uint64_t bytes, Fill fill) {
+  if (!shares_host_memory_) return std::make_unique<Upload>(*this, block, at, bytes, std::move(fill));
+  auto transfer = std::make_unique<InPlace>(queues_, Queue::upload, block, at, bytes);
+  transfer->start(uploaders_, std::move(fill));
+  return transfer;
 }
 
-void Transfers::upload(Block& block, std::uint64_t at, std::uint64_t bytes, const Fill& fill) {
-  if (shares_host_memory_) return in_place(block, Queue::upload, at, bytes, fill);
-  std::vector<cl::Event> waits;
-  queues_.order_after(block, Queue::upload, waits);
-  for (std::uint64_t done = 0; done < bytes; done += slot_bytes_) {
-    Slot& slot = free_slot();
-    const std::span piece(slot.memory->data(), std::min(slot_bytes_, bytes - done));
-    fill(done, piece);
-    queues_[Queue::upload].enqueueWriteBuffer(block.memory, CL_FALSE, at + done, piece.size(), piece.data(),
-                                              &waits, &slot.busy);
-    block.used(Queue::upload, slot.busy);
-    queues_[Queue::upload].flush();
-  }
-}
-
-void Transfers::download(Block& block, std::uint64_t at, std::uint64_t bytes, const Drain& drain) {
-  if (shares_host_memory_) return in_place(block, Queue::download, at, bytes, drain);
-  std::vector<cl::Event> waits;
-  queues_.order_after(block, Queue::download, waits);
-  for (std::uint64_t done = 0; done < bytes; done += slot_bytes_) {
-    const std::span piece(free_slot().memory->data(), std::min(slot_bytes_, bytes - done));
-    queues_[Queue::download].enqueueReadBuffer(block.memory, CL_TRUE, at + done, piece.size(), piece.data(),
-                                               &waits);
-    drain(done, piece);
-  }
+std::unique_ptr<Transfer> Transfers::download(Block& block, std::uint64_t at, std::uint64_t bytes,
+                                              Drain drain) {
+  if (!shares_host_memory_) return std::make_unique<Download>(*this, block, at, bytes, std::move(drain));
+  auto transfer = std::make_unique<InPlace>(queues_, Queue::download, block, at, bytes);
+  transfer->start(downloaders_, std::move(drain));
+  return transfer;
 }
 
 }  // namespace tilecl::runtime

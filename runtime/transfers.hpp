@@ -2,35 +2,47 @@
 
 #include <array>
 #include <optional>
+#include <vector>
 
 #include "runtime/buffer.hpp"
+#include "runtime/crew.hpp"
 #include "runtime/queues.hpp"
+#include "runtime/tuning.hpp"
 
 namespace tilecl::runtime {
 
-/// Moves bytes between the host and one device: through pinned memory, or in place if they share memory.
+/// Moves bytes between the host and one device, in both directions at once. Several threads copy pieces
+/// through pinned memory, or in place if the device shares the host's memory.
 class Transfers {
  public:
-  Transfers(const Queues& queues, const Description& device);
+  Transfers(const Queues& queues, const Description& device, const Tuning& tuning, const Monitor& monitor);
 
-  /// Returns once `fill` has been called for everything; the device may still be receiving.
-  void upload(Block& block, std::uint64_t at, std::uint64_t bytes, const Fill& fill);
-  void download(Block& block, std::uint64_t at, std::uint64_t bytes, const Drain& drain);
+  std::unique_ptr<Transfer> upload(Block& block, std::uint64_t at, std::uint64_t bytes, Fill fill);
+  std::unique_ptr<Transfer> download(Block& block, std::uint64_t at, std::uint64_t bytes, Drain drain);
 
  private:
+  class Upload;
+  class Download;
+  class InPlace;
+
   struct Slot {
     std::optional<PinnedMemory> memory;
     cl::Event busy;
   };
+  /// A thread fills one slot while the device reads the other.
+  struct Sender {
+    std::array<Slot, 2> slots;
+    std::size_t turn = 0;
+  };
 
-  Slot& free_slot();
-  void in_place(Block& block, Queue queue, std::uint64_t at, std::uint64_t bytes, const Fill& visit);
+  std::byte* when_free(Slot& slot) const;
 
   const Queues& queues_;
   bool shares_host_memory_;
-  std::uint64_t slot_bytes_;
-  std::array<Slot, 2> slots_;
-  std::size_t turn_ = 0;
+  Crew uploaders_;
+  Crew downloaders_;
+  std::vector<Sender> senders_;
+  std::vector<Slot> receivers_;
 };
 
 }  // namespace tilecl::runtime

@@ -9,7 +9,7 @@
 
 namespace tilecl::runtime {
 
-/// The shape of the built-in kernels on one device. It yields both their defines and their grids.
+/// How to use one device. It yields both the built-in kernels' defines and their grids.
 /// A pack is the run of neighbouring items that a work-item loads at once.
 struct Tuning {
   std::int64_t pack_bytes = 0;     ///< Bytes in a pack of the widest operand.
@@ -26,6 +26,12 @@ struct Tuning {
   std::int64_t fold_least_steps = 0;      ///< Packs that make a work-item worth its start.
   std::int64_t fold_least_team = 0;       ///< Work-items on one row that make a full memory transaction.
   std::int64_t fold_columns = 0;          ///< Packs side by side in a group that reduces columns.
+  std::int64_t transfer_threads = 0;      ///< That copy through pinned memory, in each direction.
+  std::int64_t transfer_kib = 0;          ///< In each piece that they copy.
+  /// MB/s that a compute unit keeps up, and that the link carries (0 without one). They give each device its
+  /// share of the tiles, and err low: a slow device with too much work holds up all the others.
+  std::int64_t unit_rate = 0;
+  std::int64_t link_rate = 0;
 };
 
 /// Applies the records for the device's type and vendor, then the items of `setting`, each the name of a

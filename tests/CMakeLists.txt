@@ -2,7 +2,7 @@ find_package(doctest REQUIRED)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
 add_executable(tilecl-tests ${sources})
-target_link_libraries(tilecl-tests PRIVATE tilecl_host doctest::doctest OpenCL::OpenCL ${CMAKE_DL_LIBS})
+target_link_libraries(tilecl-tests PRIVATE tilecl_host doctest::doctest nlohmann_json::nlohmann_json OpenCL::OpenCL ${CMAKE_DL_LIBS})
 target_compile_definitions(tilecl-tests PRIVATE
   CL_TARGET_OPENCL_VERSION=120 DOCTEST_CONFIG_SUPER_FAST_ASSERTS SOURCE_FOLDER="${PROJECT_SOURCE_DIR}")
 # The tests' time goes into the kernels; optimising their own code would only slow the build.
@@ -15,13 +15,13 @@ foreach(file ${test_files})
   string(REPLACE "_test.cpp" "" name ${file})
   add_test(NAME ${name} COMMAND tilecl-tests --source-file=*/${file})
   set_tests_properties(${name} PROPERTIES
-    ENVIRONMENT TILECL_CACHE_DIR=${PROJECT_BINARY_DIR}/kernel-cache
+    ENVIRONMENT "TILECL_CACHE_DIR=${PROJECT_BINARY_DIR}/kernel-cache;POCL_DEVICES=pthread pthread"
     FAIL_REGULAR_EXPRESSION "test cases: +0 "
     TIMEOUT 900)
 endforeach()
 
 if(TARGET tilecl-bench)
-  add_test(NAME bench COMMAND tilecl-bench --shrink 12 --seconds 0.001)
+  add_test(NAME bench COMMAND tilecl-bench --shrink 11 --seconds 0.001)
 endif()
 
 add_executable(tilecl-example ${PROJECT_SOURCE_DIR}/examples/library.cpp)

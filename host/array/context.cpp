@@ -2,6 +2,7 @@
 
 #include "host/array/engine.hpp"
 #include "runtime/discovery.hpp"
+#include "runtime/file.hpp"
 
 namespace tilecl {
 namespace {
@@ -57,10 +58,12 @@ Statistics Context::statistics() const {
       const runtime::Counters& counters = device->counters();
       total.launches += counters.launches;
       total.builds += counters.builds;
+      total.kernel_bytes += counters.kernel_bytes;
       total.uploaded_bytes += counters.uploaded_bytes;
       total.downloaded_bytes += counters.downloaded_bytes;
       total.peak_device_bytes += counters.peak_bytes;
     }
+    total.spilled_bytes = engine_->host_memory().spilled_bytes();
     return total;
   });
 }
@@ -68,6 +71,22 @@ Statistics Context::statistics() const {
 void Context::finish() const {
   engine_->locked([&] {
     for (const auto& device : engine_->devices()) device->finish();
+  });
+}
+
+void Context::cancel() const noexcept { engine_->monitor().cancelled = true; }
+
+void Context::resume() const noexcept { engine_->monitor().cancelled = false; }
+
+void Context::write_trace(const std::filesystem::path& path) const {
+  if (!engine_->monitor().trace)
+    detail::refuse("write_trace: the context was made without the option `trace`");
+  engine_->locked([&] {
+    runtime::DraftFile draft(path);
+    finish();
+    const std::string text = engine_->monitor().trace->json();
+    draft.file().write(0, std::as_bytes(std::span(text)));
+    draft.publish();
   });
 }
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "host/array/shares.hpp"
 #include "host/array/types.hpp"
 #include "runtime/arithmetic.hpp"
 #include "runtime/choice.hpp"
@@ -23,35 +24,71 @@ runtime::Description limited(runtime::Description device, const ContextOptions& 
   return device;
 }
 
-Engine::Engine() : budget_{largest_chunk, largest_chunk, most_tile_items} {}
+Engine::Engine(Dry /*tag*/, const ContextOptions& options)
+    : most_chunk_items_(most_tile_items),
+      budget_{largest_chunk, largest_chunk, most_tile_items},
+      progress_({}, monitor_) {
+  if (!guarded([&] { return limited({}, options).limits.fp64; })) lacks_fp64_ = "the device";
+}
 
-Engine::Engine(const ContextOptions& options) : on_notice_(options.on_notice) {
+Engine::Engine(const ContextOptions& options)
+    : on_notice_(options.on_notice), progress_(options.on_progress, monitor_) {
+  if (options.trace) monitor_.trace.emplace();
   locked([&] {
-    runtime::Discovery found = runtime::discover();
-    for (const std::string& problem : found.problems) notice(problem);
-    const std::string choice =
-        options.device.empty() ? runtime::environment("TILECL_DEVICE") : options.device;
-    const std::string tuning = runtime::environment("TILECL_TUNING") + "," + options.tuning;
-
-    std::uint64_t alloc = largest_chunk;
-    std::uint64_t memory = std::uint64_t{1} << 60;
-    std::vector<std::string> ignored;
-    for (const runtime::Description& chosen : runtime::choose(std::move(found.devices), choice)) {
-      const runtime::Description device = limited(chosen, options);
-      alloc = std::min(alloc, device.limits.alloc);
-      memory = std::min(memory, device.limits.memory);
-      if (!device.limits.fp64) lacks_fp64_ = device.name;
-      devices_.push_back(
-          std::make_unique<runtime::Device>(device, runtime::tuning_for(device, tuning, ignored)));
-    }
-    for (const std::string& item : ignored)
-      notice(fmt::format("the tuning '{}' is unknown or out of range, and ignored", item));
-
-    // A tile lends whole chunks up to half the memory and assembles up to a quarter. The rest is scratch.
-    memory_bytes_ = static_cast<std::int64_t>(memory);
-    budget_ = {static_cast<std::int64_t>(power_below(std::min(alloc, memory / 16))), memory_bytes_ / 4,
-               most_tile_items};
+    open_devices(options);
+    plan_memory();
   });
+}
+
+void Engine::open_devices(const ContextOptions& options) {
+  runtime::Discovery found = runtime::discover();
+  for (const std::string& problem : found.problems) notice(problem);
+  const std::string choice = options.device.empty() ? runtime::environment("TILECL_DEVICE") : options.device;
+  const std::string tuning = runtime::environment("TILECL_TUNING") + "," + options.tuning;
+  std::vector<std::string> ignored;
+  for (const runtime::Description& chosen : runtime::choose(std::move(found.devices), choice)) {
+    const runtime::Description device = limited(chosen, options);
+    if (!device.limits.fp64) lacks_fp64_ = device.name;
+    devices_.push_back(
+        std::make_unique<runtime::Device>(device, runtime::tuning_for(device, tuning, ignored), monitor_));
+  }
+  for (const std::string& item : ignored)
+    notice(fmt::format("the tuning '{}' is unknown or out of range, and ignored", item));
+}
+
+void Engine::plan_memory() {
+  const auto rate = [](const auto& device) {
+    return rate_of(device->description(), device->tuning(), false);
+  };
+  const double best_rate = rate(*std::ranges::max_element(devices_, {}, rate));
+  std::uint64_t alloc = largest_chunk;
+  std::uint64_t memory = runtime::unlimited;
+  int peers = 0;
+  for (const auto& device : devices_) {
+    alloc = std::min(alloc, device->limits().alloc);
+    memory = std::min(memory, device->limits().memory);
+    if (8 * rate(device) < best_rate) continue;
+    ++peers;
+    resident_bytes_ += static_cast<std::int64_t>(device->limits().memory);
+  }
+  host_memory_.emplace(std::min(devices_.front()->limits().host_memory, runtime::default_host_budget()),
+                       monitor_);
+
+  // A tile lends whole chunks up to half the memory and assembles up to a quarter. The rest is scratch.
+  memory_bytes_ = static_cast<std::int64_t>(memory);
+  budget_ = {static_cast<std::int64_t>(power_below(std::min(alloc, memory / 16))), memory_bytes_ / 4,
+             most_tile_items};
+  most_chunk_items_ = most_tile_items;
+  if (devices_.size() == 1) return;
+  // Chunks of the same number have the same owner, so they should hold the same items whatever their type.
+  // Devices of like speed also need tiles small enough to go round.
+  constexpr std::int64_t shared_tile_items = std::int64_t{1} << 25;
+  if (peers > 1) budget_.items = shared_tile_items;
+  most_chunk_items_ = std::min(budget_.items, budget_.buffer_bytes / 8);
+}
+
+std::int64_t Engine::chunk_items(DType dtype) const {
+  return std::min(chunk_bytes() / item_bytes(dtype), most_chunk_items_);
 }
 
 DType Engine::by_default(DType dtype) {
@@ -63,7 +100,8 @@ DType Engine::by_default(DType dtype) {
 DType Engine::required(DType dtype, std::string_view subject) const {
   if (has_fp64() || !needs_fp64(dtype)) return dtype;
   refuse(
-      "{}: {} needs fp64, which {} lacks or has turned off; ask for the dtype {}, or choose another device",
+      "{}: {} needs fp64, which {} lacks or has turned off; ask for the dtype {} (for a file, as \"dtype\" "
+      "on a job's input), or choose another device",
       subject, name_of(dtype), lacks_fp64_, dtype == DType::float64 ? "float32" : "complex64");
 }
 

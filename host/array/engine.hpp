@@ -8,9 +8,11 @@
 #include <tilecl/dtype.hpp>
 #include <vector>
 
+#include "host/array/progress.hpp"
 #include "host/array/refuse.hpp"
 #include "host/array/tiling.hpp"
 #include "runtime/device.hpp"
+#include "runtime/host_memory.hpp"
 
 namespace tilecl::detail {
 
@@ -21,8 +23,9 @@ struct ValueUnknown {};
 class Engine {
  public:
   explicit Engine(const ContextOptions& options);
-  /// A dry engine has no device. It follows shapes and types, and computes nothing.
-  Engine();
+  /// A dry engine has no device. It follows shapes and types under the options' limits, and computes nothing.
+  struct Dry {};
+  Engine(Dry tag, const ContextOptions& options);
 
   /// Runs `work` under the lock, which may be taken again inside. Only a public Error comes out.
   template <class Work>
@@ -33,10 +36,16 @@ class Engine {
 
   bool is_dry() const { return devices_.empty(); }
   const std::vector<std::unique_ptr<runtime::Device>>& devices() const { return devices_; }
-  runtime::Device& main_device() const { return *devices_.front(); }
+  runtime::HostMemory& host_memory() { return *host_memory_; }
+  /// Needs no lock.
+  runtime::Monitor& monitor() { return monitor_; }
+  ProgressReporter& progress() { return progress_; }
 
   /// A power of two, small enough that any device holds the chunks of two tiles.
   std::int64_t chunk_bytes() const { return budget_.buffer_bytes; }
+  std::int64_t chunk_items(DType dtype) const;
+  /// What the devices that do most of the work can hold together.
+  std::int64_t resident_bytes() const { return resident_bytes_; }
   /// The memory of the smallest device.
   std::int64_t memory_bytes() const { return memory_bytes_; }
   const TileBudget& tile_budget() const { return budget_; }
@@ -62,15 +71,23 @@ class Engine {
     Engine& engine_;
   };
 
+  void open_devices(const ContextOptions& options);
+  void plan_memory();
+
+  runtime::Monitor monitor_;
   std::recursive_mutex mutex_;
   int depth_ = 0;
   std::vector<std::unique_ptr<runtime::Device>> devices_;
+  std::optional<runtime::HostMemory> host_memory_;
   std::int64_t memory_bytes_ = 0;
+  std::int64_t resident_bytes_ = 0;
+  std::int64_t most_chunk_items_ = 0;
   TileBudget budget_;
   std::string lacks_fp64_;  ///< The name of a device without it.
   std::function<void(std::string_view)> on_notice_;
   std::set<std::string> noticed_;
   std::vector<std::string> undelivered_;
+  ProgressReporter progress_;
 };
 
 /// The description with $TILECL_LIMITS and the options' limits applied.

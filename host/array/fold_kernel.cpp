@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "host/array/cost.hpp"
 #include "host/array/generator.hpp"
 #include "host/array/map_kernel.hpp"
 #include "runtime/arithmetic.hpp"
@@ -65,7 +66,7 @@ FoldGrid FoldKernel::grid(const Shape& extents, std::int64_t buffer_bytes) const
 void FoldKernel::add_target(runtime::Arguments& arguments, const FoldTarget& target) const {
   arguments.add(target.states);
   arguments.add(target.results);
-  arguments.add<std::uint32_t>(target.first_result);
+  arguments.add<std::uint32_t>(target.first);
   reducer_.real == DType::float64 ? arguments.add<double>(reducer_.ddof)
                                   : arguments.add<float>(reducer_.ddof);
 }
@@ -90,7 +91,10 @@ void FoldKernel::launch(const Shape& extents, const FoldGrid& grid, std::span<co
                             .preamble = reducer_.preamble,
                             .expression = &expression_,
                             .form = &form_};
-  device_.launch(kernel_for(device_, recipe), grid.groups, group_, arguments);
+  device_.launch(kernel_for(device_, recipe),
+                 costed({static_cast<std::uint64_t>(grid.groups), static_cast<std::uint64_t>(group_)},
+                        expression_, extents, bindings),
+                 arguments);
 }
 
 void FoldKernel::merge(std::int64_t outputs, std::int64_t splits, const runtime::Buffer& partials,
@@ -104,7 +108,11 @@ void FoldKernel::merge(std::int64_t outputs, std::int64_t splits, const runtime:
   arguments.add(earlier);
   add_target(arguments, target);
   const KernelRecipe recipe{"merge_partials", {{"GROUP", group_}}, expression_.dtype(), reducer_.preamble};
-  device_.launch(kernel_for(device_, recipe), divide_up(outputs, group_ / team), group_, arguments);
+  const auto bytes = static_cast<std::uint64_t>(outputs * splits * reducer_.state_bytes);
+  device_.launch(kernel_for(device_, recipe),
+                 {static_cast<std::uint64_t>(divide_up(outputs, group_ / team)),
+                  static_cast<std::uint64_t>(group_), static_cast<double>(bytes), bytes},
+                 arguments);
 }
 
 }  // namespace tilecl::detail

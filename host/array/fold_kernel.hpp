@@ -11,7 +11,7 @@ namespace tilecl::detail {
 struct FoldTarget {
   runtime::Buffer states{};
   runtime::Buffer results{};
-  std::int64_t first_result = 0;
+  std::int64_t first = 0;  ///< Where in that buffer they start.
 };
 
 /// The kernels that reduce an expression, for one domain on one device.

@@ -3,10 +3,8 @@
 #include <algorithm>
 #include <numeric>
 
-#include "host/array/fold_kernel.hpp"
-#include "host/array/pending_result.hpp"
+#include "host/array/fold_tiles.hpp"
 #include "host/array/shape.hpp"
-#include "host/array/tile.hpp"
 
 namespace tilecl::detail {
 namespace {
@@ -41,97 +39,20 @@ Layout counting(const Shape& shape, const std::vector<std::size_t>& order, const
   return layout;
 }
 
-/// The domain's last layout numbers the outputs.
-class FoldPass {
- public:
-  FoldPass(const std::shared_ptr<Engine>& engine, const Expression& expression, Domain domain,
-           const Reducer& reducer)
-      : engine_(engine),
-        device_(engine->main_device()),
-        expression_(expression),
-        domain_(std::move(domain)),
-        reducer_(reducer),
-        kernel_(device_, expression, domain_, reducer),
-        tiler_(tiler_for(*engine, expression, domain_, kernel_.form())) {}
-
-  std::shared_ptr<Storage> run(std::int64_t outputs) {
-    std::shared_ptr<PendingResult> pending;
-    if (outputs <= most_host_outputs) pending = std::make_shared<PendingResult>(reducer_, outputs);
-    const auto result = std::make_shared<Storage>(engine_, reducer_.result, outputs, pending);
-    tiler_.operands.push_back(tile_operand(*result, numbers()));
-    tiler_.operands.back().item_bytes = std::max(reducer_.state_bytes, item_bytes(reducer_.result));
-
-    // First the outputs are cut into blocks, then each block's reduction into tiles.
-    std::vector<Cut> into_blocks;
-    for (const bool reduced : domain_.reduced) {
-      into_blocks.push_back(reduced ? Cut::probe : Cut::split);
-      into_tiles_.push_back(reduced ? Cut::split : Cut::keep);
-    }
-    tiler_.walk(domain_.whole(), into_blocks, [&](Box block) {
-      for (std::size_t axis = 0; axis < block.extents.size(); ++axis) {
-        if (domain_.reduced[axis]) block.extents[axis] = domain_.extents[axis];
-      }
-      pending ? finish_on_host(block, *pending) : finish_on_device(block, result);
-    });
-    return result;
+/// Appends the items' positions to the inputs if the reducer takes them, and the outputs' numbers to the
+/// layouts.
+Domain fold_domain(Expression& expression, const std::vector<bool>& reduced, const Reducer& reducer,
+                   const std::vector<std::size_t>& order) {
+  if (reducer.takes_position) {
+    std::vector<std::size_t> c_order = order;
+    std::ranges::sort(c_order);
+    expression.inputs.push_back({nullptr, counting(expression.shape, c_order, reduced, true)});
   }
-
- private:
-  const Layout& numbers() const { return domain_.layouts.back(); }
-
-  runtime::Buffer states(std::int64_t count) { return device_.allocate(count * reducer_.state_bytes); }
-
-  void finish_on_host(const Box& block, PendingResult& pending) {
-    const std::int64_t outputs = kernel_.outputs(block.extents);
-    tiler_.walk(block, into_tiles_, [&](const Box& box) {
-      Tile tile(*engine_, device_);
-      const std::vector<Binding> inputs = tile.fetch_inputs(expression_, domain_, box);
-      const FoldGrid grid = kernel_.grid(box.extents, engine_->chunk_bytes());
-      const runtime::Buffer partials = states(grid.splits * outputs);
-      kernel_.launch(box.extents, grid, inputs, {partials});
-      pending.add({device_.read_later(partials, grid.splits * outputs * reducer_.state_bytes),
-                   span_of(numbers(), block).low, outputs});
-    });
-  }
-
-  void finish_on_device(const Box& block, const std::shared_ptr<Storage>& result) {
-    const std::int64_t outputs = kernel_.outputs(block.extents);
-    std::int64_t items_left = count_items(block.extents);
-    runtime::Buffer earlier;
-    tiler_.walk(block, into_tiles_, [&](const Box& box) {
-      items_left -= count_items(box.extents);
-      Tile tile(*engine_, device_);
-      std::vector<Binding> inputs = tile.fetch_inputs(expression_, domain_, box);
-      FoldTarget target;
-      if (items_left == 0) {
-        const Binding results = tile.open(result, numbers(), block);
-        target = {nullptr, results.buffer, results.layout.offset};
-      } else {
-        target = {earlier ? earlier : states(outputs)};
-      }
-      const FoldGrid grid = kernel_.grid(box.extents, engine_->chunk_bytes());
-      if (grid.splits == 1 && !earlier) {
-        kernel_.launch(box.extents, grid, inputs, target);
-      } else {
-        const runtime::Buffer partials = states(grid.splits * outputs);
-        kernel_.launch(box.extents, grid, inputs, {partials});
-        kernel_.merge(outputs, grid.splits, partials, earlier, target);
-      }
-      inputs.clear();
-      tile.commit();
-      earlier = target.states;
-    });
-  }
-
-  const std::shared_ptr<Engine>& engine_;
-  runtime::Device& device_;
-  const Expression& expression_;
-  Domain domain_;
-  const Reducer& reducer_;
-  FoldKernel kernel_;
-  Tiler tiler_;
-  std::vector<Cut> into_tiles_;
-};
+  Domain domain{expression.shape, {}, reduced};
+  for (const Input& input : expression.inputs) domain.layouts.push_back(input.layout);
+  domain.layouts.push_back(counting(expression.shape, order, reduced, false));
+  return collapse(domain, order);
+}
 
 Array fold_locked(const Array& x, const std::vector<bool>& reduced, const Reducer& reducer) {
   const std::shared_ptr<Engine>& engine = engine_of(x);
@@ -148,20 +69,17 @@ Array fold_locked(const Array& x, const std::vector<bool>& reduced, const Reduce
     result.layout.strides.push_back(numbers.strides[axis]);
   }
   if (x.size() == 0)
-    return make_array(engine, Expression::constant(shape, reducer.host_states(1)->finish(0)));
+    return make_array(engine, Expression::constant(shape, reducer.host_states(1)->finish(0, reducer.ddof)));
 
-  if (reducer.takes_position) {
-    std::vector<std::size_t> c_order = order;
-    std::ranges::sort(c_order);
-    expression.inputs.push_back({nullptr, counting(x.shape(), c_order, reduced, true)});
+  const std::int64_t outputs = count_items(shape);
+  const auto pending =
+      outputs <= most_host_outputs ? std::make_shared<PendingResult>(reducer, outputs) : nullptr;
+  result.storage = std::make_shared<Storage>(engine, reducer.result, outputs, pending);
+  if (!engine->is_dry()) {
+    const Domain domain = fold_domain(expression, reduced, reducer, order);
+    pending ? fold_on_host(*engine, expression, domain, reducer, pending->states())
+            : fold_on_devices(*engine, expression, domain, reducer, result.storage);
   }
-  Domain domain{x.shape(), {}, reduced};
-  for (const Input& input : expression.inputs) domain.layouts.push_back(input.layout);
-  domain.layouts.push_back(numbers);
-  result.storage =
-      engine->is_dry()
-          ? std::make_shared<Storage>(engine, reducer.result, count_items(shape))
-          : FoldPass(engine, expression, collapse(domain, order), reducer).run(count_items(shape));
   return make_array(engine, Expression::load(std::move(shape), std::move(result)));
 }
 
@@ -169,6 +87,16 @@ Array fold_locked(const Array& x, const std::vector<bool>& reduced, const Reduce
 
 Array fold(const Array& x, const std::vector<bool>& reduced, const Reducer& reducer) {
   return engine_of(x)->locked([&] { return fold_locked(x, reduced, reducer); });
+}
+
+void fold_into(const Array& x, const Reducer& reducer, PendingStates& states) {
+  if (x.size() == 0) return;
+  engine_of(x)->locked([&] {
+    Expression expression = Handles::node(x)->expression;
+    const Domain domain =
+        fold_domain(expression, std::vector(x.shape().size(), true), reducer, memory_order(expression));
+    fold_on_host(*engine_of(x), expression, domain, reducer, states);
+  });
 }
 
 }  // namespace tilecl::detail

@@ -75,7 +75,7 @@ constexpr auto rows = std::to_array<Function>({
   ANALYTIC("sqrt", sqrt, "The square root."),
   ANALYTIC("exp", exp, "e to the power x."),
   {"expm1", {}, 1, Computes::inexact, same, {{}, {}, "expm1({0})", "expm1_{t}({0})"},
-   {nullptr, [](double a, double) { return std::expm1(a); }, [](Complex a, Complex) { return std::exp(a) - 1.0; }},
+   {nullptr, [](double a, double) { return std::expm1(a); }, complex_expm1},
    "exp(x) - 1, accurate near 0."},
   ANALYTIC("log", log, "The natural logarithm."),
   {"log2", {}, 1, Computes::inexact, same, {{}, {}, "log2({0})", "log_{t}({0}) / log(({r})2)"},

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <optional>
 
+#include "host/array/cost.hpp"
 #include "host/array/generator.hpp"
 #include "host/array/storage.hpp"
 #include "runtime/arithmetic.hpp"
@@ -74,7 +75,10 @@ void MapKernel::launch(const Shape& extents, std::span<const Binding> bindings) 
                             .value_type = expression_.dtype(),
                             .expression = &expression_,
                             .form = &form_};
-  device_.launch(kernel_for(device_, recipe), groups, group_, arguments);
+  device_.launch(kernel_for(device_, recipe),
+                 costed({static_cast<std::uint64_t>(groups), static_cast<std::uint64_t>(group_)}, expression_,
+                        extents, bindings),
+                 arguments);
 }
 
 }  // namespace tilecl::detail

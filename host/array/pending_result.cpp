@@ -4,36 +4,36 @@
 
 namespace tilecl::detail {
 
-PendingResult::PendingResult(const Reducer& reducer, std::int64_t outputs)
-    : outputs_(outputs), state_bytes_(reducer.state_bytes), states_(reducer.host_states(outputs)) {}
-
-void PendingResult::add(Partials partials) {
-  // The host runs this many tiles ahead, so memory stays constant however many there are.
-  constexpr std::size_t most_waiting = 64;
-  if (waiting_.size() == most_waiting) merge_oldest();
-  waiting_.push_back(std::move(partials));
+void PendingStates::add(std::vector<Partials> batch) {
+  // The host runs this far ahead, so memory stays constant however many tiles there are.
+  constexpr std::size_t most_batches = 4;
+  waiting_.push_back(std::move(batch));
+  merge_until(most_batches);
 }
 
-void PendingResult::merge_oldest() const {
-  const Partials& partials = waiting_.front();
-  const std::span<const std::byte> bytes = partials.states->bytes();
-  for (std::int64_t at = 0; at < std::ssize(bytes);) {
-    for (std::int64_t output = 0; output < partials.outputs; ++output, at += state_bytes_) {
-      states_->merge(partials.first_output + output, &bytes[at]);
+void PendingStates::merge_until(std::size_t batches_left) {
+  for (; waiting_.size() > batches_left; waiting_.pop_front()) {
+    // All are waited for first, so that a failure leaves none merged twice.
+    for (const Partials& partials : waiting_.front()) partials.source->bytes();
+    for (const Partials& partials : waiting_.front()) {
+      states_->merge(partials.first_output, partials.outputs, partials.splits,
+                     &partials.source->bytes()[partials.first_byte]);
     }
   }
-  waiting_.pop_front();
+}
+
+Scalar PendingStates::finish(std::int64_t output, double ddof) {
+  merge_until(0);
+  return states_->finish(output, ddof);
 }
 
 const std::byte* PendingResult::data() const {
   const std::scoped_lock lock(mutex_);
-  if (!states_) return results_.data();
-  while (!waiting_.empty()) merge_oldest();
+  if (!results_.empty()) return results_.data();
   for (std::int64_t output = 0; output < outputs_; ++output) {
-    const Scalar result = states_->finish(output);
+    const Scalar result = states_.finish(output, ddof_);
     results_.insert(results_.end(), result.bytes.begin(), result.bytes.begin() + item_bytes(result.dtype));
   }
-  states_.reset();
   return results_.data();
 }
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <deque>
+#include <list>
 #include <memory>
 #include <mutex>
 #include <vector>
@@ -11,31 +11,48 @@
 
 namespace tilecl::detail {
 
-/// The result of a reduction whose partial states are still on their way. The CPU finishes them, in the order
-/// in which they were added, when the result is first read.
-class PendingResult : public runtime::Store {
+/// The states of a few outputs, whose partial states may still be on their way. The CPU merges those in the
+/// order in which they were added, when it has to.
+class PendingStates {
  public:
+  /// One tile's states: split by split, each with `outputs` of them.
   struct Partials {
-    std::shared_ptr<runtime::Readback> states;  ///< Split by split, each with `outputs` states.
+    std::shared_ptr<runtime::Readback> source;
+    std::int64_t first_byte = 0;
+    std::int64_t splits = 0;
     std::int64_t first_output = 0;
     std::int64_t outputs = 0;
   };
 
-  PendingResult(const Reducer& reducer, std::int64_t outputs);
+  PendingStates(const Reducer& reducer, std::int64_t outputs) : states_(reducer.host_states(outputs)) {}
 
-  void add(Partials partials);
+  void add(std::vector<Partials> batch);
+  /// Waits for all that was added, which may go on afterwards.
+  Scalar finish(std::int64_t output, double ddof);
+
+ private:
+  void merge_until(std::size_t batches_left);
+
+  std::unique_ptr<HostStates> states_;
+  std::list<std::vector<Partials>> waiting_;
+};
+
+/// The items of a reduction's result, which are finished when they are first read.
+class PendingResult : public runtime::Store {
+ public:
+  PendingResult(const Reducer& reducer, std::int64_t outputs)
+      : outputs_(outputs), ddof_(reducer.ddof), states_(reducer, outputs) {}
+
+  PendingStates& states() { return states_; }
 
   void read(std::uint64_t at, std::span<std::byte> bytes) const override;
   const std::byte* data() const override;
 
  private:
-  void merge_oldest() const;
-
   std::int64_t outputs_;
-  std::int64_t state_bytes_;
+  double ddof_;
   mutable std::mutex mutex_;
-  mutable std::unique_ptr<HostStates> states_;
-  mutable std::deque<Partials> waiting_;
+  mutable PendingStates states_;
   mutable std::vector<std::byte> results_;
 };
 

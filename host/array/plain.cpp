@@ -47,9 +47,9 @@ Number compute_plain(const Function& function, std::span<const Number> operands)
 
   if (kind <= Kind::integer && form.integer != nullptr) {
     if (const std::optional<Wide> result = form.integer(wide(a), wide(b))) {
-      // & | ^ ~ keep bools bools; arithmetic counts them, as Python's does.
+      // & | ^ ~ and the extremes keep bools bools; arithmetic counts them, as Python's does.
       const bool is_logic =
-          kind == Kind::boolean && form.real == nullptr && function.computes == Computes::promoted;
+          kind == Kind::boolean && form.complex == nullptr && function.computes == Computes::promoted;
       return is_test || is_logic ? Number((*result & 1) != 0) : narrowed(*result, function, a, b);
     }
   }

@@ -64,7 +64,8 @@ inline double real_modulo(double a, double b) {
 inline double real_floor_quotient(double a, double b) {
   if (b == 0) return a / b;
   const double rest = std::fmod(a, b);
-  return std::rint((a - rest) / b) - (rest != 0 && (rest < 0) != (b < 0) ? 1 : 0);
+  const double quotient = std::rint((a - rest) / b) - (rest != 0 && (rest < 0) != (b < 0) ? 1 : 0);
+  return quotient == 0 ? std::copysign(0.0, a / b) : quotient;
 }
 
 inline Whole whole_power(Wide base, Wide exponent) {
@@ -82,6 +83,11 @@ inline Complex complex_power(Complex base, Complex exponent) {
   Complex result = 1;
   for (int done = 0; done < std::abs(whole); ++done) result *= base;
   return whole < 0 ? 1.0 / result : result;
+}
+
+inline Complex complex_expm1(Complex a, Complex /*b*/) {
+  return {std::expm1(a.real()) * std::cos(a.imag()) - 2 * std::pow(std::sin(a.imag() / 2), 2),
+          std::exp(a).imag()};
 }
 
 inline Whole shift_left(Wide a, Wide count) { return count < 0 ? 0 : times(a, *whole_power(2, count)); }

@@ -13,9 +13,10 @@ namespace tilecl::detail {
 class HostStates {
  public:
   virtual ~HostStates() = default;
-  /// Merges one state as the device left it.
-  virtual void merge(std::int64_t output, const std::byte* partial) = 0;
-  virtual Scalar finish(std::int64_t output) const = 0;
+  /// Merges states as a device left them: split by split, each with one for each of the outputs.
+  virtual void merge(std::int64_t first_output, std::int64_t outputs, std::int64_t splits,
+                     const std::byte* partials) = 0;
+  virtual Scalar finish(std::int64_t output, double ddof) const = 0;
 };
 
 /// One of kernels/reducers/, for one type of item.

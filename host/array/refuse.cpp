@@ -1,5 +1,6 @@
 #include "host/array/refuse.hpp"
 
+#include <array>
 #include <new>
 
 #include "runtime/error.hpp"
@@ -10,8 +11,8 @@ void rethrow_public() {
   try {
     runtime::rethrow_named();
   } catch (const runtime::Error& error) {
-    throw Error(error.blame() == runtime::Blame::request ? ErrorKind::usage : ErrorKind::machine,
-                error.what());
+    constexpr std::array kinds{ErrorKind::usage, ErrorKind::machine, ErrorKind::cancelled};
+    throw Error(kinds.at(static_cast<std::size_t>(error.blame())), error.what());
   } catch (const std::bad_alloc&) {
     throw Error(ErrorKind::machine, "the host is out of memory; close other programs or use smaller arrays");
   }

@@ -17,10 +17,7 @@ class SpoiltStore : public runtime::Store {
 
 Storage::Storage(std::shared_ptr<Engine> engine, DType dtype, std::int64_t size,
                  const std::shared_ptr<const runtime::Store>& home)
-    : engine_(std::move(engine)),
-      dtype_(dtype),
-      size_(size),
-      chunk_items_(std::min(engine_->chunk_bytes() / item_bytes(dtype), engine_->tile_budget().items)) {
+    : engine_(std::move(engine)), dtype_(dtype), size_(size), chunk_items_(engine_->chunk_items(dtype)) {
   if (!engine_->is_dry()) make_chunks(home);
 }
 
@@ -35,9 +32,11 @@ void Storage::make_chunks(const std::shared_ptr<const runtime::Store>& home) {
            name_of(dtype_));
   }
   const std::uint64_t bytes = size_of(dtype_);
+  const bool streams = size_ * item_bytes(dtype_) > engine_->resident_bytes();
   for (std::int64_t first = 0; first < size_; first += chunk_items_) {
-    chunks_.push_back(std::make_shared<runtime::Chunk>(std::min(chunk_items_, size_ - first) * bytes,
-                                                       runtime::Chunk::Home{home, first * bytes}));
+    chunks_.push_back(std::make_shared<runtime::Chunk>(engine_->host_memory(),
+                                                       std::min(chunk_items_, size_ - first) * bytes,
+                                                       runtime::Chunk::Home{home, first * bytes}, streams));
   }
 }
 
@@ -48,8 +47,10 @@ runtime::Buffer Storage::write_on(std::int64_t index, runtime::Device& device) {
 }
 
 void Storage::fill(const runtime::Fill& source) {
+  ProgressReporter::Pass progress(engine_->progress(), size_ * item_bytes(dtype_));
   std::uint64_t start = 0;
   for (const auto& chunk : chunks_) {
+    progress.start_tile(static_cast<std::int64_t>(chunk->bytes()));
     chunk->fill([&](std::uint64_t at, std::span<std::byte> piece) { source(start + at, piece); });
     start += chunk->bytes();
   }
@@ -57,9 +58,11 @@ void Storage::fill(const runtime::Fill& source) {
 
 void Storage::read(std::int64_t first, std::int64_t count, const runtime::Drain& drain) const {
   const std::uint64_t bytes = size_of(dtype_);
+  ProgressReporter::Pass progress(engine_->progress(), count);
   for (std::int64_t done = 0; done < count;) {
     const std::int64_t within = (first + done) % chunk_items_;
     const std::int64_t items = std::min(count - done, chunk_items_ - within);
+    progress.start_tile(items);
     chunk((first + done) / chunk_items_)
         .read(within * bytes, items * bytes,
               [&](std::uint64_t at, std::span<const std::byte> piece) { drain(done * bytes + at, piece); });

@@ -59,24 +59,36 @@ bool belongs_on(const runtime::Device& device, const Engine& engine, const Stora
 
 }  // namespace
 
-bool Tile::may_lend(const runtime::Chunk& chunk) {
-  if (std::ranges::count(lent_, &chunk) > 0) return true;
+std::optional<std::int64_t> Tile::lendable(const Storage& storage, const Layout& layout, const Box& box,
+                                           std::int64_t most_bytes) {
+  constexpr std::int64_t least_share = 32;
+  const std::optional<std::int64_t> index = only_chunk(storage, layout, box);
+  if (!index) return std::nullopt;
+  const runtime::Chunk& chunk = storage.chunk(*index);
+  if (std::ranges::count(lent_, &chunk) > 0) return index;
   const auto bytes = static_cast<std::int64_t>(chunk.bytes());
-  if (lent_bytes_ + bytes > engine_.memory_bytes() / 2) return false;
+  const bool pays = belongs_on(device_, engine_, storage, *index) ||
+                    footprint(layout, box) * item_bytes(storage.dtype()) * least_share >= bytes;
+  if (!pays || lent_bytes_ + bytes > most_bytes) return std::nullopt;
   lent_.push_back(&chunk);
   lent_bytes_ += bytes;
-  return true;
+  return index;
 }
 
 Binding Tile::fetch(const std::shared_ptr<Storage>& storage, const Layout& layout, const Box& box) {
-  if (const auto index = only_chunk(*storage, layout, box)) {
-    constexpr std::int64_t least_share = 32;
-    runtime::Chunk& chunk = storage->chunk(*index);
-    const bool pays = belongs_on(device_, engine_, *storage, *index) ||
-                      footprint(layout, box) * least_share * size_of(storage->dtype()) >= chunk.bytes();
-    if (pays && may_lend(chunk)) return lent(chunk.read_on(device_), *storage, *index, layout, box);
+  const std::optional<std::int64_t> index = lendable(*storage, layout, box, engine_.memory_bytes() / 2);
+  if (!index) return assemble(storage, layout, box);
+  return lent(storage->chunk(*index).read_on(device_), *storage, *index, layout, box);
+}
+
+void Tile::fetch_ahead(const Expression& expression, const Domain& domain, const Box& box) {
+  for (std::size_t input = 0; input < expression.inputs.size(); ++input) {
+    const Storage* storage = expression.inputs[input].storage.get();
+    if (storage == nullptr || storage->size() == 1) continue;
+    const std::optional<std::int64_t> index =
+        lendable(*storage, domain.layouts[input], box, engine_.memory_bytes() / 4);
+    if (index) storage->chunk(*index).load_ahead(device_);
   }
-  return assemble(storage, layout, box);
 }
 
 std::vector<Binding> Tile::fetch_inputs(const Expression& expression, const Domain& domain, const Box& box) {
@@ -109,14 +121,14 @@ Binding Tile::assemble(const std::shared_ptr<Storage>& storage, const Layout& la
            {packed, in_packed_copy(piece)});
     }
   } else {
-    device_.upload(packed, 0, bytes, HostGather(*storage, packing.region, pieces));
+    device_.upload(packed, 0, bytes, HostGather(*storage, packing.region, pieces))->wait();
   }
   return {packed, std::move(packing.layout)};
 }
 
 Binding Tile::open(const std::shared_ptr<Storage>& storage, const Layout& layout, const Box& box) {
   if (const auto index = only_chunk(*storage, layout, box)) {
-    // The tile's one target has room beyond what may_lend() allows.
+    // The tile's one target has room beyond what its inputs may take.
     return lent(storage->write_on(*index, device_), *storage, *index, layout, box);
   }
   Packing packing = pack(layout, box);
@@ -152,15 +164,19 @@ void Tile::copy(const std::shared_ptr<Storage>& like, const std::vector<Axis>& a
   MapKernel(device_, load, domain).launch(domain.extents, std::array{std::move(from), std::move(to)});
 }
 
-Tiler tiler_for(const Engine& engine, const Expression& expression, const Domain& domain,
-                const KernelForm& form) {
-  Tiler tiler{{}, engine.tile_budget(), form.inner.back(), form.lanes};
+Tiler tiler_for(const Engine& engine, const Expression& expression, const Domain& domain) {
+  Tiler tiler{{}, engine.tile_budget()};
   for (std::size_t input = 0; input < expression.inputs.size(); ++input) {
     if (const auto& storage = expression.inputs[input].storage) {
       tiler.operands.push_back(tile_operand(*storage, domain.layouts[input]));
     }
   }
   return tiler;
+}
+
+void suit(Tiler& tiler, const KernelForm& form) {
+  tiler.lane_axis = form.inner.back();
+  tiler.lanes = std::max(tiler.lanes, form.lanes);
 }
 
 }  // namespace tilecl::detail

@@ -20,6 +20,9 @@ class Tile {
   /// One binding for each of the expression's inputs, which are the domain's first layouts.
   std::vector<Binding> fetch_inputs(const Expression& expression, const Domain& domain, const Box& box);
 
+  /// Starts bringing the chunks that fetch_inputs() is going to lend.
+  void fetch_ahead(const Expression& expression, const Domain& domain, const Box& box);
+
   /// Room for what the box writes. Once the kernel is enqueued, commit() puts it in its place.
   Binding open(const std::shared_ptr<Storage>& storage, const Layout& layout, const Box& box);
   void commit();
@@ -31,7 +34,8 @@ class Tile {
     runtime::Buffer packed;
   };
 
-  bool may_lend(const runtime::Chunk& chunk);
+  std::optional<std::int64_t> lendable(const Storage& storage, const Layout& layout, const Box& box,
+                                       std::int64_t most_bytes);
   Binding assemble(const std::shared_ptr<Storage>& storage, const Layout& layout, const Box& box);
   void copy(const std::shared_ptr<Storage>& like, const std::vector<Axis>& axes, Binding from, Binding to);
 
@@ -43,7 +47,8 @@ class Tile {
 };
 
 /// A tiler for the expression's inputs, to which the caller adds what it writes.
-Tiler tiler_for(const Engine& engine, const Expression& expression, const Domain& domain,
-                const KernelForm& form);
+Tiler tiler_for(const Engine& engine, const Expression& expression, const Domain& domain);
+/// Makes the tiler cut only between the form's packs.
+void suit(Tiler& tiler, const KernelForm& form);
 
 }  // namespace tilecl::detail

@@ -44,6 +44,9 @@ std::string_view name_of(DType dtype) { return row_of(dtype).name; }
 std::size_t size_of(DType dtype) { return row_of(dtype).bytes; }
 
 DType dtype_named(std::string_view name) {
+  if (name == "int") return DType::int64;
+  if (name == "float") return DType::float64;
+  if (name == "complex") return DType::complex128;
   const auto* row = std::ranges::find(rows, name, &TypeRow::name);
   if (row != rows.end()) return static_cast<DType>(row - rows.begin());
   std::vector<std::string> names(rows.size());

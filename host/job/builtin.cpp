@@ -62,9 +62,9 @@ std::vector<std::size_t> Builtin::match(const std::vector<std::string>& keywords
   return places;
 }
 
-Call::Call(const Context& context, const Builtin& builtin, const std::vector<std::string>& keywords,
-           std::vector<Value> arguments)
-    : context_(context), builtin_(builtin) {
+Call::Call(const Context& context, const Variables& variables, const Builtin& builtin,
+           const std::vector<std::string>& keywords, std::vector<Value> arguments)
+    : context_(context), variables_(variables), builtin_(builtin) {
   for (const Builtin::Parameter& parameter : builtin.parameters)
     values_.push_back(parameter.fallback.value_or(Value()));
   const std::vector<std::size_t> places = builtin.match(keywords);

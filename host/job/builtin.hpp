@@ -1,6 +1,7 @@
 #pragma once
 
 #include <functional>
+#include <map>
 #include <optional>
 #include <string>
 #include <tilecl/value.hpp>
@@ -11,6 +12,9 @@
 namespace tilecl::detail {
 
 class Call;
+
+/// The names of a running job. In a dry run, a value may be unknown.
+using Variables = std::map<std::string, std::optional<Value>>;
 
 /// A row of the job language's table of functions.
 struct Builtin {
@@ -38,10 +42,11 @@ struct Builtin {
 /// The arguments of one call, by their parameters' names.
 class Call {
  public:
-  Call(const Context& context, const Builtin& builtin, const std::vector<std::string>& keywords,
-       std::vector<Value> arguments);
+  Call(const Context& context, const Variables& variables, const Builtin& builtin,
+       const std::vector<std::string>& keywords, std::vector<Value> arguments);
 
   const Context& context() const { return context_; }
+  const Variables& variables() const { return variables_; }
   const std::vector<Value>& values() const { return values_; }
   const Value& operator[](std::string_view parameter) const;
   /// Names the parameter in an error.
@@ -61,6 +66,7 @@ class Call {
 
  private:
   const Context& context_;
+  const Variables& variables_;
   const Builtin& builtin_;
   std::vector<Value> values_;
 };

@@ -10,7 +10,9 @@
 namespace tilecl {
 namespace detail {
 
-Context dry_context() { return Handles::context(std::make_shared<Engine>()); }
+Context dry_context(const ContextOptions& options) {
+  return Handles::context(std::make_shared<Engine>(Engine::Dry{}, options));
+}
 
 Value Interpreter::variable(const std::string& name) const {
   const auto found = variables_.find(name);
@@ -39,7 +41,8 @@ Value Interpreter::evaluate(const Syntax& expression) {
       return evaluate(children[to_truth(evaluate(children[1]), "'if'") ? 0 : 2]);
     case call: {
       const Builtin& builtin = builtin_named(expression.text);
-      return builtin.run(Call(context_, builtin, expression.words, evaluate_children(expression)));
+      return builtin.run(
+          Call(context_, variables_, builtin, expression.words, evaluate_children(expression)));
     }
     case attribute:
       return evaluate_attribute(expression);
@@ -147,7 +150,12 @@ void Interpreter::assign_items(const Syntax& target, const Value& value) {
 
 void Interpreter::forget(const Syntax& target) {
   if (target.kind == Syntax::Kind::name) return define(target.text, std::nullopt);
-  if (target.kind == Syntax::Kind::index) return forget(target.children[0]);
+  if (target.kind == Syntax::Kind::index) {
+    // The shape and the type stay. The items of a stored array are unknown anyway.
+    const std::optional<Value>& owner = variables_[target.children[0].text];
+    if (owner && owner->array() != nullptr) owner->array()->eval();
+    return;
+  }
   for (const Syntax& part : target.children) forget(part);
 }
 

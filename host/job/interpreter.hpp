@@ -1,9 +1,9 @@
 #pragma once
 
-#include <map>
 #include <optional>
 #include <string>
 
+#include "host/job/builtin.hpp"
 #include "host/job/syntax.hpp"
 
 namespace tilecl::detail {
@@ -34,10 +34,10 @@ class Interpreter {
   [[noreturn]] void fail_assertion(const Statement& statement);
 
   Context context_;
-  std::map<std::string, std::optional<Value>> variables_;
+  Variables variables_;
 };
 
 /// A context without a device, for checking jobs and for constant expressions.
-Context dry_context();
+Context dry_context(const ContextOptions& options = {});
 
 }  // namespace tilecl::detail

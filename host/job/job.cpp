@@ -91,13 +91,13 @@ void Job::set_output(const std::string& name, const std::filesystem::path& path)
 
 std::vector<std::string> Job::printed() const { return names_of(plan_->prints); }
 
-void Job::check() const { run_job(*plan_, dry_context(), {}); }
+void Job::check(const ContextOptions& options) const { run_job(*plan_, dry_context(options), {}, {}); }
 
-Values Job::run(const Context& context, const Values& given) const {
+Values Job::run(const Context& context, const Values& given, const RunOptions& options) const {
   std::vector<std::string> declared = names_of(plan_->params);
   for (const JobPlan::Input& input : plan_->inputs) declared.push_back(input.name);
   for (const auto& entry : given) check_declared(*plan_, "param or input", entry.first, declared);
-  return run_job(*plan_, context, given);
+  return run_job(*plan_, context, given, options);
 }
 
 }  // namespace tilecl

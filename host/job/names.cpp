@@ -15,6 +15,7 @@ std::optional<Value> predefined(std::string_view name) {
   if (name == "pi") return std::numbers::pi;
   if (name == "inf") return INFINITY;
   if (name == "nan") return NAN;
+  if (name == "int" || name == "float" || name == "complex") return std::string(name_of(dtype_named(name)));
   for (int dtype = 0; dtype < dtype_count; ++dtype) {
     if (name == name_of(static_cast<DType>(dtype))) return std::string(name);
   }

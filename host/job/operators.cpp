@@ -49,13 +49,13 @@ Value sequence_operation(std::string_view symbol, const Value& left, const Value
   constexpr std::int64_t most_items = 1 << 20;
   const Value& sequence = left.tuple() != nullptr ? left : right;
   const bool joins = symbol == "+" && left.tuple() != nullptr && right.tuple() != nullptr;
-  if (!joins && symbol != "*") {
+  const Number* factor = (left.tuple() != nullptr ? right : left).number();
+  if (!joins && (symbol != "*" || factor == nullptr || kind_of(*factor) > Kind::integer)) {
     refuse("'{}' does not take {} and {}; make a list an array with array()", symbol, describe(left),
            describe(right));
   }
   const std::vector<Value>& added = joins ? *right.tuple() : *sequence.tuple();
-  const std::int64_t times =
-      joins ? 1 : to_integer(left.tuple() != nullptr ? right : left, "the count that repeats a list");
+  const std::int64_t times = joins ? 1 : as<std::int64_t>(*factor);
   std::vector<Value> items = joins ? *left.tuple() : std::vector<Value>{};
   for (std::int64_t done = 0; done < times && !added.empty(); ++done) {
     items.insert(items.end(), added.begin(), added.end());

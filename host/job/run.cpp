@@ -1,5 +1,6 @@
 #include "host/job/run.hpp"
 
+#include <chrono>
 #include <list>
 
 #include "host/array/node.hpp"
@@ -20,10 +21,23 @@ std::optional<Value> if_known(Work work) {
   }
 }
 
+Statistics since(const Statistics& before, Statistics now) {
+  for (const auto total :
+       {&Statistics::launches, &Statistics::builds, &Statistics::uploaded_bytes,
+        &Statistics::downloaded_bytes, &Statistics::kernel_bytes, &Statistics::spilled_bytes}) {
+    now.*total -= before.*total;
+  }
+  return now;
+}
+
 class Run {
  public:
-  Run(const JobPlan& plan, const Context& context)
-      : plan_(plan), context_(context), is_dry_(engine_of(context)->is_dry()), interpreter_(context) {}
+  Run(const JobPlan& plan, const Context& context, const RunOptions& options)
+      : plan_(plan),
+        context_(context),
+        options_(options),
+        is_dry_(engine_of(context)->is_dry()),
+        interpreter_(context) {}
 
   Values run(const Values& given) {
     open_outputs();
@@ -31,20 +45,38 @@ class Run {
       interpreter_.define(param.name, given.contains(param.name) ? given.at(param.name) : param.value);
     }
     for (const JobPlan::Input& input : plan_.inputs) {
-      at_place(fmt::format("input '{}'", input.name),
-               [&] { interpreter_.define(input.name, if_known([&] { return read(input, given); })); });
+      as_step(fmt::format("input '{}'", input.name),
+              [&] { interpreter_.define(input.name, if_known([&] { return read(input, given); })); });
     }
     for (const JobPlan::Step& step : *plan_.steps)
-      at_place(step.label, [&] { interpreter_.execute(step.statement); });
+      as_step(step.label, [&] { interpreter_.execute(step.statement); });
     for (const JobPlan::Print& print : plan_.prints) {
-      at_place(fmt::format("print '{}'", print.name),
-               [&] { keep(print.name, if_known([&] { return printed(print); })); });
+      as_step(fmt::format("print '{}'", print.name),
+              [&] { keep(print.name, if_known([&] { return printed(print); })); });
     }
     write_outputs();
     return std::move(results_);
   }
 
  private:
+  /// Does one part of the job under its name: in errors, progress reports, the trace and the profile.
+  template <class Work>
+  void as_step(const std::string& label, Work work) {
+    using Clock = std::chrono::steady_clock;
+    runtime::Monitor& monitor = engine_of(context_)->monitor();
+    const Statistics before = options_.on_step ? context_.statistics() : Statistics{};
+    const Clock::time_point start = Clock::now();
+    at_place(label, [&] {
+      const TaskName name(monitor, label);
+      monitor.check();
+      work();
+      if (options_.on_step) context_.finish();
+    });
+    if (!options_.on_step) return;
+    options_.on_step({label, std::chrono::duration<double>(Clock::now() - start).count(),
+                      since(before, context_.statistics())});
+  }
+
   void keep(const std::string& name, const std::optional<Value>& value) {
     if (value) results_.insert_or_assign(name, *value);
   }
@@ -73,7 +105,7 @@ class Run {
     refuse("it is required; give it with --input {}=FILE", input.name);
   }
 
-  /// What is likely to be shown in full is computed now, while a failure still leaves the outputs alone.
+  /// A large array stays lazy, since only its corners may be shown.
   Value printed(const JobPlan::Print& print) {
     constexpr std::int64_t most_items = 1 << 20;
     Value value = interpreter_.evaluate(print.expression);
@@ -84,7 +116,7 @@ class Run {
   void write_outputs() {
     auto draft = drafts_.begin();
     for (const JobPlan::Output& output : plan_.outputs) {
-      at_place(fmt::format("output '{}'", output.name), [&] {
+      as_step(fmt::format("output '{}'", output.name), [&] {
         const auto value = if_known([&] { return interpreter_.evaluate({Syntax::Kind::name, output.name}); });
         keep(output.name, value);
         if (!value) return;
@@ -94,13 +126,16 @@ class Run {
       ++draft;
     }
     if (is_dry_) return;
+    if (options_.on_results) options_.on_results(results_);
     context_.finish();
+    engine_of(context_)->monitor().check();
     for (runtime::DraftFile& finished : drafts_) finished.seal();
     for (runtime::DraftFile& finished : drafts_) finished.publish();
   }
 
   const JobPlan& plan_;
   const Context& context_;
+  const RunOptions& options_;
   bool is_dry_;
   Interpreter interpreter_;
   std::list<runtime::DraftFile> drafts_;
@@ -109,8 +144,8 @@ class Run {
 
 }  // namespace
 
-Values run_job(const JobPlan& plan, const Context& context, const Values& given) {
-  return at_place(plan.label, [&] { return Run(plan, context).run(given); });
+Values run_job(const JobPlan& plan, const Context& context, const Values& given, const RunOptions& options) {
+  return at_place(plan.label, [&] { return Run(plan, context, options).run(given); });
 }
 
 }  // namespace tilecl::detail

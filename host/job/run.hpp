@@ -7,6 +7,6 @@
 namespace tilecl::detail {
 
 /// Runs a job and writes its outputs, all or none. On a dry context it only checks what it can.
-Values run_job(const JobPlan& plan, const Context& context, const Values& given);
+Values run_job(const JobPlan& plan, const Context& context, const Values& given, const RunOptions& options);
 
 }  // namespace tilecl::detail

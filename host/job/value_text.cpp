@@ -8,6 +8,7 @@
 #include <tilecl/value.hpp>
 
 #include "host/array/convert.hpp"
+#include "host/array/refuse.hpp"
 #include "host/array/shape.hpp"
 #include "host/ops/indexing.hpp"
 
@@ -45,7 +46,14 @@ class ArrayPrinter {
     for (std::size_t axis = 0; is_large && axis < shortened_.size(); ++axis) {
       shortened_[axis] = x.shape()[axis] > 2 * edge;
     }
+    constexpr std::int64_t most_written = std::int64_t{1} << 28;
     x = ends(x, 0);
+    std::int64_t written = 1;
+    for (const std::int64_t extent : x.shape()) written *= std::max<std::int64_t>(extent, 1);
+    if (written > most_written) {
+      refuse("an array of shape {} passes the limit of 2**28 printed items; save it in a file",
+             shape_text(x.shape()));
+    }
     shape_ = x.shape();
     items_.resize(x.size() * size_of(dtype_));
     x.read(dtype_, items_);

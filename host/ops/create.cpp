@@ -110,6 +110,11 @@ Array arange(const Context& context, Number start, Number stop, Number step, std
            number_text(step));
   }
   // NumPy steps by the rounded distance between the first two items.
+  if (dtype && kind_of(*dtype) == Kind::integer) {
+    const auto whole = as<std::int64_t>(first);
+    const Layout layout{whole, {as<std::int64_t>(std::trunc(first + as<double>(step)) - std::trunc(first))}};
+    return cast(addresses(context, "arange", {as<std::int64_t>(std::max(count, 0.0))}, layout), *dtype);
+  }
   const double stride = (first + as<double>(step)) - first;
   return cast(ramp(context, "arange", as<std::int64_t>(std::max(count, 0.0)), first, stride),
               chosen_type(context, "arange", dtype, DType::float64));
@@ -121,6 +126,7 @@ Array linspace(const Context& context, double start, double stop, std::int64_t c
   const std::int64_t gaps = options.endpoint ? count - 1 : count;
   Array points =
       ramp(context, "linspace", count, start, gaps > 0 ? (stop - start) / static_cast<double>(gaps) : 0);
+  if (!is_inexact(dtype)) points = cast(points, engine_of(context)->by_default(DType::float64));
   if (options.endpoint && count > 1) points = where(arange(context, count) == gaps, stop, points);
   return cast(kind_of(dtype) == Kind::integer ? floor(points) : points, dtype);
 }

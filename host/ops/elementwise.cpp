@@ -29,6 +29,14 @@ std::optional<Array> compare_integers(const Function& function, std::span<const 
     if (other.number() != nullptr && !fits(*other.number(), x.dtype())) {
       return full(x.context(), x.shape(), outcome(0, *other.number()));
     }
+    if (other.number() != nullptr && kind_of(*other.number()) == Kind::real && !engine_of(x)->has_fp64()) {
+      // float32 would round both sides, so each item is placed below, at or above the number's floor instead.
+      const double floor = std::floor(as<double>(*other.number()));
+      if (!(std::abs(floor) < 0x1p63)) return full(x.context(), x.shape(), outcome(0, *other.number()));
+      const auto whole = static_cast<std::int64_t>(floor);
+      return where(x == whole, outcome(floor, *other.number()),
+                   where(x < whole, outcome(0, 1), outcome(1, 0)));
+    }
     const bool is_signed = x.dtype() != DType::boolean && !is_unsigned(x.dtype());
     if (is_signed && other.array() != nullptr && other.array()->dtype() == DType::uint64) {
       std::array<Operand, 2> both{other, other};
@@ -56,6 +64,21 @@ std::optional<Array> simple_power(const Function& function, std::span<const Oper
   if (power == -1) return 1 / base;
   if (power == 3) return base * base * base;
   return std::nullopt;
+}
+
+/// In integer arithmetic, which loses no digits.
+Operand rounded_integers(const Operand& x, DType dtype, int digits) {
+  constexpr int most_digits = 18;
+  const Operand wide =
+      x.array() != nullptr ? cast(*x.array(), dtype == DType::uint64 ? dtype : DType::int64) : x;
+  const Operand unit = compute("power", {10, std::min(digits, most_digits)});
+  const Operand below = compute("floor_divide", {wide, unit});
+  // An odd quotient tips a half upwards.
+  const Operand excess = compute("add", {compute("multiply", {compute("remainder", {wide, unit}), 2}),
+                                         compute("bitwise_and", {below, 1})});
+  const Operand nearest = compute("add", {below, compute("greater", {excess, unit})});
+  const Operand result = compute("multiply", {nearest, digits > most_digits ? 0 : unit});
+  return result.array() != nullptr ? cast(*result.array(), dtype) : result;
 }
 
 Array array_result(std::string_view name, const Operand& result) {
@@ -88,13 +111,11 @@ Array call(std::string_view name, std::initializer_list<Operand> operands) {
 
 Operand rounded(const Operand& x, int decimals) {
   const DType dtype = x.array() != nullptr ? x.array()->dtype() : default_type(*x.number());
-  if (!is_inexact(dtype) && decimals >= 0) return x;
+  if (!is_inexact(dtype)) return decimals >= 0 ? x : rounded_integers(x, dtype, -std::max(decimals, -100));
   if (decimals == 0) return compute("rint", {x});
   const double scale = std::pow(10.0, std::abs(static_cast<double>(decimals)));
   const Operand whole = compute("rint", {compute(decimals > 0 ? "multiply" : "divide", {x, scale})});
-  const Operand result = compute(decimals > 0 ? "divide" : "multiply", {whole, scale});
-  if (result.array() != nullptr) return cast(*result.array(), dtype);
-  return number_of(scalar_of(*result.number(), dtype));
+  return compute(decimals > 0 ? "divide" : "multiply", {whole, scale});
 }
 
 Operand clipped(const Operand& x, const std::optional<Operand>& low, const std::optional<Operand>& high) {

@@ -109,6 +109,11 @@ Array Array::operator[](const std::vector<Index>& index) const {
 
 void Array::assign(const std::vector<Index>& index, const Operand& value) {
   const Selection selection(shape(), index);
+  if (value.number() != nullptr && kind_of(*value.number()) == Kind::complex &&
+      kind_of(dtype()) != Kind::complex) {
+    refuse("assignment: {} does not fit an array of {}; take its real() first", number_text(*value.number()),
+           name_of(dtype()));
+  }
   Array items = full(context(), value.array() != nullptr ? value.array()->shape() : Shape{}, value, dtype());
   // As in NumPy, spare leading axes of extent 1 do not stand in the way.
   while (items.shape().size() > selection.shape().size() && items.shape().front() == 1) items = items[0];

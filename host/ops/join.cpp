@@ -5,6 +5,7 @@
 #include "host/array/evaluate.hpp"
 #include "host/array/shape.hpp"
 #include "host/ops/indexing.hpp"
+#include "runtime/arithmetic.hpp"
 
 // Functions that lay arrays side by side.
 namespace tilecl {
@@ -18,7 +19,8 @@ Array joined(std::string_view function, const std::vector<Array>& parts, std::in
   const std::size_t axis = normal_axis(function, given_axis, first.shape().size());
   Shape shape = first.shape();
   shape[axis] = 0;
-  DType dtype = first.dtype();
+  // Starting from the highest kind keeps int16, uint16 and float32 at float32.
+  DType dtype = std::ranges::max(parts, {}, &Array::dtype).dtype();
   for (const Array& part : parts) {
     check_engine(function, part, engine_of(first));
     Shape expected = first.shape();
@@ -42,28 +44,30 @@ Array joined(std::string_view function, const std::vector<Array>& parts, std::in
   return result;
 }
 
-/// The `width` items that continue x past the end of an axis, in pieces.
-std::vector<Array> margin_after(const Array& x, std::size_t axis, std::int64_t width,
-                                const PadOptions& options) {
-  if (width == 0) return {};
+/// The `width` items that continue x past the end of an axis.
+Array margin_after(const Array& x, std::size_t axis, std::int64_t width, const PadOptions& options) {
   Shape shape = x.shape();
   const std::int64_t extent = std::exchange(shape[axis], width);
-  if (options.mode == PadMode::constant) return {full(x.context(), shape, options.value, x.dtype())};
-  if (extent == 0)
+  if (width == 0) return zeros(x.context(), shape, x.dtype());
+  if (options.mode == PadMode::constant) return full(x.context(), shape, options.value, x.dtype());
+  if (extent == 0) {
     refuse("pad: axis {} of the shape {} is empty, so only a constant can extend it", axis,
            shape_text(x.shape()));
-  if (options.mode == PadMode::edge || extent == 1)
-    return {full(x.context(), shape, x[along(axis, Slice{-1})])};
-
-  const Slice once{options.mode == PadMode::reflect ? 1 : 0};
-  const Array forward = x[along(axis, once)];
-  const Array backward = x[along(axis, Slice{.step = -1})][along(axis, once)];
-  std::vector<Array> pieces;
-  for (; width > 0; width -= forward.shape()[axis]) {
-    const bool mirrored = options.mode != PadMode::wrap && pieces.size() % 2 == 0;
-    pieces.push_back((mirrored ? backward : forward)[along(axis, Slice{0, width})]);
   }
-  return pieces;
+  if (options.mode == PadMode::edge || extent == 1)
+    return full(x.context(), shape, x[along(axis, Slice{-1})]);
+
+  const std::vector<Index> once = along(axis, Slice{options.mode == PadMode::reflect ? 1 : 0});
+  Array period = options.mode == PadMode::wrap ? x : x[along(axis, Slice{.step = -1})][once];
+  if (width > period.shape()[axis]) {
+    if (options.mode != PadMode::wrap)
+      period = joined("pad", {period, x[once]}, static_cast<std::int64_t>(axis));
+    Shape repeats = period.shape();
+    repeats.insert(repeats.begin() + static_cast<std::ptrdiff_t>(axis), divide_up(width, repeats[axis]));
+    shape[axis] = repeats[axis] * repeats[axis + 1];
+    period = reshape(full(x.context(), repeats, period[along(axis, NewAxis{})]), shape);
+  }
+  return period[along(axis, Slice{0, width})];
 }
 
 }  // namespace
@@ -117,14 +121,12 @@ Array pad(const Array& x, const std::vector<PadWidth>& widths, const PadOptions&
     const PadWidth width = widths[axis % widths.size()];
     check_shape("pad", {width.before});
     check_shape("pad", {width.after});
+    if (width.before + width.after == 0) continue;
     // The margin before is the margin after of the mirror image, mirrored.
     const std::vector<Index> mirror = along(axis, Slice{.step = -1});
-    std::vector<Array> parts = margin_after(result[mirror], axis, width.before, options);
-    std::ranges::reverse(parts);
-    for (Array& part : parts) part = part[mirror];
-    parts.push_back(result);
-    for (const Array& part : margin_after(result, axis, width.after, options)) parts.push_back(part);
-    result = joined("pad", parts, static_cast<std::int64_t>(axis));
+    const Array before = margin_after(result[mirror], axis, width.before, options)[mirror];
+    result = joined("pad", {before, result, margin_after(result, axis, width.after, options)},
+                    static_cast<std::int64_t>(axis));
   }
   return result;
 }

@@ -52,6 +52,19 @@ template <class T>
 T times(T a, T b) {
   return a * b;
 }
+template <class T>
+int exponent_of(T a) {
+  const auto larger = std::max(std::abs(std::real(a)), std::abs(std::imag(a)));
+  return std::isfinite(larger) && larger != 0 ? std::ilogb(larger) : 0;
+}
+template <class T>
+T scaled(T a, int exponent) {
+  if constexpr (std::is_class_v<T>) {
+    return T(std::ldexp(a.real(), exponent), std::ldexp(a.imag(), exponent));
+  } else {
+    return std::ldexp(a, exponent);
+  }
+}
 /// A float in every part of T; for an integer, `whole`.
 template <class T>
 T special(float value, T whole) {
@@ -78,6 +91,9 @@ REDUCER struct Sum : Switches {
 };
 REDUCER struct Product : Switches {
 #include "kernels/reducers/product.h"
+};
+REDUCER struct ScaledProduct : Switches {
+#include "kernels/reducers/scaled_product.h"
 };
 REDUCER struct Mean : Switches {
 #include "kernels/reducers/mean.h"
@@ -115,17 +131,24 @@ struct Types<std::complex<R>> {
 template <class OnDevice, class OnHost>
 class States : public HostStates {
  public:
-  States(const Switches& switches, double ddof, DType result, std::int64_t outputs)
-      : reducer_{switches}, ddof_(ddof), result_(result), states_(outputs, reducer_.identity()) {}
+  States(const Switches& switches, DType result, std::int64_t outputs)
+      : reducer_{switches}, result_(result), states_(outputs, reducer_.identity()) {}
 
-  void merge(std::int64_t output, const std::byte* bytes) override {
-    typename OnDevice::State partial;
-    std::memcpy(&partial, bytes, sizeof partial);
-    states_[output] = reducer_.merge(states_[output], partial);
+  void merge(std::int64_t first_output, std::int64_t outputs, std::int64_t splits,
+             const std::byte* partials) override {
+    for (std::int64_t output = 0; output < outputs; ++output) {
+      typename OnHost::State state = states_[first_output + output];
+      for (std::int64_t split = 0; split < splits; ++split) {
+        typename OnDevice::State partial;
+        std::memcpy(&partial, partials + (split * outputs + output) * sizeof partial, sizeof partial);
+        state = reducer_.merge(state, partial);
+      }
+      states_[first_output + output] = state;
+    }
   }
 
-  Scalar finish(std::int64_t output) const override {
-    const auto value = reducer_.finish(states_[output], ddof_);
+  Scalar finish(std::int64_t output, double ddof) const override {
+    const auto value = reducer_.finish(states_[output], ddof);
     Scalar result{result_};
     std::memcpy(result.bytes.data(), &value, sizeof value);
     return cast(result, result_);
@@ -133,7 +156,7 @@ class States : public HostStates {
 
  private:
   mutable OnHost reducer_;
-  double ddof_;
+
   DType result_;
   std::vector<typename OnHost::State> states_;
 };
@@ -177,7 +200,7 @@ Reducer instantiate(std::string_view file, DType result, const Switches& switche
           .takes_position = file == "extreme_position",
           .ddof = ddof,
           .host_states = [=](std::int64_t outputs) {
-            return std::make_unique<States<OnDevice, OnHost>>(switches, ddof, result, outputs);
+            return std::make_unique<States<OnDevice, OnHost>>(switches, result, outputs);
           }};
 }
 
@@ -191,9 +214,13 @@ Reducer make_reducer(ReducerKind kind, DType dtype, const Switches& switches, do
     }
     if constexpr (!std::is_integral_v<T> || sizeof(T) == 8) {
       if (kind == ReducerKind::sum) return instantiate<Sum, T>("sum", dtype, switches, ddof);
+    }
+    if constexpr (std::is_integral_v<T> && sizeof(T) == 8) {
       if (kind == ReducerKind::product) return instantiate<Product, T>("product", dtype, switches, ddof);
     }
     if constexpr (!std::is_integral_v<T>) {
+      if (kind == ReducerKind::product)
+        return instantiate<ScaledProduct, T>("scaled_product", dtype, switches, ddof);
       if (kind == ReducerKind::mean) return instantiate<Mean, T>("mean", dtype, switches, ddof);
     }
     if constexpr (std::is_floating_point_v<T>) {

@@ -19,6 +19,17 @@ INLINE T NAME(times)(T a, T b) { return (T)(a.x * b.x - a.y * b.y, a.x * b.y + a
 INLINE T NAME(times_i)(T a) { return (T)(-a.y, a.x); }
 INLINE T NAME(over_i)(T a) { return (T)(a.y, -a.x); }
 
+INLINE int NAME(exponent_of)(T a) {
+  const R larger = fmax(fabs(a.x), fabs(a.y));
+  return isfinite(larger) && larger != 0 ? ilogb(larger) : 0;
+}
+INLINE T NAME(scaled)(T a, int exponent) { return (T)(ldexp(a.x, exponent), ldexp(a.y, exponent)); }
+
+// A factor that is exactly 0 stays 0, even against one that has overflowed.
+INLINE R NAME(weighted)(R size, R weight) {
+  return weight == 0 ? copysign((R)1, size) * weight : size * weight;
+}
+
 // Scales by the larger part of the divisor, whose square might overflow.
 INLINE T NAME(divide)(T a, T b) {
   if (b.x == 0 && b.y == 0) return a / (R)0;
@@ -30,7 +41,11 @@ INLINE T NAME(divide)(T a, T b) {
   return (T)(a.x + a.y * ratio, a.y - a.x * ratio) / (b.x + b.y * ratio);
 }
 
-INLINE T NAME(sign)(T a) { return a.x == 0 && a.y == 0 ? (T)(0, 0) : a / hypot(a.x, a.y); }
+INLINE T NAME(sign)(T a) {
+  if (isinf(a.x) != isinf(a.y)) return isinf(a.x) ? (T)(sign(a.x), 0) : (T)(0, sign(a.y));
+  const T near_one = NAME(scaled)(a, -NAME(exponent_of)(a));
+  return a.x == 0 && a.y == 0 ? (T)(0, 0) : near_one / hypot(near_one.x, near_one.y);
+}
 
 INLINE T NAME(sqrt)(T a) {
   if (isinf(a.y)) return (T)(INFINITY, a.y);
@@ -42,14 +57,24 @@ INLINE T NAME(sqrt)(T a) {
   return a.x >= 0 ? (T)(larger, smaller) : (T)(fabs(smaller), copysign(larger, a.y));
 }
 
-INLINE T NAME(exp)(T a) { return a.y == 0 ? (T)(exp(a.x), a.y) : exp(a.x) * (T)(cos(a.y), sin(a.y)); }
+// In two halves, since exp(a.x) may overflow where the parts do not.
+INLINE T NAME(exp)(T a) {
+  if (a.y == 0) return (T)(exp(a.x), a.y);
+  const R root = exp(a.x / 2);
+  return root * (T)(cos(a.y), sin(a.y)) * root;
+}
 
 INLINE T NAME(expm1)(T a) {
   const R half_sine = sin(a.y / 2);
-  return (T)(expm1(a.x) * cos(a.y) - 2 * half_sine * half_sine, exp(a.x) * sin(a.y));
+  return (T)(expm1(a.x) * cos(a.y) - 2 * half_sine * half_sine, NAME(weighted)(exp(a.x), sin(a.y)));
 }
 
-INLINE T NAME(log)(T a) { return (T)(log(hypot(a.x, a.y)), atan2(a.y, a.x)); }
+INLINE T NAME(log)(T a) {
+  const R larger = fmax(fabs(a.x), fabs(a.y));
+  const R ratio = fmin(fabs(a.x), fabs(a.y)) / larger;
+  const bool is_ordinary = !NAME(is_nan)(a) && ratio == ratio;
+  return (T)(is_ordinary ? log(larger) + log1p(ratio * ratio) / 2 : log(hypot(a.x, a.y)), atan2(a.y, a.x));
+}
 
 INLINE T NAME(log1p)(T a) {
   if (fabs(a.x) + fabs(a.y) > 0.5f) return NAME(log)((T)(a.x + 1, a.y));
@@ -69,8 +94,8 @@ INLINE T NAME(power)(T base, T exponent) {
   return NAME(exp)(NAME(times)(exponent, NAME(log)(base)));
 }
 
-INLINE T NAME(sinh)(T a) { return (T)(sinh(a.x) * cos(a.y), cosh(a.x) * sin(a.y)); }
-INLINE T NAME(cosh)(T a) { return (T)(cosh(a.x) * cos(a.y), sinh(a.x) * sin(a.y)); }
+INLINE T NAME(sinh)(T a) { return (T)(sinh(a.x) * cos(a.y), NAME(weighted)(cosh(a.x), sin(a.y))); }
+INLINE T NAME(cosh)(T a) { return (T)(cosh(a.x) * cos(a.y), NAME(weighted)(sinh(a.x), sin(a.y))); }
 
 INLINE T NAME(tanh)(T a) {
   const R cosine = cos(a.y);

@@ -9,6 +9,8 @@ INLINE T NAME(one)(void) { return 1; }
 INLINE bool NAME(is_nan)(T a) { return a != a; }
 INLINE bool NAME(is_less)(T a, T b) { return a < b; }
 INLINE T NAME(times)(T a, T b) { return a * b; }
+INLINE int NAME(exponent_of)(T a) { return isfinite(a) && a != 0 ? ilogb(a) : 0; }
+INLINE T NAME(scaled)(T a, int exponent) { return ldexp(a, exponent); }
 INLINE T NAME(sign)(T a) { return a > 0 ? 1 : a < 0 ? -1 : a == 0 ? 0 : a; }
 
 // NaN wins, and -0 is below +0, so that the order of the operands never shows in the result.

@@ -10,3 +10,5 @@
 #define minimum JOIN(minimum_, T)
 #define maximum JOIN(maximum_, T)
 #define times JOIN(times_, T)
+#define exponent_of JOIN(exponent_of_, T)
+#define scaled JOIN(scaled_, T)

@@ -58,7 +58,12 @@ INLINE result_t finish(State state, real_t ddof) {
   const number_t squares = rounded < 0 ? 0 : rounded;
   if (standardise) {
     const number_t cubes = state.third - offset * (3 * state.second - 2 * offset * state.first);
-    return (result_t)(cubes / squares / sqrt(squares / count));
+    const number_t deviation = sqrt(squares / count);
+    // As SciPy, it gives NaN where the spread is lost in the mean's rounding, or its cube underflows.
+    const number_t epsilon = sizeof(value_t) == 4 ? 0x1p-23f : 0x1p-52f;
+    const number_t least = sizeof(value_t) == 4 ? 0x1p-42f : (number_t)0x1p-113f * 0x1p-113f * 0x1p-114f;
+    if (deviation <= epsilon * fabs(state.centre) || deviation < least) return NAN;
+    return (result_t)(cubes / squares / deviation);
   }
   if (skip_nan && count <= ddof) return NAN;
   const number_t variance = squares / (count > ddof ? count - ddof : 0);

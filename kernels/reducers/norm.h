@@ -6,13 +6,14 @@ typedef struct {
   number_t huge;
 } State;
 
-// Built from float literals, which every device takes: 2^36 and 2^92 for float32, 2^400 and 2^600 for
-// float64.
-INLINE number_t bound(void) {
+// The bounds leave room for 2^56 squares. They are built from float literals, which every device takes:
+// 2^-56, 2^36 and 2^92 for float32; 2^-400, 2^400 and 2^600 for float64.
+INLINE number_t high(void) {
   const number_t step = 0x1p100f;
   return sizeof(value_t) == 4 ? 0x1p36f : step * step * step * step;
 }
-INLINE number_t scale(void) { return sizeof(value_t) == 4 ? 0x1p92f : bound() * 0x1p100f * 0x1p100f; }
+INLINE number_t low(void) { return sizeof(value_t) == 4 ? 0x1p-56f : 1 / high(); }
+INLINE number_t scale(void) { return sizeof(value_t) == 4 ? 0x1p92f : high() * 0x1p100f * 0x1p100f; }
 
 INLINE State identity(void) {
   const State none = {0, 0, 0};
@@ -21,12 +22,12 @@ INLINE State identity(void) {
 
 INLINE State add(State state, value_t value, long position) {
   const number_t size = fabs(value);
-  const bool is_huge = size > bound();
-  const bool is_tiny = size < 1 / bound();
-  const number_t scaled = size * (is_huge ? 1 / scale() : is_tiny ? scale() : 1);
-  state.tiny += is_tiny ? scaled * scaled : 0;
-  state.plain += is_tiny || is_huge ? 0 : scaled * scaled;
-  state.huge += is_huge ? scaled * scaled : 0;
+  const bool is_huge = size > high();
+  const bool is_tiny = size < low();
+  const number_t moved = size * (is_huge ? 1 / scale() : is_tiny ? scale() : 1);
+  state.tiny += is_tiny ? moved * moved : 0;
+  state.plain += is_tiny || is_huge ? 0 : moved * moved;
+  state.huge += is_huge ? moved * moved : 0;
   return state;
 }
 

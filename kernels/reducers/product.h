@@ -1,3 +1,4 @@
+// A product of integers, which wraps.
 typedef struct {
   number_t product;
 } State;

@@ -119,6 +119,9 @@ TEST_CASE("without fp64, defaults are float32 with one notice, and asking for fl
   CHECK((integers / 2).dtype() == DType::float32);
   CHECK(linspace(on, 0, 1, 3).to_vector<double>() == std::vector{0.0, 0.5, 1.0});
   CHECK(notices == 1);
+  CHECK(to_json(evaluate(on,
+                         "arange(2e7, dtype=int32)[-1], round(int32([2000000011]), -1), int32([2**24 + 1]) > "
+                         "2**24 + 0.5")) == "[19999999, [2000000010], [true]]");
   support::check_error([&] { astype(integers, DType::float64); }, {"float32", on.devices()[0].name});
   support::check_error([&] { array(on, std::vector{1.0}); }, {"float32"});
 }

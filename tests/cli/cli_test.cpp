@@ -42,6 +42,8 @@ TEST_CASE("eval prints or saves") {
   const Folder folder;
   CHECK(shell(folder, "tilecl eval 'arange(3)' -o a.npy && tilecl eval '-sum(x * k)' x=a.npy k=2").output ==
         "-6\n");
+  CHECK(shell(folder, "tilecl eval '-hypot(3, 4)'").output == "-5.0\n");
+  CHECK(shell(folder, "tilecl eval '[1, 2]'").output == "[1, 2]\n");
   CHECK(shell(folder, "tilecl eval 'nan, -inf, 2j' --json").output ==
         "{\"result\": [\"nan\", \"-inf\", [0.0, 2.0]]}\n");
   CHECK(shell(folder, "tilecl eval device.max_group --limit group=3").output == "3\n");
@@ -63,6 +65,12 @@ TEST_CASE("exit statuses tell who has to act") {
   CHECK(no_driver.status == 3);
   CHECK(no_driver.says("OpenCL driver"));
   CHECK(shell(folder, "OCL_ICD_VENDORS=$PWD tilecl check job.json").status == 0);
+  CHECK(shell(folder, "tilecl check job.json --limit bogus=1").status == 2);
+  folder.write(
+      "large.json",
+      R"j({"version": 1, "params": {"y": 1}, "outputs": {"y": "y.npy"}, "print": ["zeros(1e15)"]})j");
+  CHECK(shell(folder, "tilecl run large.json --json").says("limit"));
+  CHECK_FALSE(std::filesystem::exists(folder / "y.npy"));
   CHECK(shell(folder, "tilecl eval 1 >/dev/full").status == 3);
 }
 

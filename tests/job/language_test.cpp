@@ -39,6 +39,7 @@ TEST_CASE("mistakes get a way out") {
   check_refused("1 2", {"column 3"});
   check_refused("'abc", {"closing quote"});
   check_refused("1 \u2212 2", {"ASCII"});
+  check_refused("[1, 2] * 2.0", {"array()"});
   check_refused("1e", {"not a number"});
 }
 

@@ -97,6 +97,14 @@ TEST_CASE("float32 stays accurate") {
   CHECK(json_of("norm(array([3 * 2.0**600, 4 * 2.0**600, 1e-300])) / 2.0**600") == "5.0");
 }
 
+TEST_CASE("no part of a reduction overflows where the whole fits") {
+  CHECK(json_of(
+            "prod(arange(1000.0)), prod(where(arange(200000) % 2 == 0, 2.0, 0.5)), prod(full(999, -3.0))") ==
+        R"([0.0, 1.0, "-inf"])");
+  CHECK(json_of("norm(full((33, 2**18), 2.0**-37, float32), axis=1)[0] * 2.0**28") == "1.0");
+  CHECK(json_of("skew(float32([1e-16, 0, 0, 0]))") == R"("nan")");
+}
+
 TEST_CASE("the same work gives the same bits, whatever is resident") {
   const Context on({.limits = "memory=256KiB"});
   const Array x = reshape(array(on, support::Random(3).floats(90000)), {300, 300});

@@ -22,14 +22,23 @@ struct Small {
   }
 
   std::unique_ptr<Chunk> written(int value) {
-    auto chunk = std::make_unique<Chunk>(chunk_bytes, Chunk::Home{});
-    device.upload(chunk->write_on(device), 0, chunk_bytes, [&](std::uint64_t, std::span<std::byte> piece) {
-      std::ranges::fill(piece, std::byte(value));
-    });
+    auto chunk = std::make_unique<Chunk>(host, chunk_bytes);
+    device
+        .upload(
+            chunk->write_on(device), 0, chunk_bytes,
+            [&](std::uint64_t, std::span<std::byte> piece) { std::ranges::fill(piece, std::byte(value)); })
+        ->wait();
     return chunk;
   }
 
-  Device device{description(), {}};
+  static Tuning tuning() {
+    std::vector<std::string> ignored;
+    return tuning_for(description(), "", ignored);
+  }
+
+  Monitor monitor;
+  HostMemory host{3 * chunk_bytes, monitor};
+  Device device{description(), tuning(), monitor};
 };
 
 bool holds(Chunk& chunk, int value) {

@@ -78,6 +78,7 @@ cl_int clEnqueueNDRangeKernel(cl_command_queue queue, cl_kernel kernel, cl_uint 
                               const size_t* global, const size_t* local, cl_uint count, const cl_event* waits,
                               cl_event* event) {
   if (command_fails()) return CL_OUT_OF_RESOURCES;
+  if (support::Driver* driver = active) driver->queues.insert(queue);
   return REAL(clEnqueueNDRangeKernel)(queue, kernel, axes, offset, global, local, count, waits, event);
 }
 

@@ -3,6 +3,7 @@
 #include <atomic>
 #include <cstdint>
 #include <memory>
+#include <set>
 
 namespace support {
 
@@ -18,6 +19,10 @@ struct Driver {
 
   std::atomic<std::int64_t> commands = 0;         ///< Launches and transfers so far.
   std::atomic<std::int64_t> failing_command = 0;  ///< This one, counted from 1, fails.
+
+  /// How many have run a kernel.
+  std::size_t devices_used() const { return queues.size(); }
+  std::set<const void*> queues;
 
   /// Shared, since a driver may release a buffer at any later time.
   struct Memory {

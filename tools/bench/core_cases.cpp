@@ -11,21 +11,8 @@ namespace {
 using tilecl::Array;
 using tilecl::Context;
 
-constexpr double rounding = 1e-5;
 /// Peers that add up long runs in float32 are only this close.
 constexpr double peer_rounding = 1e-2;
-
-template <class Term>
-double total(std::int64_t count, Term term) {
-  double sum = 0;
-#pragma omp parallel for reduction(+ : sum) if (count > 100000)
-  for (std::int64_t at = 0; at < count; ++at) sum += term(at);
-  return sum;
-}
-
-Expected one(double value, double tolerance = rounding) {
-  return {1, [=](std::int64_t) { return value; }, tolerance};
-}
 
 class CoreCases {
  public:

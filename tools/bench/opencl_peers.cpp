@@ -34,7 +34,7 @@ struct Setup {
         queue(context, device),
         x(task.x->begin(), task.x->end(), queue),
         y(context),
-        out(task.work == Work::copy ? x.size() : 1, context) {
+        out(task.work == Work::copy || task.work == Work::upload ? x.size() : 1, context) {
     if (task.y != nullptr) y.assign(task.y->begin(), task.y->end(), queue);
   }
 
@@ -71,6 +71,22 @@ Runner bare_sum(const std::shared_ptr<Setup>& setup) {
                                 0, nullptr, nullptr);
           },
           [=] { return Floats{*host}; }};
+}
+
+Runner pinned_upload(const std::shared_ptr<Setup>& setup, const Task& task) {
+  const std::size_t piece = task.x->size() * sizeof(float);
+  const compute::buffer pinned(setup->context, piece, CL_MEM_ALLOC_HOST_PTR);
+  auto* host = static_cast<float*>(setup->queue.enqueue_map_buffer(pinned, CL_MAP_WRITE, 0, piece));
+  std::ranges::copy(*task.x, host);
+  return {"pinned upload",
+          [=, keep = pinned, bytes = task.bytes] {
+            for (std::uint64_t done = 0; done < bytes; done += piece) {
+              setup->queue.enqueue_write_buffer_async(setup->out.get_buffer(), 0,
+                                                      std::min(piece, bytes - done), host);
+            }
+            setup->queue.finish();
+          },
+          [=] { return setup->stored(); }};
 }
 
 void copy(Setup& on) {
@@ -118,6 +134,8 @@ Runners opencl_peers(const Task& task, const std::string& device) {
       return {runner("Boost.Compute", setup(), hypot_sum)};
     case Work::dot:
       return {runner("CLBlast", setup(), dot)};
+    case Work::upload:
+      return {pinned_upload(setup(), task)};
     case Work::small_sum:
       return {bare_sum(setup())};
     default:

@@ -7,7 +7,7 @@
 
 namespace bench {
 
-enum class Work { copy, sum, max, argmax, dot, hypot_sum, row_sums, small_sum };
+enum class Work { copy, sum, max, argmax, dot, hypot_sum, row_sums, small_sum, upload };
 
 /// What a peer is asked to do.
 struct Task {
@@ -15,6 +15,7 @@ struct Task {
   const Floats* x = nullptr;
   const Floats* y = nullptr;
   std::int64_t row_length = 0;
+  std::uint64_t bytes = 0;  ///< To upload, as x over and over.
 };
 
 // Each gives that library's ways of doing the task on the named device, if it has any.

@@ -51,13 +51,18 @@ std::vector<Timing> time_in_turns(const std::vector<Contender>& contenders, doub
 
 Suite::Suite(Settings settings) : settings_(std::move(settings)) {
   if (settings_.tunings.empty()) settings_.tunings.emplace_back();
-  for (const std::string& tuning : settings_.tunings) {
-    contexts_.emplace_back(tilecl::ContextOptions{
-        .device = settings_.device, .tuning = tuning, .on_notice = [](std::string_view text) {
-          fmt::print(stderr, "{}\n", text);
-        }});
-  }
+  contexts_ = contexts("");
   device_ = contexts_.front().devices().front();
+}
+
+std::vector<tilecl::Context> Suite::contexts(const std::string& limits, const std::string& device) const {
+  std::vector<tilecl::Context> result;
+  for (const std::string& tuning : settings_.tunings) {
+    result.emplace_back(
+        tilecl::ContextOptions{device.empty() ? settings_.device : device, limits, tuning,
+                               [](std::string_view text) { fmt::print(stderr, "{}\n", text); }});
+  }
+  return result;
 }
 
 bool Suite::wants(const std::string& name) const {
@@ -77,11 +82,11 @@ std::vector<Contender> Suite::peers(const Task& task, const Expected& expected) 
   return all;
 }
 
-void Suite::measure(const std::string& name, double bytes, const MakeRunner& ours, const Expected& expected,
-                    std::vector<Contender> peers) {
+void Suite::measure(const std::vector<tilecl::Context>& contexts, const std::string& name, double bytes,
+                    const MakeRunner& ours, const Expected& expected, std::vector<Contender> peers) {
   const std::ptrdiff_t peer_count = std::ssize(peers);
-  for (std::size_t at = 0; ours && at < contexts_.size(); ++at) {
-    peers.push_back({ours(contexts_[at]), expected});
+  for (std::size_t at = 0; ours && at < contexts.size(); ++at) {
+    peers.push_back({ours(contexts[at]), expected});
     peers.back().runner.name = settings_.tunings[at].empty() ? "tilecl" : "tilecl " + settings_.tunings[at];
   }
   const std::vector<Timing> timings = time_in_turns(peers, settings_.seconds);
@@ -91,16 +96,21 @@ void Suite::measure(const std::string& name, double bytes, const MakeRunner& our
                            {timings.begin(), timings.begin() + peer_count}});
 }
 
-Floats random_floats(std::int64_t count, std::uint64_t seed) {
+void fill_randomly(std::span<float> items, std::uint64_t seed) {
   constexpr std::int64_t block = 1 << 20;
-  Floats items(count);
+  const std::int64_t count = std::ssize(items);
 #pragma omp parallel for
   for (std::int64_t first = 0; first < count; first += block) {
-    std::mt19937 random(seed * count + first);
+    std::mt19937 random(seed << 16 | first / block);
     for (std::int64_t at = first; at < std::min(first + block, count); ++at) {
       items[at] = static_cast<float>(random() >> 8) * 0x1p-24F;
     }
   }
+}
+
+Floats random_floats(std::int64_t count, std::uint64_t seed) {
+  Floats items(count);
+  fill_randomly(items, seed);
   return items;
 }
 

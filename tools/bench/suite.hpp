@@ -22,6 +22,20 @@ struct Expected {
   double tolerance = 0;  ///< Relative.
 };
 
+inline constexpr double rounding = 1e-5;
+
+inline Expected one(double value, double tolerance = rounding) {
+  return {1, [=](std::int64_t) { return value; }, tolerance};
+}
+
+template <class Term>
+double total(std::int64_t count, Term term) {
+  double sum = 0;
+#pragma omp parallel for reduction(+ : sum) if (count > 100000)
+  for (std::int64_t at = 0; at < count; ++at) sum += term(at);
+  return sum;
+}
+
 struct Timing {
   std::string name;
   double milliseconds = 0;
@@ -53,12 +67,19 @@ class Suite {
   const std::vector<Measurement>& measurements() const { return measurements_; }
   bool wants(const std::string& name) const;
 
+  /// One for each tuning.
+  std::vector<tilecl::Context> contexts(const std::string& limits, const std::string& device = {}) const;
+
   /// Every peer's way of doing the task on this device.
   std::vector<Contender> peers(const Task& task, const Expected& expected) const;
 
   /// Runs all in turns, so that they meet the same conditions, and keeps the medians. `ours` may be empty.
   void measure(const std::string& name, double bytes, const MakeRunner& ours, const Expected& expected,
-               std::vector<Contender> peers = {});
+               std::vector<Contender> peers = {}) {
+    measure(contexts_, name, bytes, ours, expected, std::move(peers));
+  }
+  void measure(const std::vector<tilecl::Context>& contexts, const std::string& name, double bytes,
+               const MakeRunner& ours, const Expected& expected, std::vector<Contender> peers);
 
  private:
   Settings settings_;
@@ -68,6 +89,7 @@ class Suite {
 };
 
 /// Uniform in [0, 1), the same on every run.
+void fill_randomly(std::span<float> items, std::uint64_t seed);
 Floats random_floats(std::int64_t count, std::uint64_t seed);
 
 /// Times `compute` up to its value on the host, or up to the end of its work on the device.
@@ -76,5 +98,6 @@ Runner on_device(std::function<tilecl::Array()> compute);
 
 // The cases, a file for each group.
 void measure_core(Suite& suite);
+void measure_streaming(Suite& suite);
 
 }  // namespace bench

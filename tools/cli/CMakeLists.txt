@@ -1,4 +1,4 @@
 find_package(CLI11 REQUIRED)
-add_executable(tilecl_program main.cpp commands.cpp)
-target_link_libraries(tilecl_program PRIVATE tilecl::tilecl CLI11::CLI11 fmt::fmt)
+add_executable(tilecl_program main.cpp commands.cpp interrupts.cpp profile.cpp terminal.cpp)
+target_link_libraries(tilecl_program PRIVATE tilecl::tilecl CLI11::CLI11 fmt::fmt Threads::Threads)
 set_target_properties(tilecl_program PROPERTIES OUTPUT_NAME tilecl)

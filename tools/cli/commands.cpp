@@ -3,9 +3,14 @@
 #include <fmt/format.h>
 
 #include <charconv>
+#include <iostream>
 #include <set>
 #include <tilecl/tilecl.hpp>
 #include <utility>
+
+#include "interrupts.hpp"
+#include "profile.hpp"
+#include "terminal.hpp"
 
 namespace cli {
 namespace {
@@ -23,11 +28,51 @@ std::pair<std::string, std::string> split_binding(const std::string& binding) {
   return {binding.substr(0, equals), binding.substr(equals + 1)};
 }
 
-tilecl::ContextOptions options_for(const Request& request) {
-  return {.device = request.device,
-          .limits = fmt::format("{}", fmt::join(request.limits, ",")),
-          .on_notice = [](std::string_view text) { fmt::print(stderr, "tilecl: note: {}\n", text); }};
+tilecl::ContextOptions options_for(const Request& request, Terminal& terminal) {
+  tilecl::ContextOptions options{.device = request.device,
+                                 .limits = fmt::format("{}", fmt::join(request.limits, ",")),
+                                 .on_notice = [&](std::string_view text) { terminal.note(text); },
+                                 .trace = !request.trace.empty()};
+  if (Terminal::can_draw())
+    options.on_progress = [&](const tilecl::Progress& progress) { terminal.show(progress); };
+  return options;
 }
+
+/// A context that draws its progress, can be interrupted, and leaves a trace if one was asked for.
+class Workspace {
+ public:
+  explicit Workspace(const Request& request)
+      : trace_(request.trace), context_(options_for(request, terminal_)), guard_(context_) {
+    // A path that cannot be written should cost none of the work.
+    write_trace();
+  }
+
+  const tilecl::Context& context() const { return context_; }
+
+  /// The trace of work that failed is written too: it is the more interesting one.
+  template <class Work>
+  auto run(Work work) {
+    try {
+      auto result = work();
+      terminal_.close();
+      write_trace();
+      return result;
+    } catch (const tilecl::Error& error) {
+      if (error.kind() != tilecl::ErrorKind::machine) write_trace();
+      throw;
+    }
+  }
+
+ private:
+  void write_trace() const {
+    if (!trace_.empty()) context_.write_trace(trace_);
+  }
+
+  std::string trace_;
+  Terminal terminal_;
+  tilecl::Context context_;
+  InterruptGuard guard_;
+};
 
 tilecl::Job job_for(const Request& request) {
   tilecl::Job job = tilecl::Job::from_file(request.job);
@@ -56,11 +101,7 @@ bool is_number(const std::string& text) {
          std::from_chars(text.data(), text.data() + text.size(), number).ptr == text.data() + text.size();
 }
 
-}  // namespace
-
-std::string run(const Request& request) {
-  const tilecl::Job job = job_for(request);
-  const tilecl::Values results = job.run(tilecl::Context(options_for(request)));
+std::string results_text(const Request& request, const tilecl::Job& job, const tilecl::Values& results) {
   Named printed;
   std::set<std::string> seen;
   for (const std::string& name : job.printed()) {
@@ -75,23 +116,15 @@ std::string run(const Request& request) {
   return text;
 }
 
-std::string check(const Request& request) {
-  job_for(request).check();
-  return fmt::format("{}: no fault found\n", request.job);
-}
-
-std::string eval(const Request& request) {
-  if (request.words.empty())
-    refuse("eval needs an expression, as in: tilecl eval 'sum(x * y)' x=a.npy y=b.npy");
-  const tilecl::Context context(options_for(request));
+std::string evaluated(const Request& request, const tilecl::Context& context) {
   tilecl::Values names;
-  for (const std::string& binding : std::span(request.words).subspan(1)) {
+  for (const std::string& binding : request.bindings) {
     const auto [name, text] = split_binding(binding);
     const tilecl::Value value =
         is_number(text) ? tilecl::evaluate(context, text) : tilecl::load(context, text);
     if (!names.emplace(name, value).second) refuse(fmt::format("the name '{}' is given twice", name));
   }
-  const tilecl::Value result = tilecl::evaluate(context, request.words.front(), names);
+  const tilecl::Value result = tilecl::evaluate(context, request.expression, names);
   std::string text = request.json             ? json_object({{"result", result}}) + '\n'
                      : request.output.empty() ? tilecl::to_text(result) + '\n'
                                               : "";
@@ -101,8 +134,35 @@ std::string eval(const Request& request) {
   return text;
 }
 
+}  // namespace
+
+std::string run(const Request& request) {
+  const tilecl::Job job = job_for(request);
+  Workspace workspace(request);
+  std::vector<tilecl::StepProfile> steps;
+  tilecl::RunOptions options;
+  if (request.profile) options.on_step = [&](const tilecl::StepProfile& step) { steps.push_back(step); };
+  std::string text;
+  options.on_results = [&](const tilecl::Values& results) { text = results_text(request, job, results); };
+  workspace.run([&] { return job.run(workspace.context(), {}, options); });
+  if (request.profile) std::cerr << profile_table(workspace.context(), steps);
+  return text;
+}
+
+std::string check(const Request& request) {
+  Terminal terminal;
+  job_for(request).check(options_for(request, terminal));
+  return fmt::format("{}: no fault found\n", request.job);
+}
+
+std::string eval(const Request& request) {
+  Workspace workspace(request);
+  return workspace.run([&] { return evaluated(request, workspace.context()); });
+}
+
 std::string devices(const Request& request) {
-  const tilecl::ContextOptions options = options_for(request);
+  Terminal terminal;
+  const tilecl::ContextOptions options = options_for(request, terminal);
   std::set<std::size_t> chosen;
   for (const tilecl::DeviceInfo& device : tilecl::Context({options.device, options.limits}).devices())
     chosen.insert(device.index);

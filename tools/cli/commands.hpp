@@ -10,13 +10,16 @@ struct Request {
   std::string device;
   std::vector<std::string> limits;
   bool json = false;
+  std::string trace;
+  bool profile = false;
 
   std::string job;
   std::vector<std::string> params;  ///< name=value, as are the next two.
   std::vector<std::string> inputs;
   std::vector<std::string> outputs;
 
-  std::vector<std::string> words;  ///< For eval: the expression, then name=path.
+  std::string expression;
+  std::vector<std::string> bindings;  ///< name=path or name=number
   std::string output;
   std::string function;
 };

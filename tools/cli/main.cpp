@@ -1,10 +1,12 @@
 #include <CLI/CLI.hpp>
 #include <csignal>
 #include <iostream>
+#include <span>
 #include <tilecl/context.hpp>
 #include <tilecl/error.hpp>
 
 #include "commands.hpp"
+#include "interrupts.hpp"
 
 namespace {
 
@@ -30,6 +32,19 @@ void add_job_options(CLI::App& command, cli::Request& request) {
   add_repeatable(command, "--output", request.outputs, "NAME=PATH", "Replaces an output's path");
 }
 
+/// As CLI11 wants them. A space in front keeps an expression such as -hypot(x, y) from being read as options.
+std::vector<std::string> reversed_words(int count, char** arguments) {
+  std::vector<std::string> words;
+  bool follows_eval = false;
+  for (const std::string_view word : std::span(arguments, count).subspan(1)) {
+    const bool is_negated =
+        follows_eval && word.starts_with('-') && !word.starts_with("--") && word != "-o" && word != "-h";
+    words.insert(words.begin(), (is_negated ? " " : "") + std::string(word));
+    follows_eval = follows_eval || word == "eval";
+  }
+  return words;
+}
+
 int dispatch(int count, char** arguments) {
   cli::Request request;
   CLI::App app("Runs NumPy-style expressions and JSON jobs on any OpenCL device.", "tilecl");
@@ -47,18 +62,21 @@ int dispatch(int count, char** arguments) {
   for (CLI::App* command : {run, eval, check, devices}) add_device_options(*command, request);
   for (CLI::App* command : {run, eval, devices})
     command->add_flag("--json", request.json, "Prints one JSON object");
-  // Extras, not positionals, so that an expression may start with a minus sign.
-  eval->allow_extras()->add_option("-o,--output", request.output, "Saves the result in this file");
+  for (CLI::App* command : {run, eval})
+    command->add_option("--trace", request.trace, "Writes a timeline that Perfetto opens")->type_name("FILE");
+  run->add_flag("--profile", request.profile,
+                "Prints each step's time, launches and bytes on standard error");
+  eval->add_option("EXPRESSION", request.expression)->required();
+  eval->add_option("BINDINGS", request.bindings, "NAME=PATH or NAME=NUMBER for each name in it");
+  eval->add_option("-o,--output", request.output, "Saves the result in this file");
   help->add_option("FUNCTION", request.function);
   const std::string overview = app.help();
 
   try {
-    app.parse(count, arguments);
+    app.parse(reversed_words(count, arguments));
   } catch (const CLI::ParseError& error) {
     return app.exit(error) == 0 ? 0 : usage_status;
   }
-  request.words = eval->remaining();
-  std::erase(request.words, "--");
 
   if (*run) std::cout << cli::run(request);
   if (*eval) std::cout << cli::eval(request);
@@ -84,10 +102,12 @@ int dispatch(int count, char** arguments) {
 int main(int count, char** arguments) {
   // A limit on file sizes should be an error with a message, as a full disk is.
   std::signal(SIGXFSZ, SIG_IGN);
+  cli::watch_for_interrupts();
   try {
     return dispatch(count, arguments);
   } catch (const tilecl::Error& error) {
     std::cerr << "tilecl: " << error.what() << '\n';
+    cli::honour_interrupt();
     return static_cast<int>(error.kind());
   } catch (const std::exception& error) {
     std::cerr << "tilecl: " << error.what() << '\n';

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <filesystem>
 #include <functional>
 #include <memory>
 #include <string>
@@ -33,6 +34,14 @@ struct DeviceInfo {
   bool fp64 = false;
 };
 
+/// How far one long pass over the data has come.
+struct Progress {
+  std::string task{};  ///< The job's step, if there is one.
+  double fraction = 0;
+  double seconds = 0;  ///< Since the pass began.
+  bool ended = false;  ///< The pass is over, whether it succeeded or not, and no other is running long.
+};
+
 struct ContextOptions {
   /// An index, "gpu", "cpu", a part of a name, a comma-separated list, or "all".
   /// If empty, $TILECL_DEVICE; failing that, the strongest GPU, else the CPU.
@@ -43,6 +52,11 @@ struct ContextOptions {
   std::string tuning{};
   /// Gets each notice once, with no lock held. What it throws is ignored.
   std::function<void(std::string_view)> on_notice{};
+  /// Gets ten reports a second during a long pass, on a thread of tilecl's and with no lock held.
+  /// What it throws is ignored. It must not own the context.
+  std::function<void(const Progress&)> on_progress{};
+  /// Records every command for Context::write_trace(), which slows small ones down.
+  bool trace = false;
 };
 
 /// Totals over a context's devices since it was made.
@@ -52,6 +66,8 @@ struct Statistics {
   std::uint64_t uploaded_bytes = 0;
   std::uint64_t downloaded_bytes = 0;
   std::uint64_t peak_device_bytes = 0;
+  std::uint64_t kernel_bytes = 0;   ///< That kernels had to read or write.
+  std::uint64_t spilled_bytes = 0;  ///< That host memory had no room for.
 };
 
 /// The usable devices of all platforms, under the options' limits.
@@ -69,6 +85,15 @@ class TILECL_API Context {
   Statistics statistics() const;
   /// Waits for all the work that has been started.
   void finish() const;
+
+  /// Makes the calls that are computing, and all later ones, throw ErrorKind::cancelled within a second.
+  /// Existing arrays stay valid. It takes no lock, so a signal handler may call it.
+  void cancel() const noexcept;
+  /// Undoes cancel().
+  void resume() const noexcept;
+
+  /// Saves what has been recorded in Chrome's trace format, which Perfetto opens.
+  void write_trace(const std::filesystem::path& path) const;
 
  private:
   friend struct detail::Handles;

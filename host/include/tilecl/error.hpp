@@ -8,9 +8,10 @@ namespace tilecl {
 
 /// Why a call failed. The values are the exit statuses of the tilecl program.
 enum class ErrorKind {
-  assertion = 1,  ///< A job's `assert` failed.
-  usage = 2,      ///< The caller has to mend something: an argument, a job, an input.
-  machine = 3,    ///< No device, a driver's failure, a full disk.
+  assertion = 1,    ///< A job's `assert` failed.
+  usage = 2,        ///< The caller has to mend something: an argument, a job, an input.
+  machine = 3,      ///< No device, a driver's failure, a full disk.
+  cancelled = 130,  ///< Context::cancel(), or Ctrl-C.
 };
 
 /// What tilecl throws. The message names the offending value and says what to do.

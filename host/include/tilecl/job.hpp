@@ -18,6 +18,20 @@ using Values = std::map<std::string, Value>;
 /// Evaluates one expression of the job language, such as "sum(x * y)".
 TILECL_API Value evaluate(const Context& context, std::string_view expression, const Values& names = {});
 
+/// What one step, input or output of a job took.
+struct StepProfile {
+  std::string step{};
+  double seconds = 0;
+  Statistics statistics{};  ///< Of this step alone, except for the peak.
+};
+
+struct RunOptions {
+  /// With it, the job waits for the devices after each step. Lazy work counts for the step that needs it.
+  std::function<void(const StepProfile&)> on_step{};
+  /// Gets the results just before the outputs appear. If it throws, they do not.
+  std::function<void(const Values&)> on_results{};
+};
+
 /// A JSON job; docs/jobs.md describes the format. Copies are independent.
 class TILECL_API Job {
  public:
@@ -35,12 +49,12 @@ class TILECL_API Job {
   std::vector<std::string> printed() const;
 
   /// Throws for whatever can be found wrong without running the job. It needs no device, and required inputs
-  /// may be left out.
-  void check() const;
+  /// may be left out. Of the options, only the limits count.
+  void check(const ContextOptions& options = {}) const;
 
   /// Runs the steps and writes the outputs, all or none. `given` replaces params and inputs.
   /// Returns the outputs and the names under "print".
-  Values run(const Context& context, const Values& given = {}) const;
+  Values run(const Context& context, const Values& given = {}, const RunOptions& options = {}) const;
 
  private:
   explicit Job(std::shared_ptr<const detail::JobPlan> plan) : plan_(std::move(plan)) {}

@@ -11,4 +11,5 @@
 #include <tilecl/number.hpp>
 #include <tilecl/reduce.hpp>
 #include <tilecl/reshape.hpp>
+#include <tilecl/running.hpp>
 #include <tilecl/value.hpp>

@@ -1,0 +1,233 @@
+#include "host/array/fold_tiles.hpp"
+
+#include <algorithm>
+#include <deque>
+
+#include "host/array/schedule.hpp"
+#include "host/array/shape.hpp"
+#include "host/array/tile.hpp"
+
+namespace tilecl::detail {
+namespace {
+
+/// A box of outputs with all that they reduce, and where one tile stands in it.
+struct Block {
+  Box box;
+  std::int64_t first_output = 0;
+  std::int64_t outputs = 0;
+  bool opens = false;
+  bool closes = false;
+};
+
+class FoldTiles {
+ protected:
+  FoldTiles(Engine& engine, const Expression& expression, const Domain& domain, const Reducer& reducer)
+      : engine(engine),
+        expression(expression),
+        domain(domain),
+        reducer(reducer),
+        schedule(engine, expression, domain, 0),
+        tiler_(tiler_for(engine, expression, domain)) {
+    kernels.reserve(engine.devices().size());
+    for (const auto& device : engine.devices())
+      suit(tiler_, kernels.emplace_back(*device, expression, domain, reducer).form());
+  }
+
+  /// Cuts the outputs into blocks, and each block's reduction into tiles.
+  template <class Visit>
+  void walk(std::int64_t result_chunk_items, Visit visit) {
+    tiler_.operands.push_back(
+        {&numbers(), std::max(reducer.state_bytes, item_bytes(reducer.result)), result_chunk_items});
+    std::vector<Cut> into_blocks;
+    std::vector<Cut> into_tiles;
+    for (const bool reduced : domain.reduced) {
+      into_blocks.push_back(reduced ? Cut::probe : Cut::split);
+      into_tiles.push_back(reduced ? Cut::split : Cut::keep);
+    }
+    tiler_.walk(domain.whole(), into_blocks, [&](const Box& outputs) {
+      Block block{outputs, span_of(numbers(), outputs).low, kernels[0].outputs(outputs.extents), true};
+      for (std::size_t axis = 0; axis < domain.extents.size(); ++axis) {
+        if (domain.reduced[axis]) block.box.extents[axis] = domain.extents[axis];
+      }
+      std::int64_t items_left = count_items(block.box.extents);
+      tiler_.walk(block.box, into_tiles, [&](const Box& box) {
+        items_left -= count_items(box.extents);
+        block.closes = items_left == 0;
+        visit(block, box);
+        block.opens = false;
+      });
+    });
+    schedule.finish();
+  }
+
+  const Layout& numbers() const { return domain.layouts.back(); }
+  runtime::Device& device(std::size_t number) const { return *engine.devices()[number]; }
+
+  Engine& engine;
+  const Expression& expression;
+  const Domain& domain;
+  const Reducer& reducer;
+  Schedule schedule;
+  std::vector<FoldKernel> kernels;
+
+ private:
+  Tiler tiler_;
+};
+
+/// Tiles share a buffer for their states, since a read between two kernels leaves the device idle.
+class HostFold : FoldTiles {
+ public:
+  HostFold(Engine& engine, const Expression& expression, const Domain& domain, const Reducer& reducer,
+           PendingStates& states)
+      : FoldTiles(engine, expression, domain, reducer), states_(states), outboxes_(engine.devices().size()) {}
+
+  void run() {
+    walk(0, [&](const Block& block, const Box& next) {
+      const std::size_t owner = schedule.owner_by_input(next);
+      schedule.add(next, owner, [this, owner, first = block.first_output](const Box& box) {
+        run_tile(owner, first, box);
+      });
+    });
+    send();
+  }
+
+ private:
+  struct Outbox {
+    runtime::Buffer buffer;
+    std::int64_t room = 0;  ///< In states, as is `used`.
+    std::int64_t used = 0;
+  };
+
+  void run_tile(std::size_t owner, std::int64_t first_output, const Box& box) {
+    constexpr std::int64_t outbox_bytes = 64 << 10;
+    const FoldGrid grid = kernels[owner].grid(box.extents, engine.chunk_bytes());
+    const std::int64_t outputs = kernels[owner].outputs(box.extents);
+    const std::int64_t count = grid.splits * outputs;
+    Outbox& outbox = outboxes_[owner];
+    if (outbox.buffer && outbox.used + count > outbox.room) send();
+    if (!outbox.buffer) {
+      const bool is_only_tile = box.extents == domain.extents;
+      outbox.room = std::max(
+          count, is_only_tile ? 0 : std::min(outbox_bytes, engine.chunk_bytes()) / reducer.state_bytes);
+      outbox.buffer = device(owner).allocate(outbox.room * reducer.state_bytes);
+    }
+    Tile tile(engine, device(owner));
+    kernels[owner].launch(box.extents, grid, tile.fetch_inputs(expression, domain, box),
+                          {outbox.buffer, nullptr, outbox.used});
+    batch_.push_back({nullptr, outbox.used * reducer.state_bytes, grid.splits, first_output, outputs});
+    owners_.push_back(owner);
+    outbox.used += count;
+  }
+
+  void send() {
+    for (std::size_t owner = 0; owner < outboxes_.size(); ++owner) {
+      const Outbox outbox = std::exchange(outboxes_[owner], {});
+      if (outbox.used == 0) continue;
+      const auto source = device(owner).read_later(outbox.buffer, outbox.used * reducer.state_bytes);
+      for (std::size_t tile = 0; tile < batch_.size(); ++tile) {
+        if (owners_[tile] == owner) batch_[tile].source = source;
+      }
+    }
+    owners_.clear();
+    states_.add(std::exchange(batch_, {}));
+  }
+
+  PendingStates& states_;
+  std::vector<Outbox> outboxes_;
+  std::vector<PendingStates::Partials> batch_;
+  std::vector<std::size_t> owners_;
+};
+
+/// States from another device travel as a chunk, and are merged a few tiles later so that nobody waits.
+class DeviceFold : FoldTiles {
+ public:
+  DeviceFold(Engine& engine, const Expression& expression, const Domain& domain, const Reducer& reducer,
+             const std::shared_ptr<Storage>& result)
+      : FoldTiles(engine, expression, domain, reducer), result_(result) {}
+
+  void run() {
+    // Sending the states of a short reduction would cost about as much as sending its input.
+    constexpr std::int64_t short_length = 256;
+    const bool stays_with_result =
+        result_->chunk_count() > 1 && count_items(domain.extents) / result_->size() < short_length;
+    walk(tile_operand(*result_, numbers()).chunk_items, [&](const Block& block, const Box& next) {
+      const std::size_t owner = stays_with_result ? finisher(block) : schedule.owner_by_input(next);
+      schedule.add(next, owner, [this, owner, block](const Box& box) { run_tile(owner, block, box); });
+    });
+    merge_until(0);
+  }
+
+ private:
+  struct Contribution {
+    Block block;
+    std::int64_t splits;
+    std::unique_ptr<runtime::Chunk> states;
+  };
+
+  std::size_t finisher(const Block& block) {
+    return schedule.owner(block.first_output / result_->chunk_items());
+  }
+
+  void run_tile(std::size_t owner, const Block& block, const Box& box) {
+    const FoldGrid grid = kernels[owner].grid(box.extents, engine.chunk_bytes());
+    const auto launch = [&](const FoldTarget& target) {
+      kernels[owner].launch(box.extents, grid,
+                            Tile(engine, device(owner)).fetch_inputs(expression, domain, box), target);
+    };
+    if (grid.splits == 1 && block.opens && waiting_.empty() && owner == finisher(block))
+      return advance(block, launch);
+    auto states = std::make_unique<runtime::Chunk>(engine.host_memory(),
+                                                   grid.splits * block.outputs * reducer.state_bytes);
+    launch({states->write_on(device(owner))});
+    if (owner != finisher(block)) states->save_ahead();
+    waiting_.push_back({block, grid.splits, std::move(states)});
+    merge_until(2 * (engine.devices().size() - 1));
+  }
+
+  void merge_until(std::size_t left) {
+    for (; waiting_.size() > left; waiting_.pop_front()) {
+      const Contribution& next = waiting_.front();
+      const std::size_t owner = finisher(next.block);
+      advance(next.block, [&](const FoldTarget& target) {
+        kernels[owner].merge(next.block.outputs, next.splits, next.states->read_on(device(owner)), earlier_,
+                             target);
+      });
+    }
+  }
+
+  /// Lets `write` produce the block's next states or, at its last tile, its results.
+  template <class Write>
+  void advance(const Block& block, Write write) {
+    runtime::Device& owner = device(finisher(block));
+    if (!block.closes) {
+      const runtime::Buffer states =
+          earlier_ ? earlier_ : owner.allocate(block.outputs * reducer.state_bytes);
+      write(FoldTarget{states});
+      earlier_ = states;
+      return;
+    }
+    Tile tile(engine, owner);
+    const Binding results = tile.open(result_, numbers(), block.box);
+    write(FoldTarget{nullptr, results.buffer, results.layout.offset});
+    earlier_.reset();
+    tile.commit();
+  }
+
+  const std::shared_ptr<Storage>& result_;
+  std::deque<Contribution> waiting_;
+  runtime::Buffer earlier_;  ///< The states of the open block so far.
+};
+
+}  // namespace
+
+void fold_on_host(Engine& engine, const Expression& expression, const Domain& domain, const Reducer& reducer,
+                  PendingStates& states) {
+  HostFold(engine, expression, domain, reducer, states).run();
+}
+
+void fold_on_devices(Engine& engine, const Expression& expression, const Domain& domain,
+                     const Reducer& reducer, const std::shared_ptr<Storage>& result) {
+  DeviceFold(engine, expression, domain, reducer, result).run();
+}
+
+}  // namespace tilecl::detail

@@ -1,0 +1,34 @@
+#include <chrono>
+
+#include "host/array/node.hpp"
+#include "host/job/table.hpp"
+
+namespace tilecl::detail {
+namespace {
+
+/// A view has nothing left to compute.
+void finish(const Value& value) {
+  if (value.array() != nullptr && expression_of(*value.array()).as_view() == nullptr) value.array()->eval();
+  if (value.tuple() == nullptr) return;
+  for (const Value& item : *value.tuple()) finish(item);
+}
+
+Value call_clock(const Call& call) {
+  using Clock = std::chrono::steady_clock;
+  if (engine_of(call.context())->is_dry()) throw ValueUnknown{};
+  // Counting from the first call keeps the readings precise in float32 too.
+  static const Clock::time_point origin = Clock::now();
+  for (const auto& variable : call.variables()) finish(variable.second.value());
+  call.context().finish();
+  return std::chrono::duration<double>(Clock::now() - origin).count();
+}
+
+}  // namespace
+
+void add_clock(Table& table) {
+  table.emplace_back("timing", "clock()",
+                     "Computes every named array, waits for the devices, and gives the time in seconds.",
+                     call_clock);
+}
+
+}  // namespace tilecl::detail

@@ -1,0 +1,95 @@
+#include <tilecl/running.hpp>
+
+#include "host/array/fold_pass.hpp"
+#include "host/array/fuse.hpp"
+#include "host/ops/reducers.hpp"
+
+namespace tilecl {
+
+using namespace detail;
+
+struct RunningStatistics::State {
+  /// One reducer, with its state over all the pieces.
+  struct Tally {
+    Tally(ReducerKind kind, DType dtype, const Switches& switches = {})
+        : dtype(dtype), reducer(make_reducer(kind, dtype, switches)), states(reducer, 1) {}
+
+    DType dtype;
+    Reducer reducer;
+    PendingStates states;
+  };
+
+  State(std::shared_ptr<Engine> owner, DType dtype, DType real)
+      : engine(std::move(owner)),
+        dtype(dtype),
+        mean(ReducerKind::mean, real),
+        moments(ReducerKind::moments, real),
+        least(ReducerKind::extreme, dtype),
+        most(ReducerKind::extreme, dtype, {.largest = true}) {}
+
+  void check_intact() const {
+    if (is_torn) refuse("RunningStatistics: an earlier push failed halfway; start a new one");
+  }
+
+  Number finish(Tally& tally, double ddof = 0) const {
+    return engine->locked([&] {
+      check_intact();
+      if (count == 0 && (&tally == &least || &tally == &most))
+        refuse("RunningStatistics: there are no items yet");
+      return number_of(tally.states.finish(0, ddof));
+    });
+  }
+
+  std::shared_ptr<Engine> engine;
+  DType dtype;
+  std::int64_t count = 0;
+  bool is_torn = false;
+  Tally mean;
+  Tally moments;
+  Tally least;
+  Tally most;
+};
+
+RunningStatistics::RunningStatistics(const Context& context, DType dtype) {
+  const std::shared_ptr<Engine>& engine = engine_of(context);
+  if (kind_of(engine->required(dtype, "RunningStatistics")) == Kind::complex)
+    refuse("RunningStatistics does not take {}", name_of(dtype));
+  state_ =
+      std::make_shared<State>(engine, dtype, is_inexact(dtype) ? dtype : engine->by_default(DType::float64));
+}
+
+Context RunningStatistics::context() const { return Handles::context(state_->engine); }
+
+void RunningStatistics::push(const Array& piece) {
+  check_engine("RunningStatistics", piece, state_->engine);
+  if (promote(piece.dtype(), state_->dtype) != state_->dtype) {
+    refuse("RunningStatistics: a piece of {} does not fit {}; cast it with astype", name_of(piece.dtype()),
+           name_of(state_->dtype));
+  }
+  state_->engine->locked([&] {
+    state_->check_intact();
+    state_->engine->monitor().check();
+    state_->is_torn = true;
+    for (State::Tally* tally : {&state_->mean, &state_->moments, &state_->least, &state_->most}) {
+      fold_into(cast(piece, tally->dtype), tally->reducer, tally->states);
+    }
+    state_->count += piece.size();
+    state_->is_torn = false;
+  });
+}
+
+std::int64_t RunningStatistics::count() const {
+  return state_->engine->locked([&] { return state_->count; });
+}
+
+double RunningStatistics::mean() const { return as<double>(state_->finish(state_->mean)); }
+
+double RunningStatistics::variance(double ddof) const {
+  return as<double>(state_->finish(state_->moments, ddof));
+}
+
+Number RunningStatistics::min() const { return state_->finish(state_->least); }
+
+Number RunningStatistics::max() const { return state_->finish(state_->most); }
+
+}  // namespace tilecl

@@ -1,0 +1,38 @@
+#pragma once
+
+#include <atomic>
+#include <memory>
+
+#include "runtime/crew.hpp"
+#include "runtime/store.hpp"
+
+namespace tilecl::runtime {
+
+class SpillFile;
+
+/// Room for chunks off the devices: memory up to a budget, and a spill file for the rest.
+class HostMemory {
+ public:
+  HostMemory(std::uint64_t budget, const Monitor& monitor);
+
+  /// The store gives its room back when it is destroyed, which may happen on any thread and at any time.
+  std::shared_ptr<WritableStore> allocate(std::size_t bytes);
+
+  // Both use several threads.
+  void fill(WritableStore& store, std::uint64_t bytes, const Fill& source);
+  void read(const Store& store, std::uint64_t at, std::uint64_t bytes, const Drain& drain);
+
+  std::uint64_t spilled_bytes() const { return spilled_bytes_; }
+
+ private:
+  std::uint64_t budget_;
+  std::shared_ptr<std::atomic<std::uint64_t>> used_ = std::make_shared<std::atomic<std::uint64_t>>(0);
+  std::shared_ptr<SpillFile> spill_;
+  std::uint64_t spilled_bytes_ = 0;
+  Crew crew_;
+};
+
+/// Half of the machine's memory, or of its container's.
+std::uint64_t default_host_budget();
+
+}  // namespace tilecl::runtime

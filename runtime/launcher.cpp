@@ -1,0 +1,79 @@
+#include "runtime/launcher.hpp"
+
+#include <chrono>
+
+#include "runtime/launch_plan.hpp"
+#include "runtime/programs.hpp"
+
+namespace tilecl::runtime {
+
+void Launcher::launch(Kernel& kernel, const Grid& grid, const Arguments& arguments) {
+  using Clock = std::chrono::steady_clock;
+  std::vector<cl::Event> waits;
+  bind(kernel, arguments, waits);
+  const double group_cost = grid.cost / static_cast<double>(grid.groups);
+  for (std::uint64_t first = 0; first < grid.groups;) {
+    monitor_.check();
+    const Pacer::Step step = pacer_.next(kernel.pace, group_cost, grid.groups - first);
+    Clock::time_point start;
+    if (step.wants_timing) {
+      if (!waits.empty()) cl::Event::waitForEvents(waits);
+      queues_[Queue::compute].finish();
+      start = Clock::now();
+    }
+    const cl::Event done = enqueue(kernel, grid, first, step.groups, arguments, waits);
+    if (step.wants_timing) {
+      done.wait();
+      Pacer::learn(kernel.pace, group_cost, step.groups,
+                   std::chrono::duration<double>(Clock::now() - start).count());
+    }
+    bound_backlog(done, step.seconds);
+    first += step.groups;
+    monitor_.launch_fraction.store(static_cast<double>(first) / static_cast<double>(grid.groups),
+                                   std::memory_order_relaxed);
+  }
+  counters_.kernel_bytes += grid.bytes;
+}
+
+void Launcher::bind(Kernel& kernel, const Arguments& arguments, std::vector<cl::Event>& waits) const {
+  cl_uint parameter = 1;
+  for (const Arguments::Item& item : arguments.items()) {
+    if (item.buffer) {
+      queues_.order_after(*item.buffer, Queue::compute, waits);
+      kernel.handle.setArg(parameter++, item.buffer->memory);
+    } else if (item.size == 0) {
+      kernel.handle.setArg(parameter++, cl::Buffer());
+    } else {
+      kernel.handle.setArg(parameter++, item.size, item.value.data());
+    }
+  }
+}
+
+cl::Event Launcher::enqueue(Kernel& kernel, const Grid& grid, std::uint64_t first, std::uint64_t groups,
+                            const Arguments& arguments, std::vector<cl::Event>& waits) {
+  const LaunchPlan plan({groups, 1, 1}, grid.group_size, limits_);
+  cl::Event done;
+  for (std::uint64_t number = 0; number < plan.size(); ++number) {
+    const GroupBox box = plan[number];
+    kernel.handle.setArg(0, static_cast<cl_uint>(first + box.first[0]));
+    queues_[Queue::compute].enqueueNDRangeKernel(kernel.handle, cl::NullRange, box.count[0] * grid.group_size,
+                                                 grid.group_size, &waits, &done);
+    ++counters_.launches;
+    waits.clear();
+    for (const Arguments::Item& item : arguments.items()) {
+      if (item.buffer) item.buffer->used(Queue::compute, done);
+    }
+    queues_.record(Queue::compute, kernel.name, grid.bytes / grid.groups * box.count[0], done);
+  }
+  return done;
+}
+
+void Launcher::bound_backlog(const cl::Event& done, double seconds) {
+  seconds_since_checkpoint_ += seconds;
+  if (seconds_since_checkpoint_ < pacer_.slice() / 2) return;
+  seconds_since_checkpoint_ = 0;
+  queues_[Queue::compute].flush();
+  if (const cl::Event earlier = std::exchange(checkpoint_, done); earlier() != nullptr) earlier.wait();
+}
+
+}  // namespace tilecl::runtime

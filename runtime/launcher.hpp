@@ -1,0 +1,35 @@
+#pragma once
+
+#include "runtime/counters.hpp"
+#include "runtime/kernel.hpp"
+#include "runtime/monitor.hpp"
+#include "runtime/pacer.hpp"
+#include "runtime/queues.hpp"
+
+namespace tilecl::runtime {
+
+/// Enqueues kernels within the device's limits on size and time. It lets the host run ahead by about
+/// launch_ms and no more, so that a cancelled device is soon idle.
+class Launcher {
+ public:
+  Launcher(const Queues& queues, const Description& device, Counters& counters, Monitor& monitor)
+      : queues_(queues), limits_(device.limits), counters_(counters), monitor_(monitor), pacer_(device) {}
+
+  void launch(Kernel& kernel, const Grid& grid, const Arguments& arguments);
+
+ private:
+  void bind(Kernel& kernel, const Arguments& arguments, std::vector<cl::Event>& waits) const;
+  cl::Event enqueue(Kernel& kernel, const Grid& grid, std::uint64_t first, std::uint64_t groups,
+                    const Arguments& arguments, std::vector<cl::Event>& waits);
+  void bound_backlog(const cl::Event& done, double seconds);
+
+  const Queues& queues_;
+  const Limits& limits_;
+  Counters& counters_;
+  Monitor& monitor_;
+  Pacer pacer_;
+  cl::Event checkpoint_;
+  double seconds_since_checkpoint_ = 0;
+};
+
+}  // namespace tilecl::runtime

@@ -1,0 +1,163 @@
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <filesystem>
+#include <numeric>
+
+#include "suite.hpp"
+
+// Data that passes the device's memory or one allocation, and several devices.
+namespace bench {
+namespace {
+
+using tilecl::Array;
+using tilecl::Context;
+
+class StreamingCases {
+ public:
+  explicit StreamingCases(Suite& suite)
+      : suite_(suite), count_(std::int64_t{1} << (32 - suite.settings().shrink)) {}
+
+  void run() {
+    from_memory();
+    from_file();
+    ten_times();
+    allocations();
+    all_devices();
+  }
+
+ private:
+  /// Made on first use, and by all threads: there are 16 GiB of them.
+  std::span<const float> items(std::int64_t count) {
+    if (!items_) {
+      items_ = std::make_unique_for_overwrite<float[]>(count_);
+      fill_randomly({items_.get(), static_cast<std::size_t>(count_)}, 5);
+    }
+    return {items_.get(), static_cast<std::size_t>(count)};
+  }
+
+  Expected sum_of(std::int64_t count) {
+    return one(total(count, [x = items(count)](std::int64_t at) { return x[at]; }));
+  }
+
+  static double bytes(std::int64_t count) { return static_cast<double>(count) * sizeof(float); }
+  /// A limit that is `divisor` times smaller than the data.
+  std::string limit(const char* name, std::int64_t divisor) const {
+    return fmt::format("{}={}", name, count_ * 4 / divisor);
+  }
+
+  static Runner summing(const Array& x, std::string name = {}) {
+    Runner runner = to_host([x] { return sum(x); });
+    runner.name = std::move(name);
+    return runner;
+  }
+
+  /// Uploads from pinned memory just the bytes that a repeated sum of x does, since a part of x stays
+  /// resident.
+  std::vector<Contender> link_peers(const Array& x) {
+    sum(x).item<float>();
+    const std::uint64_t before = x.context().statistics().uploaded_bytes;
+    sum(x).item<float>();
+    const std::span<const float> start = items(count_ / 64);
+    piece_.assign(start.begin(), start.end());
+    const Task task{
+        .work = Work::upload, .x = &piece_, .bytes = x.context().statistics().uploaded_bytes - before};
+    if (task.bytes == 0) return {};
+    return suite_.peers(task, {std::ssize(piece_), [this](std::int64_t at) { return piece_[at]; }});
+  }
+
+  void from_memory() {
+    if (!suite_.wants("stream-sum") && !suite_.wants("stream-map")) return;
+    const std::vector<Context> contexts = suite_.contexts(limit("memory", 8));
+    std::vector<Array> arrays;
+    arrays.reserve(contexts.size());
+    for (const Context& context : contexts) arrays.push_back(tilecl::array(context, items(count_)));
+    const auto x_of = [&](const Context& context) { return arrays[&context - contexts.data()]; };
+    const Expected expected = sum_of(count_);
+    if (suite_.wants("stream-sum")) {
+      suite_.measure(
+          contexts, "stream-sum", bytes(count_),
+          [&](const Context& context) { return summing(x_of(context)); }, expected, link_peers(arrays[0]));
+    }
+    if (!suite_.wants("stream-map")) return;
+    const auto room = std::make_unique_for_overwrite<float[]>(count_);
+    const std::span z(room.get(), count_);
+    const auto mapping = [&](const Context& context) {
+      const auto run = [z, x = x_of(context)] { (2.5 * x + 1).read(z); };
+      const auto count_wrong = [&, run] {
+        // The runners share z, so each writes it once more.
+        z.front() = z.back() = 0;
+        run();
+        return Floats{static_cast<float>(total(count_, [&](std::int64_t at) {
+          return z[at] == static_cast<float>(2.5 * items_[at]) + 1 ? 0 : 1;
+        }))};
+      };
+      return Runner{{}, run, count_wrong};
+    };
+    suite_.measure(contexts, "stream-map", 2 * bytes(count_), mapping, one(0),
+                   {{summing(arrays[0], "tilecl's stream-sum"), expected}});
+  }
+
+  void from_file() {
+    if (!suite_.wants("stream-file")) return;
+    const std::vector<Context> contexts = suite_.contexts(limit("memory", 8));
+    const auto path = std::filesystem::temp_directory_path() / fmt::format("tilecl-bench-{}.npy", getpid());
+    save(tilecl::array(contexts[0], items(count_)), path);
+    std::vector<Array> arrays;
+    arrays.reserve(contexts.size());
+    for (const Context& context : contexts) arrays.push_back(load(context, path));
+    std::filesystem::remove(path);
+    suite_.measure(
+        contexts, "stream-file", bytes(count_),
+        [&](const Context& context) { return summing(arrays[&context - contexts.data()]); }, sum_of(count_),
+        link_peers(arrays[0]));
+  }
+
+  /// With so little memory that next to nothing of either size stays resident.
+  void ten_times() {
+    if (!suite_.wants("ten-times")) return;
+    const auto with = [&](const Context& context, std::int64_t count) {
+      return summing(tilecl::array(context, items(count)), "tilecl on a tenth");
+    };
+    const std::string memory = limit("memory", 128);
+    suite_.measure(suite_.contexts(memory), "ten-times", bytes(count_),
+                   [&](const Context& context) { return with(context, count_); }, sum_of(count_),
+                   {{with(suite_.contexts(memory)[0], count_ / 10), sum_of(count_ / 10)}});
+  }
+
+  /// A quarter of the data is the most that tilecl puts in one allocation.
+  void allocations() {
+    if (!suite_.wants("allocations")) return;
+    const std::int64_t count = count_ / 4;
+    const auto with = [&](const Context& context) {
+      return summing(tilecl::array(context, items(count)), "tilecl in one allocation");
+    };
+    suite_.measure(suite_.contexts(limit("alloc", 4 * 64)), "allocations", bytes(count), with, sum_of(count),
+                   {{with(suite_.contexts("")[0]), sum_of(count)}});
+  }
+
+  void all_devices() {
+    for (const bool streams : {false, true}) {
+      const char* name = streams ? "all-streamed" : "all-resident";
+      if (!suite_.wants(name)) continue;
+      const std::string limits = streams ? limit("memory", 8) : "";
+      const auto with = [&](const Context& context) {
+        return summing(tilecl::array(context, items(count_)), "tilecl on one device");
+      };
+      suite_.measure(suite_.contexts(limits, "all"), name, bytes(count_), with, sum_of(count_),
+                     {{with(suite_.contexts(limits)[0]), sum_of(count_)}});
+    }
+  }
+
+  Suite& suite_;
+  std::int64_t count_;
+  std::unique_ptr<float[]> items_;
+  Floats piece_;
+};
+
+}  // namespace
+
+void measure_streaming(Suite& suite) { StreamingCases(suite).run(); }
+
+}  // namespace bench

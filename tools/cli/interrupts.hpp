@@ -1,0 +1,24 @@
+#pragma once
+
+#include <tilecl/context.hpp>
+
+// Ctrl-C and SIGTERM cancel the work, so that it unwinds and its outputs are published whole or not at all.
+// The process then ends by that signal, as a shell expects; at the latest after a moment, as a compiler
+// cannot be interrupted.
+namespace cli {
+
+/// While it lives, an interrupt cancels the context.
+class InterruptGuard {
+ public:
+  explicit InterruptGuard(const tilecl::Context& context);
+  InterruptGuard(const InterruptGuard&) = delete;
+  InterruptGuard& operator=(const InterruptGuard&) = delete;
+  ~InterruptGuard();
+};
+
+/// Call it before any thread starts.
+void watch_for_interrupts();
+/// Ends the process if it has been interrupted.
+void honour_interrupt();
+
+}  // namespace cli

@@ -1,0 +1,49 @@
+#include "profile.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <chrono>
+#include <tilecl/tilecl.hpp>
+
+namespace cli {
+namespace {
+
+/// Bytes read and written in a second, by the best of a few passes over an array that fits.
+double copy_rate(const tilecl::Context& context) {
+  using Clock = std::chrono::steady_clock;
+  std::uint64_t bytes = context.devices().front().type == "cpu" ? 128 << 20 : 1 << 30;
+  for (const tilecl::DeviceInfo& device : context.devices()) bytes = std::min(bytes, device.memory_bytes / 4);
+  const tilecl::Array source = arange(context, bytes / 4, tilecl::DType::int32).eval();
+  std::chrono::duration<double> best = std::chrono::hours(1);
+  for (int attempt = 0; attempt < 4; ++attempt) {
+    context.finish();
+    const Clock::time_point start = Clock::now();
+    (~source).eval();
+    context.finish();
+    best = std::min<std::chrono::duration<double>>(best, Clock::now() - start);
+  }
+  return 2 * static_cast<double>(bytes) / best.count();
+}
+
+double megabytes(std::uint64_t bytes) { return static_cast<double>(bytes) / 1e6; }
+
+}  // namespace
+
+std::string profile_table(const tilecl::Context& context, const std::vector<tilecl::StepProfile>& steps) {
+  const double rate = copy_rate(context);
+  std::string text =
+      fmt::format("{:>10} {:>8} {:>6} {:>10} {:>8} {:>10} {:>10} {:>10}  step\n", "ms", "launches", "builds",
+                  "kernel MB", "of copy", "up MB", "down MB", "spill MB");
+  for (const auto& [step, seconds, used] : steps) {
+    text += fmt::format("{:10.3f} {:8} {:6} {:10.1f} {:7.1f}% {:10.1f} {:10.1f} {:10.1f}  {}\n",
+                        1e3 * seconds, used.launches, used.builds, megabytes(used.kernel_bytes),
+                        100 * static_cast<double>(used.kernel_bytes) / seconds / rate,
+                        megabytes(used.uploaded_bytes), megabytes(used.downloaded_bytes),
+                        megabytes(used.spilled_bytes), step);
+  }
+  return text + fmt::format("Copy bandwidth is {:.1f} GB/s. Lazy work counts for the step that needs it.\n",
+                            rate / 1e9);
+}
+
+}  // namespace cli

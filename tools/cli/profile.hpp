@@ -1,0 +1,12 @@
+#pragma once
+
+#include <string>
+#include <tilecl/job.hpp>
+#include <vector>
+
+namespace cli {
+
+/// The table that --profile prints. It measures the context's copy bandwidth, to compare the steps with.
+std::string profile_table(const tilecl::Context& context, const std::vector<tilecl::StepProfile>& steps);
+
+}  // namespace cli

@@ -1,0 +1,33 @@
+#pragma once
+
+#include <mutex>
+#include <string_view>
+#include <tilecl/context.hpp>
+
+namespace cli {
+
+/// Standard error, shared by notices and the progress bar. Any thread may use it.
+class Terminal {
+ public:
+  Terminal() = default;
+  Terminal(const Terminal&) = delete;
+  Terminal& operator=(const Terminal&) = delete;
+  ~Terminal() { close(); }
+
+  /// False if standard error is piped.
+  static bool can_draw();
+
+  void note(std::string_view text);
+  void show(const tilecl::Progress& progress);
+  /// Removes the bar for good.
+  void close();
+
+ private:
+  void erase_bar();
+
+  std::mutex mutex_;
+  bool has_bar_ = false;
+  bool is_closed_ = false;
+};
+
+}  // namespace cli
