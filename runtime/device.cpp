@@ -76,7 +76,7 @@ Kernel& Device::kernel(const std::string& key, const std::function<KernelSource(
 }
 
 void Device::launch(Kernel& kernel, const Grid& grid, const Arguments& arguments) {
-  parts_->launcher.launch(kernel, grid, arguments);
+  parts_->launcher.launch(grid.on_side_queue ? Queue::side : Queue::compute, kernel, grid, arguments);
 }
 
 void Device::finish() { parts_->queues.finish(); }

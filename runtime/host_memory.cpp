@@ -8,6 +8,7 @@
 #include <fstream>
 
 #include "runtime/arithmetic.hpp"
+#include "runtime/bulk_copy.hpp"
 #include "runtime/spill_file.hpp"
 
 namespace tilecl::runtime {
@@ -38,9 +39,7 @@ class MemoryStore : public WritableStore {
   void read(std::uint64_t at, std::span<std::byte> bytes) const override {
     std::memcpy(bytes.data(), bytes_ + at, bytes.size());
   }
-  void write(std::uint64_t at, std::span<const std::byte> bytes) override {
-    std::memcpy(bytes_ + at, bytes.data(), bytes.size());
-  }
+  void write(std::uint64_t at, std::span<const std::byte> bytes) override { bulk_copy(bytes, bytes_ + at); }
   const std::byte* data() const override { return bytes_; }
   std::byte* writable_data() override { return bytes_; }
 

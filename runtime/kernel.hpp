@@ -23,8 +23,9 @@ struct KernelSource {
 struct Grid {
   std::uint64_t groups = 0;
   std::uint64_t group_size = 1;
-  double cost = 1;          ///< Roughly, in instructions.
-  std::uint64_t bytes = 0;  ///< That it has to read or write.
+  double cost = 1;             ///< Roughly, in instructions.
+  std::uint64_t bytes = 0;     ///< That it has to read or write.
+  bool on_side_queue = false;  ///< It may then overlap the launches before and after it.
 };
 
 /// The arguments of one launch, in order. It leases the buffers among them.

@@ -7,8 +7,9 @@
 
 namespace tilecl::runtime {
 
-void Launcher::launch(Kernel& kernel, const Grid& grid, const Arguments& arguments) {
+void Launcher::launch(Queue queue, Kernel& kernel, const Grid& grid, const Arguments& arguments) {
   using Clock = std::chrono::steady_clock;
+  queue_ = queue;
   std::vector<cl::Event> waits;
   bind(kernel, arguments, waits);
   const double group_cost = grid.cost / static_cast<double>(grid.groups);
@@ -18,7 +19,7 @@ void Launcher::launch(Kernel& kernel, const Grid& grid, const Arguments& argumen
     Clock::time_point start;
     if (step.wants_timing) {
       if (!waits.empty()) cl::Event::waitForEvents(waits);
-      queues_[Queue::compute].finish();
+      for (const Queue busy : {Queue::compute, Queue::side}) queues_[busy].finish();
       start = Clock::now();
     }
     const cl::Event done = enqueue(kernel, grid, first, step.groups, arguments, waits);
@@ -39,7 +40,7 @@ void Launcher::bind(Kernel& kernel, const Arguments& arguments, std::vector<cl::
   cl_uint parameter = 1;
   for (const Arguments::Item& item : arguments.items()) {
     if (item.buffer) {
-      queues_.order_after(*item.buffer, Queue::compute, waits);
+      queues_.order_after(*item.buffer, queue_, waits);
       kernel.handle.setArg(parameter++, item.buffer->memory);
     } else if (item.size == 0) {
       kernel.handle.setArg(parameter++, cl::Buffer());
@@ -56,14 +57,14 @@ cl::Event Launcher::enqueue(Kernel& kernel, const Grid& grid, std::uint64_t firs
   for (std::uint64_t number = 0; number < plan.size(); ++number) {
     const GroupBox box = plan[number];
     kernel.handle.setArg(0, static_cast<cl_uint>(first + box.first[0]));
-    queues_[Queue::compute].enqueueNDRangeKernel(kernel.handle, cl::NullRange, box.count[0] * grid.group_size,
-                                                 grid.group_size, &waits, &done);
+    queues_[queue_].enqueueNDRangeKernel(kernel.handle, cl::NullRange, box.count[0] * grid.group_size,
+                                         grid.group_size, &waits, &done);
     ++counters_.launches;
     waits.clear();
     for (const Arguments::Item& item : arguments.items()) {
-      if (item.buffer) item.buffer->used(Queue::compute, done);
+      if (item.buffer) item.buffer->used(queue_, done);
     }
-    queues_.record(Queue::compute, kernel.name, grid.bytes / grid.groups * box.count[0], done);
+    queues_.record(queue_, kernel.name, grid.bytes / grid.groups * box.count[0], done);
   }
   return done;
 }
@@ -72,7 +73,7 @@ void Launcher::bound_backlog(const cl::Event& done, double seconds) {
   seconds_since_checkpoint_ += seconds;
   if (seconds_since_checkpoint_ < pacer_.slice() / 2) return;
   seconds_since_checkpoint_ = 0;
-  queues_[Queue::compute].flush();
+  queues_[queue_].flush();
   if (const cl::Event earlier = std::exchange(checkpoint_, done); earlier() != nullptr) earlier.wait();
 }
 

@@ -15,7 +15,7 @@ class Launcher {
   Launcher(const Queues& queues, const Description& device, Counters& counters, Monitor& monitor)
       : queues_(queues), limits_(device.limits), counters_(counters), monitor_(monitor), pacer_(device) {}
 
-  void launch(Kernel& kernel, const Grid& grid, const Arguments& arguments);
+  void launch(Queue queue, Kernel& kernel, const Grid& grid, const Arguments& arguments);
 
  private:
   void bind(Kernel& kernel, const Arguments& arguments, std::vector<cl::Event>& waits) const;
@@ -28,6 +28,7 @@ class Launcher {
   Counters& counters_;
   Monitor& monitor_;
   Pacer pacer_;
+  Queue queue_ = Queue::compute;  ///< Of the launch in hand.
   cl::Event checkpoint_;
   double seconds_since_checkpoint_ = 0;
 };

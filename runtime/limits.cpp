@@ -52,6 +52,7 @@ std::uint64_t parse_quantity(const std::string& name, const std::string& text, c
 
 [[noreturn]] void refuse_unknown(const std::string& name) {
   std::vector<std::string> names;
+  names.reserve(quantities.size() + switches.size());
   for (const auto& entry : quantities) names.push_back(entry.first);
   for (const auto& entry : switches) names.push_back(entry.first);
   fail(Blame::request, "unknown limit '{}' (the limits are {}){}", name, fmt::join(names, ", "),

@@ -7,7 +7,7 @@ namespace tilecl::runtime {
 namespace {
 
 const char* name_of(Queue queue) {
-  return std::array{"compute", "upload", "download", "setup"}.at(static_cast<int>(queue));
+  return std::array{"compute", "compute, side", "upload", "download", "setup"}.at(static_cast<int>(queue));
 }
 
 }  // namespace
@@ -33,6 +33,7 @@ Trace::Span Queues::host_span(Queue queue, std::size_t worker, std::uint64_t byt
 
 void Queues::order_after(const Block& block, Queue queue, std::vector<cl::Event>& waits) const {
   if (block.last_queue == queue || block.last_use() == nullptr) return;
+  if (block.last_use.getInfo<CL_EVENT_COMMAND_EXECUTION_STATUS>() == CL_COMPLETE) return;
   // A queue that was never flushed may never reach the event.
   (*this)[block.last_queue].flush();
   waits.push_back(block.last_use);

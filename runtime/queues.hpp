@@ -10,7 +10,8 @@
 namespace tilecl::runtime {
 
 /// `setup` touches and maps new memory, which should not wait behind the work on the others.
-enum class Queue { compute, upload, download, setup };
+/// Kernels on `side` may overlap those on `compute`.
+enum class Queue { compute, side, upload, download, setup };
 
 /// A device allocation. Its uses run in the order in which they were enqueued, whatever their queues.
 struct Block {
@@ -50,7 +51,7 @@ class Queues {
  private:
   cl::Device device_;
   cl::Context context_;
-  std::array<cl::CommandQueue, 4> queues_;
+  std::array<cl::CommandQueue, 5> queues_;
   Trace* trace_;
   std::string label_;
 };

@@ -13,6 +13,13 @@ std::uint64_t piece_bytes(const Limits& limits, const Tuning& tuning) {
       std::min({static_cast<std::uint64_t>(tuning.transfer_kib) << 10, limits.alloc, limits.memory / 128}));
 }
 
+/// Drivers spin in their own wait, and a crew of spinning threads would take the cores from those that copy.
+void await(const cl::Event& event, bool is_in_crew) {
+  while (is_in_crew && event.getInfo<CL_EVENT_COMMAND_EXECUTION_STATUS>() > CL_COMPLETE)
+    std::this_thread::sleep_for(std::chrono::microseconds(30));
+  event.wait();
+}
+
 std::vector<cl::Event> waits_for(const Queues& queues, const Block& block, Queue queue) {
   std::vector<cl::Event> waits;
   queues.order_after(block, queue, waits);
@@ -30,8 +37,14 @@ class Transfers::Upload : public Transfer {
         [this, start, fill = std::move(fill)](std::uint64_t at, std::uint64_t count, std::size_t worker) {
           Sender& sender = owner_.senders_[worker];
           Slot& slot = sender.slots.at(sender.turn++ % sender.slots.size());
-          fill(at, {owner_.when_free(slot), count});
-          send(slot, start + at, count);
+          const bool is_in_crew = worker < owner_.uploaders_.size();
+          fill(at, {owner_.when_free(slot, is_in_crew), count});
+          // A piece that waited in the queue would hold up those of other buffers. A lone piece is sent by
+          // the caller, which has to run ahead.
+          for (const cl::Event& event : waits_) {
+            if (is_in_crew) await(event, true);
+          }
+          send(slot, start + at, count, is_in_crew ? nullptr : &waits_);
         });
   }
   ~Upload() override { conclude(); }
@@ -42,12 +55,11 @@ class Transfers::Upload : public Transfer {
   }
 
  private:
-  void send(Slot& slot, std::uint64_t at, std::uint64_t count) {
+  void send(Slot& slot, std::uint64_t at, std::uint64_t count, const std::vector<cl::Event>* waits) {
     const Queues& queues = owner_.queues_;
     const std::scoped_lock lock(mutex_);
-    queues[Queue::upload].enqueueWriteBuffer(block_.memory, CL_FALSE, at, count, slot.memory->data(), &waits_,
+    queues[Queue::upload].enqueueWriteBuffer(block_.memory, CL_FALSE, at, count, slot.memory->data(), waits,
                                              &slot.busy);
-    waits_.clear();
     last_ = slot.busy;
     queues.record(Queue::upload, "upload", count, last_);
     queues[Queue::upload].flush();
@@ -74,10 +86,14 @@ class Transfers::Download : public Transfer {
                drain = std::move(drain)](std::uint64_t at, std::uint64_t count, std::size_t worker) {
                 const Queues& queues = owner.queues_;
                 Slot& slot = owner.receivers_[worker];
+                const bool is_in_crew = worker < owner.downloaders_.size();
+                for (const cl::Event& event : waits) await(event, is_in_crew);
                 queues[Queue::download].enqueueReadBuffer(memory, CL_FALSE, start + at, count,
-                                                          owner.when_free(slot), &waits, &slot.busy);
+                                                          owner.when_free(slot, is_in_crew), nullptr,
+                                                          &slot.busy);
                 queues.record(Queue::download, "download", count, slot.busy);
-                drain(at, {owner.when_free(slot), count});
+                queues[Queue::download].flush();
+                drain(at, {owner.when_free(slot, is_in_crew), count});
               }) {}
 
   void wait() override { task_.wait(); }
@@ -147,9 +163,9 @@ Transfers::Transfers(const Queues& queues, const Description& device, const Tuni
       senders_(uploaders_.size() + 1),
       receivers_(downloaders_.size() + 1) {}
 
-std::byte* Transfers::when_free(Slot& slot) const {
+std::byte* Transfers::when_free(Slot& slot, bool is_in_crew) const {
   if (!slot.memory) slot.memory.emplace(queues_, uploaders_.piece_bytes());
-  if (const cl::Event busy = std::exchange(slot.busy, {}); busy() != nullptr) busy.wait();
+  if (const cl::Event busy = std::exchange(slot.busy, {}); busy() != nullptr) await(busy, is_in_crew);
   return slot.memory->data();
 }
 

@@ -35,7 +35,7 @@ class Transfers {
     std::size_t turn = 0;
   };
 
-  std::byte* when_free(Slot& slot) const;
+  std::byte* when_free(Slot& slot, bool is_in_crew) const;
 
   const Queues& queues_;
   bool shares_host_memory_;

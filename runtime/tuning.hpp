@@ -26,8 +26,10 @@ struct Tuning {
   std::int64_t fold_least_steps = 0;      ///< Packs that make a work-item worth its start.
   std::int64_t fold_least_team = 0;       ///< Work-items on one row that make a full memory transaction.
   std::int64_t fold_columns = 0;          ///< Packs side by side in a group that reduces columns.
-  std::int64_t transfer_threads = 0;      ///< That copy through pinned memory, in each direction.
-  std::int64_t transfer_kib = 0;          ///< In each piece that they copy.
+  std::int64_t side_queue =
+      0;  ///< 1: independent tiles take turns on two queues, which hides the gaps between them.
+  std::int64_t transfer_threads = 0;  ///< That copy through pinned memory, in each direction.
+  std::int64_t transfer_kib = 0;      ///< In each piece that they copy.
   /// MB/s that a compute unit keeps up, and that the link carries (0 without one). They give each device its
   /// share of the tiles, and err low: a slow device with too much work holds up all the others.
   std::int64_t unit_rate = 0;

@@ -2,6 +2,7 @@
 
 #include "host/array/evaluate.hpp"
 #include "host/array/shape.hpp"
+#include "runtime/bulk_copy.hpp"
 
 namespace tilecl {
 
@@ -20,6 +21,7 @@ void Array::read(DType dtype, std::span<std::byte> destination) const {
   }
   const std::size_t item_bytes = size_of(node_->dtype);
   detail::read_items(*this, [&](std::uint64_t at, std::span<const std::byte> piece) {
+    if (dtype == node_->dtype) return runtime::bulk_copy(piece, &destination[at]);
     detail::convert(piece.data(), node_->dtype, &destination[at / item_bytes * size_of(dtype)], dtype,
                     piece.size() / item_bytes);
   });

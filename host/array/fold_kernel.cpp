@@ -72,7 +72,7 @@ void FoldKernel::add_target(runtime::Arguments& arguments, const FoldTarget& tar
 }
 
 void FoldKernel::launch(const Shape& extents, const FoldGrid& grid, std::span<const Binding> bindings,
-                        const FoldTarget& target) const {
+                        const FoldTarget& target, bool on_side_queue) const {
   runtime::Arguments arguments;
   for (const std::int64_t count :
        {slots(extents), steps(extents), grid.team, grid.share, outputs(extents), form_.row_items(extents)}) {
@@ -92,7 +92,9 @@ void FoldKernel::launch(const Shape& extents, const FoldGrid& grid, std::span<co
                             .expression = &expression_,
                             .form = &form_};
   device_.launch(kernel_for(device_, recipe),
-                 costed({static_cast<std::uint64_t>(grid.groups), static_cast<std::uint64_t>(group_)},
+                 costed({.groups = static_cast<std::uint64_t>(grid.groups),
+                         .group_size = static_cast<std::uint64_t>(group_),
+                         .on_side_queue = on_side_queue},
                         expression_, extents, bindings),
                  arguments);
 }

@@ -26,7 +26,7 @@ class FoldKernel {
 
   /// Leaves grid.splits states for each output. Only with one split may it finish them.
   void launch(const Shape& extents, const FoldGrid& grid, std::span<const Binding> bindings,
-              const FoldTarget& target) const;
+              const FoldTarget& target, bool on_side_queue = false) const;
   /// Merges each output's partial states, after its state in `earlier` if that is given.
   void merge(std::int64_t outputs, std::int64_t splits, const runtime::Buffer& partials,
              const runtime::Buffer& earlier, const FoldTarget& target) const;

@@ -31,10 +31,11 @@ Layout counting(const Shape& shape, const std::vector<std::size_t>& order, const
                 bool chosen) {
   Layout layout{0, std::vector<std::int64_t>(shape.size())};
   std::int64_t stride = 1;
-  for (auto axis = order.rbegin(); axis != order.rend(); ++axis) {
-    if (reduced[*axis] != chosen) continue;
-    layout.strides[*axis] = stride;
-    stride *= shape[*axis];
+  for (std::size_t place = order.size(); place-- > 0;) {
+    const std::size_t axis = order[place];
+    if (reduced[axis] != chosen) continue;
+    layout.strides[axis] = stride;
+    stride *= shape[axis];
   }
   return layout;
 }

@@ -79,13 +79,16 @@ class HostFold : FoldTiles {
  public:
   HostFold(Engine& engine, const Expression& expression, const Domain& domain, const Reducer& reducer,
            PendingStates& states)
-      : FoldTiles(engine, expression, domain, reducer), states_(states), outboxes_(engine.devices().size()) {}
+      : FoldTiles(engine, expression, domain, reducer),
+        states_(states),
+        outboxes_(2 * engine.devices().size()) {}
 
   void run() {
     walk(0, [&](const Block& block, const Box& next) {
       const std::size_t owner = schedule.owner_by_input(next);
-      schedule.add(next, owner, [this, owner, first = block.first_output](const Box& box) {
-        run_tile(owner, first, box);
+      const std::size_t queue = 2 * owner + (schedule.takes_side_queue(owner) ? 1 : 0);
+      schedule.add(next, owner, [this, queue, first = block.first_output](const Box& box) {
+        run_tile(queue, first, box);
       });
     });
     send();
@@ -98,12 +101,13 @@ class HostFold : FoldTiles {
     std::int64_t used = 0;
   };
 
-  void run_tile(std::size_t owner, std::int64_t first_output, const Box& box) {
+  void run_tile(std::size_t queue, std::int64_t first_output, const Box& box) {
+    const std::size_t owner = queue / 2;
     constexpr std::int64_t outbox_bytes = 64 << 10;
     const FoldGrid grid = kernels[owner].grid(box.extents, engine.chunk_bytes());
     const std::int64_t outputs = kernels[owner].outputs(box.extents);
     const std::int64_t count = grid.splits * outputs;
-    Outbox& outbox = outboxes_[owner];
+    Outbox& outbox = outboxes_[queue];
     if (outbox.buffer && outbox.used + count > outbox.room) send();
     if (!outbox.buffer) {
       const bool is_only_tile = box.extents == domain.extents;
@@ -113,29 +117,29 @@ class HostFold : FoldTiles {
     }
     Tile tile(engine, device(owner));
     kernels[owner].launch(box.extents, grid, tile.fetch_inputs(expression, domain, box),
-                          {outbox.buffer, nullptr, outbox.used});
+                          {outbox.buffer, nullptr, outbox.used}, queue % 2 == 1);
     batch_.push_back({nullptr, outbox.used * reducer.state_bytes, grid.splits, first_output, outputs});
-    owners_.push_back(owner);
+    queues_.push_back(queue);
     outbox.used += count;
   }
 
   void send() {
-    for (std::size_t owner = 0; owner < outboxes_.size(); ++owner) {
-      const Outbox outbox = std::exchange(outboxes_[owner], {});
+    for (std::size_t queue = 0; queue < outboxes_.size(); ++queue) {
+      const Outbox outbox = std::exchange(outboxes_[queue], {});
       if (outbox.used == 0) continue;
-      const auto source = device(owner).read_later(outbox.buffer, outbox.used * reducer.state_bytes);
+      const auto source = device(queue / 2).read_later(outbox.buffer, outbox.used * reducer.state_bytes);
       for (std::size_t tile = 0; tile < batch_.size(); ++tile) {
-        if (owners_[tile] == owner) batch_[tile].source = source;
+        if (queues_[tile] == queue) batch_[tile].source = source;
       }
     }
-    owners_.clear();
+    queues_.clear();
     states_.add(std::exchange(batch_, {}));
   }
 
   PendingStates& states_;
-  std::vector<Outbox> outboxes_;
+  std::vector<Outbox> outboxes_;  ///< Two for each device: for its compute queue and its side queue.
   std::vector<PendingStates::Partials> batch_;
-  std::vector<std::size_t> owners_;
+  std::vector<std::size_t> queues_;  ///< Of each tile in the batch.
 };
 
 /// States from another device travel as a chunk, and are merged a few tiles later so that nobody waits.

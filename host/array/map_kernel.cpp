@@ -55,7 +55,7 @@ MapKernel::MapKernel(runtime::Device& device, const Expression& expression, cons
   unroll_ = std::min(side_ * side_ / group_, power_below<std::int64_t>(64 / std::ssize(expression.code)));
 }
 
-void MapKernel::launch(const Shape& extents, std::span<const Binding> bindings) const {
+void MapKernel::launch(const Shape& extents, std::span<const Binding> bindings, bool on_side_queue) const {
   runtime::Arguments arguments;
   const std::int64_t packs = form_.row_packs(extents);
   std::int64_t groups = 0;
@@ -76,8 +76,10 @@ void MapKernel::launch(const Shape& extents, std::span<const Binding> bindings) 
                             .expression = &expression_,
                             .form = &form_};
   device_.launch(kernel_for(device_, recipe),
-                 costed({static_cast<std::uint64_t>(groups), static_cast<std::uint64_t>(group_)}, expression_,
-                        extents, bindings),
+                 costed({.groups = static_cast<std::uint64_t>(groups),
+                         .group_size = static_cast<std::uint64_t>(group_),
+                         .on_side_queue = on_side_queue},
+                        expression_, extents, bindings),
                  arguments);
 }
 

@@ -13,7 +13,7 @@ class MapKernel {
 
   const KernelForm& form() const { return form_; }
   /// `bindings` holds the inputs and then the target.
-  void launch(const Shape& extents, std::span<const Binding> bindings) const;
+  void launch(const Shape& extents, std::span<const Binding> bindings, bool on_side_queue = false) const;
 
  private:
   runtime::Device& device_;

@@ -35,12 +35,12 @@ void map_tiles(Engine& engine, const Expression& expression, const Domain& domai
   tiler.walk(domain.whole(), std::vector(domain.extents.size(), Cut::split), [&](const Box& next) {
     const std::size_t owner =
         schedule.owner(span_of(*target.layout, next).low / engine.chunk_items(expression.dtype()));
-    schedule.add(next, owner, [&, owner](const Box& box) {
+    schedule.add(next, owner, [&, owner, side = schedule.takes_side_queue(owner)](const Box& box) {
       runtime::Device& device = *engine.devices()[owner];
       Tile tile(engine, device);
       std::vector<Binding> bindings = tile.fetch_inputs(expression, domain, box);
       bindings.push_back(open(tile, device, box));
-      kernels[owner].launch(box.extents, bindings);
+      kernels[owner].launch(box.extents, bindings, side);
       close(tile, device, box, bindings.back());
     });
   });

@@ -42,6 +42,18 @@ std::size_t Schedule::owner_by_input(const Box& box) {
   return owner(span.high - span.low < 2 * chunk_items ? span.low / chunk_items : turns_++);
 }
 
+bool Schedule::takes_side_queue(std::size_t device) {
+  if (engine_.devices()[device]->tuning().side_queue == 0) return false;
+  tiles_of_device_.resize(engine_.devices().size());
+  if (tiles_of_device_[device]++ % 2 == 0) return false;
+  for (std::size_t input = 0; input < expression_.inputs.size(); ++input) {
+    const Storage* storage = expression_.inputs[input].storage.get();
+    if (storage == nullptr || storage->size() == 1) continue;
+    if (storage->chunk_count() == 1 || domain_.layouts[input].strides.front() == 0) return false;
+  }
+  return true;
+}
+
 void Schedule::add(const Box& box, std::size_t device, Work work) {
   if (box.extents == domain_.extents) return run(box, work);
   Tile(engine_, *engine_.devices()[device]).fetch_ahead(expression_, domain_, box);

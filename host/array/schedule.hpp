@@ -25,6 +25,9 @@ class Schedule {
   /// turn.
   std::size_t owner_by_input(const Box& box);
 
+  /// Whether the device's next tile goes to its side queue. Every second one does, if tiles share no buffer.
+  bool takes_side_queue(std::size_t device);
+
   void add(const Box& box, std::size_t device, Work work);
   /// Runs the tiles that are left.
   void finish();
@@ -39,6 +42,7 @@ class Schedule {
   std::optional<Shares> shares_;
   std::optional<std::size_t> largest_input_;
   std::int64_t turns_ = 0;
+  std::vector<std::int64_t> tiles_of_device_;
   std::list<std::pair<Box, Work>> waiting_;
 };
 

@@ -204,31 +204,33 @@ Reducer instantiate(std::string_view file, DType result, const Switches& switche
           }};
 }
 
+template <class T>
+Reducer reducer_for(ReducerKind kind, const Switches& switches, double ddof) {
+  constexpr DType dtype = dtype_of<T>();
+  if (kind == ReducerKind::extreme) return instantiate<Extreme, T>("extreme", dtype, switches, ddof);
+  if (kind == ReducerKind::extreme_position) {
+    return instantiate<ExtremePosition, T, std::int64_t>("extreme_position", DType::int64, switches, ddof);
+  }
+  if constexpr (!std::is_integral_v<T>) {
+    if (kind == ReducerKind::sum) return instantiate<Sum, T>("sum", dtype, switches, ddof);
+    if (kind == ReducerKind::product)
+      return instantiate<ScaledProduct, T>("scaled_product", dtype, switches, ddof);
+    if (kind == ReducerKind::mean) return instantiate<Mean, T>("mean", dtype, switches, ddof);
+  } else if constexpr (sizeof(T) == 8) {
+    if (kind == ReducerKind::sum) return instantiate<Sum, T>("sum", dtype, switches, ddof);
+    if (kind == ReducerKind::product) return instantiate<Product, T>("product", dtype, switches, ddof);
+  }
+  if constexpr (std::is_floating_point_v<T>) {
+    if (kind == ReducerKind::moments) return instantiate<Moments, T>("moments", dtype, switches, ddof);
+    if (kind == ReducerKind::norm) return instantiate<Norm, T>("norm", dtype, switches, ddof);
+  }
+  throw std::logic_error("this reducer does not take this type");
+}
+
 }  // namespace
 
 Reducer make_reducer(ReducerKind kind, DType dtype, const Switches& switches, double ddof) {
-  return with_type(dtype, [&]<class T>(T /*zero*/) {
-    if (kind == ReducerKind::extreme) return instantiate<Extreme, T>("extreme", dtype, switches, ddof);
-    if (kind == ReducerKind::extreme_position) {
-      return instantiate<ExtremePosition, T, std::int64_t>("extreme_position", DType::int64, switches, ddof);
-    }
-    if constexpr (!std::is_integral_v<T> || sizeof(T) == 8) {
-      if (kind == ReducerKind::sum) return instantiate<Sum, T>("sum", dtype, switches, ddof);
-    }
-    if constexpr (std::is_integral_v<T> && sizeof(T) == 8) {
-      if (kind == ReducerKind::product) return instantiate<Product, T>("product", dtype, switches, ddof);
-    }
-    if constexpr (!std::is_integral_v<T>) {
-      if (kind == ReducerKind::product)
-        return instantiate<ScaledProduct, T>("scaled_product", dtype, switches, ddof);
-      if (kind == ReducerKind::mean) return instantiate<Mean, T>("mean", dtype, switches, ddof);
-    }
-    if constexpr (std::is_floating_point_v<T>) {
-      if (kind == ReducerKind::moments) return instantiate<Moments, T>("moments", dtype, switches, ddof);
-      if (kind == ReducerKind::norm) return instantiate<Norm, T>("norm", dtype, switches, ddof);
-    }
-    throw std::logic_error("this reducer does not take this type");
-  });
+  return with_type(dtype, [&]<class T>(T /*zero*/) { return reducer_for<T>(kind, switches, ddof); });
 }
 
 }  // namespace tilecl::detail

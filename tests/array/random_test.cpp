@@ -43,7 +43,7 @@ class Round {
         pick({"", "alloc=1KiB", "alloc=4KiB,memory=64KiB", "memory=16KiB", "memory=16KiB,host_memory=8KiB"});
     return {.device = pick({"", "all"}),
             .limits = memory + pick({"", ",group=1", ",group=5,launch_groups=3", ",group=33,local=1KiB"}),
-            .tuning = pick({"cpu", "gpu", "gpu,fold_least_steps=1"})};
+            .tuning = pick({"cpu", "gpu", "gpu,fold_least_steps=1,side_queue=1"})};
   }
 
   Shape random_shape() {
