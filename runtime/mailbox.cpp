@@ -37,23 +37,28 @@ Mailbox::Mailbox(const Queues& queues, const Limits& limits)
       slot_bytes_(std::min({std::uint64_t{1} << 20, limits.alloc, limits.memory / 8}) / slot_count) {}
 
 std::shared_ptr<Readback> Mailbox::read(Block& block, std::size_t bytes) {
+  // Behind its kernel on the same queue, the read needs no event to wait for.
+  const Queue queue = block.last_queue;
   std::shared_ptr<Letter> letter;
+  Slot* slot = nullptr;
   if (bytes <= slot_bytes_) {
     if (!memory_) memory_.emplace(queues_, slot_bytes_ * slot_count);
-    const std::size_t slot = turn_++ % slot_count;
-    if (const auto unread = letters_.at(slot).lock()) unread->bytes();
-    letter = std::make_shared<Letter>(memory_->data() + slot * slot_bytes_, bytes);
-    letters_.at(slot) = letter;
+    const std::size_t number = turn_++ % slot_count;
+    slot = &slots_.at(number);
+    if (const auto unread = slot->letter.lock()) unread->bytes();
+    slot->letter = letter = std::make_shared<Letter>(memory_->data() + number * slot_bytes_, bytes);
   } else {
     letter = std::make_shared<Letter>(nullptr, bytes);
   }
+  // A letter that nobody wants any more may still be on its way into the slot.
   std::vector<cl::Event> waits;
-  queues_.order_after(block, Queue::compute, waits);
-  queues_[Queue::compute].enqueueReadBuffer(block.memory, CL_FALSE, 0, bytes, letter->destination(), &waits,
-                                            &letter->arrived);
-  block.used(Queue::compute, letter->arrived);
-  queues_.record(Queue::compute, "read partial states", bytes, letter->arrived);
-  queues_[Queue::compute].flush();
+  if (slot != nullptr) queues_.order_after(slot->uses, queue, waits);
+  queues_[queue].enqueueReadBuffer(block.memory, CL_FALSE, 0, bytes, letter->destination(), &waits,
+                                   &letter->arrived);
+  block.used(queue, letter->arrived);
+  if (slot != nullptr) slot->uses.used(queue, letter->arrived);
+  queues_.record(queue, "read partial states", bytes, letter->arrived);
+  queues_[queue].flush();
   return letter;
 }
 

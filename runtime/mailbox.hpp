@@ -18,12 +18,16 @@ class Mailbox {
 
  private:
   class Letter;
+  struct Slot {
+    std::weak_ptr<Letter> letter;
+    Block uses;
+  };
   static constexpr std::size_t slot_count = 8;
 
   const Queues& queues_;
   std::size_t slot_bytes_;
   std::optional<PinnedMemory> memory_;
-  std::array<std::weak_ptr<Letter>, slot_count> letters_;
+  std::array<Slot, slot_count> slots_;
   std::size_t turn_ = 0;
 };
 

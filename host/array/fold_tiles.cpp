@@ -103,7 +103,8 @@ class HostFold : FoldTiles {
 
   void run_tile(std::size_t queue, std::int64_t first_output, const Box& box) {
     const std::size_t owner = queue / 2;
-    constexpr std::int64_t outbox_bytes = 64 << 10;
+    // Small enough that the host has merged most states by the time that the last kernel ends.
+    constexpr std::int64_t outbox_bytes = 16 << 10;
     const FoldGrid grid = kernels[owner].grid(box.extents, engine.chunk_bytes());
     const std::int64_t outputs = kernels[owner].outputs(box.extents);
     const std::int64_t count = grid.splits * outputs;

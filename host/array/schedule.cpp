@@ -1,5 +1,6 @@
 #include "host/array/schedule.hpp"
 
+#include <algorithm>
 #include <set>
 
 #include "host/array/shape.hpp"
@@ -58,7 +59,10 @@ void Schedule::add(const Box& box, std::size_t device, Work work) {
   if (box.extents == domain_.extents) return run(box, work);
   Tile(engine_, *engine_.devices()[device]).fetch_ahead(expression_, domain_, box);
   waiting_.emplace_back(box, std::move(work));
-  if (waiting_.size() <= engine_.devices().size()) return;
+  // About six chunks on their way keep a link busy, and still leave most of the memory alone.
+  const std::size_t ahead =
+      std::clamp<std::size_t>(6 / std::max<std::size_t>(expression_.inputs.size(), 1), 1, 3);
+  if (waiting_.size() <= ahead * engine_.devices().size()) return;
   run(waiting_.front().first, waiting_.front().second);
   waiting_.pop_front();
 }

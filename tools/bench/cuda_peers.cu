@@ -76,6 +76,19 @@ Runner dot(const std::shared_ptr<float>& x, const std::shared_ptr<float>& y, int
           [=] { return Floats{*result}; }};
 }
 
+Runner pinned_upload(const Floats& x, std::uint64_t bytes) {
+  const std::uint64_t piece = x.size() * sizeof(float);
+  const auto host = pinned<float>(x.size());
+  std::copy(x.begin(), x.end(), host.get());
+  const auto room = on_device<float>(x.size());
+  const auto upload = [=] {
+    for (std::uint64_t done = 0; done < bytes; done += piece) {
+      check(cudaMemcpyAsync(room.get(), host.get(), std::min(piece, bytes - done), cudaMemcpyHostToDevice));
+    }
+  };
+  return stored("CUDA's pinned upload", upload, room, x.size());
+}
+
 Runner row_sums(const std::shared_ptr<float>& x, int rows, int length) {
   std::vector<int> starts(rows + 1);
   for (int row = 0; row <= rows; ++row) starts[row] = row * length;
@@ -102,6 +115,8 @@ Runners cuda_peers(const Task& task, const std::string& device) {
       return {reduction(task.work, on_device(*task.x), count)};
     case Work::dot:
       return {dot(on_device(*task.x), on_device(*task.y), count)};
+    case Work::upload:
+      return {pinned_upload(*task.x, task.bytes)};
     case Work::row_sums:
       return {row_sums(on_device(*task.x), count / task.row_length, task.row_length)};
     default:

@@ -57,18 +57,19 @@ Runner runner(const char* name, const std::shared_ptr<Setup>& setup, void (*run)
 }
 
 /// The least that OpenCL can do: one launch with its arguments already set, and a read into pinned memory.
-Runner bare_sum(const std::shared_ptr<Setup>& setup) {
+Runner bare_sum(const std::shared_ptr<Setup>& setup, bool read_blocks) {
   compute::kernel kernel = compute::kernel::create_with_source(small_sum_source, "small_sum", setup->context);
   kernel.set_args(setup->x.get_buffer(), static_cast<cl_uint>(setup->x.size()), setup->out.get_buffer());
   const compute::buffer pinned(setup->context, sizeof(float), CL_MEM_ALLOC_HOST_PTR);
   auto* host = static_cast<float*>(
       setup->queue.enqueue_map_buffer(pinned, CL_MAP_READ | CL_MAP_WRITE, 0, sizeof(float)));
   const std::size_t group = (setup->queue.get_device().type() & compute::device::cpu) != 0 ? 1 : 256;
-  return {"bare OpenCL",
+  return {read_blocks ? "bare OpenCL, blocking read" : "bare OpenCL, read and finish",
           [=, keep = pinned] {
             clEnqueueNDRangeKernel(setup->queue, kernel, 1, nullptr, &group, &group, 0, nullptr, nullptr);
-            clEnqueueReadBuffer(setup->queue, setup->out.get_buffer().get(), CL_TRUE, 0, sizeof(float), host,
-                                0, nullptr, nullptr);
+            clEnqueueReadBuffer(setup->queue, setup->out.get_buffer().get(), read_blocks ? CL_TRUE : CL_FALSE,
+                                0, sizeof(float), host, 0, nullptr, nullptr);
+            if (!read_blocks) clFinish(setup->queue);
           },
           [=] { return Floats{*host}; }};
 }
@@ -78,7 +79,7 @@ Runner pinned_upload(const std::shared_ptr<Setup>& setup, const Task& task) {
   const compute::buffer pinned(setup->context, piece, CL_MEM_ALLOC_HOST_PTR);
   auto* host = static_cast<float*>(setup->queue.enqueue_map_buffer(pinned, CL_MAP_WRITE, 0, piece));
   std::ranges::copy(*task.x, host);
-  return {"pinned upload",
+  return {"OpenCL's pinned upload",
           [=, keep = pinned, bytes = task.bytes] {
             for (std::uint64_t done = 0; done < bytes; done += piece) {
               setup->queue.enqueue_write_buffer_async(setup->out.get_buffer(), 0,
@@ -137,7 +138,7 @@ Runners opencl_peers(const Task& task, const std::string& device) {
     case Work::upload:
       return {pinned_upload(setup(), task)};
     case Work::small_sum:
-      return {bare_sum(setup())};
+      return {bare_sum(setup(), true), bare_sum(setup(), false)};
     default:
       return {};
   }

@@ -104,6 +104,8 @@ class StreamingCases {
     const std::vector<Context> contexts = suite_.contexts(limit("memory", 8));
     const auto path = std::filesystem::temp_directory_path() / fmt::format("tilecl-bench-{}.npy", getpid());
     save(tilecl::array(contexts[0], items(count_)), path);
+    // The file stays cached, and the disk is idle while it is read.
+    sync();
     std::vector<Array> arrays;
     arrays.reserve(contexts.size());
     for (const Context& context : contexts) arrays.push_back(load(context, path));
