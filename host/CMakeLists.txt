@@ -3,6 +3,8 @@ file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
 add_library(tilecl_host OBJECT ${sources})
 target_include_directories(tilecl_host PUBLIC include)
 target_compile_definitions(tilecl_host PRIVATE TILECL_VERSION="${PROJECT_VERSION}")
+# No over-aligned state crosses into code from another compiler, so the note about its ABI is noise.
+set_source_files_properties(ops/reducers.cpp PROPERTIES COMPILE_OPTIONS -Wno-psabi)
 target_link_libraries(tilecl_host PUBLIC tilecl_runtime PRIVATE nlohmann_json::nlohmann_json)
 
 add_library(tilecl SHARED)

@@ -125,10 +125,10 @@ const Chunk::Home& Chunk::home() {
   return home_;
 }
 
-void Chunk::fill(const Fill& source) {
-  const std::shared_ptr<WritableStore> store = host_.allocate(bytes_);
-  host_.fill(*store, bytes_, source);
+std::shared_ptr<WritableStore> Chunk::new_home() {
+  std::shared_ptr<WritableStore> store = host_.allocate(bytes_);
   home_ = {store, 0};
+  return store;
 }
 
 void Chunk::read(std::uint64_t at, std::uint64_t bytes, const Drain& drain) {

@@ -34,8 +34,8 @@ class Chunk {
   /// As read_on(), and that copy becomes the only one.
   Buffer write_on(Device& device);
 
-  /// Gives a new chunk its content, off the devices.
-  void fill(const Fill& source);
+  /// Gives a new chunk a home, all of which the caller writes before the chunk is used.
+  std::shared_ptr<WritableStore> new_home();
   /// Its copy off the devices, making one if need be.
   const Home& home();
   /// Hands a range to the host from wherever it lies.

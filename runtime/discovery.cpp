@@ -5,6 +5,7 @@
 #include <mutex>
 
 #include "runtime/error.hpp"
+#include "runtime/machine.hpp"
 #include "runtime/opencl.hpp"
 #include "runtime/quirks.hpp"
 
@@ -43,6 +44,8 @@ Description describe(const cl::Platform& platform, const cl::Device& device) {
                                 device.getInfo<CL_DEVICE_MAX_WORK_ITEM_SIZES>().at(0));
   found.limits.local = device.getInfo<CL_DEVICE_LOCAL_MEM_SIZE>();
   found.limits.fp64 = device.getInfo<CL_DEVICE_EXTENSIONS>().find("cl_khr_fp64") != std::string::npos;
+  // Drivers know nothing of a container's limit, and arrays on the host need their share too.
+  if (found.shares_host_memory) found.limits.memory = std::min(found.limits.memory, machine_memory() / 3 * 2);
   found.limits = usable_limits(found);
   found.handle = device();
   return found;

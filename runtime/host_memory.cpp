@@ -1,11 +1,9 @@
 #include "runtime/host_memory.hpp"
 
 #include <sys/mman.h>
-#include <unistd.h>
 
 #include <cstdlib>
 #include <cstring>
-#include <fstream>
 
 #include "runtime/arithmetic.hpp"
 #include "runtime/bulk_copy.hpp"
@@ -80,13 +78,6 @@ void HostMemory::read(const Store& store, std::uint64_t at, std::uint64_t bytes,
     store.read(at + done, piece);
     drain(done, piece);
   }).wait();
-}
-
-std::uint64_t default_host_budget() {
-  std::uint64_t bytes = static_cast<std::uint64_t>(sysconf(_SC_PHYS_PAGES)) * sysconf(_SC_PAGESIZE);
-  if (std::uint64_t limit = 0; std::ifstream("/sys/fs/cgroup/memory.max") >> limit)
-    bytes = std::min(bytes, limit);
-  return bytes / 2;
 }
 
 }  // namespace tilecl::runtime

@@ -32,7 +32,4 @@ class HostMemory {
   Crew crew_;
 };
 
-/// Half of the machine's memory, or of its container's.
-std::uint64_t default_host_budget();
-
 }  // namespace tilecl::runtime

@@ -85,11 +85,10 @@ std::unique_ptr<Block> Pool::create(std::size_t bytes, const std::byte* borrowed
 
 bool Pool::make_room() {
   if (!spare_.empty()) {
-    const auto largest = std::prev(spare_.end());
+    const std::unique_ptr<Block> largest = std::move(spare_.extract(std::prev(spare_.end())).mapped());
+    held_bytes_ -= largest->bytes;
     // The driver keeps a buffer for as long as queued work uses it, which would overdraw the budget.
-    if (const cl::Event& use = largest->second->last_use; use() != nullptr) use.wait();
-    held_bytes_ -= largest->first;
-    spare_.erase(largest);
+    if (largest->last_use() != nullptr) largest->last_use.wait();
     return true;
   }
   const std::vector<const Tenant*> leaving = next_to_go();
@@ -113,7 +112,8 @@ std::vector<const Tenant*> Pool::next_to_go() const {
   };
   // A stream recycles its last few buffers, enough to keep the queues busy. Whatever else is resident stays,
   // the stream's own start included, which the next pass over it then finds in place.
-  const auto stream = idle(tenants_.rbegin(), tenants_.rend(), stream_buffers,
+  const auto recent = std::next(tenants_.rbegin(), std::min<std::ptrdiff_t>(std::ssize(tenants_), 64));
+  const auto stream = idle(tenants_.rbegin(), recent, stream_buffers,
                            [](const Tenant& tenant) { return tenant.streams && !tenant.awaited; });
   if (stream.size() == stream_buffers) return {stream.rbegin(), stream.rbegin() + look_ahead};
   auto oldest = idle(tenants_.begin(), tenants_.end(), look_ahead,

@@ -51,6 +51,8 @@ class Transfers::Upload : public Transfer {
 
   void wait() override {
     task_->wait();
+    // Later commands wait only for the last piece, and would not notice that another had failed.
+    if (pieces_.size() > 1) cl::Event::waitForEvents(pieces_);
     conclude();
   }
 
@@ -60,21 +62,22 @@ class Transfers::Upload : public Transfer {
     const std::scoped_lock lock(mutex_);
     queues[Queue::upload].enqueueWriteBuffer(block_.memory, CL_FALSE, at, count, slot.memory->data(), waits,
                                              &slot.busy);
-    last_ = slot.busy;
-    queues.record(Queue::upload, "upload", count, last_);
+    pieces_.push_back(slot.busy);
+    queues.record(Queue::upload, "upload", count, slot.busy);
     queues[Queue::upload].flush();
   }
 
   void conclude() {
     task_.reset();
-    if (last_() != nullptr) block_.used(Queue::upload, std::exchange(last_, {}));
+    if (!pieces_.empty()) block_.used(Queue::upload, pieces_.back());
+    pieces_.clear();
   }
 
   Transfers& owner_;
   Block& block_;
   std::mutex mutex_;
   std::vector<cl::Event> waits_;
-  cl::Event last_;  ///< The queue is in order, so this piece arrives last.
+  std::vector<cl::Event> pieces_;  ///< In the order in which they arrive.
   std::optional<Crew::Task> task_;
 };
 

@@ -7,6 +7,7 @@
 #include "runtime/arithmetic.hpp"
 #include "runtime/choice.hpp"
 #include "runtime/discovery.hpp"
+#include "runtime/machine.hpp"
 #include "runtime/text.hpp"
 
 namespace tilecl::detail {
@@ -71,7 +72,7 @@ void Engine::plan_memory() {
     ++peers;
     resident_bytes_ += static_cast<std::int64_t>(device->limits().memory);
   }
-  host_memory_.emplace(std::min(devices_.front()->limits().host_memory, runtime::default_host_budget()),
+  host_memory_.emplace(std::min(devices_.front()->limits().host_memory, runtime::machine_memory() / 2),
                        monitor_);
 
   // A tile lends whole chunks up to half the memory and assembles up to a quarter. The rest is scratch.

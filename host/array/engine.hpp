@@ -38,7 +38,7 @@ class Engine {
   const std::vector<std::unique_ptr<runtime::Device>>& devices() const { return devices_; }
   runtime::HostMemory& host_memory() { return *host_memory_; }
   /// Needs no lock.
-  runtime::Monitor& monitor() { return monitor_; }
+  runtime::Monitor& monitor() const { return monitor_; }
   ProgressReporter& progress() { return progress_; }
 
   /// A power of two, small enough that any device holds the chunks of two tiles.
@@ -74,7 +74,7 @@ class Engine {
   void open_devices(const ContextOptions& options);
   void plan_memory();
 
-  runtime::Monitor monitor_;
+  mutable runtime::Monitor monitor_;
   std::recursive_mutex mutex_;
   int depth_ = 0;
   std::vector<std::unique_ptr<runtime::Device>> devices_;

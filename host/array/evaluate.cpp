@@ -16,7 +16,11 @@ const Input* as_run(const Expression& expression) {
 
 Expression computed(const std::shared_ptr<Engine>& engine, const Expression& expression) {
   auto storage = std::make_shared<Storage>(engine, expression.dtype(), count_items(expression.shape));
-  map_into(*engine, expression, storage, dense_layout(expression.shape));
+  if (turns_large_input(*engine, expression)) {
+    storage->receive([&](const runtime::Drain& drain) { map_to_host(*engine, expression, drain); });
+  } else {
+    map_into(*engine, expression, storage, dense_layout(expression.shape));
+  }
   return stored(expression.shape, std::move(storage));
 }
 
@@ -31,15 +35,17 @@ void write_locked(Array& target, const std::function<Layout(Layout)>& select, co
     // Computed first, the right side lets go of the target, whose chunks then need no copy.
     right = computed(engine, right);
   }
+  if (turns_large_input(*engine, right)) right = computed(engine, right);
   const Expression source = expression_of(broadcast_to("assignment", value, shape));
 
   if (Handles::node(target).use_count() > 1) target = make_array(engine, Handles::node(target)->expression);
   Input& place = Handles::node(target)->expression.inputs[0];
   if (place.storage.use_count() > 1) place.storage = std::make_shared<Storage>(*place.storage);
+  const std::int64_t writes = place.storage->writes();
   try {
     map_into(*engine, source, place.storage, select(place.layout));
   } catch (...) {
-    place.storage->spoil();
+    if (place.storage->writes() != writes) place.storage->spoil();
     throw;
   }
 }

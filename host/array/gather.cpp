@@ -50,8 +50,10 @@ void copy_run(const std::byte* from, Axis run, std::int64_t item_bytes, std::byt
 
 }  // namespace
 
-HostGather::HostGather(const Storage& storage, Region region, const std::vector<Piece>& pieces)
-    : region_(std::move(region)),
+HostGather::HostGather(const Storage& storage, Region region, const std::vector<Piece>& pieces,
+                       const runtime::Monitor& monitor)
+    : monitor_(monitor),
+      region_(std::move(region)),
       item_bytes_(item_bytes(storage.dtype())),
       chunk_items_(storage.chunk_items()),
       storage_size_(storage.size()) {
@@ -66,6 +68,8 @@ void HostGather::operator()(std::uint64_t at, std::span<std::byte> packed) const
   Window window;
   std::int64_t item = static_cast<std::int64_t>(at) / item_bytes_;
   while (!packed.empty()) {
+    // A piece may take a read for every item.
+    monitor_.check();
     const std::int64_t address = region_.address(item);
     const std::int64_t within = address % chunk_items_;
     const std::int64_t left_in_chunk = std::min(chunk_items_ - within, storage_size_ - address);

@@ -11,11 +11,13 @@ namespace tilecl::detail {
 /// Packs a region on the host, from the chunks' copies in memory or in files. It is a runtime::Fill.
 class HostGather {
  public:
-  HostGather(const Storage& storage, Region region, const std::vector<Piece>& pieces);
+  HostGather(const Storage& storage, Region region, const std::vector<Piece>& pieces,
+             const runtime::Monitor& monitor);
 
   void operator()(std::uint64_t at, std::span<std::byte> packed) const;
 
  private:
+  const runtime::Monitor& monitor_;
   Region region_;
   std::int64_t item_bytes_;
   std::int64_t chunk_items_;

@@ -9,24 +9,23 @@
 #include "runtime/arithmetic.hpp"
 
 namespace tilecl::detail {
-namespace {
 
-/// The axis along which some input is contiguous, if that input jumps along the target's contiguous axis.
-std::optional<std::size_t> transposed_axis(const Expression& expression, const Domain& domain) {
+std::optional<std::size_t> transposed_axis(const Expression& expression, const Domain& domain,
+                                           std::int64_t least_bytes) {
   constexpr std::int64_t shortest = 16;
   const std::size_t last = domain.extents.size() - 1;
   if (domain.extents[last] < shortest) return std::nullopt;
   for (std::size_t input = 0; input < expression.inputs.size(); ++input) {
     const std::vector<std::int64_t>& strides = domain.layouts[input].strides;
-    if (!expression.inputs[input].storage || std::abs(strides[last]) < shortest) continue;
+    const Storage* storage = expression.inputs[input].storage.get();
+    if (storage == nullptr || std::abs(strides[last]) < shortest) continue;
+    if (storage->size() * item_bytes(storage->dtype()) < least_bytes) continue;
     for (std::size_t axis = 0; axis < last; ++axis) {
       if (std::abs(strides[axis]) == 1 && domain.extents[axis] >= shortest) return axis;
     }
   }
   return std::nullopt;
 }
-
-}  // namespace
 
 std::int64_t group_size(const runtime::Device& device, std::int64_t wanted,
                         std::int64_t local_bytes_per_item) {
@@ -38,7 +37,7 @@ std::int64_t group_size(const runtime::Device& device, std::int64_t wanted,
 MapKernel::MapKernel(runtime::Device& device, const Expression& expression, const Domain& domain)
     : device_(device), expression_(expression) {
   const runtime::Tuning& tuning = device.tuning();
-  const std::optional<std::size_t> turned = transposed_axis(expression, domain);
+  const std::optional<std::size_t> turned = transposed_axis(expression, domain, 0);
   KernelForm form{.has_target = true};
   for (std::size_t axis = 0; axis < domain.extents.size(); ++axis) {
     (turned && axis != *turned ? form.outer : form.inner).push_back(axis);

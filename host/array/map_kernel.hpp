@@ -1,5 +1,7 @@
 #pragma once
 
+#include <optional>
+
 #include "host/array/parameters.hpp"
 #include "runtime/device.hpp"
 
@@ -23,6 +25,10 @@ class MapKernel {
   std::int64_t unroll_ = 1;
   std::int64_t side_ = 0;  ///< Of the squares, if it transposes.
 };
+
+/// The axis along which an input of at least that size is contiguous, if it jumps along the last axis.
+std::optional<std::size_t> transposed_axis(const Expression& expression, const Domain& domain,
+                                           std::int64_t least_bytes);
 
 /// The largest power of two that is within both the wish and the device's limits.
 std::int64_t group_size(const runtime::Device& device, std::int64_t wanted,

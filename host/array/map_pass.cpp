@@ -1,5 +1,7 @@
 #include "host/array/map_pass.hpp"
 
+#include <algorithm>
+#include <cmath>
 #include <deque>
 #include <map>
 #include <numeric>
@@ -8,6 +10,7 @@
 #include "host/array/schedule.hpp"
 #include "host/array/shape.hpp"
 #include "host/array/tile.hpp"
+#include "runtime/arithmetic.hpp"
 
 namespace tilecl::detail {
 namespace {
@@ -21,10 +24,29 @@ Domain map_domain(const Expression& expression, const Layout& target) {
   return collapse(domain, order);
 }
 
+/// Strips of the target would each read a few items from every row of an input that is transposed along
+/// `turned`. Squares read and write long runs.
+void walk_in_squares(const Tiler& tiler, const Domain& domain, std::size_t turned, std::int64_t tile_items,
+                     const Tiler::Visit& visit) {
+  const std::int64_t side = power_below(static_cast<std::int64_t>(std::sqrt(tile_items)));
+  Tiler across = tiler;
+  across.budget.items = std::max(side, tile_items / domain.extents[turned]);
+  std::vector<Cut> into_bands;
+  std::vector<Cut> into_tiles;
+  for (std::size_t axis = 0; axis < domain.extents.size(); ++axis) {
+    into_bands.push_back(axis <= turned ? Cut::probe : Cut::split);
+    into_tiles.push_back(axis <= turned ? Cut::split : Cut::keep);
+  }
+  across.walk(domain.whole(), into_bands, [&](Box band) {
+    std::copy_n(domain.extents.begin(), turned + 1, band.extents.begin());
+    tiler.walk(band, into_tiles, visit);
+  });
+}
+
 /// `open` binds a tile's target, and `close` follows its kernel. A tile belongs to the owner of its target.
 template <class Open, class Close>
 void map_tiles(Engine& engine, const Expression& expression, const Domain& domain, const TileOperand& target,
-               Open open, Close close) {
+               std::optional<std::size_t> turned, Open open, Close close) {
   std::vector<MapKernel> kernels;
   Tiler tiler = tiler_for(engine, expression, domain);
   for (const auto& device : engine.devices())
@@ -32,7 +54,7 @@ void map_tiles(Engine& engine, const Expression& expression, const Domain& domai
   tiler.operands.push_back(target);
 
   Schedule schedule(engine, expression, domain, count_items(domain.extents) * target.item_bytes);
-  tiler.walk(domain.whole(), std::vector(domain.extents.size(), Cut::split), [&](const Box& next) {
+  const auto add = [&](const Box& next) {
     const std::size_t owner =
         schedule.owner(span_of(*target.layout, next).low / engine.chunk_items(expression.dtype()));
     schedule.add(next, owner, [&, owner, side = schedule.takes_side_queue(owner)](const Box& box) {
@@ -43,8 +65,28 @@ void map_tiles(Engine& engine, const Expression& expression, const Domain& domai
       kernels[owner].launch(box.extents, bindings, side);
       close(tile, device, box, bindings.back());
     });
-  });
+  };
+  if (turned) {
+    walk_in_squares(tiler, domain, *turned, engine.chunk_items(expression.dtype()), add);
+  } else {
+    tiler.walk(domain.whole(), std::vector(domain.extents.size(), Cut::split), add);
+  }
   schedule.finish();
+}
+
+/// Turns the pieces of a tile's packed items into pieces of the whole, in which they lie at `region`.
+runtime::Drain unpacking(Region region, std::int64_t item_bytes, const runtime::Drain& drain) {
+  return
+      [region = std::move(region), item_bytes, &drain](std::uint64_t at, std::span<const std::byte> piece) {
+        const Axis inner = region.axes.back();
+        const std::int64_t run = inner.stride == 1 ? inner.extent : 1;
+        for (std::int64_t item = static_cast<std::int64_t>(at) / item_bytes; !piece.empty();) {
+          const std::int64_t count = std::min(run - item % run, std::ssize(piece) / item_bytes);
+          drain(region.address(item) * item_bytes, piece.first(count * item_bytes));
+          piece = piece.subspan(count * item_bytes);
+          item += count;
+        }
+      };
 }
 
 /// A tile's items on their way to the host.
@@ -60,7 +102,7 @@ void map_into(Engine& engine, const Expression& expression, const std::shared_pt
   if (engine.is_dry() || count_items(expression.shape) == 0) return;
   const Domain domain = map_domain(expression, layout);
   map_tiles(
-      engine, expression, domain, tile_operand(*target, domain.layouts.back()),
+      engine, expression, domain, tile_operand(*target, domain.layouts.back()), std::nullopt,
       [&](Tile& tile, runtime::Device&, const Box& box) {
         return tile.open(target, domain.layouts.back(), box);
       },
@@ -77,20 +119,27 @@ void map_to_host(Engine& engine, const Expression& expression, const runtime::Dr
   };
   map_tiles(
       engine, expression, domain, {&flat, bytes},
+      transposed_axis(expression, domain, engine.chunk_bytes() + 1),
       [&](Tile&, runtime::Device& device, const Box& box) {
         return Binding{device.allocate(count_items(box.extents) * bytes), dense_layout(box.extents)};
       },
       [&](Tile&, runtime::Device& device, const Box& box, const Binding& result) {
-        // Tiles are cut from the outermost axis in, so each is one run of the flat order.
-        const std::uint64_t start = span_of(flat, box).low * bytes;
-        const auto shifted = [&drain, start](std::uint64_t at, std::span<const std::byte> piece) {
-          drain(start + at, piece);
-        };
+        const runtime::Drain shifted = unpacking(pack(flat, box).region, bytes, drain);
         departures[&device].push_back(
             {result.buffer, device.download(result.buffer, 0, count_items(box.extents) * bytes, shifted)});
         wait_until(departures[&device], 2);
       });
   for (auto& entry : departures) wait_until(entry.second, 0);
+}
+
+bool turns_large_input(const Engine& engine, const Expression& expression) {
+  const auto is_chunked = [](const Input& input) {
+    return input.storage && input.storage->chunk_count() > 1;
+  };
+  if (count_items(expression.shape) == 0 || std::ranges::none_of(expression.inputs, is_chunked)) return false;
+  return transposed_axis(expression, map_domain(expression, dense_layout(expression.shape)),
+                         engine.memory_bytes() / 2)
+      .has_value();
 }
 
 }  // namespace tilecl::detail

@@ -10,7 +10,12 @@ namespace tilecl::detail {
 void map_into(Engine& engine, const Expression& expression, const std::shared_ptr<Storage>& target,
               const Layout& layout);
 
-/// Hands the expression's items to the host in C order, a tile at a time, and stores nothing.
+/// Hands the expression's items to the host by their offsets in C order, a tile at a time, and stores
+/// nothing.
 void map_to_host(Engine& engine, const Expression& expression, const runtime::Drain& drain);
+
+/// True if it transposes an input that does not fit the device. Only map_to_host() does that in linear time,
+/// since its tiles need not follow the target's chunks.
+bool turns_large_input(const Engine& engine, const Expression& expression);
 
 }  // namespace tilecl::detail

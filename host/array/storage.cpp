@@ -43,7 +43,9 @@ void Storage::make_chunks(const std::shared_ptr<const runtime::Store>& home) {
 runtime::Buffer Storage::write_on(std::int64_t index, runtime::Device& device) {
   std::shared_ptr<runtime::Chunk>& chunk = chunks_[index];
   if (chunk.use_count() > 1) chunk = chunk->clone(device);
-  return chunk->write_on(device);
+  runtime::Buffer buffer = chunk->write_on(device);
+  ++writes_;
+  return buffer;
 }
 
 void Storage::fill(const runtime::Fill& source) {
@@ -51,9 +53,26 @@ void Storage::fill(const runtime::Fill& source) {
   std::uint64_t start = 0;
   for (const auto& chunk : chunks_) {
     progress.start_tile(static_cast<std::int64_t>(chunk->bytes()));
-    chunk->fill([&](std::uint64_t at, std::span<std::byte> piece) { source(start + at, piece); });
+    engine_->host_memory().fill(
+        *chunk->new_home(), chunk->bytes(),
+        [&](std::uint64_t at, std::span<std::byte> piece) { source(start + at, piece); });
     start += chunk->bytes();
   }
+}
+
+void Storage::receive(const std::function<void(const runtime::Drain&)>& produce) {
+  std::vector<std::shared_ptr<runtime::WritableStore>> stores;
+  stores.reserve(chunks_.size());
+  for (const auto& chunk : chunks_) stores.push_back(chunk->new_home());
+  const std::uint64_t chunk_bytes = chunk_items_ * size_of(dtype_);
+  produce([&](std::uint64_t at, std::span<const std::byte> piece) {
+    while (!piece.empty()) {
+      const std::size_t count = std::min(piece.size(), chunk_bytes - at % chunk_bytes);
+      stores[at / chunk_bytes]->write(at % chunk_bytes, piece.first(count));
+      piece = piece.subspan(count);
+      at += count;
+    }
+  });
 }
 
 void Storage::read(std::int64_t first, std::int64_t count, const runtime::Drain& drain) const {

@@ -31,9 +31,13 @@ class Storage {
 
   /// Copies all the items from the host.
   void fill(const runtime::Fill& source);
+  /// Takes all the items, in any order, from what `produce` hands to its drain.
+  void receive(const std::function<void(const runtime::Drain&)>& produce);
   /// Hands items to the host.
   void read(std::int64_t first, std::int64_t count, const runtime::Drain& drain) const;
 
+  /// How often a chunk has been leased for writing.
+  std::int64_t writes() const { return writes_; }
   /// After a write has failed halfway: makes every later read an error.
   void spoil();
 
@@ -44,6 +48,7 @@ class Storage {
   DType dtype_;
   std::int64_t size_;
   std::int64_t chunk_items_;
+  std::int64_t writes_ = 0;
   std::vector<std::shared_ptr<runtime::Chunk>> chunks_;
 };
 

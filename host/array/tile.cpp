@@ -121,7 +121,7 @@ Binding Tile::assemble(const std::shared_ptr<Storage>& storage, const Layout& la
            {packed, in_packed_copy(piece)});
     }
   } else {
-    device_.upload(packed, 0, bytes, HostGather(*storage, packing.region, pieces))->wait();
+    device_.upload(packed, 0, bytes, HostGather(*storage, packing.region, pieces, engine_.monitor()))->wait();
   }
   return {packed, std::move(packing.layout)};
 }

@@ -73,7 +73,11 @@ TEST_CASE("an array whose assignment failed halfway refuses to be read, and its 
   const Context on({.limits = "alloc=2KiB"});
   Array x = items.on(on, DType::int32);
   const Array kept = x;
-  driver.failing_command = 3;
+  on.cancel();
+  support::check_error([&] { x.assign({Slice{}}, 0); }, {"cancelled"}, ErrorKind::cancelled);
+  on.resume();
+  support::check_items(x, items);
+  driver.failing_command = driver.commands + 3;
   support::check_error([&] { x.assign({Slice{}}, 0); }, {"CL_OUT_OF_RESOURCES"}, ErrorKind::machine);
   support::check_error([&] { x.to_vector<int>(); }, {"assignment"});
   support::check_items(kept, items);

@@ -1,5 +1,7 @@
 #include <fmt/core.h>
 
+#include <fstream>
+
 #include "tests/support/reference.hpp"
 #include "tests/support/support.hpp"
 
@@ -63,6 +65,29 @@ TEST_CASE("views of a file larger than the device are read on demand") {
   save(transpose(x), folder / "x.npy");
   support::check_items(transpose(load(on, folder / "x.npy")), table);
   support::check_items(x, table);
+}
+
+TEST_CASE("a transpose reads its file about once, however tall that is") {
+  const auto bytes_read = [] {
+    std::string label;
+    std::int64_t bytes = 0;
+    std::ifstream("/proc/self/io") >> label >> bytes;
+    return bytes;
+  };
+  if (bytes_read() == 0) {
+    MESSAGE("skipped: this kernel does not count a process's reads");
+    return;
+  }
+  const Folder folder;
+  save(reshape(arange(context(), 2000000, DType::int32), {20000, 100}), folder / "x.npy");
+  const Context on({.limits = "memory=1MiB"});
+  const Array turned = transpose(load(on, folder / "x.npy"));
+  const auto expected =
+      support::Reference::generate({100, 20000}, [](const auto& at) { return at[1] * 100 + at[0]; });
+  support::check_items(turned, expected);
+  const std::int64_t before = bytes_read();
+  support::check_items(turned.eval(), expected);
+  CHECK(bytes_read() - before < 2 * 8000000);
 }
 
 TEST_CASE("a file that changes in use is noticed") {

@@ -143,7 +143,10 @@ std::string run(const Request& request) {
   tilecl::RunOptions options;
   if (request.profile) options.on_step = [&](const tilecl::StepProfile& step) { steps.push_back(step); };
   std::string text;
-  options.on_results = [&](const tilecl::Values& results) { text = results_text(request, job, results); };
+  options.on_results = [&](const tilecl::Values& results) {
+    text = results_text(request, job, results);
+    pass_point_of_no_return();
+  };
   workspace.run([&] { return job.run(workspace.context(), {}, options); });
   if (request.profile) std::cerr << profile_table(workspace.context(), steps);
   return text;

@@ -16,6 +16,10 @@ class InterruptGuard {
   ~InterruptGuard();
 };
 
+/// From now until the guard ends, an interrupt comes too late and is dropped: the outputs are being
+/// published.
+void pass_point_of_no_return();
+
 /// Call it before any thread starts.
 void watch_for_interrupts();
 /// Ends the process if it has been interrupted.
