@@ -6,6 +6,7 @@
 #include <map>
 #include <mutex>
 #include <string>
+#include <tuple>
 #include <vector>
 
 namespace tilecl::runtime {
@@ -17,7 +18,9 @@ class Trace {
   struct Track {
     std::string owner;
     std::string name;
-    auto operator<=>(const Track&) const = default;
+    bool operator<(const Track& other) const {
+      return std::tie(owner, name) < std::tie(other.owner, other.name);
+    }
   };
 
   /// Adds its own lifetime to the trace, if there is one.

@@ -20,6 +20,16 @@ void await(const cl::Event& event, bool is_in_crew) {
   event.wait();
 }
 
+/// For a destructor. If the device has failed, its next use will say so.
+template <class Work>
+void quietly(Work work) {
+  try {
+    work();
+  } catch (...) {
+    return;
+  }
+}
+
 std::vector<cl::Event> waits_for(const Queues& queues, const Block& block, Queue queue) {
   std::vector<cl::Event> waits;
   queues.order_after(block, queue, waits);
@@ -47,7 +57,9 @@ class Transfers::Upload : public Transfer {
           send(slot, start + at, count, is_in_crew ? nullptr : &waits_);
         });
   }
-  ~Upload() override { conclude(); }
+  ~Upload() override {
+    quietly([this] { conclude(); });
+  }
 
   void wait() override {
     task_->wait();
@@ -115,11 +127,7 @@ class Transfers::InPlace : public Transfer {
         queues[queue].enqueueMapBuffer(block.memory, CL_FALSE, access, start, bytes, &waits, &mapped_));
   }
   ~InPlace() override {
-    try {
-      conclude();
-    } catch (const cl::Error&) {
-      // The device has failed, and its next use will say so.
-    }
+    quietly([this] { conclude(); });
   }
 
   void start(Crew& crew, Fill visit) {

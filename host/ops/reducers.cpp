@@ -86,6 +86,10 @@ using std::sqrt;
 // The reducers share one signature, so each ignores some parameters.
 #pragma GCC diagnostic push
 #pragma GCC diagnostic ignored "-Wunused-parameter"
+#ifdef __clang__
+// They join conditions with & and |, which keeps branches out of the kernels.
+#pragma clang diagnostic ignored "-Wbitwise-instead-of-logical"
+#endif
 REDUCER struct Sum : Switches {
 #include "kernels/reducers/sum.h"
 };
