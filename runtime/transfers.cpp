@@ -14,8 +14,8 @@ std::uint64_t piece_bytes(const Limits& limits, const Tuning& tuning) {
 }
 
 /// Drivers spin in their own wait, and a crew of spinning threads would take the cores from those that copy.
-void await(const cl::Event& event, bool is_in_crew) {
-  while (is_in_crew && event.getInfo<CL_EVENT_COMMAND_EXECUTION_STATUS>() > CL_COMPLETE)
+void await(const cl::Event& event, bool sleeps) {
+  while (sleeps && event.getInfo<CL_EVENT_COMMAND_EXECUTION_STATUS>() > CL_COMPLETE)
     std::this_thread::sleep_for(std::chrono::microseconds(30));
   event.wait();
 }
@@ -64,7 +64,9 @@ class Transfers::Upload : public Transfer {
   void wait() override {
     task_->wait();
     // Later commands wait only for the last piece, and would not notice that another had failed.
-    if (pieces_.size() > 1) cl::Event::waitForEvents(pieces_);
+    if (pieces_.size() > 1) {
+      for (const cl::Event& piece : pieces_) await(piece, true);
+    }
     conclude();
   }
 

@@ -14,7 +14,7 @@ const std::map<std::string, std::string_view> records{
      "pack_bytes=16, aligned_packs=1, map_group=256, map_loads=1, map_steps=1, single_loads=8,"
      "transpose_group=256, transpose_side=32, fold_group=256, fold_loads=4, fold_groups_per_unit=8,"
      "fold_least_steps=8, fold_least_team=8, fold_columns=32,"
-     "side_queue=0, transfer_threads=12, transfer_kib=2048, unit_rate=8000, link_rate=24000"},
+     "side_queue=0, transfer_threads=12, transfer_kib=4096, unit_rate=8000, link_rate=24000"},
     // A group of one work-item walks a long contiguous run, which the compiler vectorises.
     {"cpu",
      "pack_bytes=64, aligned_packs=0, map_group=1, map_loads=1, map_steps=2048, single_loads=1,"
