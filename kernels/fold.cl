@@ -74,9 +74,17 @@ KERNEL void fold(uint first_group, uint slots, uint steps, uint team, uint share
 
   State totals[STATES];
   EACH_STATE totals[lane] = identity();
+#if ORDERED
+  // Each member takes a run of steps, and the last one what is left over.
+  const uint begin = split * share + member * (share / team);
+  const bool takes_rest = (split + 1) * share >= steps && member == team - 1;
+  if (slot < slots) accumulate(&operands, slot, begin, min(begin + share / team, steps), 1, totals);
+#else
+  const bool takes_rest = split == 0 && member == 0;
   if (slot < slots) {
     accumulate(&operands, slot, split * share + member, min((split + 1) * share, steps), team, totals);
   }
+#endif
 
 #if COLUMNS
   EACH_LANE totals[lane] = merge_team(totals[lane], member, team, teams, room);
@@ -84,8 +92,8 @@ KERNEL void fold(uint first_group, uint slots, uint steps, uint team, uint share
   const uint output = place.flat;
   const int count = lanes_at(&operands, place);
 #else
-  // The items after the last whole pack go to the first member of the first split.
-  if (!WHOLE_PACKS && slot < slots && split == 0 && member == 0) {
+  // The items after the last whole pack.
+  if (!WHOLE_PACKS && slot < slots && takes_rest) {
     for (int lane = 0; steps * LANES + lane < length; ++lane) {
       const Item item = load_item(&operands, locate(&operands, slot, steps), lane);
       totals[0] = merge(totals[0], add(identity(), item.value, item.position));

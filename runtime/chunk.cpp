@@ -36,7 +36,7 @@ void Chunk::drop(Copies::iterator copy) {
   copies_.erase(copy);
 }
 
-void Chunk::start_copy(Device& device) {
+void Chunk::start_copy(Device& device, bool may_borrow) {
   if (!home_.store && copies_.empty()) {
     adopt(device, device.allocate(bytes_));
     return;
@@ -45,7 +45,7 @@ void Chunk::start_copy(Device& device) {
   const std::byte* memory = source.store->data();
   const bool is_whole_pages = memory != nullptr && bytes_ >= page_bytes &&
                               reinterpret_cast<std::uintptr_t>(memory + source.at) % page_bytes == 0;
-  if (device.description().shares_host_memory && is_whole_pages) {
+  if (may_borrow && device.description().shares_host_memory && is_whole_pages) {
     adopt(device, device.borrow({source.store, memory + source.at}, bytes_)).is_borrowed = true;
     return;
   }
@@ -69,9 +69,9 @@ bool Chunk::finish_copy(Device& device, bool may_fail) {
   }
 }
 
-Buffer Chunk::read_on(Device& device) {
+Buffer Chunk::lease(Device& device, bool may_borrow) {
   if (!finish_copy(device, true)) {
-    start_copy(device);
+    start_copy(device, may_borrow);
     finish_copy(device, false);
   }
   const Tenants::iterator tenant = copy_on(device)->tenant;
@@ -80,14 +80,11 @@ Buffer Chunk::read_on(Device& device) {
   return tenant->buffer;
 }
 
+Buffer Chunk::read_on(Device& device) { return lease(device, true); }
+
 Buffer Chunk::write_on(Device& device) {
-  Buffer buffer = read_on(device);
-  if (copy_on(device)->is_borrowed) {
-    const Buffer borrowed = std::exchange(buffer, device.allocate(bytes_));
-    device.copy(borrowed, 0, buffer, 0, bytes_);
-    copy_on(device)->tenant->buffer = buffer;
-    copy_on(device)->is_borrowed = false;
-  }
+  if (is_on(device) && copy_on(device)->is_borrowed) drop(copy_on(device));
+  Buffer buffer = lease(device, false);
   saving_.reset();
   next_home_.reset();
   home_ = {};
@@ -97,7 +94,7 @@ Buffer Chunk::write_on(Device& device) {
 
 void Chunk::load_ahead(Device& device) {
   if (!home_.store && !is_on(device)) return save_ahead();
-  if (!is_on(device)) start_copy(device);
+  if (!is_on(device)) start_copy(device, true);
   copy_on(device)->tenant->awaited = true;
 }
 
@@ -141,7 +138,8 @@ void Chunk::read(std::uint64_t at, std::uint64_t bytes, const Drain& drain) {
 }
 
 std::shared_ptr<Chunk> Chunk::clone(Device& device) {
-  if (!is_on(device)) return std::make_shared<Chunk>(host_, bytes_, home(), streams_);
+  if (!is_on(device) || bytes_ > device.limits().memory / 3)
+    return std::make_shared<Chunk>(host_, bytes_, home(), streams_);
   const Buffer original = read_on(device);
   auto twin = std::make_shared<Chunk>(host_, bytes_, Home{}, streams_);
   device.copy(original, 0, twin->write_on(device), 0, bytes_);

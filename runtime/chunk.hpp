@@ -59,7 +59,8 @@ class Chunk {
 
   Copies::iterator copy_on(const Device& device);
   Copy& adopt(Device& device, Buffer buffer);
-  void start_copy(Device& device);
+  void start_copy(Device& device, bool may_borrow);
+  Buffer lease(Device& device, bool may_borrow);
   bool finish_copy(Device& device, bool may_fail);
   void drop(Copies::iterator copy);
 

@@ -23,6 +23,8 @@ struct Description {
   std::uint64_t megahertz = 0;
   bool shares_host_memory = false;
   bool rounds_division = false;  ///< Offers correctly rounded float32 division and square roots.
+  Triple axis_items{unlimited, unlimited, unlimited};  ///< Along each axis of a work-group.
+  std::uint64_t constant_bytes = unlimited;            ///< In one `constant` argument.
   Limits limits;
   void* handle = nullptr;  ///< The cl_device_id.
 

@@ -4,6 +4,7 @@
 #include "runtime/mailbox.hpp"
 #include "runtime/pool.hpp"
 #include "runtime/programs.hpp"
+#include "runtime/range_launcher.hpp"
 #include "runtime/transfers.hpp"
 
 namespace tilecl::runtime {
@@ -14,6 +15,7 @@ struct Device::Parts {
         pool(queues, device, counters),
         programs(queues, device, counters),
         launcher(queues, device, counters, monitor),
+        range_launcher(queues, device, tuning, counters, monitor),
         transfers(queues, device, tuning, monitor),
         mailbox(queues, device.limits) {}
 
@@ -21,6 +23,7 @@ struct Device::Parts {
   Pool pool;
   Programs programs;
   Launcher launcher;
+  RangeLauncher range_launcher;
   Transfers transfers;
   Mailbox mailbox;
 };
@@ -77,6 +80,19 @@ Kernel& Device::kernel(const std::string& key, const std::function<KernelSource(
 
 void Device::launch(Kernel& kernel, const Grid& grid, const Arguments& arguments) {
   parts_->launcher.launch(grid.on_side_queue ? Queue::side : Queue::compute, kernel, grid, arguments);
+}
+
+const Signatures& Device::signatures(const UserSource& source) {
+  return parts_->programs.user_program(source).signatures;
+}
+
+std::shared_ptr<UserKernel> Device::user_kernel(const UserSource& source, const std::string& name) {
+  return std::make_shared<UserKernel>(parts_->programs, description_, source, name);
+}
+
+void Device::launch(UserKernel& kernel, const Range& range, const Arguments& arguments, std::uint64_t bytes) {
+  parts_->range_launcher.launch(kernel, range, arguments);
+  counters_.kernel_bytes += bytes;
 }
 
 void Device::finish() { parts_->queues.finish(); }

@@ -8,10 +8,14 @@
 #include "runtime/description.hpp"
 #include "runtime/kernel.hpp"
 #include "runtime/monitor.hpp"
+#include "runtime/range_plan.hpp"
 #include "runtime/readback.hpp"
+#include "runtime/signature.hpp"
 #include "runtime/tuning.hpp"
 
 namespace tilecl::runtime {
+
+struct UserSource;
 
 /// An open device. Work is enqueued and the host runs ahead; the uses of a buffer keep their order.
 /// One thread at a time may use it, which includes releasing its buffers.
@@ -46,6 +50,13 @@ class Device {
   /// Runs a built-in kernel over a line of groups, in as many enqueues as the limits need. Its first
   /// parameter, which `arguments` leaves out, is the number of the enqueue's first group.
   void launch(Kernel& kernel, const Grid& grid, const Arguments& arguments);
+
+  const Signatures& signatures(const UserSource& source);
+  /// The program has to have that kernel. It must not outlive the device.
+  std::shared_ptr<UserKernel> user_kernel(const UserSource& source, const std::string& name);
+  /// Runs a range of any size. A launch that the device cannot run is refused before anything is enqueued.
+  /// `bytes` is the size of its arrays.
+  void launch(UserKernel& kernel, const Range& range, const Arguments& arguments, std::uint64_t bytes = 0);
 
   void finish();
 

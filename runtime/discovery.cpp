@@ -38,10 +38,11 @@ Description describe(const cl::Platform& platform, const cl::Device& device) {
   found.shares_host_memory = device.getInfo<CL_DEVICE_HOST_UNIFIED_MEMORY>() != CL_FALSE;
   found.rounds_division =
       (device.getInfo<CL_DEVICE_SINGLE_FP_CONFIG>() & CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT) != 0;
+  std::copy_n(device.getInfo<CL_DEVICE_MAX_WORK_ITEM_SIZES>().begin(), 3, found.axis_items.begin());
+  found.constant_bytes = device.getInfo<CL_DEVICE_MAX_CONSTANT_BUFFER_SIZE>();
   found.limits.alloc = device.getInfo<CL_DEVICE_MAX_MEM_ALLOC_SIZE>();
   found.limits.memory = device.getInfo<CL_DEVICE_GLOBAL_MEM_SIZE>();
-  found.limits.group = std::min(device.getInfo<CL_DEVICE_MAX_WORK_GROUP_SIZE>(),
-                                device.getInfo<CL_DEVICE_MAX_WORK_ITEM_SIZES>().at(0));
+  found.limits.group = std::min(device.getInfo<CL_DEVICE_MAX_WORK_GROUP_SIZE>(), found.axis_items[0]);
   found.limits.local = device.getInfo<CL_DEVICE_LOCAL_MEM_SIZE>();
   found.limits.fp64 = device.getInfo<CL_DEVICE_EXTENSIONS>().find("cl_khr_fp64") != std::string::npos;
   // Drivers know nothing of a container's limit, and arrays on the host need their share too.

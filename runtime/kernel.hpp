@@ -13,10 +13,12 @@
 namespace tilecl::runtime {
 
 struct Kernel;
+class UserKernel;
 
 struct KernelSource {
   std::string text;  ///< May include the built-in files.
   std::string entry;
+  std::string user_code{};  ///< Precedes the text, as it is.
 };
 
 /// A line of work-groups, and what running it takes.
@@ -35,16 +37,26 @@ class Arguments {
     Buffer buffer;  ///< Passed if `size` is 0; empty for a null pointer.
     std::size_t size = 0;
     alignas(16) std::array<std::byte, 16> value{};
+    const std::byte* long_value = nullptr;
+    bool is_local = false;
   };
 
   Arguments() { items_.reserve(24); }
 
   void add(Buffer buffer) { items_.push_back({std::move(buffer)}); }
 
+  void add_local(std::size_t bytes) {
+    items_.push_back({.buffer = nullptr, .size = bytes, .is_local = true});
+  }
+  /// A value of more than 16 bytes is not copied, and has to outlive the launch.
   void add_bytes(std::span<const std::byte> value) {
     Item& item = items_.emplace_back();
     item.size = value.size();
-    std::memcpy(item.value.data(), value.data(), value.size());
+    if (value.size() > item.value.size()) {
+      item.long_value = value.data();
+    } else {
+      std::memcpy(item.value.data(), value.data(), value.size());
+    }
   }
 
   /// The kernel's parameter type has to be said outright, as nothing checks it.

@@ -1,5 +1,6 @@
 #include "runtime/launcher.hpp"
 
+#include <algorithm>
 #include <chrono>
 
 #include "runtime/launch_plan.hpp"
@@ -7,11 +8,28 @@
 
 namespace tilecl::runtime {
 
+void bind(cl::Kernel& kernel, cl_uint first, const Arguments& arguments) {
+  for (const Arguments::Item& item : arguments.items()) {
+    if (item.buffer) {
+      kernel.setArg(first++, item.buffer->memory);
+    } else if (item.is_local) {
+      kernel.setArg(first++, cl::Local(item.size));
+    } else if (item.size == 0) {
+      kernel.setArg(first++, cl::Buffer());
+    } else {
+      kernel.setArg(first++, item.size, item.long_value != nullptr ? item.long_value : item.value.data());
+    }
+  }
+}
+
 void Launcher::launch(Queue queue, Kernel& kernel, const Grid& grid, const Arguments& arguments) {
   using Clock = std::chrono::steady_clock;
   queue_ = queue;
   std::vector<cl::Event> waits;
-  bind(kernel, arguments, waits);
+  for (const Arguments::Item& item : arguments.items()) {
+    if (item.buffer) queues_.order_after(*item.buffer, queue, waits);
+  }
+  bind(kernel.handle, 1, arguments);
   const double group_cost = grid.cost / static_cast<double>(grid.groups);
   for (std::uint64_t first = 0; first < grid.groups;) {
     monitor_.check();
@@ -36,20 +54,6 @@ void Launcher::launch(Queue queue, Kernel& kernel, const Grid& grid, const Argum
   counters_.kernel_bytes += grid.bytes;
 }
 
-void Launcher::bind(Kernel& kernel, const Arguments& arguments, std::vector<cl::Event>& waits) const {
-  cl_uint parameter = 1;
-  for (const Arguments::Item& item : arguments.items()) {
-    if (item.buffer) {
-      queues_.order_after(*item.buffer, queue_, waits);
-      kernel.handle.setArg(parameter++, item.buffer->memory);
-    } else if (item.size == 0) {
-      kernel.handle.setArg(parameter++, cl::Buffer());
-    } else {
-      kernel.handle.setArg(parameter++, item.size, item.value.data());
-    }
-  }
-}
-
 cl::Event Launcher::enqueue(Kernel& kernel, const Grid& grid, std::uint64_t first, std::uint64_t groups,
                             const Arguments& arguments, std::vector<cl::Event>& waits) {
   const LaunchPlan plan({groups, 1, 1}, grid.group_size, limits_);
@@ -70,7 +74,7 @@ cl::Event Launcher::enqueue(Kernel& kernel, const Grid& grid, std::uint64_t firs
 }
 
 void Launcher::bound_backlog(const cl::Event& done, double seconds) {
-  seconds_since_checkpoint_ += seconds;
+  seconds_since_checkpoint_ += std::max(seconds, pacer_.slice() / 2 / most_launches_ahead);
   if (seconds_since_checkpoint_ < pacer_.slice() / 2) return;
   seconds_since_checkpoint_ = 0;
   queues_[queue_].flush();

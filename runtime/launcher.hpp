@@ -8,7 +8,13 @@
 
 namespace tilecl::runtime {
 
-/// Enqueues kernels within the device's limits on size and time. It lets the host run ahead by about
+/// Queued commands take memory, however short they are.
+inline constexpr int most_launches_ahead = 256;
+
+/// Sets a kernel's parameters from `first` on.
+void bind(cl::Kernel& kernel, cl_uint first, const Arguments& arguments);
+
+/// Enqueues built-in kernels within the device's limits on size and time. It lets the host run ahead by about
 /// launch_ms and no more, so that a cancelled device is soon idle.
 class Launcher {
  public:
@@ -18,7 +24,6 @@ class Launcher {
   void launch(Queue queue, Kernel& kernel, const Grid& grid, const Arguments& arguments);
 
  private:
-  void bind(Kernel& kernel, const Arguments& arguments, std::vector<cl::Event>& waits) const;
   cl::Event enqueue(Kernel& kernel, const Grid& grid, std::uint64_t first, std::uint64_t groups,
                     const Arguments& arguments, std::vector<cl::Event>& waits);
   void bound_backlog(const cl::Event& done, double seconds);

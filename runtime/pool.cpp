@@ -88,7 +88,7 @@ bool Pool::make_room() {
     const std::unique_ptr<Block> largest = std::move(spare_.extract(std::prev(spare_.end())).mapped());
     held_bytes_ -= largest->bytes;
     // The driver keeps a buffer for as long as queued work uses it, which would overdraw the budget.
-    if (largest->last_use() != nullptr) largest->last_use.wait();
+    if (const cl::Event use = queues_.last_use(*largest); use() != nullptr) use.wait();
     return true;
   }
   const std::vector<const Tenant*> leaving = next_to_go();

@@ -1,47 +1,136 @@
 #include "runtime/programs.hpp"
 
+#include <sstream>
+
 #include "runtime/error.hpp"
 #include "runtime/quirks.hpp"
 #include "runtime/sources.hpp"
 
 namespace tilecl::runtime {
+namespace {
+
+using Space = KernelParameter::Space;
+
+Space space_of(const cl::Kernel& kernel, cl_uint number) {
+  if (kernel.getArgInfo<CL_KERNEL_ARG_ACCESS_QUALIFIER>(number) != CL_KERNEL_ARG_ACCESS_NONE)
+    return Space::image;
+  switch (kernel.getArgInfo<CL_KERNEL_ARG_ADDRESS_QUALIFIER>(number)) {
+    case CL_KERNEL_ARG_ADDRESS_GLOBAL:
+      return Space::global;
+    case CL_KERNEL_ARG_ADDRESS_CONSTANT:
+      return Space::constant;
+    case CL_KERNEL_ARG_ADDRESS_LOCAL:
+      return Space::local;
+    default:
+      return Space::value;
+  }
+}
+
+/// Drivers know signatures only after compiling the source, so they are cached beside the binary, as text: a
+/// kernel's name and count, then a line for each parameter.
+std::string signatures_text(cl::Program program) {
+  std::vector<cl::Kernel> kernels;
+  if (program.getInfo<CL_PROGRAM_NUM_KERNELS>() > 0) program.createKernels(&kernels);
+  std::string text = "\n";
+  for (const cl::Kernel& kernel : kernels) {
+    const cl_uint count = kernel.getInfo<CL_KERNEL_NUM_ARGS>();
+    text += fmt::format("{} {}\n", kernel.getInfo<CL_KERNEL_FUNCTION_NAME>(), count);
+    for (cl_uint number = 0; number < count; ++number) {
+      const bool is_const =
+          (kernel.getArgInfo<CL_KERNEL_ARG_TYPE_QUALIFIER>(number) & CL_KERNEL_ARG_TYPE_CONST) != 0;
+      text += fmt::format("{} {:d} _{} {}\n", static_cast<int>(space_of(kernel, number)), is_const,
+                          kernel.getArgInfo<CL_KERNEL_ARG_NAME>(number),
+                          kernel.getArgInfo<CL_KERNEL_ARG_TYPE_NAME>(number));
+    }
+  }
+  return text;
+}
+
+Signatures signatures_in(const std::string& text) {
+  Signatures signatures;
+  std::istringstream words(text);
+  std::string name;
+  for (std::size_t count = 0; words >> name >> count;) {
+    std::vector<KernelParameter>& parameters = signatures[name];
+    parameters.resize(count);
+    for (KernelParameter& parameter : parameters) {
+      int space = 0;
+      std::getline(words >> space >> parameter.is_const >> parameter.name >> std::ws, parameter.type);
+      parameter.space = static_cast<Space>(space);
+      parameter.name.erase(0, 1);
+    }
+  }
+  return signatures;
+}
+
+}  // namespace
 
 Kernel& Programs::kernel(const std::string& key, const std::function<KernelSource()>& generate) {
   if (const auto known = kernels_.find(key); known != kernels_.end()) return known->second;
   const KernelSource source = generate();
   const Trace::Span span(queues_.trace(), {"host", "kernel builds"}, source.entry);
-  const cl::Program program = build(with_built_in_includes(source.text, "generated"), build_options(device_));
+  const std::string text = source.user_code + with_built_in_includes(source.text, "generated");
+  const std::string options = build_options(device_);
+  const std::string entry = cache_key(text, options);
+  cl::Program program = load(entry, options);
+  if (program() == nullptr) store(entry, program = compile(text, options));
   return kernels_.emplace(key, Kernel{cl::Kernel(program, source.entry.c_str()), source.entry}).first->second;
 }
 
-cl::Program Programs::build(const std::string& source, const std::string& options) {
-  const std::string key =
-      fmt::format("{}\n{}\n{}\n{}\n{}", device_.platform, device_.name, device_.driver, options, source);
-  if (const BinaryCache::Binary binary = cache_.find(key); !binary.empty()) {
-    try {
-      cl::Program program(queues_.context(), {queues_.device()}, {binary});
-      program.build({queues_.device()}, options.c_str());
-      return program;
-    } catch (const cl::Error&) {
-      // The driver no longer takes its own binary; the source gives a new one.
+const UserProgram& Programs::user_program(const UserSource& source) {
+  const std::string options = source.options + " -cl-kernel-arg-info";
+  const std::string key = cache_key(source.text, options);
+  if (const auto known = user_programs_.find(key); known != user_programs_.end()) return known->second;
+
+  const Trace::Span span(queues_.trace(), {"host", "kernel builds"}, "a user's program");
+  const std::string signatures_key = "signatures\n" + key;
+  BinaryCache::Binary signatures = cache_.find(signatures_key);
+  cl::Program program = signatures.empty() ? cl::Program() : load(key, options);
+  if (program() == nullptr) {
+    program = compile(source.text, options);
+    const std::string text = signatures_text(program);
+    signatures.assign(text.begin(), text.end());
+    if (source.is_complete) {
+      store(key, program);
+      cache_.store(signatures_key, signatures);
     }
   }
-  cl::Program program = compile(source, options);
+  return user_programs_[key] = {program, signatures_in({signatures.begin(), signatures.end()})};
+}
+
+std::string Programs::cache_key(const std::string& source, const std::string& options) const {
+  return fmt::format("{}\n{}\n{}\n{}\n{}", device_.platform, device_.name, device_.driver, options, source);
+}
+
+cl::Program Programs::load(const std::string& key, const std::string& options) const {
+  const BinaryCache::Binary binary = cache_.find(key);
+  if (binary.empty()) return {};
+  try {
+    cl::Program program(queues_.context(), {queues_.device()}, {binary});
+    program.build({queues_.device()}, options.c_str());
+    return program;
+  } catch (const cl::Error&) {
+    // The driver no longer takes its own binary; the source gives a new one.
+    return {};
+  }
+}
+
+void Programs::store(const std::string& key, const cl::Program& program) const {
   cache_.store(key, program.getInfo<CL_PROGRAM_BINARIES>().at(0));
-  return program;
 }
 
 cl::Program Programs::compile(const std::string& source, const std::string& options) {
   cl::Program program(queues_.context(), source);
   ++counters_.builds;
-  try {
-    program.build({queues_.device()}, options.c_str());
-  } catch (const cl::Error& error) {
-    if (error.err() != CL_BUILD_PROGRAM_FAILURE) throw;
-    fail(Blame::request, "a kernel does not compile on {} (CL_BUILD_PROGRAM_FAILURE):\n{}", device_.name,
-         program.getBuildInfo<CL_PROGRAM_BUILD_LOG>(queues_.device()));
-  }
-  return program;
+  const cl_int status = clBuildProgram(program(), 1, &queues_.device()(), options.c_str(), nullptr, nullptr);
+  if (status == CL_SUCCESS) return program;
+  // NVIDIA blames the binary for what its assembler refuses, such as too much local memory.
+  if (status != CL_BUILD_PROGRAM_FAILURE && status != CL_INVALID_BUILD_OPTIONS && status != CL_INVALID_BINARY)
+    throw cl::Error(status, "clBuildProgram");
+  fail(Blame::request, "a kernel does not compile on {}{} ({}):\n{}", device_.name,
+       status == CL_INVALID_BUILD_OPTIONS ? fmt::format(" with the options '{}'", options) : "",
+       describe(cl::Error(status, "clBuildProgram")),
+       program.getBuildInfo<CL_PROGRAM_BUILD_LOG>(queues_.device()));
 }
 
 }  // namespace tilecl::runtime

@@ -9,6 +9,8 @@
 #include "runtime/kernel.hpp"
 #include "runtime/pacer.hpp"
 #include "runtime/queues.hpp"
+#include "runtime/signature.hpp"
+#include "runtime/user_source.hpp"
 
 namespace tilecl::runtime {
 
@@ -18,23 +20,33 @@ struct Kernel {
   Pace pace{};
 };
 
-/// A device's kernels: from memory, else from the disk cache, else compiled.
+struct UserProgram {
+  cl::Program handle;
+  Signatures signatures;
+};
+
+/// A device's programs: from memory, else from the disk cache, else compiled.
 class Programs {
  public:
   Programs(const Queues& queues, const Description& device, Counters& counters)
       : queues_(queues), device_(device), counters_(counters), cache_(BinaryCache::default_folder()) {}
 
   Kernel& kernel(const std::string& key, const std::function<KernelSource()>& generate);
+  const UserProgram& user_program(const UserSource& source);
 
  private:
-  cl::Program build(const std::string& source, const std::string& options);
+  std::string cache_key(const std::string& source, const std::string& options) const;
+  /// Null if the cache has none.
+  cl::Program load(const std::string& key, const std::string& options) const;
   cl::Program compile(const std::string& source, const std::string& options);
+  void store(const std::string& key, const cl::Program& program) const;
 
   const Queues& queues_;
   const Description& device_;
   Counters& counters_;
   BinaryCache cache_;
   std::unordered_map<std::string, Kernel> kernels_;
+  std::unordered_map<std::string, UserProgram> user_programs_;
 };
 
 }  // namespace tilecl::runtime

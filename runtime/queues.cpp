@@ -32,11 +32,28 @@ Trace::Span Queues::host_span(Queue queue, std::size_t worker, std::uint64_t byt
 }
 
 void Queues::order_after(const Block& block, Queue queue, std::vector<cl::Event>& waits) const {
-  if (block.last_queue == queue || block.last_use() == nullptr) return;
-  if (block.last_use.getInfo<CL_EVENT_COMMAND_EXECUTION_STATUS>() == CL_COMPLETE) return;
+  if (block.last_queue == queue) return;
+  const cl::Event event = last_use(block);
+  if (event() == nullptr || event.getInfo<CL_EVENT_COMMAND_EXECUTION_STATUS>() == CL_COMPLETE) return;
   // A queue that was never flushed may never reach the event.
   (*this)[block.last_queue].flush();
-  waits.push_back(block.last_use);
+  waits.push_back(event);
+}
+
+cl::Event Queues::last_use(const Block& block) const {
+  return block.lacks_event ? marker(block.last_queue) : block.last_use;
+}
+
+cl::Event Queues::marker(Queue queue) const {
+  cl::Event reached;
+  (*this)[queue].enqueueMarkerWithWaitList(nullptr, &reached);
+  (*this)[queue].flush();
+  return reached;
+}
+
+void Queues::join(Queue earlier, Queue later) const {
+  const std::vector<cl::Event> waits{marker(earlier)};
+  (*this)[later].enqueueBarrierWithWaitList(&waits);
 }
 
 void Queues::finish() const {

@@ -19,10 +19,16 @@ struct Block {
   std::size_t bytes = 0;
   cl::Event last_use;
   Queue last_queue = Queue::compute;
+  bool lacks_event = false;  ///< Its last use is somewhere on that queue.
 
   void used(Queue queue, const cl::Event& event) {
     last_use = event;
     last_queue = queue;
+    lacks_event = false;
+  }
+  void used_without_event(Queue queue) {
+    last_queue = queue;
+    lacks_event = true;
   }
 };
 
@@ -38,6 +44,12 @@ class Queues {
 
   /// Adds what a command on `queue` has to wait for before it may use the block.
   void order_after(const Block& block, Queue queue, std::vector<cl::Event>& waits) const;
+  /// An event that completes no earlier than the block's last use, or null.
+  cl::Event last_use(const Block& block) const;
+  /// An event that completes with all that is on the queue so far.
+  cl::Event marker(Queue queue) const;
+  /// Makes what is enqueued on `later` from now on wait for all that is on `earlier`.
+  void join(Queue earlier, Queue later) const;
   void finish() const;
   /// As finish(), for a destructor: a failed device has nothing left to wait for.
   void settle() const noexcept;

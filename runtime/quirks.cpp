@@ -29,6 +29,11 @@ Limits usable_limits(const Description& reported) {
   return limits;
 }
 
+bool reports_kernel_group(const Description& device) {
+  // NVIDIA says 256 for every kernel, and runs groups of up to 1,024 where the registers suffice.
+  return device.vendor != Vendor::nvidia;
+}
+
 std::string build_options(const Description& device) {
   // Some drivers print warnings on the process's standard error.
   std::string options = "-cl-std=CL1.2 -w";

@@ -9,6 +9,9 @@ namespace tilecl::runtime {
 /// The driver's limits, lowered to what really works.
 Limits usable_limits(const Description& reported);
 
+/// Whether CL_KERNEL_WORK_GROUP_SIZE is really the largest group that a kernel can run.
+bool reports_kernel_group(const Description& device);
+
 /// The compiler options for every built-in kernel.
 std::string build_options(const Description& device);
 

@@ -28,7 +28,8 @@ runtime::Description limited(runtime::Description device, const ContextOptions& 
 Engine::Engine(Dry /*tag*/, const ContextOptions& options)
     : most_chunk_items_(most_tile_items),
       budget_{largest_chunk, largest_chunk, most_tile_items},
-      progress_({}, monitor_) {
+      progress_({}, monitor_),
+      compiler_options_{options.device, options.limits} {
   if (!guarded([&] { return limited({}, options).limits.fp64; })) lacks_fp64_ = "the device";
 }
 
@@ -39,6 +40,16 @@ Engine::Engine(const ContextOptions& options)
     open_devices(options);
     plan_memory();
   });
+}
+
+const std::shared_ptr<Engine>& Engine::compiler() {
+  try {
+    if (!compiler_) compiler_ = std::make_shared<Engine>(compiler_options_);
+  } catch (const Error& error) {
+    if (error.kind() != ErrorKind::machine) throw;
+    throw ValueUnknown{};
+  }
+  return compiler_;
 }
 
 void Engine::open_devices(const ContextOptions& options) {

@@ -6,11 +6,13 @@
 #include <string>
 #include <tilecl/context.hpp>
 #include <tilecl/dtype.hpp>
+#include <utility>
 #include <vector>
 
 #include "host/array/progress.hpp"
 #include "host/array/refuse.hpp"
 #include "host/array/tiling.hpp"
+#include "host/array/user_functions.hpp"
 #include "runtime/device.hpp"
 #include "runtime/host_memory.hpp"
 
@@ -34,7 +36,25 @@ class Engine {
     return guarded(work);
   }
 
+  /// While it lives, all tiles run on one device.
+  class Pin {
+   public:
+    Pin(Engine& engine, std::size_t device)
+        : engine_(engine), outer_(std::exchange(engine.pinned_device_, device)) {}
+    Pin(const Pin&) = delete;
+    Pin& operator=(const Pin&) = delete;
+    ~Pin() { engine_.pinned_device_ = outer_; }
+
+   private:
+    Engine& engine_;
+    std::optional<std::size_t> outer_;
+  };
+  std::optional<std::size_t> pinned_device() const { return pinned_device_; }
+
   bool is_dry() const { return devices_.empty(); }
+  /// For a dry engine: one with a device, to compile the user's code. Throws ValueUnknown if there is none.
+  const std::shared_ptr<Engine>& compiler();
+  UserFunctions& user_functions() { return user_functions_; }
   const std::vector<std::unique_ptr<runtime::Device>>& devices() const { return devices_; }
   runtime::HostMemory& host_memory() { return *host_memory_; }
   /// Needs no lock.
@@ -88,6 +108,10 @@ class Engine {
   std::set<std::string> noticed_;
   std::vector<std::string> undelivered_;
   ProgressReporter progress_;
+  UserFunctions user_functions_;
+  std::optional<std::size_t> pinned_device_;
+  ContextOptions compiler_options_;
+  std::shared_ptr<Engine> compiler_;
 };
 
 /// The description with $TILECL_LIMITS and the options' limits applied.

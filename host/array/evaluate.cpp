@@ -58,6 +58,21 @@ Array uninitialised(const std::shared_ptr<Engine>& engine, const Shape& shape, D
   });
 }
 
+const std::shared_ptr<Storage>& whole_storage(const Array& x) {
+  Expression& expression = Handles::node(x)->expression;
+  const Input* run = as_run(expression);
+  if (run == nullptr || run->storage->size() != x.size()) expression = computed(engine_of(x), expression);
+  return expression.inputs[0].storage;
+}
+
+const std::shared_ptr<Storage>& own_storage(Array& x) {
+  if (Handles::node(x).use_count() > 1) x = make_array(engine_of(x), Handles::node(x)->expression);
+  whole_storage(x);
+  std::shared_ptr<Storage>& storage = Handles::node(x)->expression.inputs[0].storage;
+  if (storage.use_count() > 1) storage = std::make_shared<Storage>(*storage);
+  return storage;
+}
+
 void read_items(const Array& x, const runtime::Drain& drain) {
   Engine& engine = *engine_of(x);
   engine.locked([&] {

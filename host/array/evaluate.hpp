@@ -11,6 +11,13 @@ namespace tilecl::detail {
 /// An array whose items are undefined until they are written.
 Array uninitialised(const std::shared_ptr<Engine>& engine, const Shape& shape, DType dtype);
 
+// Call these two under the engine's lock.
+
+/// Makes x's items fill a storage, in C order.
+const std::shared_ptr<Storage>& whole_storage(const Array& x);
+/// The same, and nothing else refers to that storage, so it may be written.
+const std::shared_ptr<Storage>& own_storage(Array& x);
+
 /// Hands the items to the host, in C order by their byte offsets. A lazy array is computed and not kept.
 void read_items(const Array& x, const runtime::Drain& drain);
 

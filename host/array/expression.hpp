@@ -26,6 +26,8 @@ struct Constant {
   std::uint64_t origin = 0;
 };
 
+inline constexpr std::size_t most_operands = 8;
+
 struct Instruction {
   enum class Op : std::uint8_t { load, constant, cast, call };
 
@@ -33,7 +35,7 @@ struct Instruction {
   DType dtype = DType::boolean;
   const Function* function = nullptr;
   /// For a load, the input and its tap, counted in C order; for a constant, its number; else instructions.
-  std::array<int, 3> from{};
+  std::array<int, most_operands> from{};
   bool operator==(const Instruction&) const = default;
 };
 

@@ -35,7 +35,7 @@ FoldKernel::FoldKernel(runtime::Device& device, const Expression& expression, co
   form_ = with_lanes(std::move(form), expression, domain, tuning, rule);
   group_ = group_size(device, tuning.fold_group, reducer.state_bytes);
   unroll_ = unroll_for(form_, expression, tuning.fold_loads, tuning);
-  states_ = columns_ || !form_.aligned ? form_.lanes : 1;
+  states_ = columns_ || (!form_.aligned && !reducer.is_ordered()) ? form_.lanes : 1;
 }
 
 std::int64_t FoldKernel::outputs(const Shape& extents) const {
@@ -90,7 +90,8 @@ void FoldKernel::launch(const Shape& extents, const FoldGrid& grid, std::span<co
                             .value_type = expression_.dtype(),
                             .preamble = reducer_.preamble,
                             .expression = &expression_,
-                            .form = &form_};
+                            .form = &form_,
+                            .helpers = reducer_.user_functions};
   device_.launch(kernel_for(device_, recipe),
                  costed({.groups = static_cast<std::uint64_t>(grid.groups),
                          .group_size = static_cast<std::uint64_t>(group_),
@@ -109,7 +110,11 @@ void FoldKernel::merge(std::int64_t outputs, std::int64_t splits, const runtime:
   arguments.add(partials);
   arguments.add(earlier);
   add_target(arguments, target);
-  const KernelRecipe recipe{"merge_partials", {{"GROUP", group_}}, expression_.dtype(), reducer_.preamble};
+  const KernelRecipe recipe{.name = "merge_partials",
+                            .defines = {{"GROUP", group_}},
+                            .value_type = expression_.dtype(),
+                            .preamble = reducer_.preamble,
+                            .helpers = reducer_.user_functions};
   const auto bytes = static_cast<std::uint64_t>(outputs * splits * reducer_.state_bytes);
   device_.launch(kernel_for(device_, recipe),
                  {static_cast<std::uint64_t>(divide_up(outputs, group_ / team)),

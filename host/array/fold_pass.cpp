@@ -26,6 +26,18 @@ std::vector<std::size_t> memory_order(const Expression& expression) {
   return order;
 }
 
+/// The reduced axes keep their places in `order`, but take them in C order.
+std::vector<std::size_t> with_reduced_in_order(std::vector<std::size_t> order,
+                                               const std::vector<bool>& reduced) {
+  auto next = reduced.begin();
+  for (std::size_t& axis : order) {
+    if (!reduced[axis]) continue;
+    next = std::find(next, reduced.end(), true);
+    axis = next++ - reduced.begin();
+  }
+  return order;
+}
+
 /// Counts through the chosen axes, taken in `order`, and stands still along the others.
 Layout counting(const Shape& shape, const std::vector<std::size_t>& order, const std::vector<bool>& reduced,
                 bool chosen) {
@@ -58,7 +70,8 @@ Domain fold_domain(Expression& expression, const std::vector<bool>& reduced, con
 Array fold_locked(const Array& x, const std::vector<bool>& reduced, const Reducer& reducer) {
   const std::shared_ptr<Engine>& engine = engine_of(x);
   Expression expression = Handles::node(x)->expression;
-  const std::vector<std::size_t> order = memory_order(expression);
+  std::vector<std::size_t> order = memory_order(expression);
+  if (reducer.is_ordered()) order = with_reduced_in_order(order, reduced);
 
   // Outputs are stored in the order in which the input holds them, and the result is a view of that.
   const Layout numbers = counting(x.shape(), order, reduced, false);
@@ -73,8 +86,9 @@ Array fold_locked(const Array& x, const std::vector<bool>& reduced, const Reduce
     return make_array(engine, Expression::constant(shape, reducer.host_states(1)->finish(0, reducer.ddof)));
 
   const std::int64_t outputs = count_items(shape);
-  const auto pending =
-      outputs <= most_host_outputs ? std::make_shared<PendingResult>(reducer, outputs) : nullptr;
+  const auto pending = outputs <= most_host_outputs && reducer.host_states
+                           ? std::make_shared<PendingResult>(reducer, outputs)
+                           : nullptr;
   result.storage = std::make_shared<Storage>(engine, reducer.result, outputs, pending);
   if (!engine->is_dry()) {
     const Domain domain = fold_domain(expression, reduced, reducer, order);

@@ -42,6 +42,8 @@ struct PlainForm {
   std::complex<double> (*complex)(std::complex<double>, std::complex<double>) = nullptr;
 };
 
+struct UserFunction;
+
 /// An element-wise function or operator.
 struct Function {
   std::string_view name;    ///< NumPy's.
@@ -52,6 +54,7 @@ struct Function {
   KernelText text;
   PlainForm plain;
   std::string_view summary;
+  const UserFunction* user = nullptr;  ///< With it, only the name and the arity count.
 
   std::string_view label() const { return symbol.empty() ? name : symbol; }
 };

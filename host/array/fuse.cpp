@@ -105,6 +105,19 @@ Array fuse(const Function& function, std::span<const Operand> operands) {
   });
 }
 
+Array fuse_user(std::string_view label, const UserFunction& function, std::span<const Operand> operands) {
+  Shape shape;
+  for (const Operand& operand : operands) shape = broadcast_shapes(label, shape, operand.array()->shape());
+  return bounded(engine_of(*operands[0].array()), operands, [&] {
+    Expression expression{shape};
+    Instruction call{Op::call, function.result, &function.row};
+    for (std::size_t at = 0; at < operands.size(); ++at)
+      call.from.at(at) = include_operand(expression, operands[at], operands[at].array()->dtype());
+    expression.code.push_back(call);
+    return expression;
+  });
+}
+
 Array cast(const Array& x, DType dtype) {
   if (x.dtype() == dtype) return x;
   const Operand operand = x;

@@ -15,6 +15,9 @@ DType computing_type(const Function& function, std::span<const Operand> operands
 /// Broadcasts and casts the operands, and applies the function.
 Array fuse(const Function& function, std::span<const Operand> operands);
 
+/// Broadcasts the operands, which are arrays of the types that the function was defined for.
+Array fuse_user(std::string_view label, const UserFunction& function, std::span<const Operand> operands);
+
 Array cast(const Array& x, DType dtype);
 
 /// The reduction by `combine` as element-wise work, if its axes are short enough for that.

@@ -168,6 +168,9 @@ class LoaderWriter {
       const std::string item = is_loaded ? fmt::format("pack{}.items[lane]", number) : load_text(instruction);
       return instruction.dtype == DType::boolean ? item + " != 0" : item;
     }
+    if (const UserFunction* user = instruction.function->user)
+      return fmt::format("{}({}{})", user->name, user->row.arity > 0 ? "v" : "",
+                         fmt::join(std::span(instruction.from).first(user->row.arity), ", v"));
     const DType dtype = expression_.code[instruction.from.at(instruction.function->arity - 1)].dtype;
     return fmt::format(fmt::runtime(instruction.function->text.of(kind_of(dtype))), value(0), value(1),
                        value(2), fmt::arg("t", opencl_name(dtype)),
@@ -272,7 +275,13 @@ std::string generate_source(const KernelRecipe& recipe) {
 
 runtime::Kernel& kernel_for(runtime::Device& device, const KernelRecipe& recipe) {
   return device.kernel(key_of(recipe), [&] {
-    return runtime::KernelSource{generate_source(recipe), std::string(recipe.name)};
+    std::vector<const UserFunction*> called(recipe.helpers.begin(), recipe.helpers.end());
+    if (recipe.expression != nullptr) {
+      for (const Instruction& step : recipe.expression->code) {
+        if (step.function != nullptr && step.function->user != nullptr) called.push_back(step.function->user);
+      }
+    }
+    return runtime::KernelSource{generate_source(recipe), std::string(recipe.name), user_code(called)};
   });
 }
 

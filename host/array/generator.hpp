@@ -5,6 +5,7 @@
 #include <string_view>
 
 #include "host/array/kernel_form.hpp"
+#include "host/array/user_functions.hpp"
 #include "runtime/device.hpp"
 
 namespace tilecl::detail {
@@ -22,6 +23,7 @@ struct KernelRecipe {
   std::string_view preamble{};             ///< Source that precedes the file, such as a reducer.
   const Expression* expression = nullptr;  ///< What it loads, if anything, and how.
   const KernelForm* form = nullptr;
+  std::span<const UserFunction* const> helpers{};  ///< That the preamble calls.
 };
 
 std::string generate_source(const KernelRecipe& recipe);

@@ -132,11 +132,22 @@ void map_to_host(Engine& engine, const Expression& expression, const runtime::Dr
   for (auto& entry : departures) wait_until(entry.second, 0);
 }
 
+void fetch_ahead(Engine& engine, const Expression& expression, std::size_t device) {
+  if (count_items(expression.shape) == 0) return;
+  const Domain domain = map_domain(expression, dense_layout(expression.shape));
+  tiler_for(engine, expression, domain)
+      .walk(domain.whole(), std::vector(domain.extents.size(), Cut::split), [&](const Box& box) {
+        Tile(engine, *engine.devices()[device]).fetch_ahead(expression, domain, box);
+      });
+}
+
 bool turns_large_input(const Engine& engine, const Expression& expression) {
   const auto is_chunked = [](const Input& input) {
     return input.storage && input.storage->chunk_count() > 1;
   };
-  if (count_items(expression.shape) == 0 || std::ranges::none_of(expression.inputs, is_chunked)) return false;
+  if (engine.is_dry() || count_items(expression.shape) == 0 ||
+      std::ranges::none_of(expression.inputs, is_chunked))
+    return false;
   return transposed_axis(expression, map_domain(expression, dense_layout(expression.shape)),
                          engine.memory_bytes() / 2)
       .has_value();

@@ -14,6 +14,9 @@ void map_into(Engine& engine, const Expression& expression, const std::shared_pt
 /// nothing.
 void map_to_host(Engine& engine, const Expression& expression, const runtime::Drain& drain);
 
+/// Starts bringing to the device what a later pass over a small expression is going to read.
+void fetch_ahead(Engine& engine, const Expression& expression, std::size_t device);
+
 /// True if it transposes an input that does not fit the device. Only map_to_host() does that in linear time,
 /// since its tiles need not follow the target's chunks.
 bool turns_large_input(const Engine& engine, const Expression& expression);

@@ -62,13 +62,13 @@ ProgressReporter::Pass::Pass(ProgressReporter& reporter, std::int64_t items)
   if (!reporter_.callback_) return;
   start_ = Clock::now();
   const std::scoped_lock lock(reporter_.mutex_);
-  reporter_.pass_ = this;
+  if (reporter_.pass_ == nullptr) reporter_.pass_ = this;
 }
 
 ProgressReporter::Pass::~Pass() {
   if (!reporter_.callback_) return;
   const std::scoped_lock lock(reporter_.mutex_);
-  reporter_.pass_ = nullptr;
+  if (reporter_.pass_ == this) reporter_.pass_ = nullptr;
 }
 
 void ProgressReporter::Pass::start_tile(std::int64_t items) {

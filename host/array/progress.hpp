@@ -33,7 +33,7 @@ class ProgressReporter {
   ProgressReporter& operator=(const ProgressReporter&) = delete;
   ~ProgressReporter();
 
-  /// One pass over `items` items.
+  /// One pass over `items` items. Passes within it count as a part of it.
   class Pass {
    public:
     Pass(ProgressReporter& reporter, std::int64_t items);

@@ -4,10 +4,13 @@
 #include <memory>
 #include <span>
 #include <string_view>
+#include <vector>
 
 #include "host/array/convert.hpp"
 
 namespace tilecl::detail {
+
+struct UserFunction;
 
 /// The states of a few outputs on the host, in wider precision than the device's.
 class HostStates {
@@ -28,6 +31,10 @@ struct Reducer {
   bool takes_position = false;
   double ddof = 0;
   std::function<std::unique_ptr<HostStates>(std::int64_t outputs)> host_states;
+  /// The user's operator has no form for the host, and keeps the order of its operands.
+  std::vector<const UserFunction*> user_functions{};
+
+  bool is_ordered() const { return !user_functions.empty(); }
 };
 
 }  // namespace tilecl::detail

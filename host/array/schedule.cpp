@@ -14,7 +14,7 @@ Schedule::Schedule(Engine& engine, const Expression& expression, const Domain& d
       expression_(expression),
       domain_(domain),
       progress_(engine.progress(), count_items(domain.extents)) {
-  if (engine.devices().size() == 1) return;
+  if (engine.devices().size() == 1 || engine.pinned_device()) return;
   std::set<const Storage*> counted;
   std::int64_t bytes = written_bytes;
   std::int64_t most_items = 0;
@@ -27,11 +27,7 @@ Schedule::Schedule(Engine& engine, const Expression& expression, const Domain& d
     most_items = items;
     largest_input_ = input;
   }
-  std::vector<double> rates;
-  for (const auto& device : engine.devices()) {
-    rates.push_back(rate_of(device->description(), device->tuning(), bytes > engine.resident_bytes()));
-  }
-  shares_.emplace(std::move(rates));
+  shares_.emplace(rates_of(engine.devices(), bytes > engine.resident_bytes()));
 }
 
 std::size_t Schedule::owner_by_input(const Box& box) {

@@ -20,7 +20,9 @@ class Schedule {
   Schedule(Engine& engine, const Expression& expression, const Domain& domain, std::int64_t written_bytes);
 
   /// The number of the device that owns an array's chunk. It depends on sizes and tuning alone.
-  std::size_t owner(std::int64_t chunk) { return shares_ ? shares_->owner(chunk) : 0; }
+  std::size_t owner(std::int64_t chunk) {
+    return shares_ ? shares_->owner(chunk) : engine_.pinned_device().value_or(0);
+  }
   /// The owner of the chunk in which the largest input's part of the box starts; without one, the next in
   /// turn.
   std::size_t owner_by_input(const Box& box);

@@ -10,6 +10,14 @@ double rate_of(const runtime::Description& device, const runtime::Tuning& tuning
                                                              : resident);
 }
 
+std::vector<double> rates_of(const std::vector<std::unique_ptr<runtime::Device>>& devices, bool streams) {
+  std::vector<double> rates;
+  rates.reserve(devices.size());
+  for (const auto& device : devices)
+    rates.push_back(rate_of(device->description(), device->tuning(), streams));
+  return rates;
+}
+
 std::size_t Shares::owner(std::int64_t turn) {
   constexpr std::int64_t period = 1 << 16;
   turn %= period;

@@ -3,13 +3,14 @@
 #include <cstdint>
 #include <vector>
 
-#include "runtime/description.hpp"
-#include "runtime/tuning.hpp"
+#include "runtime/device.hpp"
 
 namespace tilecl::detail {
 
 /// The device's rate by its tuning record; data that `streams` comes over its link.
 double rate_of(const runtime::Description& device, const runtime::Tuning& tuning, bool streams);
+
+std::vector<double> rates_of(const std::vector<std::unique_ptr<runtime::Device>>& devices, bool streams);
 
 /// Deals turns out to devices in proportion to their rates. Arrays use their chunks' numbers as turns, so
 /// that a chunk stays with its device from one operation to the next.

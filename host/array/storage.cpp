@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include <algorithm>
+
 #include "host/array/types.hpp"
 
 namespace tilecl::detail {
@@ -9,7 +11,7 @@ namespace {
 
 class SpoiltStore : public runtime::Store {
   void read(std::uint64_t /*at*/, std::span<std::byte> /*bytes*/) const override {
-    refuse("this array was lost when an assignment to it failed; compute it again");
+    refuse("this array was lost when an assignment or a kernel failed halfway through it; compute it again");
   }
 };
 
@@ -22,10 +24,13 @@ Storage::Storage(std::shared_ptr<Engine> engine, DType dtype, std::int64_t size,
 }
 
 Storage::~Storage() {
-  engine_->locked([&] { chunks_.clear(); });
+  engine_->locked([&] {
+    chunks_.clear();
+    whole_.reset();
+  });
 }
 
-void Storage::make_chunks(const std::shared_ptr<const runtime::Store>& home) {
+void Storage::make_chunks(const std::shared_ptr<const runtime::Store>& home) const {
   constexpr std::int64_t most_chunks = std::int64_t{1} << 24;
   if (size_ / chunk_items_ > most_chunks) {
     refuse("storing {} items of {} passes the limit of 2**24 buffers; reduce or slice the array first", size_,
@@ -40,12 +45,76 @@ void Storage::make_chunks(const std::shared_ptr<const runtime::Store>& home) {
   }
 }
 
+runtime::Chunk& Storage::chunk(std::int64_t index) const {
+  restore_chunks();
+  return *chunks_[index];
+}
+
 runtime::Buffer Storage::write_on(std::int64_t index, runtime::Device& device) {
+  restore_chunks();
+  whole_.reset();
   std::shared_ptr<runtime::Chunk>& chunk = chunks_[index];
   if (chunk.use_count() > 1) chunk = chunk->clone(device);
   runtime::Buffer buffer = chunk->write_on(device);
   ++writes_;
   return buffer;
+}
+
+void Storage::join_chunks(runtime::Device& device) {
+  const std::uint64_t chunk_bytes = chunk_items_ * size_of(dtype_);
+  auto whole = std::make_shared<runtime::Chunk>(engine_->host_memory(), size_ * size_of(dtype_));
+  const runtime::Buffer buffer = whole->write_on(device);
+  std::uint64_t start = 0;
+  for (const auto& chunk : chunks_) {
+    if (chunk->is_on(device)) {
+      device.copy(chunk->read_on(device), 0, buffer, start, chunk->bytes());
+    } else {
+      device
+          .upload(buffer, start, chunk->bytes(),
+                  [home = chunk->home()](std::uint64_t at, std::span<std::byte> piece) {
+                    home.store->read(home.at + at, piece);
+                  })
+          ->wait();
+    }
+    start += chunk_bytes;
+  }
+  whole_ = std::move(whole);
+}
+
+runtime::Buffer Storage::read_whole(runtime::Device& device) {
+  if (chunk_count() == 1) return chunk(0).read_on(device);
+  if (!whole_) join_chunks(device);
+  return whole_->read_on(device);
+}
+
+runtime::Buffer Storage::write_whole(runtime::Device& device) {
+  if (chunk_count() == 1) return write_on(0, device);
+  if (!whole_) join_chunks(device);
+  if (whole_.use_count() > 1) whole_ = whole_->clone(device);
+  runtime::Buffer buffer = whole_->write_on(device);
+  chunks_.clear();
+  return buffer;
+}
+
+void Storage::restore_chunks() const {
+  if (!whole_ || !chunks_.empty()) return;
+  const auto& devices = engine_->devices();
+  const auto holder =
+      std::ranges::find_if(devices, [&](const auto& device) { return whole_->is_on(*device); });
+  if (holder == devices.end() || whole_->bytes() > (*holder)->limits().memory / 3)
+    return make_chunks(whole_->home().store);
+  try {
+    make_chunks(nullptr);
+    const runtime::Buffer buffer = whole_->read_on(**holder);
+    std::uint64_t start = 0;
+    for (const auto& chunk : chunks_) {
+      (*holder)->copy(buffer, start, chunk->write_on(**holder), 0, chunk->bytes());
+      start += chunk->bytes();
+    }
+  } catch (...) {
+    chunks_.clear();
+    throw;
+  }
 }
 
 void Storage::fill(const runtime::Fill& source) {
@@ -77,6 +146,7 @@ void Storage::receive(const std::function<void(const runtime::Drain&)>& produce)
 
 void Storage::read(std::int64_t first, std::int64_t count, const runtime::Drain& drain) const {
   const std::uint64_t bytes = size_of(dtype_);
+  if (chunks_.empty()) return whole_->read(first * bytes, count * bytes, drain);
   ProgressReporter::Pass progress(engine_->progress(), count);
   for (std::int64_t done = 0; done < count;) {
     const std::int64_t within = (first + done) % chunk_items_;
@@ -90,11 +160,13 @@ void Storage::read(std::int64_t first, std::int64_t count, const runtime::Drain&
 }
 
 void Storage::spoil() {
+  whole_.reset();
   chunks_.clear();
   make_chunks(std::make_shared<SpoiltStore>());
 }
 
 TileOperand tile_operand(const Storage& storage, const Layout& layout) {
+  storage.restore_chunks();
   return {&layout, item_bytes(storage.dtype()), storage.chunk_count() > 1 ? storage.chunk_items() : 0};
 }
 

@@ -23,11 +23,18 @@ class Storage {
   DType dtype() const { return dtype_; }
   std::int64_t size() const { return size_; }
   std::int64_t chunk_items() const { return chunk_items_; }
-  std::int64_t chunk_count() const { return static_cast<std::int64_t>(chunks_.size()); }
+  std::int64_t chunk_count() const { return (size_ + chunk_items_ - 1) / chunk_items_; }
 
-  runtime::Chunk& chunk(std::int64_t index) const { return *chunks_[index]; }
+  runtime::Chunk& chunk(std::int64_t index) const;
   /// Leases a chunk for writing, after copying it if another storage shares it.
   runtime::Buffer write_on(std::int64_t index, runtime::Device& device);
+
+  // For a user's kernel, which needs all the items in one buffer. If there are several chunks, they are
+  // joined, and the items stay joined until something else needs the chunks.
+  runtime::Buffer read_whole(runtime::Device& device);
+  runtime::Buffer write_whole(runtime::Device& device);
+  /// Brings the chunks up to date. That takes room, so a pass calls it before it leases anything.
+  void restore_chunks() const;
 
   /// Copies all the items from the host.
   void fill(const runtime::Fill& source);
@@ -42,14 +49,16 @@ class Storage {
   void spoil();
 
  private:
-  void make_chunks(const std::shared_ptr<const runtime::Store>& home);
+  void make_chunks(const std::shared_ptr<const runtime::Store>& home) const;
+  void join_chunks(runtime::Device& device);
 
   std::shared_ptr<Engine> engine_;
   DType dtype_;
   std::int64_t size_;
   std::int64_t chunk_items_;
   std::int64_t writes_ = 0;
-  std::vector<std::shared_ptr<runtime::Chunk>> chunks_;
+  mutable std::vector<std::shared_ptr<runtime::Chunk>> chunks_;  ///< Empty while only `whole_` is up to date.
+  mutable std::shared_ptr<runtime::Chunk> whole_;
 };
 
 /// How a tiler sees an operand that lies in this storage.

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <limits>
 
-#include "host/array/refuse.hpp"
+#include "host/array/engine.hpp"
 #include "host/job/lexer.hpp"
 #include "runtime/text.hpp"
 
@@ -18,6 +18,13 @@ int narrowed(std::int64_t value, const std::string& what) {
 }
 
 }  // namespace
+
+bool OwnFunctions::has(std::string_view name) const { return std::ranges::count(names, name) > 0; }
+
+const Program& OwnFunctions::program() const {
+  if (!compiled) throw ValueUnknown{};
+  return *compiled;
+}
 
 Builtin::Builtin(std::string_view family, std::string signature, std::string summary,
                  std::function<Value(const Call&)> run)
@@ -62,9 +69,9 @@ std::vector<std::size_t> Builtin::match(const std::vector<std::string>& keywords
   return places;
 }
 
-Call::Call(const Context& context, const Variables& variables, const Builtin& builtin,
+Call::Call(const Context& context, const Scope& scope, const Builtin& builtin,
            const std::vector<std::string>& keywords, std::vector<Value> arguments)
-    : context_(context), variables_(variables), builtin_(builtin) {
+    : context_(context), scope_(scope), builtin_(builtin) {
   for (const Builtin::Parameter& parameter : builtin.parameters)
     values_.push_back(parameter.fallback.value_or(Value()));
   const std::vector<std::size_t> places = builtin.match(keywords);

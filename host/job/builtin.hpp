@@ -4,6 +4,7 @@
 #include <map>
 #include <optional>
 #include <string>
+#include <tilecl/program.hpp>
 #include <tilecl/value.hpp>
 #include <vector>
 
@@ -15,6 +16,21 @@ class Call;
 
 /// The names of a running job. In a dry run, a value may be unknown.
 using Variables = std::map<std::string, std::optional<Value>>;
+
+/// What a job declares under "functions". They hide built-in ones, so a new built-in breaks no job.
+struct OwnFunctions {
+  std::vector<std::string> names;
+  std::optional<Program> compiled;  ///< Missing in a dry run without a device.
+
+  bool has(std::string_view name) const;
+  /// May throw ValueUnknown.
+  const Program& program() const;
+};
+
+struct Scope {
+  Variables variables;
+  OwnFunctions functions;
+};
 
 /// A row of the job language's table of functions.
 struct Builtin {
@@ -42,11 +58,11 @@ struct Builtin {
 /// The arguments of one call, by their parameters' names.
 class Call {
  public:
-  Call(const Context& context, const Variables& variables, const Builtin& builtin,
+  Call(const Context& context, const Scope& scope, const Builtin& builtin,
        const std::vector<std::string>& keywords, std::vector<Value> arguments);
 
   const Context& context() const { return context_; }
-  const Variables& variables() const { return variables_; }
+  const Scope& scope() const { return scope_; }
   const std::vector<Value>& values() const { return values_; }
   const Value& operator[](std::string_view parameter) const;
   /// Names the parameter in an error.
@@ -66,7 +82,7 @@ class Call {
 
  private:
   const Context& context_;
-  const Variables& variables_;
+  const Scope& scope_;
   const Builtin& builtin_;
   std::vector<Value> values_;
 };

@@ -70,6 +70,16 @@ Value value_of(const Operand& operand) {
   return operand.array() != nullptr ? Value(*operand.array()) : Value(*operand.number());
 }
 
+void compute_lazy(const Value& value) {
+  if (const Array* x = value.array()) {
+    engine_of(*x)->locked([&] {
+      if (Handles::node(*x)->expression.as_view() == nullptr) x->eval();
+    });
+  }
+  if (value.tuple() == nullptr) return;
+  for (const Value& item : *value.tuple()) compute_lazy(item);
+}
+
 Array to_array(const Context& context, const Value& value, std::string_view what,
                std::optional<DType> dtype) {
   if (const Array* x = value.array()) return dtype ? astype(*x, *dtype) : *x;

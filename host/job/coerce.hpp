@@ -13,6 +13,8 @@ std::string describe(const Value& value);
 [[noreturn]] void refuse_value(std::string_view what, std::string_view wanted, const Value& value);
 
 Value value_of(const Operand& operand);
+/// Starts computing the arrays in a value. A view has nothing left to compute.
+void compute_lazy(const Value& value);
 
 /// Numbers and nested lists become arrays, as with NumPy's array().
 Array to_array(const Context& context, const Value& value, std::string_view what,

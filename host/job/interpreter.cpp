@@ -15,8 +15,12 @@ Context dry_context(const ContextOptions& options) {
 }
 
 Value Interpreter::variable(const std::string& name) const {
-  const auto found = variables_.find(name);
-  if (found == variables_.end()) return predefined(name).value();
+  const auto found = scope_.variables.find(name);
+  if (found == scope_.variables.end()) {
+    if (const std::optional<Value> constant = predefined(name)) return *constant;
+    if (engine_of(context_)->is_dry()) throw ValueUnknown{};
+    refuse("'{}' has no value yet: the steps that assign it have not run", name);
+  }
   if (!found->second) throw ValueUnknown{};
   return *found->second;
 }
@@ -39,11 +43,8 @@ Value Interpreter::evaluate(const Syntax& expression) {
       return evaluate_chain(expression);
     case conditional:
       return evaluate(children[to_truth(evaluate(children[1]), "'if'") ? 0 : 2]);
-    case call: {
-      const Builtin& builtin = builtin_named(expression.text);
-      return builtin.run(
-          Call(context_, variables_, builtin, expression.words, evaluate_children(expression)));
-    }
+    case call:
+      return evaluate_call(expression);
     case attribute:
       return evaluate_attribute(expression);
     case index: {
@@ -60,6 +61,17 @@ std::vector<Value> Interpreter::evaluate_children(const Syntax& parent) {
   values.reserve(parent.children.size());
   for (const Syntax& child : parent.children) values.push_back(evaluate(child));
   return values;
+}
+
+Value Interpreter::evaluate_call(const Syntax& call) {
+  if (!scope_.functions.has(call.text)) {
+    const Builtin& builtin = builtin_named(call.text);
+    return builtin.run(Call(context_, scope_, builtin, call.words, evaluate_children(call)));
+  }
+  std::vector<Operand> operands;
+  for (const Value& value : evaluate_children(call))
+    operands.push_back(to_operand(context_, value, call.text + ": an argument"));
+  return scope_.functions.program().call(call.text, operands);
 }
 
 Value Interpreter::evaluate_chain(const Syntax& chain) {
@@ -83,7 +95,7 @@ Value Interpreter::evaluate_chain(const Syntax& chain) {
 
 Value Interpreter::evaluate_attribute(const Syntax& attribute) {
   const Syntax& owner = attribute.children[0];
-  if (owner.kind == Syntax::Kind::name && owner.text == "device" && !variables_.contains("device")) {
+  if (owner.kind == Syntax::Kind::name && owner.text == "device" && !scope_.variables.contains("device")) {
     return device_attribute(context_, attribute.text);
   }
   return attribute_of(context_, evaluate(owner), attribute.text);
@@ -130,7 +142,8 @@ void Interpreter::assign(const Syntax& target, const Value& value) {
                                              : value.array() != nullptr && value.array()->ndim() > 0 &&
                                                    value.array()->shape()[0] == wanted;
   if (!fits) refuse("{} names stand before '=', but the value is {}", wanted, describe(value));
-  for (std::int64_t at = 0; at < wanted; ++at) assign(target.children[at], indexed(value, {at}));
+  for (std::int64_t at = 0; at < wanted; ++at)
+    assign(target.children[at], value.tuple() != nullptr ? (*value.tuple())[at] : indexed(value, {at}));
 }
 
 void Interpreter::assign_items(const Syntax& target, const Value& value) {
@@ -148,14 +161,16 @@ void Interpreter::assign_items(const Syntax& target, const Value& value) {
   define(name, std::move(items));
 }
 
+void Interpreter::forget_items(const std::string& name) {
+  // In a dry run, the items of a stored array are unknown.
+  const auto found = scope_.variables.find(name);
+  if (found != scope_.variables.end() && found->second && found->second->array() != nullptr)
+    found->second->array()->eval();
+}
+
 void Interpreter::forget(const Syntax& target) {
   if (target.kind == Syntax::Kind::name) return define(target.text, std::nullopt);
-  if (target.kind == Syntax::Kind::index) {
-    // The shape and the type stay. The items of a stored array are unknown anyway.
-    const std::optional<Value>& owner = variables_[target.children[0].text];
-    if (owner && owner->array() != nullptr) owner->array()->eval();
-    return;
-  }
+  if (target.kind == Syntax::Kind::index) return forget_items(target.children[0].text);
   for (const Syntax& part : target.children) forget(part);
 }
 

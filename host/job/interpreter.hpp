@@ -15,7 +15,13 @@ class Interpreter {
 
   const Context& context() const { return context_; }
   /// Without a value, the name is unknown.
-  void define(const std::string& name, std::optional<Value> value) { variables_[name] = std::move(value); }
+  void define(const std::string& name, std::optional<Value> value) {
+    scope_.variables[name] = std::move(value);
+  }
+  Variables& variables() { return scope_.variables; }
+  OwnFunctions& functions() { return scope_.functions; }
+  /// Keeps only the shape and the type of a variable.
+  void forget_items(const std::string& name);
 
   /// May throw ValueUnknown.
   Value evaluate(const Syntax& expression);
@@ -24,6 +30,7 @@ class Interpreter {
  private:
   Value variable(const std::string& name) const;
   std::vector<Value> evaluate_children(const Syntax& parent);
+  Value evaluate_call(const Syntax& call);
   Value evaluate_chain(const Syntax& chain);
   Value evaluate_attribute(const Syntax& attribute);
   std::vector<Index> evaluate_index(const Syntax& index);
@@ -34,7 +41,7 @@ class Interpreter {
   [[noreturn]] void fail_assertion(const Statement& statement);
 
   Context context_;
-  Variables variables_;
+  Scope scope_;
 };
 
 /// A context without a device, for checking jobs and for constant expressions.

@@ -39,6 +39,20 @@ const std::string& expect_string(const Json& value, std::string_view what) {
   return expect(value, Json::value_t::string, what).get_ref<const std::string&>();
 }
 
+Value constant_in(const Json& json) {
+  if (json.is_boolean()) return json.get<bool>();
+  if (json.is_number_unsigned()) return json.get<std::uint64_t>();
+  if (json.is_number_integer()) return json.get<std::int64_t>();
+  if (json.is_number_float()) return json.get<double>();
+  if (json.is_string()) return json.get<std::string>();
+  if (json.is_null()) return {};
+  if (json.is_object())
+    refuse("a param is a number, a string, true, false, null or a list of those, not an object");
+  std::vector<Value> items;
+  for (const Json& item : json) items.push_back(constant_in(item));
+  return Value::list_of(std::move(items));
+}
+
 void check_keys(const Json& object, const std::vector<std::string>& known) {
   for (const auto& entry : object.items()) {
     if (std::ranges::count(known, entry.key()) > 0) continue;

@@ -3,6 +3,7 @@
 #include <nlohmann/json.hpp>
 #include <string>
 #include <string_view>
+#include <tilecl/value.hpp>
 #include <vector>
 
 // Reads JSON strictly, with errors that a job's author can act on.
@@ -16,6 +17,8 @@ Json parse_json(std::string_view text);
 /// Returns the value, or refuses it if it is of another type.
 const Json& expect(const Json& value, Json::value_t type, std::string_view what);
 const std::string& expect_string(const Json& value, std::string_view what);
+/// The value that JSON without objects stands for.
+Value constant_in(const Json& json);
 void check_keys(const Json& object, const std::vector<std::string>& known);
 
 /// The start of a long text.

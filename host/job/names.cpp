@@ -1,11 +1,13 @@
 #include "host/job/names.hpp"
 
+#include <algorithm>
 #include <cmath>
 #include <numbers>
 
 #include "host/array/refuse.hpp"
 #include "host/array/types.hpp"
 #include "host/job/operators.hpp"
+#include "host/job/plan.hpp"
 #include "host/job/table.hpp"
 #include "runtime/text.hpp"
 
@@ -24,7 +26,7 @@ std::optional<Value> predefined(std::string_view name) {
 
 void NameChecker::check(const Syntax& expression) const {
   if (expression.kind == Syntax::Kind::name) check_variable(expression.text);
-  if (expression.kind == Syntax::Kind::call) builtin_named(expression.text).match(expression.words);
+  if (expression.kind == Syntax::Kind::call) check_call(expression);
   if (expression.kind == Syntax::Kind::attribute) {
     const Syntax& owner = expression.children[0];
     const bool of_device =
@@ -39,6 +41,69 @@ void NameChecker::check(const Statement& statement) {
   check(statement.value);
   if (statement.message) check(*statement.message);
   if (statement.target) define_targets(*statement.target);
+}
+
+void NameChecker::check(const Steps& steps) {
+  for (const Step& step : steps)
+    at_place(step.label, [&] { std::visit([this](const auto& action) { check(action); }, step.action); });
+}
+
+void NameChecker::check(const ProgramEntry& program) const {
+  for (const auto& define : program.defines)
+    at_place(define_label(define.first), [&] { check(define.second); });
+}
+
+void NameChecker::check(const KernelStep& step) {
+  check(step.program);
+  bool lends_start = false;
+  if (step.blocks) {
+    check(step.blocks->halo);
+    check(step.blocks->axis);
+    for (const std::string& name : step.blocks->arrays) check_variable(name);
+    lends_start = defined_.insert("block_start").second;
+  }
+  for (const KernelStep::Argument& argument : step.arguments) check(argument.value);
+  for (const Syntax* part : {&step.global, &step.local, &step.offset, &step.split}) check(*part);
+  if (lends_start) defined_.erase("block_start");
+}
+
+void NameChecker::check(const CountStep& step) {
+  check(step.range);
+  define(step.name);
+  check(step.body);
+}
+
+void NameChecker::check(const WhileStep& step) {
+  check(step.condition);
+  check(step.limit);
+  check(step.body);
+}
+
+void NameChecker::check(const BranchStep& step) {
+  check(step.condition);
+  check(step.steps);
+  check(step.otherwise);
+}
+
+void NameChecker::check(const LoopBody& body) {
+  // Under a condition, a step may read what a later one assigned in the pass before.
+  const auto is_branch = [](const Step& step) {
+    return !std::holds_alternative<Statement>(step.action) &&
+           !std::holds_alternative<KernelStep>(step.action);
+  };
+  if (std::ranges::any_of(body.steps, is_branch)) defined_.insert(body.carried.begin(), body.carried.end());
+  check(body.steps);
+}
+
+void NameChecker::check_call(const Syntax& call) const {
+  if (std::ranges::count(functions_, call.text) > 0) {
+    if (!call.words.empty() && !call.words.back().empty()) refuse("{} takes no keywords", call.text);
+    return;
+  }
+  if (const std::string hint = runtime::suggestion(call.text, functions_);
+      find_builtin(call.text) == nullptr && !hint.empty())
+    refuse("unknown function '{}'{}", call.text, hint);
+  builtin_named(call.text).match(call.words);
 }
 
 void NameChecker::check_variable(const std::string& name) const {

@@ -4,7 +4,7 @@
 #include <set>
 #include <string>
 
-#include "host/job/syntax.hpp"
+#include "host/job/steps.hpp"
 
 namespace tilecl::detail {
 
@@ -16,14 +16,24 @@ class NameChecker {
  public:
   void define(const std::string& name) { defined_.insert(name); }
   void check(const Syntax& expression) const;
-  /// Also defines what the statement assigns.
-  void check(const Statement& statement);
+  /// Also defines what the steps may assign.
+  void check(const Steps& steps);
+  void check(const ProgramEntry& program) const;
+  void define_function(const std::string& name) { functions_.push_back(name); }
 
  private:
+  void check(const Statement& statement);
+  void check(const KernelStep& step);
+  void check(const CountStep& step);
+  void check(const WhileStep& step);
+  void check(const BranchStep& step);
+  void check(const LoopBody& body);
+  void check_call(const Syntax& call) const;
   void check_variable(const std::string& name) const;
   void define_targets(const Syntax& target);
 
   std::set<std::string> defined_;
+  std::vector<std::string> functions_;
 };
 
 }  // namespace tilecl::detail

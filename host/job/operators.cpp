@@ -20,17 +20,19 @@ namespace {
 const std::vector<std::string> array_attributes{"shape", "size", "ndim", "dtype", "T"};
 const std::vector<std::string> device_attributes{"max_group", "local_bytes", "compute_units", "fp64"};
 
+bool is_numeric(const Value& value) { return value.number() != nullptr || value.array() != nullptr; }
+
 Value operate(const Context& context, std::string_view symbol, std::initializer_list<Value> values) {
   const auto function = std::ranges::find_if(elementwise_functions(), [&](const Function& row) {
     return row.symbol == symbol && row.arity == std::ssize(values);
   });
-  const std::string what = fmt::format("an operand of '{}'", symbol);
   std::vector<Operand> operands;
-  for (const Value& value : values) operands.push_back(to_operand(context, value, what));
+  operands.reserve(values.size());
+  for (const Value& value : values)
+    operands.push_back(
+        to_operand(context, value, is_numeric(value) ? "" : fmt::format("an operand of '{}'", symbol)));
   return value_of(compute(*function, operands));
 }
-
-bool is_numeric(const Value& value) { return value.number() != nullptr || value.array() != nullptr; }
 
 bool are_equal(const Context& context, const Value& a, const Value& b) {
   if (is_numeric(a) && is_numeric(b)) return to_truth(operate(context, "==", {a, b}), "comparing tuples");
@@ -107,8 +109,9 @@ Value attribute_of(const Context& context, const Value& owner, std::string_view 
 }
 
 Value device_attribute(const Context& context, std::string_view name) {
-  if (engine_of(context)->is_dry()) throw ValueUnknown{};
-  if (name == "fp64") return engine_of(context)->has_fp64();
+  const Engine& engine = *engine_of(context);
+  if (name == "fp64" && !(engine.is_dry() && engine.has_fp64())) return engine.has_fp64();
+  if (engine.is_dry()) throw ValueUnknown{};
   // With several devices, what all of them can give.
   const auto member = name == "max_group"     ? &DeviceInfo::max_group
                       : name == "local_bytes" ? &DeviceInfo::local_bytes

@@ -3,25 +3,12 @@
 #include "host/job/json.hpp"
 #include "host/job/lexer.hpp"
 #include "host/job/names.hpp"
+#include "host/job/step_parser.hpp"
 
 namespace tilecl::detail {
 namespace {
 
 using Type = Json::value_t;
-
-Value param_value(const Json& json) {
-  if (json.is_boolean()) return json.get<bool>();
-  if (json.is_number_unsigned()) return json.get<std::uint64_t>();
-  if (json.is_number_integer()) return json.get<std::int64_t>();
-  if (json.is_number_float()) return json.get<double>();
-  if (json.is_string()) return json.get<std::string>();
-  if (json.is_null()) return {};
-  if (json.is_object())
-    refuse("a param is a number, a string, true, false, null or a list of those, not an object");
-  std::vector<Value> items;
-  for (const Json& item : json) items.push_back(param_value(item));
-  return Value::list_of(std::move(items));
-}
 
 class JobParser {
  public:
@@ -29,16 +16,20 @@ class JobParser {
 
   void parse(JobPlan& plan) {
     check_version();
-    check_keys(job_, {"version", "$schema", "description", "params", "inputs", "steps", "outputs", "print"});
+    check_keys(job_, {"version", "$schema", "description", "params", "functions", "inputs", "steps",
+                      "outputs", "print"});
     for_each("params", "param", [&](const std::string& name, const Json& value) {
-      plan.params.push_back({name, param_value(value)});
+      plan.params.push_back({name, constant_in(value)});
       declare(name);
     });
+    if (const Json& entry = section("functions", Type::object); entry.is_object())
+      plan.functions = at_place("'functions'", [&] { return functions(entry); });
     for_each("inputs", "input", [&](const std::string& name, const Json& entry) {
       plan.inputs.push_back(input(name, entry));
       declare(name);
     });
-    plan.steps = std::make_shared<std::vector<JobPlan::Step>>(steps(section("steps", Type::array)));
+    plan.steps = std::make_shared<Steps>(parse_steps(section("steps", Type::array), folder_));
+    names_.check(*plan.steps);
     for_each("outputs", "output", [&](const std::string& name, const Json& entry) {
       plan.outputs.push_back(output(name, entry));
     });
@@ -83,11 +74,7 @@ class JobParser {
     return syntax;
   }
 
-  std::filesystem::path path(const Json& json) const {
-    const std::string& text = expect_string(json, "the path");
-    if (text.empty() || text.find('\0') != std::string::npos) refuse("the path is empty or holds a NUL");
-    return folder_ / text;
-  }
+  std::filesystem::path path(const Json& json) const { return parse_path(json, folder_); }
 
   JobPlan::Input input(const std::string& name, const Json& entry) const {
     JobPlan::Input result{name};
@@ -99,23 +86,18 @@ class JobParser {
     if (entry.contains("default")) {
       const Json& fallback = entry["default"];
       result.fallback = fallback.is_string() ? expression(fallback.get<std::string>())
-                                             : Syntax{.literal = param_value(fallback)};
+                                             : Syntax{.literal = constant_in(fallback)};
     }
     if (entry.contains("dtype")) result.options.dtype = dtype_named(expect_string(entry["dtype"], "'dtype'"));
     return result;
   }
 
-  std::vector<JobPlan::Step> steps(const Json& list) {
-    std::vector<JobPlan::Step> result;
-    for (const Json& step : list) {
-      const std::string number = fmt::format("step {}", result.size() + 1);
-      const std::string& text = expect_string(step, number);
-      const std::string label = fmt::format("{} ({})", number, excerpt(text));
-      at_place(label, [&] {
-        result.push_back({label, parse_statement(text)});
-        names_.check(result.back().statement);
-      });
-    }
+  JobPlan::Functions functions(const Json& entry) {
+    check_keys(entry, {"source", "names", "defines", "include"});
+    if (!entry.contains("names")) refuse("'names' is missing");
+    JobPlan::Functions result{parse_program(entry, folder_), parse_names(entry["names"], "'names'")};
+    names_.check(result.program);
+    for (const std::string& name : result.names) names_.define_function(name);
     return result;
   }
 

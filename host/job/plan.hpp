@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "host/array/refuse.hpp"
-#include "host/job/syntax.hpp"
+#include "host/job/steps.hpp"
 
 namespace tilecl::detail {
 
@@ -24,9 +24,9 @@ struct JobPlan {
     std::optional<Syntax> fallback{};
     LoadOptions options{};
   };
-  struct Step {
-    std::string label;  ///< Its number and text, for errors.
-    Statement statement;
+  struct Functions {
+    ProgramEntry program;
+    std::vector<std::string> names;
   };
   struct Output {
     std::string name;
@@ -40,7 +40,8 @@ struct JobPlan {
   std::string label;  ///< The file's name, for errors.
   std::vector<Param> params{};
   std::vector<Input> inputs{};
-  std::shared_ptr<const std::vector<Step>> steps{};
+  std::optional<Functions> functions{};
+  std::shared_ptr<const Steps> steps{};
   std::vector<Output> outputs{};
   std::vector<Print> prints{};
 };

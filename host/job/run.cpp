@@ -1,12 +1,11 @@
 #include "host/job/run.hpp"
 
-#include <chrono>
 #include <list>
 
 #include "host/array/node.hpp"
 #include "host/io/formats.hpp"
 #include "host/job/coerce.hpp"
-#include "host/job/interpreter.hpp"
+#include "host/job/step_runner.hpp"
 
 namespace tilecl::detail {
 namespace {
@@ -21,15 +20,6 @@ std::optional<Value> if_known(Work work) {
   }
 }
 
-Statistics since(const Statistics& before, Statistics now) {
-  for (const auto total :
-       {&Statistics::launches, &Statistics::builds, &Statistics::uploaded_bytes,
-        &Statistics::downloaded_bytes, &Statistics::kernel_bytes, &Statistics::spilled_bytes}) {
-    now.*total -= before.*total;
-  }
-  return now;
-}
-
 class Run {
  public:
   Run(const JobPlan& plan, const Context& context, const RunOptions& options)
@@ -37,44 +27,38 @@ class Run {
         context_(context),
         options_(options),
         is_dry_(engine_of(context)->is_dry()),
-        interpreter_(context) {}
+        interpreter_(context),
+        watch_(context, options) {}
 
   Values run(const Values& given) {
     open_outputs();
     for (const JobPlan::Param& param : plan_.params) {
       interpreter_.define(param.name, given.contains(param.name) ? given.at(param.name) : param.value);
     }
+    compile_functions();
     for (const JobPlan::Input& input : plan_.inputs) {
-      as_step(fmt::format("input '{}'", input.name),
-              [&] { interpreter_.define(input.name, if_known([&] { return read(input, given); })); });
+      watch_(fmt::format("input '{}'", input.name),
+             [&] { interpreter_.define(input.name, if_known([&] { return read(input, given); })); });
     }
-    for (const JobPlan::Step& step : *plan_.steps)
-      as_step(step.label, [&] { interpreter_.execute(step.statement); });
+    StepRunner(interpreter_, watch_).run(*plan_.steps);
     for (const JobPlan::Print& print : plan_.prints) {
-      as_step(fmt::format("print '{}'", print.name),
-              [&] { keep(print.name, if_known([&] { return printed(print); })); });
+      watch_(fmt::format("print '{}'", print.name),
+             [&] { keep(print.name, if_known([&] { return printed(print); })); });
     }
     write_outputs();
     return std::move(results_);
   }
 
  private:
-  /// Does one part of the job under its name: in errors, progress reports, the trace and the profile.
-  template <class Work>
-  void as_step(const std::string& label, Work work) {
-    using Clock = std::chrono::steady_clock;
-    runtime::Monitor& monitor = engine_of(context_)->monitor();
-    const Statistics before = options_.on_step ? context_.statistics() : Statistics{};
-    const Clock::time_point start = Clock::now();
-    at_place(label, [&] {
-      const TaskName name(monitor, label);
-      monitor.check();
-      work();
-      if (options_.on_step) context_.finish();
+  void compile_functions() {
+    if (!plan_.functions) return;
+    interpreter_.functions().names = plan_.functions->names;
+    watch_("'functions'", [&] {
+      if_known([&] {
+        interpreter_.functions().compiled = build_program(plan_.functions->program, interpreter_);
+        return Value();
+      });
     });
-    if (!options_.on_step) return;
-    options_.on_step({label, std::chrono::duration<double>(Clock::now() - start).count(),
-                      since(before, context_.statistics())});
   }
 
   void keep(const std::string& name, const std::optional<Value>& value) {
@@ -116,7 +100,7 @@ class Run {
   void write_outputs() {
     auto draft = drafts_.begin();
     for (const JobPlan::Output& output : plan_.outputs) {
-      as_step(fmt::format("output '{}'", output.name), [&] {
+      watch_(fmt::format("output '{}'", output.name), [&] {
         const auto value = if_known([&] { return interpreter_.evaluate({Syntax::Kind::name, output.name}); });
         keep(output.name, value);
         if (!value) return;
@@ -138,6 +122,7 @@ class Run {
   const RunOptions& options_;
   bool is_dry_;
   Interpreter interpreter_;
+  StepWatch watch_;
   std::list<runtime::DraftFile> drafts_;
   Values results_;
 };

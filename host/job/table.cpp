@@ -16,6 +16,7 @@ const Table& table() {
     add_elementwise(all);
     add_shapes(all);
     add_reductions(all);
+    add_operators(all);
     add_clock(all);
     return all;
   }();

@@ -12,6 +12,7 @@ using Table = std::vector<Builtin>;
 void add_elementwise(Table& table);
 void add_shapes(Table& table);
 void add_reductions(Table& table);
+void add_operators(Table& table);
 void add_clock(Table& table);
 
 /// Null if there is none.

@@ -6,19 +6,14 @@
 namespace tilecl::detail {
 namespace {
 
-/// A view has nothing left to compute.
-void finish(const Value& value) {
-  if (value.array() != nullptr && expression_of(*value.array()).as_view() == nullptr) value.array()->eval();
-  if (value.tuple() == nullptr) return;
-  for (const Value& item : *value.tuple()) finish(item);
-}
-
 Value call_clock(const Call& call) {
   using Clock = std::chrono::steady_clock;
   if (engine_of(call.context())->is_dry()) throw ValueUnknown{};
   // Counting from the first call keeps the readings precise in float32 too.
   static const Clock::time_point origin = Clock::now();
-  for (const auto& variable : call.variables()) finish(variable.second.value());
+  for (const auto& variable : call.scope().variables) {
+    if (variable.second) compute_lazy(*variable.second);
+  }
   call.context().finish();
   return std::chrono::duration<double>(Clock::now() - origin).count();
 }

@@ -4,6 +4,7 @@
 #include "host/array/fold_pass.hpp"
 #include "host/array/fuse.hpp"
 #include "host/array/shape.hpp"
+#include "host/ops/program.hpp"
 #include "host/ops/reducers.hpp"
 
 namespace tilecl {
@@ -32,6 +33,24 @@ class Reduction {
 
   Array folded(const Array& items, ReducerKind kind, const Switches& switches = {}, double ddof = 0) const {
     return shaped(fold(items, reduced_, make_reducer(kind, items.dtype(), switches, ddof)));
+  }
+
+  Array folded(const Array& items, const OperatorFunctions& functions) const {
+    if (items.size() == 0) {
+      Expression nothing{{}};
+      for (std::size_t axis = 0; axis < shape_.size(); ++axis) {
+        if (!reduced_[axis]) nothing.shape.push_back(shape_[axis]);
+      }
+      nothing.code.push_back({Instruction::Op::call, items.dtype(), &functions.identity->row});
+      return shaped(make_array(engine_of(items), std::move(nothing)));
+    }
+    const std::string preamble = operator_preamble(functions);
+    return shaped(fold(items, reduced_,
+                       {.preamble = preamble,
+                        .state_bytes = item_bytes(items.dtype()),
+                        .result = items.dtype(),
+                        .host_states = nullptr,
+                        .user_functions = {functions.combine, functions.identity}}));
   }
 
   /// As element-wise work, if the axes are short.
@@ -176,6 +195,10 @@ Array skew(const Array& x, const ReduceOptions& options) {
 
 Array norm(const Array& x, const ReduceOptions& options) {
   return Reduction("norm", x, options).folded(is_complex(x) ? abs(x) : as_floats(x), ReducerKind::norm);
+}
+
+Array reduce(const Array& x, const Operator& operation, const Axes& axis, bool keepdims) {
+  return Reduction("reduce", x, {axis, keepdims}).folded(x, functions_of(operation, x));
 }
 
 Array dot(const Array& a, const Array& b) {

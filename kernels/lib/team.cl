@@ -5,10 +5,18 @@ INLINE State merge_team(State state, uint member, uint size, uint spacing, local
   const uint self = get_local_id(0);
   room[self] = state;
   barrier(CLK_LOCAL_MEM_FENCE);
+
+#if ORDERED
+  for (uint reach = 1; reach < size; reach *= 2) {
+    if (member % (2 * reach) == 0) room[self] = state = merge(state, room[self + reach * spacing]);
+    barrier(CLK_LOCAL_MEM_FENCE);
+  }
+#else
   for (uint reach = size / 2; reach > 0; reach /= 2) {
     if (member < reach) room[self] = state = merge(state, room[self + reach * spacing]);
     barrier(CLK_LOCAL_MEM_FENCE);
   }
+#endif
 #endif
   return state;
 }

@@ -8,7 +8,9 @@
 #include <tilecl/error.hpp>
 #include <tilecl/io.hpp>
 #include <tilecl/job.hpp>
+#include <tilecl/kernel.hpp>
 #include <tilecl/number.hpp>
+#include <tilecl/program.hpp>
 #include <tilecl/reduce.hpp>
 #include <tilecl/reshape.hpp>
 #include <tilecl/running.hpp>

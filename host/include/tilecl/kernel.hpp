@@ -1,0 +1,104 @@
+#pragma once
+
+#include <cstddef>
+#include <functional>
+#include <tilecl/array.hpp>
+
+namespace tilecl {
+
+namespace detail {
+class KernelState;
+}
+
+/// The range of a launch, in one to three dimensions. It is never padded.
+struct Launch {
+  Shape global{};
+  Shape local{};  ///< If empty, the kernel's reqd_work_group_size, or else a size that divides `global`.
+  Shape offset{};
+  bool split =
+      true;  ///< A range beyond the device's limits runs as several enqueues; the kernel cannot tell.
+};
+
+/// An array that the kernel may write, although its writes are dropped.
+struct In {
+  Array array;
+};
+
+/// Room for a `local` pointer.
+struct Local {
+  std::int64_t bytes = 0;
+};
+
+/// A struct or a vector, laid out as in OpenCL C. It is passed by value, or to a pointer to const.
+struct Bytes {
+  std::vector<std::byte> bytes;
+
+  template <class T>
+  static Bytes of(const T& value) {
+    static_assert(std::is_trivially_copyable_v<T>);
+    const auto view = std::as_bytes(std::span(&value, 1));
+    return {{view.begin(), view.end()}};
+  }
+};
+
+/// One argument of a kernel. It is checked against the parameter's address space, type and size.
+class Argument {
+ public:
+  using Variant = std::variant<Array*, Array, Number, std::vector<Number>, In, Local, Bytes, std::nullptr_t>;
+
+  /// Passed to a pointer that is not const, x holds the kernel's writes afterwards. Passed twice, it is one
+  /// buffer.
+  Argument(Array& x) : value_(&x) {}
+  /// For a pointer to const. An array of one item also serves as a scalar of its type.
+  Argument(const Array& x) : value_(x) {}
+  /// A number becomes the parameter's type, if it fits.
+  Argument(Number number) : value_(number) {}
+  template <Element T>
+  Argument(T number) : value_(Number(number)) {}
+  /// For a float4 and the like.
+  Argument(std::vector<Number> lanes) : value_(std::move(lanes)) {}
+  Argument(In input) : value_(std::move(input)) {}
+  Argument(Local room) : value_(room) {}
+  Argument(Bytes value) : value_(std::move(value)) {}
+  Argument(std::nullptr_t pointer) : value_(pointer) {}
+
+  const Variant& value() const { return value_; }
+
+ private:
+  Variant value_;
+};
+
+struct Invocation {
+  Launch launch{};
+  std::vector<Argument> arguments{};
+};
+
+/// Arrays that may be larger than the device, and how to cut them.
+struct Blocks {
+  std::vector<std::reference_wrapper<Array>> arrays{};
+  std::int64_t halo = 0;  ///< Rows that a block also gets on each side. Writes to them are dropped.
+  int axis = 0;
+};
+
+/// One of a Program's kernels. It returns once its work is enqueued.
+class TILECL_API Kernel {
+ public:
+  template <class... Values>
+  void operator()(const Launch& launch, Values&&... arguments) const {
+    run({launch, {Argument(std::forward<Values>(arguments))...}});
+  }
+  void run(const Invocation& invocation) const;
+
+  /// Runs once for each block, on all the context's devices; if the kernel also writes an array that is not
+  /// cut, in order on one. While `describe` runs, the cut arrays stand for the block, whose first row, halo
+  /// included, is `start`. It runs within this call, so other threads cannot use the context meanwhile.
+  void run(const Blocks& blocks, const std::function<Invocation(std::int64_t start)>& describe) const;
+
+ private:
+  friend class Program;
+  explicit Kernel(std::shared_ptr<detail::KernelState> state) : state_(std::move(state)) {}
+
+  std::shared_ptr<detail::KernelState> state_;
+};
+
+}  // namespace tilecl

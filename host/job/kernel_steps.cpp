@@ -1,0 +1,178 @@
+#include "host/job/kernel_steps.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <utility>
+
+#include "host/array/node.hpp"
+#include "host/job/plan.hpp"
+#include "runtime/arithmetic.hpp"
+#include "runtime/user_source.hpp"
+
+namespace tilecl::detail {
+namespace {
+
+std::string define_text(const Value& value) {
+  if (value.is_none()) return "1";
+  if (value.text() != nullptr) return *value.text();
+  const Number number = to_number(value, "it");
+  const DType dtype = value.array() != nullptr ? value.array()->dtype() : default_type(number);
+  if (kind_of(dtype) == Kind::complex) refuse_value("it", "real", value);
+  if (dtype == DType::boolean) return as<bool>(number) ? "1" : "0";
+  if (!is_inexact(dtype))
+    return number_text(number) + (dtype == DType::uint64 ? "UL" : dtype == DType::uint32 ? "U" : "");
+  const auto real = as<double>(number);
+  if (!std::isfinite(real)) return std::isnan(real) ? "NAN" : real > 0 ? "INFINITY" : "-INFINITY";
+  return dtype == DType::float32 ? fmt::format("{:#}f", static_cast<float>(real)) : fmt::format("{:#}", real);
+}
+
+std::map<std::string, std::string> defines_of(const ProgramEntry& entry, Interpreter& interpreter) {
+  std::map<std::string, std::string> defines;
+  for (const auto& define : entry.defines) {
+    at_place(define_label(define.first),
+             [&] { defines[define.first] = define_text(interpreter.evaluate(define.second)); });
+  }
+  return defines;
+}
+
+/// Each field lies at a multiple of its size, and the whole is a multiple of the largest.
+Bytes struct_of(const Value& fields) {
+  Bytes record;
+  std::size_t alignment = 1;
+  for (const Value& field : *fields.tuple()) {
+    if (field.array() == nullptr || field.array()->size() != 1)
+      refuse_value("a field of a struct", "a typed scalar, such as int32(3) or float32(0.5)", field);
+    const DType dtype = field.array()->dtype();
+    const std::size_t start = round_up(record.bytes.size(), size_of(dtype));
+    record.bytes.resize(start + size_of(dtype));
+    field.array()->read(dtype, std::span(record.bytes).subspan(start));
+    alignment = std::max(alignment, size_of(dtype));
+  }
+  record.bytes.resize(round_up(record.bytes.size(), alignment));
+  return record;
+}
+
+Argument argument_from(const Value& value) {
+  if (value.number() != nullptr) return *value.number();
+  if (value.array() != nullptr) return *value.array();
+  if (value.is_none()) return nullptr;
+  if (value.tuple() == nullptr) refuse_value("an argument", "an array, a number or a list of numbers", value);
+  std::vector<Number> lanes;
+  for (const Value& item : *value.tuple()) lanes.push_back(to_number(item, "an item of a vector argument"));
+  return lanes;
+}
+
+Shape sizes_in(const Syntax& sizes, std::string_view what, Interpreter& interpreter) {
+  if (sizes.kind != Syntax::Kind::list) {
+    const Value value = interpreter.evaluate(sizes);
+    return value.is_none() ? Shape{} : to_integers(value, what);
+  }
+  Shape result(sizes.children.size());
+  std::ranges::transform(sizes.children, result.begin(),
+                         [&](const Syntax& size) { return to_integer(interpreter.evaluate(size), what); });
+  return result;
+}
+
+}  // namespace
+
+Program build_program(const ProgramEntry& entry, Interpreter& interpreter) {
+  std::vector<std::filesystem::path> include = entry.include;
+  for (const std::filesystem::path& folder : runtime::include_folders(entry.options))
+    include.push_back(entry.folder / folder);
+  return Program::from_files(interpreter.context(), entry.sources,
+                             {defines_of(entry, interpreter), std::move(include), entry.options});
+}
+
+void KernelSteps::run(const KernelStep& step) {
+  // Arguments point into it.
+  named_.reserve(step.arguments.size() + (step.blocks ? step.blocks->arrays.size() : 0));
+  const Kernel& kernel = kernel_of(step);
+  try {
+    if (step.blocks) {
+      run_blocks(step, kernel);
+    } else {
+      const Invocation call = invocation(step);
+      release_variables();
+      kernel.run(call);
+    }
+  } catch (const ValueUnknown&) {
+    restore_variables();
+    named_.clear();
+    throw;
+  }
+  restore_variables();
+  named_.clear();
+}
+
+const Kernel& KernelSteps::kernel_of(const KernelStep& step) {
+  std::pair key(&step, defines_of(step.program, interpreter_));
+  if (const auto known = kernels_.find(key); known != kernels_.end()) return known->second;
+  return kernels_.emplace(std::move(key), build_program(step.program, interpreter_).kernel(step.name))
+      .first->second;
+}
+
+Array* KernelSteps::named_array(const std::string& name) {
+  const auto found = interpreter_.variables().find(name);
+  if (found == interpreter_.variables().end()) return nullptr;
+  std::optional<Value>& variable = found->second;
+  if (const auto known = std::ranges::find(named_, &variable, &Named::variable); known != named_.end())
+    return &known->array;
+  if (!variable || variable->array() == nullptr) return nullptr;
+  return &named_.emplace_back(Named{&variable, *variable->array()}).array;
+}
+
+Argument KernelSteps::argument(const KernelStep::Argument& given) {
+  using enum KernelStep::Argument::Kind;
+  if (given.kind == expression && given.value.kind == Syntax::Kind::name) {
+    if (Array* place = named_array(given.value.text)) return *place;
+  }
+  const Value value = interpreter_.evaluate(given.value);
+  if (given.kind == in && value.array() != nullptr) return In{*value.array()};
+  if (given.kind == local) return Local{to_integer(value, "'local'")};
+  return given.kind == fields ? struct_of(value) : argument_from(value);
+}
+
+Invocation KernelSteps::invocation(const KernelStep& step) {
+  Invocation call{{sizes_in(step.global, "'global'", interpreter_),
+                   sizes_in(step.local, "'local'", interpreter_),
+                   sizes_in(step.offset, "'offset'", interpreter_),
+                   to_truth(interpreter_.evaluate(step.split), "'split'")}};
+  call.arguments.reserve(step.arguments.size());
+  for (const KernelStep::Argument& given : step.arguments) call.arguments.push_back(argument(given));
+  return call;
+}
+
+void KernelSteps::run_blocks(const KernelStep& step, const Kernel& kernel) {
+  const std::int64_t axis = to_integer(interpreter_.evaluate(step.blocks->axis), "blocks: 'axis'");
+  Blocks blocks{.halo = to_integer(interpreter_.evaluate(step.blocks->halo), "blocks: 'halo'"),
+                .axis = static_cast<int>(std::clamp<std::int64_t>(axis, -1000, 1000))};
+  for (const std::string& name : step.blocks->arrays) {
+    Array* place = named_array(name);
+    if (place == nullptr)
+      refuse_value(fmt::format("blocks: '{}'", name), "an array",
+                   interpreter_.evaluate({Syntax::Kind::name, name}));
+    blocks.arrays.emplace_back(*place);
+  }
+
+  Variables& variables = interpreter_.variables();
+  auto hidden = variables.extract("block_start");
+  kernel.run(blocks, [&](std::int64_t start) {
+    restore_variables();
+    variables["block_start"] = start;
+    Invocation call = invocation(step);
+    release_variables();
+    return call;
+  });
+  variables.erase("block_start");
+  variables.insert(std::move(hidden));
+}
+
+void KernelSteps::release_variables() {
+  for (const Named& named : named_) named.variable->reset();
+}
+
+void KernelSteps::restore_variables() {
+  for (const Named& named : named_) *named.variable = named.array;
+}
+
+}  // namespace tilecl::detail

@@ -1,0 +1,288 @@
+#include "host/ops/kernel.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <tilecl/elementwise.hpp>
+
+#include "host/array/evaluate.hpp"
+#include "host/array/shape.hpp"
+#include "host/array/storage.hpp"
+#include "runtime/text.hpp"
+
+namespace tilecl {
+namespace detail {
+namespace {
+
+runtime::Range range_of(const Launch& launch) {
+  const std::size_t axes = launch.global.size();
+  if (axes < 1 || axes > 3) refuse("'global' needs one to three sizes, not {}", axes);
+  const auto fill = [&](runtime::Triple& sizes, std::string_view name, const Shape& given,
+                        std::int64_t least) {
+    if (given.empty()) return;
+    if (given.size() != axes || std::ranges::min(given) < least)
+      refuse("'{}' needs {} of at least {}, not [{}]", name,
+             axes == 1 ? "one number" : fmt::format("{} numbers", axes), least, fmt::join(given, ", "));
+    check_shape(name, given);
+    sizes.fill(name == "offset" ? 0 : 1);
+    std::ranges::copy(given, sizes.begin());
+  };
+  runtime::Range range{.axes = axes, .may_split = launch.split};
+  fill(range.global, "global", launch.global, 0);
+  fill(range.local, "local", launch.local, 1);
+  fill(range.offset, "offset", launch.offset, 0);
+  return range;
+}
+
+Array* place_of(const Argument& argument) {
+  const auto* place = std::get_if<Array*>(&argument.value());
+  return place != nullptr ? *place : nullptr;
+}
+
+template <class Work>
+void naming_kernel(const std::string& name, Work work) {
+  try {
+    guarded(work);
+  } catch (const Error& error) {
+    throw Error(error.kind(), fmt::format("kernel {}: {}", name, error.what()));
+  }
+}
+
+}  // namespace
+
+/// One launch's arguments, checked, and then brought to a device.
+class KernelState::Call {
+ public:
+  Call(const KernelState& kernel, const std::vector<Argument>& arguments)
+      : parameters_(kernel.parameters_), slots_(arguments.size()) {
+    if (arguments.size() != parameters_.size()) {
+      std::vector<std::string> declarations(parameters_.size());
+      std::ranges::transform(parameters_, declarations.begin(), &TypedParameter::declaration);
+      refuse("it takes {} argument{} ({}), not {}", parameters_.size(), parameters_.size() == 1 ? "" : "s",
+             fmt::join(declarations, ", "), arguments.size());
+    }
+    const Context context = Handles::context(kernel.program_->engine);
+    for (std::size_t at = 0; at < arguments.size(); ++at)
+      as_argument(at, [&] { take(context, at, arguments[at]); });
+  }
+
+  /// Makes each array fill a storage, and a written one its own.
+  void store() {
+    for (Slot& slot : slots_) {
+      if (slot.array != nullptr && !slot.is_written) slot.storage = whole_storage(*slot.array).get();
+    }
+    for (Slot& slot : slots_) {
+      if (slot.is_written) slot.storage = own_storage(*slot.array).get();
+    }
+  }
+
+  /// Returns the arrays' bytes.
+  std::uint64_t check_room(const runtime::Device& device) const {
+    const runtime::Description& description = device.description();
+    std::uint64_t total = 0;
+    for (std::size_t at = 0; at < slots_.size(); ++at) {
+      if (slots_[at].array == nullptr) continue;
+      const std::uint64_t bytes = slots_[at].array->size() * size_of(slots_[at].array->dtype());
+      if (first_with(slots_[at].array) == at) total += bytes;
+      as_argument(at, [&] {
+        if (parameters_[at].space == TypedParameter::Space::constant && bytes > description.constant_bytes) {
+          refuse("its {} pass the limit of {} for constant memory on {}; declare it global const",
+                 runtime::size_text(bytes), runtime::size_text(description.constant_bytes), description.name);
+        }
+        if (bytes > description.limits.alloc)
+          refuse_size("its", bytes, "alloc", description.limits.alloc, device);
+      });
+    }
+    if (total > description.limits.memory)
+      refuse_size("the arrays'", total, "memory", description.limits.memory, device);
+    return total;
+  }
+
+  runtime::Arguments lease(runtime::Device& device, bool is_tight) const {
+    // Gathering and copying take room of their own, which is gone once all are leased.
+    for (std::size_t at = 0; is_tight && at < slots_.size(); ++at) buffer(at, device);
+    runtime::Arguments arguments;
+    for (std::size_t at = 0; at < slots_.size(); ++at) {
+      if (parameters_[at].is_buffer()) {
+        arguments.add(buffer(at, device));
+      } else if (slots_[at].local_bytes > 0) {
+        arguments.add_local(slots_[at].local_bytes);
+      } else {
+        arguments.add_bytes(slots_[at].value);
+      }
+    }
+    return arguments;
+  }
+
+  void spoil() {
+    for (const Slot& slot : slots_) {
+      if (slot.is_written) slot.storage->spoil();
+    }
+  }
+
+  /// A kernel may leave any byte in an array of bool.
+  void finish() {
+    for (const Slot& slot : slots_) {
+      if (slot.is_written && slot.array->dtype() == DType::boolean) *slot.array = *slot.array | false;
+    }
+  }
+
+ private:
+  struct Slot {
+    Array* array = nullptr;  ///< The caller's own, or `held`.
+    std::optional<Array> held;
+    Storage* storage = nullptr;
+    bool is_written = false;  ///< Through this parameter, or another that has the same array.
+    std::int64_t local_bytes = 0;
+    std::vector<std::byte> value;
+  };
+
+  [[noreturn]] static void refuse_size(std::string_view whose, std::uint64_t bytes, std::string_view name,
+                                       std::uint64_t limit, const runtime::Device& device) {
+    refuse("{} {} pass the limit {}={} of {}; let \"blocks\" cut the large arrays", whose,
+           runtime::size_text(bytes), name, runtime::size_text(limit), device.description().name);
+  }
+
+  template <class Work>
+  void as_argument(std::size_t at, Work work) const {
+    try {
+      work();
+    } catch (const Error& error) {
+      throw Error(error.kind(),
+                  fmt::format("argument {} ({}): {}", at + 1, parameters_[at].declaration(), error.what()));
+    }
+  }
+
+  std::size_t first_with(const Array* x) const {
+    return std::ranges::find(slots_, x, &Slot::array) - slots_.begin();
+  }
+
+  void take(const Context& context, std::size_t at, const Argument& argument) {
+    const TypedParameter& parameter = parameters_[at];
+    Slot& slot = slots_[at];
+    if (parameter.space == TypedParameter::Space::local) {
+      slot.local_bytes = local_bytes(argument);
+    } else if (!parameter.is_buffer()) {
+      slot.value = value_bytes(parameter, argument);
+    } else if (std::optional<Array> x = pointed_array(context, parameter, argument); x && x->size() > 0) {
+      slot.array = place_of(argument) != nullptr ? place_of(argument) : &slot.held.emplace(std::move(*x));
+      const bool is_written = parameter.is_written() || slots_[first_with(slot.array)].is_written;
+      for (Slot& other : slots_) {
+        if (other.array == slot.array) other.is_written = is_written;
+      }
+    }
+  }
+
+  runtime::Buffer buffer(std::size_t at, runtime::Device& device) const {
+    const Slot& slot = slots_[at];
+    if (slot.array == nullptr) return nullptr;
+    return slot.is_written ? slot.storage->write_whole(device) : slot.storage->read_whole(device);
+  }
+
+  const std::vector<TypedParameter>& parameters_;
+  std::vector<Slot> slots_;
+};
+
+KernelState::KernelState(std::shared_ptr<ProgramState> program, std::string name)
+    : program_(std::move(program)), name_(std::move(name)), on_devices_(engine().devices().size()) {
+  const auto signature = program_->signatures.find(name_);
+  if (signature == program_->signatures.end()) {
+    std::vector<std::string> names;
+    for (const auto& entry : program_->signatures) names.push_back(entry.first);
+    refuse("{} has no kernel '{}' (it has {}){}", program_->label, name_,
+           names.empty() ? "none" : fmt::format("{}", fmt::join(names, ", ")),
+           runtime::suggestion(name_, names));
+  }
+  naming_kernel(name_, [&] { parameters_ = typed_parameters(*program_, signature->second); });
+}
+
+void KernelState::run(const Invocation& invocation, std::size_t device_number) {
+  Call call(*this, invocation.arguments);
+  const runtime::Range range = range_of(invocation.launch);
+  if (engine().is_dry()) return call.store();
+
+  runtime::Device& device = *engine().devices()[device_number];
+  std::shared_ptr<runtime::UserKernel>& kernel = on_devices_[device_number];
+  if (!kernel) kernel = device.user_kernel(program_->source, name_);
+  const std::uint64_t bytes = call.check_room(device);
+  const Engine::Pin pin(engine(), device_number);
+  call.store();
+  const runtime::Arguments arguments = call.lease(device, bytes > device.limits().memory / 4);
+  const std::uint64_t launches = device.counters().launches;
+  try {
+    device.launch(*kernel, range, arguments, bytes);
+  } catch (...) {
+    if (device.counters().launches != launches) call.spoil();
+    throw;
+  }
+  call.finish();
+}
+
+BlockEffect KernelState::effect_of(const Invocation& invocation, const Blocks& blocks) const {
+  BlockEffect effect{std::vector<bool>(blocks.arrays.size())};
+  for (std::size_t at = 0; at < parameters_.size(); ++at) {
+    const Array* place = place_of(invocation.arguments[at]);
+    if (place == nullptr || !parameters_[at].is_written()) continue;
+    const auto cut = std::ranges::find(blocks.arrays, place, [](const Array& x) { return &x; });
+    if (cut == blocks.arrays.end()) {
+      effect.wrote_others = true;
+    } else {
+      effect.written[cut - blocks.arrays.begin()] = true;
+    }
+  }
+  return effect;
+}
+
+void KernelState::run(const Blocks& blocks, const std::function<Invocation(std::int64_t start)>& describe) {
+  if (blocks.arrays.empty()) refuse("blocks: name at least one array");
+  if (blocks.halo < 0) refuse("blocks: the halo {} is negative", blocks.halo);
+  std::vector<Array> wholes(blocks.arrays.begin(), blocks.arrays.end());
+  const std::size_t axis = normal_axis("blocks", blocks.axis, wholes[0].shape().size());
+  for (const Array& x : blocks.arrays) {
+    check_engine("blocks", x, program_->engine);
+    if (normal_axis("blocks", blocks.axis, x.shape().size()) != axis ||
+        x.shape()[axis] != wholes[0].shape()[axis]) {
+      refuse("blocks: the shapes {} and {} differ along axis {}", shape_text(wholes[0].shape()),
+             shape_text(x.shape()), blocks.axis);
+    }
+    if (std::ranges::count(blocks.arrays, &x, [](const Array& other) { return &other; }) > 1)
+      refuse("blocks: an array is named twice");
+  }
+  const BlockCut cut = plan_blocks(wholes, axis, blocks.halo);
+  if (cut.rows == wholes[0].shape()[axis]) {
+    wholes.clear();
+    return run(describe(0), 0);
+  }
+
+  const auto exchange = [&](std::vector<Array>& others) {
+    for (std::size_t at = 0; at < others.size(); ++at) std::swap(blocks.arrays[at].get(), others[at]);
+  };
+  try {
+    std::vector<Array> after =
+        map_blocks(wholes, cut, [&](std::vector<Array>& parts, std::int64_t start, std::size_t device) {
+          exchange(parts);
+          const Invocation invocation = describe(start);
+          run(invocation, device);
+          exchange(parts);
+          return effect_of(invocation, blocks);
+        });
+    exchange(after);
+  } catch (...) {
+    exchange(wholes);
+    throw;
+  }
+}
+
+}  // namespace detail
+
+void Kernel::run(const Invocation& invocation) const {
+  state_->engine().locked(
+      [&] { detail::naming_kernel(state_->name(), [&] { state_->run(invocation, 0); }); });
+}
+
+void Kernel::run(const Blocks& blocks, const std::function<Invocation(std::int64_t start)>& describe) const {
+  state_->engine().locked(
+      [&] { detail::naming_kernel(state_->name(), [&] { state_->run(blocks, describe); }); });
+}
+
+}  // namespace tilecl

@@ -1,0 +1,30 @@
+#pragma once
+
+#include "host/array/block_pass.hpp"
+#include "host/ops/kernel_arguments.hpp"
+
+namespace tilecl::detail {
+
+/// What a Kernel refers to. Use it under the engine's lock.
+class KernelState {
+ public:
+  KernelState(std::shared_ptr<ProgramState> program, std::string name);
+
+  Engine& engine() const { return *program_->engine; }
+  const std::string& name() const { return name_; }
+
+  void run(const Invocation& invocation, std::size_t device);
+  void run(const Blocks& blocks, const std::function<Invocation(std::int64_t start)>& describe);
+
+ private:
+  class Call;
+
+  BlockEffect effect_of(const Invocation& invocation, const Blocks& blocks) const;
+
+  std::shared_ptr<ProgramState> program_;
+  std::string name_;
+  std::vector<TypedParameter> parameters_;
+  std::vector<std::shared_ptr<runtime::UserKernel>> on_devices_;
+};
+
+}  // namespace tilecl::detail

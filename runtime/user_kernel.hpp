@@ -1,0 +1,43 @@
+#pragma once
+
+#include <optional>
+
+#include "runtime/programs.hpp"
+#include "runtime/range_plan.hpp"
+
+namespace tilecl::runtime {
+
+/// One of a user's kernels on one device, in its plain build and in those for split ranges.
+class UserKernel {
+ public:
+  struct Plan {
+    Range range;  ///< With its local size.
+    bool is_split = false;
+  };
+
+  UserKernel(Programs& programs, const Description& device, UserSource source, std::string name);
+
+  const std::string& name() const { return name_; }
+  const KernelNeeds& needs() const { return needs_; }
+  /// Refuses a launch that the device cannot run.
+  const Plan& plan(const Range& range, const Arguments& arguments);
+
+  cl::Kernel& whole() { return whole_; }
+  /// For the pieces of the last plan that start in the window of groups from `origin` on.
+  cl::Kernel& split(const Triple& origin);
+
+  bool has_run = false;
+
+ private:
+  Programs& programs_;
+  const Description& device_;
+  UserSource source_;
+  std::string name_;
+  cl::Kernel whole_;
+  KernelNeeds needs_;
+  std::optional<Range> planned_for_;
+  Plan plan_;
+  std::map<std::array<Triple, 3>, cl::Kernel> split_;  ///< By all that the prelude holds.
+};
+
+}  // namespace tilecl::runtime

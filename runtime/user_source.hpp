@@ -1,0 +1,34 @@
+#pragma once
+
+#include <filesystem>
+#include <map>
+#include <string>
+#include <vector>
+
+namespace tilecl::runtime {
+
+/// A user's program, with its defines and includes written into it. Drivers disagree about quoting in -I and
+/// -D, and a cache has to see what was included. Messages still name the user's own files and lines.
+struct UserSource {
+  std::string text;
+  std::string options;
+  bool is_complete = true;  ///< False if a macro names an include, which only the compiler can then find.
+};
+
+struct SourceFile {
+  std::filesystem::path path;  ///< For messages, and for includes that lie beside it.
+  std::string text;
+};
+
+/// Joins the files in order. Folders given by -I in `options` are searched after `folders`.
+UserSource assemble_source(const std::vector<SourceFile>& files, std::map<std::string, std::string> defines,
+                           std::vector<std::filesystem::path> folders, const std::string& options);
+
+/// The folders that -I names.
+std::vector<std::filesystem::path> include_folders(const std::string& options);
+
+/// The source followed by `exports`, as the start of another program. Its own top-level names get the prefix
+/// and its macros end with it, so that they cannot meet that program's.
+std::string isolated(const UserSource& source, std::string_view exports, std::string_view prefix);
+
+}  // namespace tilecl::runtime
