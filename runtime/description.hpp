@@ -23,10 +23,10 @@ struct Description {
   std::uint64_t megahertz = 0;
   bool shares_host_memory = false;
   bool rounds_division = false;  ///< Offers correctly rounded float32 division and square roots.
+  Limits limits;
   Triple axis_items{unlimited, unlimited, unlimited};  ///< Along each axis of a work-group.
   std::uint64_t constant_bytes = unlimited;            ///< In one `constant` argument.
-  Limits limits;
-  void* handle = nullptr;  ///< The cl_device_id.
+  void* handle = nullptr;                              ///< The cl_device_id.
 
   /// Summed over its arithmetic lanes. Each vendor means something else by a compute unit.
   double cycles_per_second() const {

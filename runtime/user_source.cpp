@@ -93,6 +93,10 @@ class Expander {
     int depth = 0;
     for (const SourceLine& line : lines) {
       depth += nesting(line);
+      if (line.directive == "define" && !line.operand.empty()) {
+        const auto tokens = source_tokens(line.operand);
+        macros_.emplace(tokens[0], tokens.size() == 2 ? tokens[1] : "");
+      }
       if (line.directive == "include") {
         include(name, line, depth <= certain_depth);
       } else {
@@ -107,12 +111,14 @@ class Expander {
   void include(const path& from, const SourceLine& line, bool is_certain) {
     std::vector<path> folders = folders_;
     folders.insert(folders.begin(), from.parent_path());
-    if (!line.operand.starts_with('"') && !line.operand.starts_with('<')) {
+    const std::string& operand =
+        macros_.count(line.operand) == 1 ? macros_.find(line.operand)->second : line.operand;
+    if (!operand.starts_with('"') && !operand.starts_with('<')) {
       source.is_complete = false;
       for (const path& folder : folders) search_path.insert(std::filesystem::absolute(folder / ""));
       return write(line.text);
     }
-    std::string name = line.operand.substr(1, line.operand.find_first_of("\">", 1) - 1);
+    std::string name = operand.substr(1, operand.find_first_of("\">", 1) - 1);
     std::ranges::replace(name, '\\', '/');
     if (name.starts_with("tilecl/") && embedded_sources().contains(name))
       return write(with_built_in_includes(fmt::format("#include \"{}\"", name), name));
@@ -126,6 +132,7 @@ class Expander {
   }
 
   std::vector<path> folders_;
+  std::multimap<std::string, std::string> macros_;  ///< One that has a single definition may name an include.
   std::vector<path> open_;
   std::set<path> settled_;
   std::map<path, std::size_t> once_;
@@ -182,14 +189,15 @@ UserSource assemble_source(const std::vector<SourceFile>& files, std::map<std::s
                            std::vector<path> folders, const std::string& options) {
   std::string flags = other_options(options, folders, defines);
   Expander expander(std::move(folders));
-  expander.source.text = "#line 1 \"defines\"\n";
+  std::string definitions;
   for (const auto& [name, value] : defines) {
     if (!is_identifier(name.substr(0, name.find('('))) ||
         (name + value).find_first_of("\r\n") != std::string::npos)
       fail(Blame::request, "the define '{}' needs a name of letters, digits and _, and a value on one line",
            name);
-    expander.source.text += fmt::format("#define {} {}\n", name, value);
+    definitions += fmt::format("#define {} {}\n", name, value);
   }
+  expander.add({"defines", definitions}, true);
   for (const SourceFile& file : files) expander.add(file, true);
   for (const path& folder : expander.search_path) {
     if (folder.string().find(' ') == std::string::npos) flags += fmt::format("-I {} ", folder.string());

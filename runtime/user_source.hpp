@@ -12,7 +12,7 @@ namespace tilecl::runtime {
 struct UserSource {
   std::string text;
   std::string options;
-  bool is_complete = true;  ///< False if a macro names an include, which only the compiler can then find.
+  bool is_complete = true;  ///< False if macros compute an include, which only the compiler can then find.
 };
 
 struct SourceFile {

@@ -32,6 +32,7 @@ TEST_CASE("each kernel, on rows that fill no pack or group") {
           1e-6);
       check_items(var(x), {{}, {(count * count - 1) / 12}}, 1e-6);
       check_items(argmax(transpose(x)), {{}, {count - 1}});
+      check_items(reduce(x, {"b < 0 ? a : b", "-1"}), {{}, {count - 1}});
     }
   }
 }

@@ -34,7 +34,8 @@ struct Setup {
         queue(context, device),
         x(task.x->begin(), task.x->end(), queue),
         y(context),
-        out(task.work == Work::copy || task.work == Work::upload ? x.size() : 1, context) {
+        out(task.work == Work::copy || task.work == Work::upload || task.work == Work::steps ? x.size() : 1,
+            context) {
     if (task.y != nullptr) y.assign(task.y->begin(), task.y->end(), queue);
   }
 
@@ -90,6 +91,28 @@ Runner pinned_upload(const std::shared_ptr<Setup>& setup, const Task& task) {
           [=] { return setup->stored(); }};
 }
 
+/// The loop that one writes by hand: only the two buffers are set again.
+Runner bare_steps(const std::shared_ptr<Setup>& setup, int steps) {
+  compute::kernel kernel = compute::kernel::create_with_source(step_source, "advance", setup->context);
+  const std::size_t count = setup->x.size();
+  kernel.set_arg(2, static_cast<cl_int>(count));
+  const compute::buffer spare(setup->context, count * sizeof(float));
+  return {"bare OpenCL",
+          [=] {
+            constexpr std::size_t group = 256;
+            std::array<cl_mem, 2> buffers{setup->out.get_buffer().get(), spare.get()};
+            clEnqueueCopyBuffer(setup->queue, setup->x.get_buffer().get(), buffers.at(steps % 2), 0, 0,
+                                count * sizeof(float), 0, nullptr, nullptr);
+            for (int left = steps; left > 0; --left) {
+              clSetKernelArg(kernel, 0, sizeof(cl_mem), &buffers.at(left % 2));
+              clSetKernelArg(kernel, 1, sizeof(cl_mem), &buffers.at(1 - left % 2));
+              clEnqueueNDRangeKernel(setup->queue, kernel, 1, nullptr, &count, &group, 0, nullptr, nullptr);
+            }
+            setup->queue.finish();
+          },
+          [=] { return setup->stored(); }};
+}
+
 void copy(Setup& on) {
   on.queue.enqueue_copy_buffer(on.x.get_buffer(), on.out.get_buffer(), 0, 0, on.x.size() * sizeof(float));
   on.queue.finish();
@@ -137,6 +160,8 @@ Runners opencl_peers(const Task& task, const std::string& device) {
       return {runner("CLBlast", setup(), dot)};
     case Work::upload:
       return {pinned_upload(setup(), task)};
+    case Work::steps:
+      return {bare_steps(setup(), task.steps)};
     case Work::small_sum:
       return {bare_sum(setup(), true), bare_sum(setup(), false)};
     default:

@@ -7,7 +7,7 @@
 
 namespace bench {
 
-enum class Work { copy, sum, max, argmax, dot, hypot_sum, row_sums, small_sum, upload };
+enum class Work { copy, sum, max, argmax, dot, hypot_sum, row_sums, small_sum, upload, steps };
 
 /// What a peer is asked to do.
 struct Task {
@@ -16,7 +16,14 @@ struct Task {
   const Floats* y = nullptr;
   std::int64_t row_length = 0;
   std::uint64_t bytes = 0;  ///< To upload, as x over and over.
+  int steps = 0;
 };
+
+/// The kernel of Work::steps.
+inline constexpr const char* step_source = R"(
+kernel void advance(global const float* now, global float* next, int count) {
+  next[get_global_id(0)] = now[(get_global_id(0) + 1) % count] + 1;
+})";
 
 // Each gives that library's ways of doing the task on the named device, if it has any.
 Runners cuda_peers(const Task& task, const std::string& device);

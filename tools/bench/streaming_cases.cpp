@@ -22,6 +22,7 @@ class StreamingCases {
   void run() {
     from_memory();
     from_file();
+    blocks();
     ten_times();
     allocations();
     all_devices();
@@ -114,6 +115,53 @@ class StreamingCases {
         contexts, "stream-file", bytes(count_),
         [&](const Context& context) { return summing(arrays[&context - contexts.data()]); }, sum_of(count_),
         link_peers(arrays[0]));
+  }
+
+  /// Both sides keep their result, which goes to new memory on the host.
+  void blocks() {
+    if (!suite_.wants("blocks")) return;
+    constexpr const char* source = R"(
+        kernel void smooth(global const float* x, global float* out, int count) {
+          const int at = get_global_id(0);
+          if (at < count) out[at] = x[max(at - 1, 0)] + x[at] + x[min(at + 1, count - 1)];
+        })";
+    const std::vector<Context> contexts = suite_.contexts(limit("memory", 8));
+    const std::span<const float> x = items(count_);
+    std::vector<Array> arrays;
+    arrays.reserve(contexts.size());
+    for (const Context& context : contexts) arrays.push_back(tilecl::array(context, x));
+    // One result at a time, for the host's memory; a sample of it, across all the blocks, is checked.
+    constexpr std::int64_t spacing = 1021;
+    const auto result = std::make_shared<std::optional<Array>>();
+    const auto keeping = [&](std::string name, const std::function<Array()>& compute) {
+      const auto run = [=] {
+        result->reset();
+        result->emplace(compute()).context().finish();
+      };
+      return Runner{std::move(name), run, [=] {
+                      run();
+                      return (**result)[tilecl::Slice{1, -1, spacing}].to_vector<float>();
+                    }};
+    };
+    const auto sample = [&](const std::function<double(std::int64_t)>& item) {
+      return Expected{(count_ - 3) / spacing + 1, [=](std::int64_t at) { return item(at * spacing + 1); },
+                      rounding};
+    };
+    const auto smoothing = [&](const Context& context) {
+      return keeping({}, [smooth = tilecl::Program::from_text(context, source).kernel("smooth"),
+                          whole = arrays[&context - contexts.data()]] {
+        Array in = whole;
+        Array out = zeros_like(in);
+        smooth.run({{in, out}, 1}, [&](std::int64_t /*start*/) {
+          return tilecl::Invocation{{{(in.size() + 255) / 256 * 256}, {256}}, {in, out, in.size()}};
+        });
+        return out;
+      });
+    };
+    suite_.measure(contexts, "blocks", 2 * bytes(count_), smoothing,
+                   sample([=](std::int64_t at) { return x[at - 1] + x[at] + x[at + 1]; }),
+                   {{keeping("tilecl's a*x + 1", [&] { return (2.5 * arrays[0] + 1).eval(); }),
+                     sample([=](std::int64_t at) { return 2.5 * x[at] + 1; })}});
   }
 
   /// With so little memory that next to nothing of either size stays resident.

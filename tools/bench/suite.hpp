@@ -98,6 +98,7 @@ Runner on_device(std::function<tilecl::Array()> compute);
 
 // The cases, a file for each group.
 void measure_core(Suite& suite);
+void measure_kernels(Suite& suite);
 void measure_streaming(Suite& suite);
 
 }  // namespace bench
