@@ -41,7 +41,7 @@ class Arguments {
     bool is_local = false;
   };
 
-  Arguments() { items_.reserve(24); }
+  Arguments() { items_.reserve(16); }
 
   void add(Buffer buffer) { items_.push_back({std::move(buffer)}); }
 

@@ -26,13 +26,17 @@ Space space_of(const cl::Kernel& kernel, cl_uint number) {
   }
 }
 
-/// Drivers know signatures only after compiling the source, so they are cached beside the binary, as text: a
-/// kernel's name and count, then a line for each parameter.
-std::string signatures_text(cl::Program program) {
+std::vector<cl::Kernel> kernels_of(cl::Program program) {
   std::vector<cl::Kernel> kernels;
   if (program.getInfo<CL_PROGRAM_NUM_KERNELS>() > 0) program.createKernels(&kernels);
+  return kernels;
+}
+
+/// Drivers know signatures only after compiling the source, so they are cached beside the binary, as text: a
+/// kernel's name and count, then a line for each parameter.
+std::string signatures_text(const cl::Program& program) {
   std::string text = "\n";
-  for (const cl::Kernel& kernel : kernels) {
+  for (const cl::Kernel& kernel : kernels_of(program)) {
     const cl_uint count = kernel.getInfo<CL_KERNEL_NUM_ARGS>();
     text += fmt::format("{} {}\n", kernel.getInfo<CL_KERNEL_FUNCTION_NAME>(), count);
     for (cl_uint number = 0; number < count; ++number) {
@@ -59,6 +63,7 @@ Signatures signatures_in(const std::string& text) {
       parameter.space = static_cast<Space>(space);
       parameter.name.erase(0, 1);
     }
+    if (count == 1 && parameters[0].name == "tilecl_stand_in") parameters.clear();
   }
   return signatures;
 }
@@ -78,17 +83,16 @@ Kernel& Programs::kernel(const std::string& key, const std::function<KernelSourc
 }
 
 const UserProgram& Programs::user_program(const UserSource& source) {
-  const std::string options = source.options + " -cl-kernel-arg-info";
-  const std::string key = cache_key(source.text, options);
+  const std::string key = cache_key(source.text, source.options);
   if (const auto known = user_programs_.find(key); known != user_programs_.end()) return known->second;
 
   const Trace::Span span(queues_.trace(), {"host", "kernel builds"}, "a user's program");
   const std::string signatures_key = "signatures\n" + key;
   BinaryCache::Binary signatures = cache_.find(signatures_key);
-  cl::Program program = signatures.empty() ? cl::Program() : load(key, options);
+  cl::Program program = signatures.empty() ? cl::Program() : load(key, source.options);
   if (program() == nullptr) {
-    program = compile(source.text, options);
-    const std::string text = signatures_text(program);
+    std::string text;
+    std::tie(program, text) = compile_described(source);
     signatures.assign(text.begin(), text.end());
     if (source.is_complete) {
       store(key, program);
@@ -96,6 +100,24 @@ const UserProgram& Programs::user_program(const UserSource& source) {
     }
   }
   return user_programs_[key] = {program, signatures_in({signatures.begin(), signatures.end()})};
+}
+
+std::pair<cl::Program, std::string> Programs::compile_described(const UserSource& source) {
+  const std::string options = source.options + " -cl-kernel-arg-info";
+  try {
+    const cl::Program program = compile(source.text, options);
+    return {program, signatures_text(program)};
+  } catch (const Error& error) {
+    if (!is_failure_to_describe(error.what())) throw;
+  }
+  const cl::Program program = compile(source.text, source.options);
+  std::string stand_ins;
+  for (const cl::Kernel& kernel : kernels_of(program)) {
+    if (kernel.getInfo<CL_KERNEL_NUM_ARGS>() == 0)
+      stand_ins += fmt::format("#define {0}(...) {0}(int tilecl_stand_in)\n",
+                               kernel.getInfo<CL_KERNEL_FUNCTION_NAME>());
+  }
+  return {program, signatures_text(compile(stand_ins + source.text, options))};
 }
 
 std::string Programs::cache_key(const std::string& source, const std::string& options) const {
@@ -130,7 +152,7 @@ cl::Program Programs::compile(const std::string& source, const std::string& opti
   fail(Blame::request, "a kernel does not compile on {}{} ({}):\n{}", device_.name,
        status == CL_INVALID_BUILD_OPTIONS ? fmt::format(" with the options '{}'", options) : "",
        describe(cl::Error(status, "clBuildProgram")),
-       program.getBuildInfo<CL_PROGRAM_BUILD_LOG>(queues_.device()));
+       with_original_places(program.getBuildInfo<CL_PROGRAM_BUILD_LOG>(queues_.device()), source));
 }
 
 }  // namespace tilecl::runtime

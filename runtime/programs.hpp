@@ -39,6 +39,8 @@ class Programs {
   /// Null if the cache has none.
   cl::Program load(const std::string& key, const std::string& options) const;
   cl::Program compile(const std::string& source, const std::string& options);
+  /// With the text of its signatures.
+  std::pair<cl::Program, std::string> compile_described(const UserSource& source);
   void store(const std::string& key, const cl::Program& program) const;
 
   const Queues& queues_;

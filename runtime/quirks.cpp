@@ -1,8 +1,28 @@
 #include "runtime/quirks.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
+#include <charconv>
+#include <iomanip>
+#include <sstream>
 
 namespace tilecl::runtime {
+namespace {
+
+/// For example "k.cl:2".
+std::string original_place(std::string_view source, int number) {
+  std::istringstream lines{std::string(source)};
+  std::string name = "generated";
+  int original = 1;
+  for (std::string line; --number > 0 && std::getline(lines, line);) {
+    ++original;
+    if (line.starts_with("#line ")) std::istringstream(line.substr(6)) >> original >> std::quoted(name);
+  }
+  return fmt::format("{}:{}", name, original);
+}
+
+}  // namespace
 
 Limits usable_limits(const Description& reported) {
   Limits limits = reported.limits;
@@ -32,6 +52,27 @@ Limits usable_limits(const Description& reported) {
 bool reports_kernel_group(const Description& device) {
   // NVIDIA says 256 for every kernel, and runs groups of up to 1,024 where the registers suffice.
   return device.vendor != Vendor::nvidia;
+}
+
+std::string with_original_places(const std::string& log, std::string_view source) {
+  // NVIDIA ignores #line.
+  constexpr std::string_view mark = "<kernel>:";
+  std::string result;
+  std::istringstream lines(log);
+  for (std::string line; std::getline(lines, line);) {
+    if (line.starts_with(mark)) {
+      int number = 0;
+      const char* end = std::from_chars(&line[mark.size()], &line[line.size()], number).ptr;
+      line = original_place(source, number) + end;
+    }
+    result += line + '\n';
+  }
+  return result;
+}
+
+bool is_failure_to_describe(std::string_view message) {
+  // With -cl-kernel-arg-info, NVIDIA writes an empty list that its own assembler refuses.
+  return message.find("Parsing error near '}'") != std::string_view::npos;
 }
 
 std::string build_options(const Description& device) {

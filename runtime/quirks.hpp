@@ -12,6 +12,12 @@ Limits usable_limits(const Description& reported);
 /// Whether CL_KERNEL_WORK_GROUP_SIZE is really the largest group that a kernel can run.
 bool reports_kernel_group(const Description& device);
 
+/// The build log, with the places that the source's #line directives give.
+std::string with_original_places(const std::string& log, std::string_view source);
+
+/// Whether a build failed only because the driver cannot describe a kernel without parameters.
+bool is_failure_to_describe(std::string_view message);
+
 /// The compiler options for every built-in kernel.
 std::string build_options(const Description& device);
 

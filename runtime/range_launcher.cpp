@@ -40,7 +40,8 @@ void RangeLauncher::launch(UserKernel& kernel, const Range& range, const Argumen
 void RangeLauncher::launch_pieces(UserKernel& kernel, const Range& range, const Arguments& arguments) {
   const LaunchPlan pieces(range.groups(), range.group_items(), device_.limits);
   const bool alternates = tuning_.side_queue != 0;
-  if (alternates) queues_.join(Queue::compute, Queue::side);
+  std::vector<cl::Event> start;
+  if (alternates) start.push_back(queues_.marker(Queue::compute));
   const cl::Kernel* bound = nullptr;
   for (std::uint64_t number = 0; number < pieces.size(); ++number) {
     const GroupBox box = pieces[number];
@@ -53,7 +54,9 @@ void RangeLauncher::launch_pieces(UserKernel& kernel, const Range& range, const 
     }
     cl::Kernel& build = kernel.split(origin);
     if (std::exchange(bound, &build) != &build) bind(build, 0, arguments);
-    enqueue(kernel, build, alternates && number % 2 == 1 ? Queue::side : Queue::compute, piece);
+    const bool on_side = alternates && number % 2 == 1;
+    if (on_side && number == 1) queues_[Queue::side].enqueueBarrierWithWaitList(&start);
+    enqueue(kernel, build, on_side ? Queue::side : Queue::compute, piece);
     monitor_.launch_fraction = static_cast<double>(number + 1) / static_cast<double>(pieces.size());
   }
   if (alternates) queues_.join(Queue::side, Queue::compute);
@@ -65,8 +68,9 @@ void RangeLauncher::enqueue(const UserKernel& kernel, const cl::Kernel& build, Q
   const auto sizes = [](const Triple& from) { return std::array<std::size_t, 3>{from[0], from[1], from[2]}; };
   cl::Event done;
   const cl_int status = clEnqueueNDRangeKernel(
-      queues_[queue](), build(), range.axes, sizes(range.offset).data(), sizes(range.global).data(),
-      sizes(range.local).data(), 0, nullptr, queues_.trace() != nullptr ? &done() : nullptr);
+      queues_[queue](), build(), range.axes, range.offset == Triple{} ? nullptr : sizes(range.offset).data(),
+      sizes(range.global).data(), sizes(range.local).data(), 0, nullptr,
+      queues_.trace() != nullptr ? &done() : nullptr);
   if (status != CL_SUCCESS && range.group_items() > kernel.needs().most_items) {
     fail(Blame::request, "{} has too few registers for groups of {} items; the kernel's safe limit is {}",
          device_.name, range.group_items(), kernel.needs().most_items);

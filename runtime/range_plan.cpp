@@ -82,12 +82,12 @@ std::string passed_limit(const Range& range, const Limits& limits) {
 }
 
 std::string split_prelude(const Range& range, const Triple& origin) {
-  return with_built_in_includes(
-      fmt::format("#define TILECL_GROUPS {}UL\n#define TILECL_OFFSET {}UL\n#define TILECL_ORIGIN {}UL\n"
-                  "#include \"lib/whole_range.cl\"",
-                  fmt::join(range.groups(), "UL, "), fmt::join(range.offset, "UL, "),
-                  fmt::join(origin, "UL, ")),
-      "generated");
+  return with_built_in_includes(fmt::format("#define TILECL_AXES {}\n#define TILECL_GROUPS {}UL\n#define "
+                                            "TILECL_OFFSET {}UL\n#define TILECL_ORIGIN {}UL\n"
+                                            "#include \"lib/whole_range.cl\"",
+                                            range.axes, fmt::join(range.groups(), "UL, "),
+                                            fmt::join(range.offset, "UL, "), fmt::join(origin, "UL, ")),
+                                "generated");
 }
 
 }  // namespace tilecl::runtime

@@ -39,7 +39,7 @@ const UserKernel::Plan& UserKernel::plan(const Range& range, const Arguments& ar
 }
 
 cl::Kernel& UserKernel::split(const Triple& origin) {
-  cl::Kernel& kernel = split_[{plan_.range.groups(), plan_.range.offset, origin}];
+  cl::Kernel& kernel = split_[{plan_.range.axes, plan_.range.groups(), plan_.range.offset, origin}];
   if (kernel() == nullptr) {
     UserSource source = source_;
     source.text.insert(0, split_prelude(plan_.range, origin));

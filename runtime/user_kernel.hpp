@@ -37,7 +37,8 @@ class UserKernel {
   KernelNeeds needs_;
   std::optional<Range> planned_for_;
   Plan plan_;
-  std::map<std::array<Triple, 3>, cl::Kernel> split_;  ///< By all that the prelude holds.
+  std::map<std::tuple<std::size_t, Triple, Triple, Triple>, cl::Kernel>
+      split_;  ///< By all that the prelude holds.
 };
 
 }  // namespace tilecl::runtime

@@ -34,8 +34,12 @@ T as(const Number& number) {
   T result{};
   std::visit(
       [&]<class From>(const From& value) {
-        convert(reinterpret_cast<const std::byte*>(&value), dtype_of<From>(),
-                reinterpret_cast<std::byte*>(&result), dtype_of<T>(), 1);
+        if constexpr (std::is_same_v<From, T> || (std::is_integral_v<From> && std::is_arithmetic_v<T>)) {
+          result = static_cast<T>(value);
+        } else {
+          convert(reinterpret_cast<const std::byte*>(&value), dtype_of<From>(),
+                  reinterpret_cast<std::byte*>(&result), dtype_of<T>(), 1);
+        }
       },
       number.value());
   return result;

@@ -12,8 +12,9 @@ thread_local std::string_view current_task;
 }  // namespace
 
 TaskName::TaskName(runtime::Monitor& monitor, std::string_view name)
-    : outer_(std::exchange(current_task, name)),
-      span_(monitor.trace ? &*monitor.trace : nullptr, {"host", "steps"}, name) {}
+    : outer_(std::exchange(current_task, name)) {
+  if (monitor.trace) span_.emplace(&*monitor.trace, runtime::Trace::Track{"host", "steps"}, name);
+}
 
 TaskName::~TaskName() { current_task = outer_; }
 

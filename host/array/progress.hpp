@@ -22,7 +22,7 @@ class TaskName {
 
  private:
   std::string_view outer_;
-  runtime::Trace::Span span_;
+  std::optional<runtime::Trace::Span> span_;
 };
 
 /// Tells a callback how far long passes have come. It calls from a thread of its own, which holds no lock.

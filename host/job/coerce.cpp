@@ -112,6 +112,7 @@ double to_real(const Value& value, std::string_view what) {
 
 std::int64_t to_integer(const Value& value, std::string_view what) {
   const Number number = to_number(value, what);
+  if (const auto* whole = std::get_if<std::int64_t>(&number.value())) return *whole;
   const auto real = as<double>(number);
   const bool is_whole = kind_of(number) == Kind::real
                             ? real == std::floor(real) && std::abs(real) < 0x1p63

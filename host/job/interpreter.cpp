@@ -126,6 +126,13 @@ std::vector<Index> Interpreter::evaluate_index(const Syntax& index) {
 
 void Interpreter::execute(const Statement& statement) {
   try {
+    const auto is_tuple = [](const Syntax& side) { return side.kind == Syntax::Kind::tuple; };
+    if (statement.target && is_tuple(*statement.target) && is_tuple(statement.value) &&
+        statement.target->children.size() == statement.value.children.size()) {
+      const std::vector<Value> values = evaluate_children(statement.value);
+      for (std::size_t at = 0; at < values.size(); ++at) assign(statement.target->children[at], values[at]);
+      return;
+    }
     const Value value = evaluate(statement.value);
     if (statement.target) return assign(*statement.target, value);
     if (!to_truth(value, "assert")) fail_assertion(statement);

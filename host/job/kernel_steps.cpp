@@ -62,15 +62,13 @@ Argument argument_from(const Value& value) {
   return lanes;
 }
 
-Shape sizes_in(const Syntax& sizes, std::string_view what, Interpreter& interpreter) {
-  if (sizes.kind != Syntax::Kind::list) {
-    const Value value = interpreter.evaluate(sizes);
-    return value.is_none() ? Shape{} : to_integers(value, what);
+void evaluate_sizes(const Syntax& sizes, std::string_view what, Interpreter& interpreter, Shape& result) {
+  result.clear();
+  if (sizes.kind == Syntax::Kind::list) {
+    for (const Syntax& size : sizes.children) result.push_back(to_integer(interpreter.evaluate(size), what));
+  } else if (const Value value = interpreter.evaluate(sizes); !value.is_none()) {
+    result = to_integers(value, what);
   }
-  Shape result(sizes.children.size());
-  std::ranges::transform(sizes.children, result.begin(),
-                         [&](const Syntax& size) { return to_integer(interpreter.evaluate(size), what); });
-  return result;
 }
 
 }  // namespace
@@ -84,24 +82,11 @@ Program build_program(const ProgramEntry& entry, Interpreter& interpreter) {
 }
 
 void KernelSteps::run(const KernelStep& step) {
-  // Arguments point into it.
-  named_.reserve(step.arguments.size() + (step.blocks ? step.blocks->arrays.size() : 0));
   const Kernel& kernel = kernel_of(step);
-  try {
-    if (step.blocks) {
-      run_blocks(step, kernel);
-    } else {
-      const Invocation call = invocation(step);
-      release_variables();
-      kernel.run(call);
-    }
-  } catch (const ValueUnknown&) {
-    restore_variables();
-    named_.clear();
-    throw;
-  }
-  restore_variables();
-  named_.clear();
+  if (step.blocks) return run_blocks(step, kernel);
+  describe(step, call_);
+  kernel.run(call_);
+  call_.arguments.clear();
 }
 
 const Kernel& KernelSteps::kernel_of(const KernelStep& step) {
@@ -113,12 +98,9 @@ const Kernel& KernelSteps::kernel_of(const KernelStep& step) {
 
 Array* KernelSteps::named_array(const std::string& name) {
   const auto found = interpreter_.variables().find(name);
-  if (found == interpreter_.variables().end()) return nullptr;
-  std::optional<Value>& variable = found->second;
-  if (const auto known = std::ranges::find(named_, &variable, &Named::variable); known != named_.end())
-    return &known->array;
-  if (!variable || variable->array() == nullptr) return nullptr;
-  return &named_.emplace_back(Named{&variable, *variable->array()}).array;
+  if (found == interpreter_.variables().end() || !found->second || found->second->array() == nullptr)
+    return nullptr;
+  return &found->second->own_array();
 }
 
 Argument KernelSteps::argument(const KernelStep::Argument& given) {
@@ -132,14 +114,13 @@ Argument KernelSteps::argument(const KernelStep::Argument& given) {
   return given.kind == fields ? struct_of(value) : argument_from(value);
 }
 
-Invocation KernelSteps::invocation(const KernelStep& step) {
-  Invocation call{{sizes_in(step.global, "'global'", interpreter_),
-                   sizes_in(step.local, "'local'", interpreter_),
-                   sizes_in(step.offset, "'offset'", interpreter_),
-                   to_truth(interpreter_.evaluate(step.split), "'split'")}};
-  call.arguments.reserve(step.arguments.size());
+void KernelSteps::describe(const KernelStep& step, Invocation& call) {
+  evaluate_sizes(step.global, "'global'", interpreter_, call.launch.global);
+  evaluate_sizes(step.local, "'local'", interpreter_, call.launch.local);
+  evaluate_sizes(step.offset, "'offset'", interpreter_, call.launch.offset);
+  call.launch.split = to_truth(interpreter_.evaluate(step.split), "'split'");
+  call.arguments.clear();
   for (const KernelStep::Argument& given : step.arguments) call.arguments.push_back(argument(given));
-  return call;
 }
 
 void KernelSteps::run_blocks(const KernelStep& step, const Kernel& kernel) {
@@ -157,22 +138,13 @@ void KernelSteps::run_blocks(const KernelStep& step, const Kernel& kernel) {
   Variables& variables = interpreter_.variables();
   auto hidden = variables.extract("block_start");
   kernel.run(blocks, [&](std::int64_t start) {
-    restore_variables();
     variables["block_start"] = start;
-    Invocation call = invocation(step);
-    release_variables();
+    Invocation call;
+    describe(step, call);
     return call;
   });
   variables.erase("block_start");
   variables.insert(std::move(hidden));
-}
-
-void KernelSteps::release_variables() {
-  for (const Named& named : named_) named.variable->reset();
-}
-
-void KernelSteps::restore_variables() {
-  for (const Named& named : named_) *named.variable = named.array;
 }
 
 }  // namespace tilecl::detail

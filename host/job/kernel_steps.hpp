@@ -15,24 +15,16 @@ class KernelSteps {
   void run(const KernelStep& step);
 
  private:
-  /// The arrays that the step names outright. Their variables let go of them meanwhile, so that a sole owner
-  /// is written in place.
-  struct Named {
-    std::optional<Value>* variable;
-    Array array;
-  };
-
   const Kernel& kernel_of(const KernelStep& step);
+  /// The variable's own array, so that a sole owner is written in place. Null if it holds none.
   Array* named_array(const std::string& name);
   Argument argument(const KernelStep::Argument& given);
-  Invocation invocation(const KernelStep& step);
+  void describe(const KernelStep& step, Invocation& call);
   void run_blocks(const KernelStep& step, const Kernel& kernel);
-  void release_variables();
-  void restore_variables();
 
   Interpreter& interpreter_;
   std::map<std::pair<const KernelStep*, std::map<std::string, std::string>>, Kernel> kernels_;
-  std::vector<Named> named_;
+  Invocation call_;  ///< Kept for its capacity: a small launch takes only as long as a few dozen allocations.
 };
 
 /// Evaluates the entry's defines, and compiles it.

@@ -100,7 +100,8 @@ void check_attribute(std::string_view name, bool of_device) {
 
 Value attribute_of(const Context& context, const Value& owner, std::string_view name) {
   if (!is_numeric(owner)) refuse_value(fmt::format("what stands before '.{}'", name), "an array", owner);
-  const Array x = to_array(context, owner, name);
+  if (owner.array() == nullptr) return attribute_of(context, to_array(context, owner, name), name);
+  const Array& x = *owner.array();
   if (name == "size") return x.size();
   if (name == "ndim") return x.ndim();
   if (name == "dtype") return std::string(name_of(x.dtype()));

@@ -31,6 +31,11 @@ Value Value::sequence(std::vector<Value> items, bool is_list) {
   return result;
 }
 
+Array& Value::own_array() {
+  if (content_.use_count() > 1) *this = Value(*array());
+  return const_cast<Array&>(*array());
+}
+
 bool Value::is_list() const { return content_ && content_->is_list; }
 
 const Number* Value::number() const { return content_ ? std::get_if<Number>(&content_->held) : nullptr; }

@@ -53,17 +53,17 @@ void naming_kernel(const std::string& name, Work work) {
 /// One launch's arguments, checked, and then brought to a device.
 class KernelState::Call {
  public:
-  Call(const KernelState& kernel, const std::vector<Argument>& arguments)
-      : parameters_(kernel.parameters_), slots_(arguments.size()) {
+  Call(KernelState& kernel, const std::vector<Argument>& arguments)
+      : parameters_(kernel.parameters_), values_(kernel.values_), slots_(arguments.size()) {
     if (arguments.size() != parameters_.size()) {
       std::vector<std::string> declarations(parameters_.size());
       std::ranges::transform(parameters_, declarations.begin(), &TypedParameter::declaration);
       refuse("it takes {} argument{} ({}), not {}", parameters_.size(), parameters_.size() == 1 ? "" : "s",
              fmt::join(declarations, ", "), arguments.size());
     }
-    const Context context = Handles::context(kernel.program_->engine);
+
     for (std::size_t at = 0; at < arguments.size(); ++at)
-      as_argument(at, [&] { take(context, at, arguments[at]); });
+      as_argument(at, [&] { take(kernel.program_->engine, at, arguments[at]); });
   }
 
   /// Makes each array fill a storage, and a written one its own.
@@ -108,7 +108,7 @@ class KernelState::Call {
       } else if (slots_[at].local_bytes > 0) {
         arguments.add_local(slots_[at].local_bytes);
       } else {
-        arguments.add_bytes(slots_[at].value);
+        arguments.add_bytes(values_[at]);
       }
     }
     return arguments;
@@ -134,7 +134,6 @@ class KernelState::Call {
     Storage* storage = nullptr;
     bool is_written = false;  ///< Through this parameter, or another that has the same array.
     std::int64_t local_bytes = 0;
-    std::vector<std::byte> value;
   };
 
   [[noreturn]] static void refuse_size(std::string_view whose, std::uint64_t bytes, std::string_view name,
@@ -157,14 +156,14 @@ class KernelState::Call {
     return std::ranges::find(slots_, x, &Slot::array) - slots_.begin();
   }
 
-  void take(const Context& context, std::size_t at, const Argument& argument) {
+  void take(const std::shared_ptr<Engine>& engine, std::size_t at, const Argument& argument) {
     const TypedParameter& parameter = parameters_[at];
     Slot& slot = slots_[at];
     if (parameter.space == TypedParameter::Space::local) {
       slot.local_bytes = local_bytes(argument);
     } else if (!parameter.is_buffer()) {
-      slot.value = value_bytes(parameter, argument);
-    } else if (std::optional<Array> x = pointed_array(context, parameter, argument); x && x->size() > 0) {
+      encode_value(parameter, argument, values_[at]);
+    } else if (std::optional<Array> x = pointed_array(engine, parameter, argument); x && x->size() > 0) {
       slot.array = place_of(argument) != nullptr ? place_of(argument) : &slot.held.emplace(std::move(*x));
       const bool is_written = parameter.is_written() || slots_[first_with(slot.array)].is_written;
       for (Slot& other : slots_) {
@@ -180,6 +179,7 @@ class KernelState::Call {
   }
 
   const std::vector<TypedParameter>& parameters_;
+  std::vector<std::vector<std::byte>>& values_;
   std::vector<Slot> slots_;
 };
 
@@ -194,6 +194,7 @@ KernelState::KernelState(std::shared_ptr<ProgramState> program, std::string name
            runtime::suggestion(name_, names));
   }
   naming_kernel(name_, [&] { parameters_ = typed_parameters(*program_, signature->second); });
+  values_.resize(parameters_.size());
 }
 
 void KernelState::run(const Invocation& invocation, std::size_t device_number) {

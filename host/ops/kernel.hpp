@@ -24,6 +24,7 @@ class KernelState {
   std::shared_ptr<ProgramState> program_;
   std::string name_;
   std::vector<TypedParameter> parameters_;
+  std::vector<std::vector<std::byte>> values_;  ///< Of the launch in hand, for each parameter.
   std::vector<std::shared_ptr<runtime::UserKernel>> on_devices_;
 };
 

@@ -73,32 +73,29 @@ void append_lane(std::vector<std::byte>& bytes, Number number, DType dtype) {
   bytes.insert(bytes.end(), value.bytes.begin(), value.bytes.begin() + item_bytes(dtype));
 }
 
-std::vector<std::byte> from_numbers(const CType& type, std::span<const Number> numbers,
-                                    const Argument& argument) {
+void from_numbers(const CType& type, std::span<const Number> numbers, const Argument& argument,
+                  std::vector<std::byte>& bytes) {
   if (!type.scalar) refuse_argument(fmt::format("a struct of {} bytes", type.bytes), argument);
   if (numbers.size() == 1 && kind_of(numbers[0]) == Kind::complex && type.lanes == 2) {
     const auto pair = as<std::complex<double>>(numbers[0]);
-    return from_numbers(type, std::array<Number, 2>{pair.real(), pair.imag()}, argument);
+    return from_numbers(type, std::array<Number, 2>{pair.real(), pair.imag()}, argument, bytes);
   }
   if (std::ssize(numbers) != type.lanes)
     refuse_argument(type.lanes == 1 ? "a number" : fmt::format("a list of {} numbers", type.lanes), argument);
-  std::vector<std::byte> bytes;
-  bytes.reserve(type.bytes);
+  bytes.clear();
   for (const Number& number : numbers) append_lane(bytes, number, *type.scalar);
   bytes.resize(type.bytes);
-  return bytes;
 }
 
-std::vector<std::byte> from_array(const CType& type, const Array& x, const Argument& argument) {
+void from_array(const CType& type, const Array& x, const Argument& argument, std::vector<std::byte>& bytes) {
   const std::int64_t given = x.size() * item_bytes(x.dtype());
   if (!type.scalar && given != type.bytes)
     refuse_argument(fmt::format("a value of {} bytes", type.bytes), argument);
   if (type.scalar &&
       (!is_same_scalar(x.dtype(), *type.scalar) || given != type.lanes * item_bytes(*type.scalar)))
     refuse_argument(fmt::format("{} {} by value", type.lanes, name_of(*type.scalar)), argument);
-  std::vector<std::byte> bytes(type.bytes);
-  x.read(x.dtype(), std::span(bytes).first(given));
-  return bytes;
+  bytes.assign(type.bytes, {});
+  x.read(x.dtype(), std::span(bytes.data(), given));
 }
 
 }  // namespace
@@ -136,18 +133,18 @@ std::vector<TypedParameter> typed_parameters(const ProgramState& program,
   return typed;
 }
 
-std::optional<Array> pointed_array(const Context& context, const TypedParameter& parameter,
+std::optional<Array> pointed_array(const std::shared_ptr<Engine>& engine, const TypedParameter& parameter,
                                    const Argument& argument) {
   if (std::holds_alternative<std::nullptr_t>(argument.value())) return std::nullopt;
   if (const auto* record = std::get_if<Bytes>(&argument.value());
       record != nullptr && !parameter.is_written()) {
     if (parameter.item.is_spelt_out || std::ssize(record->bytes) != parameter.item.bytes)
       refuse_argument(fmt::format("an array, or a struct of {} bytes", parameter.item.bytes), argument);
-    return array(context, DType::uint8, record->bytes, {parameter.item.bytes});
+    return array(Handles::context(engine), DType::uint8, record->bytes, {parameter.item.bytes});
   }
   const Array* x = array_in(argument);
   if (x == nullptr) refuse_argument("an array", argument);
-  check_engine("the argument", *x, engine_of(context));
+  check_engine("the argument", *x, engine);
   check_items(parameter.item, *x, argument);
   if (parameter.is_written() && std::holds_alternative<Array>(argument.value())) {
     refuse(
@@ -166,19 +163,20 @@ std::int64_t local_bytes(const Argument& argument) {
   return room->bytes;
 }
 
-std::vector<std::byte> value_bytes(const TypedParameter& parameter, const Argument& argument) {
+void encode_value(const TypedParameter& parameter, const Argument& argument, std::vector<std::byte>& bytes) {
   const CType& type = parameter.item;
   const Argument::Variant& value = argument.value();
-  if (const auto* number = std::get_if<Number>(&value)) return from_numbers(type, {number, 1}, argument);
+  if (const auto* number = std::get_if<Number>(&value))
+    return from_numbers(type, {number, 1}, argument, bytes);
   if (const auto* lanes = std::get_if<std::vector<Number>>(&value))
-    return from_numbers(type, *lanes, argument);
-  if (const Array* x = array_in(argument)) return from_array(type, *x, argument);
+    return from_numbers(type, *lanes, argument, bytes);
+  if (const Array* x = array_in(argument)) return from_array(type, *x, argument, bytes);
   const auto* record = std::get_if<Bytes>(&value);
   if (type.scalar && (record == nullptr || type.lanes == 1))
     refuse_argument(type.lanes == 1 ? "a number" : fmt::format("a list of {} numbers", type.lanes), argument);
   if (record == nullptr || std::ssize(record->bytes) != type.bytes)
     refuse_argument(fmt::format("a struct of {} bytes", type.bytes), argument);
-  return record->bytes;
+  bytes = record->bytes;
 }
 
 }  // namespace tilecl::detail

@@ -20,9 +20,9 @@ std::vector<TypedParameter> typed_parameters(const ProgramState& program,
 // Each refuses an argument that does not fit the parameter.
 
 /// The array for a global or constant pointer; nothing for a null pointer.
-std::optional<Array> pointed_array(const Context& context, const TypedParameter& parameter,
+std::optional<Array> pointed_array(const std::shared_ptr<Engine>& engine, const TypedParameter& parameter,
                                    const Argument& argument);
 std::int64_t local_bytes(const Argument& argument);
-std::vector<std::byte> value_bytes(const TypedParameter& parameter, const Argument& argument);
+void encode_value(const TypedParameter& parameter, const Argument& argument, std::vector<std::byte>& bytes);
 
 }  // namespace tilecl::detail

@@ -1,30 +1,36 @@
 // Precedes a user's program whose range runs as several enqueues, and answers for the whole range.
 //
-// TILECL_GROUPS, TILECL_OFFSET and TILECL_ORIGIN each list three numbers. An enqueue's real global offset is
-// 1 more than the number of its first group, counted from the origin.
+// TILECL_GROUPS, TILECL_OFFSET and TILECL_ORIGIN each list three numbers. Along each of the TILECL_AXES, an
+// enqueue's real global offset is 1 more than the number of its first group, counted from the origin.
 
 #define TILECL_FUNCTION __attribute__((always_inline)) size_t
 
-// The real offset is never 0, but the compiler cannot know. If it saw constants, it would fold the user's
-// float arithmetic on them, with other roundings than in one enqueue.
 TILECL_FUNCTION tilecl_along(uint axis, size_t x, size_t y, size_t z, size_t beyond) {
-  return (axis == 0 ? x : axis == 1 ? y : axis == 2 ? z : beyond) + (get_global_offset(0) == 0);
+  return axis == 0 ? x : axis == 1 ? y : axis == 2 ? z : beyond;
 }
 
-TILECL_FUNCTION tilecl_num_groups(uint axis) { return tilecl_along(axis, TILECL_GROUPS, 1); }
-TILECL_FUNCTION tilecl_global_offset(uint axis) { return tilecl_along(axis, TILECL_OFFSET, 0); }
+// The real offset is never 0, but the compiler cannot know. If it saw constants, it would fold the user's
+// float arithmetic on them, with other roundings than in one enqueue.
+TILECL_FUNCTION tilecl_hidden(size_t constant_value) { return constant_value + (get_global_offset(0) == 0); }
+
+TILECL_FUNCTION tilecl_num_groups(uint axis) { return tilecl_hidden(tilecl_along(axis, TILECL_GROUPS, 1)); }
+TILECL_FUNCTION tilecl_global_offset(uint axis) {
+  return tilecl_hidden(tilecl_along(axis, TILECL_OFFSET, 0));
+}
 TILECL_FUNCTION tilecl_global_size(uint axis) { return tilecl_num_groups(axis) * get_local_size(axis); }
 
 TILECL_FUNCTION tilecl_group_id(uint axis) {
-  if (axis >= get_work_dim()) return 0;
-  return tilecl_along(axis, TILECL_ORIGIN, 0) + get_global_offset(axis) - 1 + get_group_id(axis);
+  if (axis >= TILECL_AXES) return 0;
+  return tilecl_along(axis, TILECL_ORIGIN, 0) + (uint)(get_global_offset(axis) - 1 + get_group_id(axis));
 }
 
 TILECL_FUNCTION tilecl_place(uint axis) {
   return tilecl_group_id(axis) * get_local_size(axis) + get_local_id(axis);
 }
 
-TILECL_FUNCTION tilecl_global_id(uint axis) { return tilecl_global_offset(axis) + tilecl_place(axis); }
+TILECL_FUNCTION tilecl_global_id(uint axis) {
+  return tilecl_along(axis, TILECL_OFFSET, 0) + tilecl_place(axis);
+}
 
 TILECL_FUNCTION tilecl_global_linear_id(void) {
   return (tilecl_place(2) * tilecl_global_size(1) + tilecl_place(1)) * tilecl_global_size(0) +

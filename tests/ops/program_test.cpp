@@ -81,6 +81,13 @@ TEST_CASE("an error names the user's file and line") {
               {"did you mean 'blur'"});
 }
 
+TEST_CASE("a kernel may have no parameters") {
+  const Program program =
+      Program::from_text(context(), "kernel void idle(void) {} kernel void k(global int* o) { *o = 3; }");
+  program.kernel("idle")({.global = {1}});
+  CHECK(answer_of(program) == 3);
+}
+
 TEST_CASE("functions fuse, whatever names and macros their source uses") {
   const Program program = Program::from_text(context(), R"(
       #define T float

@@ -7,6 +7,10 @@
 
 namespace tilecl {
 
+namespace detail {
+class KernelSteps;
+}
+
 /// What an expression gives: None, a plain number, an array, a string or a tuple.
 class TILECL_API Value {
  public:
@@ -30,7 +34,10 @@ class TILECL_API Value {
   const std::vector<Value>* tuple() const;
 
  private:
+  friend class detail::KernelSteps;
   struct Content;
+  /// The array in this value, which no copy of the value then shares.
+  Array& own_array();
   static Value sequence(std::vector<Value> items, bool is_list);
 
   std::shared_ptr<const Content> content_;
