@@ -18,7 +18,7 @@ class UserKernel;
 struct KernelSource {
   std::string text;  ///< May include the built-in files.
   std::string entry;
-  std::string user_code{};  ///< Precedes the text, as it is.
+  std::vector<std::string> users{};  ///< Users' sources that precede the text.
 };
 
 /// A line of work-groups, and what running it takes.

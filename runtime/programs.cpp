@@ -3,6 +3,7 @@
 #include <sstream>
 
 #include "runtime/error.hpp"
+#include "runtime/joined_source.hpp"
 #include "runtime/quirks.hpp"
 #include "runtime/sources.hpp"
 
@@ -74,7 +75,7 @@ Kernel& Programs::kernel(const std::string& key, const std::function<KernelSourc
   if (const auto known = kernels_.find(key); known != kernels_.end()) return known->second;
   const KernelSource source = generate();
   const Trace::Span span(queues_.trace(), {"host", "kernel builds"}, source.entry);
-  const std::string text = source.user_code + with_built_in_includes(source.text, "generated");
+  const std::string text = joined_source(source.users, with_built_in_includes(source.text, "generated"));
   const std::string options = build_options(device_);
   const std::string entry = cache_key(text, options);
   cl::Program program = load(entry, options);

@@ -49,15 +49,21 @@ void check_local(const Range& range, const KernelNeeds& kernel, const Descriptio
   for (std::size_t axis = 0; axis < 3; ++axis) {
     if (range.local.at(axis) > device.axis_items.at(axis))
       refuse(fmt::format("passes the limit {} of {}", sizes_text(device.axis_items, 3), device.name));
-    if (range.global.at(axis) % range.local.at(axis) != 0) {
-      refuse(
-          fmt::format("does not divide the global size {0}; round that up, as in (n + {1} - 1) // {1} * {1}",
-                      sizes_text(range.global, range.axes), range.local.at(axis)));
-    }
   }
+  check_divides(range);
 }
 
 }  // namespace
+
+void check_divides(const Range& range) {
+  for (std::size_t axis = 0; axis < 3; ++axis) {
+    if (range.global.at(axis) % range.local.at(axis) == 0) continue;
+    fail(Blame::request,
+         "the local size {0} does not divide the global size {1}; leave it out, or round up as in (n + {2} - "
+         "1) // {2} * {2} if the kernel checks its bounds",
+         sizes_text(range.local, range.axes), sizes_text(range.global, range.axes), range.local.at(axis));
+  }
+}
 
 Range with_local(Range range, const KernelNeeds& kernel, const Description& device) {
   if (range.local[0] == 0)

@@ -27,6 +27,8 @@ struct KernelNeeds {
   std::uint64_t local_bytes = 0;
 };
 
+/// Refuses a `local` that does not divide `global`.
+void check_divides(const Range& range);
 /// The range with its `local` checked or chosen. The choice does not depend on whether it is split.
 Range with_local(Range range, const KernelNeeds& kernel, const Description& device);
 

@@ -1,6 +1,7 @@
 #include "runtime/user_source.hpp"
 
 #include <algorithm>
+#include <boost/tokenizer.hpp>
 #include <iomanip>
 #include <set>
 #include <sstream>
@@ -33,19 +34,19 @@ int nesting(const SourceLine& line) {
   return line.directive.starts_with("if") ? 1 : 0;
 }
 
-/// True if all of the file lies within `#ifndef X`, `#define X` ... `#endif`.
-bool has_guard(std::vector<SourceLine> lines) {
+/// X, if all of the file lies within `#ifndef X`, `#define X` ... `#endif`.
+std::string guard_of(std::vector<SourceLine> lines) {
   std::erase_if(lines, [](const SourceLine& line) { return source_tokens(line.text).empty(); });
   if (lines.size() < 3 || lines[0].directive != "ifndef" || lines[1].directive != "define" ||
       lines[1].operand.empty() || source_tokens(lines[1].operand)[0] != lines[0].operand) {
-    return false;
+    return {};
   }
   int depth = 0;
   const auto end = std::ranges::find_if(lines, [&](const SourceLine& line) {
     depth += nesting(line);
     return depth == 0 || (depth == 1 && line.directive.starts_with("el"));
   });
-  return end == lines.end() - 1;
+  return end == lines.end() - 1 ? lines[0].operand : "";
 }
 
 /// Conditions are the compiler's to evaluate, so whatever is wrong with an include becomes an #error.
@@ -57,13 +58,14 @@ class Expander {
   void add(const SourceFile& file, bool is_certain) {
     const path identity = std::filesystem::weakly_canonical(file.path);
     const std::vector<SourceLine> lines = lines_of(file);
-    const bool is_guarded = has_guard(lines);
+    const std::string guard = guard_of(lines);
+    const bool is_guarded = !guard.empty();
     const bool is_once = std::ranges::any_of(lines, is_pragma_once);
     const auto open = std::ranges::count(open_, identity);
     // Without this, headers that include each other would grow exponentially.
     if ((is_guarded || is_once) && (open > 0 || settled_.contains(identity))) return;
     if (open > 2) return write(fmt::format("#error {} includes itself without end", quoted(file.path)));
-    if (is_certain) settled_.insert(identity);
+    if (is_certain) settled_[identity] = guard;
 
     if (is_once) {
       const std::size_t number = once_.emplace(identity, once_.size()).first->second;
@@ -97,10 +99,12 @@ class Expander {
         const auto tokens = source_tokens(line.operand);
         macros_.emplace(tokens[0], tokens.size() == 2 ? tokens[1] : "");
       }
+      if (line.directive == "undef")
+        std::erase_if(settled_, [&](const auto& file) { return file.second == line.operand; });
       if (line.directive == "include") {
         include(name, line, depth <= certain_depth);
       } else {
-        write(is_pragma_once(line) ? "" : line.text);
+        write(is_pragma_once(line) ? "" : with_answers(name, line.text));
       }
       // A branch that is not taken may have held an include, and its #line.
       if (line.directive == "include" || line.directive.starts_with("el") || line.directive == "endif")
@@ -108,79 +112,80 @@ class Expander {
     }
   }
 
+  /// The name between the quotes or angle brackets with which the text starts.
+  static std::string header_in(std::string_view text) {
+    std::string name(text.substr(1, text.find_first_of("\">", 1) - 1));
+    std::ranges::replace(name, '\\', '/');
+    return name;
+  }
+
+  /// Empty if there is none.
+  path find(const path& from, const std::string& name) const {
+    std::error_code ignored;
+    if (std::filesystem::is_regular_file(from.parent_path() / name, ignored))
+      return from.parent_path() / name;
+    for (const path& folder : folders_) {
+      if (std::filesystem::is_regular_file(folder / name, ignored)) return folder / name;
+    }
+    return {};
+  }
+
+  /// The compiler is not told the folders, so it cannot answer __has_include for them.
+  std::string with_answers(const path& from, std::string line) const {
+    constexpr std::string_view query = "__has_include";
+    for (std::size_t at = line.find(query); at != std::string::npos; at = line.find(query, at + 1)) {
+      const std::size_t start = line.find_first_not_of(" (", at + query.size());
+      const std::size_t end = line.find(')', at);
+      if (start < end && end != std::string::npos && !find(from, header_in(line.substr(start))).empty())
+        line.replace(at, end + 1 - at, 1, '1');
+    }
+    return line;
+  }
+
   void include(const path& from, const SourceLine& line, bool is_certain) {
-    std::vector<path> folders = folders_;
-    folders.insert(folders.begin(), from.parent_path());
     const std::string& operand =
         macros_.count(line.operand) == 1 ? macros_.find(line.operand)->second : line.operand;
     if (!operand.starts_with('"') && !operand.starts_with('<')) {
       source.is_complete = false;
-      for (const path& folder : folders) search_path.insert(std::filesystem::absolute(folder / ""));
+      search_path.insert(std::filesystem::absolute(from).parent_path());
+      for (const path& folder : folders_) search_path.insert(std::filesystem::absolute(folder / ""));
       return write(line.text);
     }
-    std::string name = operand.substr(1, operand.find_first_of("\">", 1) - 1);
-    std::ranges::replace(name, '\\', '/');
+    const std::string name = header_in(operand);
     if (name.starts_with("tilecl/") && embedded_sources().contains(name))
       return write(with_built_in_includes(fmt::format("#include \"{}\"", name), name));
-    for (const path& folder : folders) {
-      const path found = folder / name;
-      std::error_code ignored;
-      if (std::filesystem::is_regular_file(found, ignored))
-        return add({found, File::open(found).text()}, is_certain);
-    }
+    if (const path found = find(from, name); !found.empty())
+      return add({found, File::open(found).text()}, is_certain);
     write(fmt::format("#error {} is neither beside this file nor in an include folder", quoted(name)));
   }
 
   std::vector<path> folders_;
   std::multimap<std::string, std::string> macros_;  ///< One that has a single definition may name an include.
   std::vector<path> open_;
-  std::set<path> settled_;
+  std::map<path, std::string> settled_;  ///< Files that have certainly been included, and their guards.
   std::map<path, std::size_t> once_;
 };
 
 /// Moves -I and -D out of the options.
 std::string other_options(const std::string& options, std::vector<path>& folders,
                           std::map<std::string, std::string>& defines) {
-  std::istringstream words(options + ' ');
+  const boost::escaped_list_separator<char> by_words("", " \t\n", "\"");
   std::string rest;
-  for (std::string word; words >> word;) {
-    const bool is_folder = word.starts_with("-I");
-    if (!is_folder && !word.starts_with("-D")) {
-      rest += word + ' ';
-      continue;
-    }
-    if (!(words.seekg(2 - std::ssize(word), std::ios::cur) >> std::quoted(word))) break;
+  std::string word;
+  for (const std::string& piece : boost::tokenizer<boost::escaped_list_separator<char>>(options, by_words)) {
+    word += piece;
+    if (word.empty() || word == "-I" || word == "-D") continue;
     const std::size_t equals = word.find('=');
-    if (is_folder) {
-      folders.emplace_back(word);
+    if (word.starts_with("-I")) {
+      folders.emplace_back(word.substr(2));
+    } else if (word.starts_with("-D")) {
+      defines[word.substr(2, equals - 2)] = equals == std::string::npos ? "1" : word.substr(equals + 1);
     } else {
-      defines[word.substr(0, equals)] = equals == std::string::npos ? "1" : word.substr(equals + 1);
+      rest += word + ' ';
     }
+    word.clear();
   }
   return rest;
-}
-
-/// The names before ( [ { , ; or = outside all brackets: functions, types and constants.
-std::set<std::string> declared_names(const std::vector<std::string_view>& tokens) {
-  const std::set<std::string_view> keywords{"__attribute__", "__attribute", "struct",         "union",
-                                            "enum",          "_Pragma",     "_Static_assert", "sizeof",
-                                            "typeof",        "__typeof__"};
-  std::set<std::string> names;
-  int depth = 0;
-  bool is_initialiser = false;
-  for (std::size_t at = 1; at < tokens.size(); ++at) {
-    const std::string_view name = tokens[at - 1];
-    const std::string_view next = tokens[at];
-    const auto is_one_of = [&](std::string_view marks) {
-      return marks.find(next[0]) != std::string_view::npos;
-    };
-    if (depth == 0 && !is_initialiser && is_one_of("([{,;=") && is_identifier(name) &&
-        !keywords.contains(name))
-      names.emplace(name);
-    if (depth == 0 && is_one_of("=,;")) is_initialiser = next == "=";
-    depth += int{is_one_of("([{")} - int{is_one_of(")]}")};
-  }
-  return names;
 }
 
 }  // namespace
@@ -211,27 +216,6 @@ std::vector<path> include_folders(const std::string& options) {
   std::map<std::string, std::string> defines;
   other_options(options, folders, defines);
   return folders;
-}
-
-std::string isolated(const UserSource& source, std::string_view exports, std::string_view prefix) {
-  std::set<std::string> macros;
-  std::string code;
-  for (const SourceLine& line : source_lines(source.text)) {
-    if (line.directive.empty()) code += line.text + '\n';
-    if (line.directive == "define" && !line.operand.empty()) macros.emplace(source_tokens(line.operand)[0]);
-  }
-  std::set<std::string> names = declared_names(source_tokens(code));
-  names.insert(macros.begin(), macros.end());
-
-  // Some drivers define their built-in functions as macros, which have to come back afterwards.
-  std::string before;
-  std::string after;
-  for (const std::string& name : names) {
-    before += fmt::format("#pragma push_macro(\"{}\")\n", name);
-    if (!macros.contains(name)) before += fmt::format("#undef {0}\n#define {0} {1}{0}\n", name, prefix);
-    after += fmt::format("#undef {0}\n#pragma pop_macro(\"{0}\")\n", name);
-  }
-  return fmt::format("{}{}{}\n{}", before, source.text, exports, after);
 }
 
 }  // namespace tilecl::runtime

@@ -27,8 +27,4 @@ UserSource assemble_source(const std::vector<SourceFile>& files, std::map<std::s
 /// The folders that -I names.
 std::vector<std::filesystem::path> include_folders(const std::string& options);
 
-/// The source followed by `exports`, as the start of another program. Its own top-level names get the prefix
-/// and its macros end with it, so that they cannot meet that program's.
-std::string isolated(const UserSource& source, std::string_view exports, std::string_view prefix);
-
 }  // namespace tilecl::runtime

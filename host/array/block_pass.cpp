@@ -93,7 +93,7 @@ class BlockPass {
     Done done{block, owner(block), {}};
     const Engine::Pin pin(*engine_, done.device);
     for (const Array& x : arrays_) done.parts.push_back(make_array(engine_, part(x, block)));
-    const BlockEffect effect = work(done.parts, start(block), done.device);
+    const BlockEffect effect = work(done.parts, start(block));
     if (block == 0) effect_ = effect;
     if (effect.written != effect_.written || effect.wrote_others != effect_.wrote_others)
       refuse("every block has to write the same arrays");
@@ -137,7 +137,7 @@ class BlockPass {
 BlockCut plan_blocks(const std::vector<Array>& arrays, std::size_t axis, std::int64_t halo) {
   const Engine& engine = *engine_of(arrays[0]);
   const std::int64_t extent = arrays[0].shape()[axis];
-  if (engine.is_dry() || extent == 0) return {axis, halo, extent};
+  if (extent == 0) return {axis, halo, extent};
   halo = std::min(halo, extent);
 
   // A block should fit one chunk, and has to fit one buffer.
@@ -152,6 +152,7 @@ BlockCut plan_blocks(const std::vector<Array>& arrays, std::size_t axis, std::in
     }
     row_bytes += items * item_bytes(x.dtype());
   }
+  if (engine.is_dry()) return {axis, 0, std::max<std::int64_t>(wanted, 1)};
   possible = std::min(possible, engine.memory_bytes() / 4 * 3 / row_bytes);
   wanted = std::min(wanted, engine.memory_bytes() / 4 / row_bytes);
   const std::int64_t rows = std::min(std::max(wanted, 4 * halo + 1), possible);
@@ -166,7 +167,9 @@ BlockCut plan_blocks(const std::vector<Array>& arrays, std::size_t axis, std::in
         runtime::size_text(std::min(2 * halo + 1, extent) * (row_bytes - 1)),
         runtime::size_text(limits.alloc), runtime::size_text(engine.memory_bytes()));
   }
-  return {axis, halo, rows - 2 * halo};
+  // A local size that divides the array should divide its blocks.
+  constexpr std::int64_t largest_group = 1024;
+  return {axis, halo, halo > 0 ? rows - 2 * halo : rows - rows % std::min(power_below(rows), largest_group)};
 }
 
 std::vector<Array> map_blocks(const std::vector<Array>& arrays, const BlockCut& cut, const BlockWork& work) {

@@ -23,9 +23,9 @@ struct BlockEffect {
   bool wrote_others = false;  ///< The later blocks then run on the same device.
 };
 
-/// `parts` are the blocks of the arrays, from the row `start` on. It replaces those that it writes.
-using BlockWork =
-    std::function<BlockEffect(std::vector<Array>& parts, std::int64_t start, std::size_t device)>;
+/// `parts` are the blocks of the arrays, from the row `start` on. It replaces those that it writes, and runs
+/// with the block's device pinned.
+using BlockWork = std::function<BlockEffect(std::vector<Array>& parts, std::int64_t start)>;
 
 /// Every block sees the arrays as they were. Returns them as they are afterwards.
 std::vector<Array> map_blocks(const std::vector<Array>& arrays, const BlockCut& cut, const BlockWork& work);

@@ -51,6 +51,9 @@ class Engine {
   };
   std::optional<std::size_t> pinned_device() const { return pinned_device_; }
 
+  /// While blocks run, it is told of each array that a user's kernel has written.
+  std::function<void(const Array&)> on_kernel_write;
+
   bool is_dry() const { return devices_.empty(); }
   /// For a dry engine: one with a device, to compile the user's code. Throws ValueUnknown if there is none.
   const std::shared_ptr<Engine>& compiler();

@@ -31,22 +31,20 @@ const UserFunction& UserFunctions::define(const runtime::UserSource& source,
   return function;
 }
 
-std::string user_code(std::span<const UserFunction* const> functions) {
+std::vector<std::string> user_code(std::span<const UserFunction* const> functions) {
   std::vector<const runtime::UserSource*> sources;
   for (const UserFunction* function : functions) {
     if (std::ranges::count(sources, function->source) == 0) sources.push_back(function->source);
   }
-  std::string code;
-  for (std::size_t number = 0; number < sources.size(); ++number) {
-    std::string exports = "#line 1 \"expression\"\n";
+  std::vector<std::string> texts;
+  for (const runtime::UserSource* source : sources) {
+    std::string& text = texts.emplace_back(source->text + "#line 1 \"expression\"\n");
     for (const UserFunction* function : functions) {
-      if (function->source == sources[number] && exports.find(function->name) == std::string::npos)
-        exports += function->definition;
+      if (function->source == source && text.find(function->name) == std::string::npos)
+        text += function->definition;
     }
-    code += "#pragma OPENCL FP_CONTRACT OFF\n" +
-            runtime::isolated(*sources[number], exports, fmt::format("tilecl_source{}_", number));
   }
-  return code;
+  return texts;
 }
 
 }  // namespace tilecl::detail

@@ -30,7 +30,7 @@ class UserFunctions {
   std::map<std::pair<const runtime::UserSource*, std::string>, UserFunction> functions_;
 };
 
-/// What has to precede a kernel that calls these functions.
-std::string user_code(std::span<const UserFunction* const> functions);
+/// The sources that have to precede a kernel that calls these functions.
+std::vector<std::string> user_code(std::span<const UserFunction* const> functions);
 
 }  // namespace tilecl::detail

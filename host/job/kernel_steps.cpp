@@ -81,13 +81,7 @@ Program build_program(const ProgramEntry& entry, Interpreter& interpreter) {
                              {defines_of(entry, interpreter), std::move(include), entry.options});
 }
 
-void KernelSteps::run(const KernelStep& step) {
-  const Kernel& kernel = kernel_of(step);
-  if (step.blocks) return run_blocks(step, kernel);
-  describe(step, call_);
-  kernel.run(call_);
-  call_.arguments.clear();
-}
+void KernelSteps::run(const KernelStep& step) { step.blocks ? run_blocks(step) : launch(step); }
 
 const Kernel& KernelSteps::kernel_of(const KernelStep& step) {
   std::pair key(&step, defines_of(step.program, interpreter_));
@@ -114,16 +108,19 @@ Argument KernelSteps::argument(const KernelStep::Argument& given) {
   return given.kind == fields ? struct_of(value) : argument_from(value);
 }
 
-void KernelSteps::describe(const KernelStep& step, Invocation& call) {
-  evaluate_sizes(step.global, "'global'", interpreter_, call.launch.global);
-  evaluate_sizes(step.local, "'local'", interpreter_, call.launch.local);
-  evaluate_sizes(step.offset, "'offset'", interpreter_, call.launch.offset);
-  call.launch.split = to_truth(interpreter_.evaluate(step.split), "'split'");
-  call.arguments.clear();
-  for (const KernelStep::Argument& given : step.arguments) call.arguments.push_back(argument(given));
+void KernelSteps::launch(const KernelStep& step) {
+  const Kernel& kernel = kernel_of(step);
+  evaluate_sizes(step.global, "'global'", interpreter_, launch_.global);
+  evaluate_sizes(step.local, "'local'", interpreter_, launch_.local);
+  evaluate_sizes(step.offset, "'offset'", interpreter_, launch_.offset);
+  launch_.split = to_truth(interpreter_.evaluate(step.split), "'split'");
+  arguments_.clear();
+  for (const KernelStep::Argument& given : step.arguments) arguments_.push_back(argument(given));
+  kernel.run(launch_, arguments_);
+  arguments_.clear();
 }
 
-void KernelSteps::run_blocks(const KernelStep& step, const Kernel& kernel) {
+void KernelSteps::run_blocks(const KernelStep& step) {
   const std::int64_t axis = to_integer(interpreter_.evaluate(step.blocks->axis), "blocks: 'axis'");
   Blocks blocks{.halo = to_integer(interpreter_.evaluate(step.blocks->halo), "blocks: 'halo'"),
                 .axis = static_cast<int>(std::clamp<std::int64_t>(axis, -1000, 1000))};
@@ -137,11 +134,9 @@ void KernelSteps::run_blocks(const KernelStep& step, const Kernel& kernel) {
 
   Variables& variables = interpreter_.variables();
   auto hidden = variables.extract("block_start");
-  kernel.run(blocks, [&](std::int64_t start) {
+  for_each_block(blocks, [&](std::int64_t start) {
     variables["block_start"] = start;
-    Invocation call;
-    describe(step, call);
-    return call;
+    launch(step);
   });
   variables.erase("block_start");
   variables.insert(std::move(hidden));

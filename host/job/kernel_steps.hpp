@@ -19,12 +19,14 @@ class KernelSteps {
   /// The variable's own array, so that a sole owner is written in place. Null if it holds none.
   Array* named_array(const std::string& name);
   Argument argument(const KernelStep::Argument& given);
-  void describe(const KernelStep& step, Invocation& call);
-  void run_blocks(const KernelStep& step, const Kernel& kernel);
+  void launch(const KernelStep& step);
+  void run_blocks(const KernelStep& step);
 
   Interpreter& interpreter_;
   std::map<std::pair<const KernelStep*, std::map<std::string, std::string>>, Kernel> kernels_;
-  Invocation call_;  ///< Kept for its capacity: a small launch takes only as long as a few dozen allocations.
+  // Kept for their capacity: a small launch takes only as long as a few dozen allocations.
+  Launch launch_;
+  std::vector<Argument> arguments_;
 };
 
 /// Evaluates the entry's defines, and compiles it.

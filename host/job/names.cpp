@@ -54,7 +54,6 @@ void NameChecker::check(const ProgramEntry& program) const {
 }
 
 void NameChecker::check(const KernelStep& step) {
-  check(step.program);
   bool lends_start = false;
   if (step.blocks) {
     check(step.blocks->halo);
@@ -62,6 +61,7 @@ void NameChecker::check(const KernelStep& step) {
     for (const std::string& name : step.blocks->arrays) check_variable(name);
     lends_start = defined_.insert("block_start").second;
   }
+  check(step.program);
   for (const KernelStep::Argument& argument : step.arguments) check(argument.value);
   for (const Syntax* part : {&step.global, &step.local, &step.offset, &step.split}) check(*part);
   if (lends_start) defined_.erase("block_start");

@@ -60,11 +60,11 @@ void StepRunner::run(const CountStep& step) {
     range = range_from(interpreter_.evaluate(step.range));
   } catch (const ValueUnknown&) {
     interpreter_.define(step.name, std::nullopt);
-    return rehearse({&step.body.steps}, false);
+    return rehearse(step.body, false);
   }
   if (is_dry() && range.holds(range.start)) {
     interpreter_.define(step.name, range.start);
-    rehearse({&step.body.steps}, true);
+    rehearse(step.body, true);
     return interpreter_.define(step.name, std::nullopt);
   }
   const std::string counter = step.name + " =";
@@ -76,13 +76,18 @@ void StepRunner::run(const CountStep& step) {
 }
 
 void StepRunner::run(const WhileStep& step) {
+  std::int64_t limit = 0;
+  try {
+    limit = to_integer(interpreter_.evaluate(step.limit), "'limit'");
+  } catch (const ValueUnknown&) {
+    limit = 0;
+  }
+  if (limit < 0) refuse("the limit {} is negative", limit);
   if (is_dry()) {
     const std::optional<bool> starts = holds(step.condition, "'while'");
-    if (starts != false) rehearse({&step.body.steps}, starts.has_value());
+    if (starts != false) rehearse(step.body, starts.has_value());
     return;
   }
-  const std::int64_t limit = to_integer(interpreter_.evaluate(step.limit), "'limit'");
-  if (limit < 0) refuse("the limit {} is negative", limit);
   for (std::int64_t passes = 0; *holds(step.condition, "'while'"); ++passes) {
     if (passes == limit)
       throw Error(ErrorKind::assertion,
@@ -107,14 +112,27 @@ void StepRunner::run_pass(const LoopBody& body) {
   }
 }
 
-void StepRunner::rehearse(std::initializer_list<const Steps*> ways, bool is_reached) {
+void StepRunner::rehearse(const LoopBody& body, bool is_reached) {
+  const std::size_t outer = carried_.size();
+  rehearse({&body.steps}, is_reached, body.carried);
+  carried_.resize(outer);
+}
+
+void StepRunner::rehearse(std::initializer_list<const Steps*> ways, bool is_reached,
+                          const std::vector<std::string>& carried) {
   NameFlow flow;
   for (const Steps* steps : ways) flow.add(*steps);
   Variables& variables = interpreter_.variables();
   const bool was_reached = std::exchange(is_reached_, is_reached_ && is_reached);
   const Variables before = variables;
+  Variables start = variables;
+  // A branch may be taken only in a later pass, when these hold something else.
+  for (const std::string& name : carried_) {
+    if (!is_reached) start[name] = std::nullopt;
+  }
+  carried_.insert(carried_.end(), carried.begin(), carried.end());
   for (const Steps* steps : ways) {
-    variables = before;
+    variables = start;
     run(*steps);
   }
   is_reached_ = was_reached;

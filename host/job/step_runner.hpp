@@ -22,7 +22,9 @@ class StepRunner {
 
   void run_pass(const LoopBody& body);
   /// Checks steps that a dry run cannot follow, and then leaves unknown what they might have changed.
-  void rehearse(std::initializer_list<const Steps*> ways, bool is_reached);
+  void rehearse(std::initializer_list<const Steps*> ways, bool is_reached,
+                const std::vector<std::string>& carried = {});
+  void rehearse(const LoopBody& body, bool is_reached);
   /// Nothing if a dry run cannot tell.
   std::optional<bool> holds(const Syntax& condition, std::string_view what);
   bool is_dry() const { return engine_of(interpreter_.context())->is_dry(); }
@@ -31,6 +33,7 @@ class StepRunner {
   StepWatch& watch_;
   KernelSteps kernels_;
   bool is_reached_ = true;
+  std::vector<std::string> carried_;  ///< By the loops that are being rehearsed.
 };
 
 }  // namespace tilecl::detail

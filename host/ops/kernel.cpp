@@ -31,6 +31,7 @@ runtime::Range range_of(const Launch& launch) {
   fill(range.global, "global", launch.global, 0);
   fill(range.local, "local", launch.local, 1);
   fill(range.offset, "offset", launch.offset, 0);
+  if (!launch.local.empty()) runtime::check_divides(range);
   return range;
 }
 
@@ -120,10 +121,12 @@ class KernelState::Call {
     }
   }
 
-  /// A kernel may leave any byte in an array of bool.
-  void finish() {
+  void finish(const std::function<void(const Array&)>& on_write) {
     for (const Slot& slot : slots_) {
-      if (slot.is_written && slot.array->dtype() == DType::boolean) *slot.array = *slot.array | false;
+      if (!slot.is_written || slot.held) continue;
+      // A kernel may leave any byte in an array of bool.
+      if (slot.array->dtype() == DType::boolean) *slot.array = *slot.array | false;
+      if (on_write) on_write(*slot.array);
     }
   }
 
@@ -197,11 +200,12 @@ KernelState::KernelState(std::shared_ptr<ProgramState> program, std::string name
   values_.resize(parameters_.size());
 }
 
-void KernelState::run(const Invocation& invocation, std::size_t device_number) {
-  Call call(*this, invocation.arguments);
-  const runtime::Range range = range_of(invocation.launch);
+void KernelState::run(const Launch& launch, const std::vector<Argument>& given) {
+  Call call(*this, given);
+  const runtime::Range range = range_of(launch);
   if (engine().is_dry()) return call.store();
 
+  const std::size_t device_number = engine().pinned_device().value_or(0);
   runtime::Device& device = *engine().devices()[device_number];
   std::shared_ptr<runtime::UserKernel>& kernel = on_devices_[device_number];
   if (!kernel) kernel = device.user_kernel(program_->source, name_);
@@ -216,74 +220,14 @@ void KernelState::run(const Invocation& invocation, std::size_t device_number) {
     if (device.counters().launches != launches) call.spoil();
     throw;
   }
-  call.finish();
-}
-
-BlockEffect KernelState::effect_of(const Invocation& invocation, const Blocks& blocks) const {
-  BlockEffect effect{std::vector<bool>(blocks.arrays.size())};
-  for (std::size_t at = 0; at < parameters_.size(); ++at) {
-    const Array* place = place_of(invocation.arguments[at]);
-    if (place == nullptr || !parameters_[at].is_written()) continue;
-    const auto cut = std::ranges::find(blocks.arrays, place, [](const Array& x) { return &x; });
-    if (cut == blocks.arrays.end()) {
-      effect.wrote_others = true;
-    } else {
-      effect.written[cut - blocks.arrays.begin()] = true;
-    }
-  }
-  return effect;
-}
-
-void KernelState::run(const Blocks& blocks, const std::function<Invocation(std::int64_t start)>& describe) {
-  if (blocks.arrays.empty()) refuse("blocks: name at least one array");
-  if (blocks.halo < 0) refuse("blocks: the halo {} is negative", blocks.halo);
-  std::vector<Array> wholes(blocks.arrays.begin(), blocks.arrays.end());
-  const std::size_t axis = normal_axis("blocks", blocks.axis, wholes[0].shape().size());
-  for (const Array& x : blocks.arrays) {
-    check_engine("blocks", x, program_->engine);
-    if (normal_axis("blocks", blocks.axis, x.shape().size()) != axis ||
-        x.shape()[axis] != wholes[0].shape()[axis]) {
-      refuse("blocks: the shapes {} and {} differ along axis {}", shape_text(wholes[0].shape()),
-             shape_text(x.shape()), blocks.axis);
-    }
-    if (std::ranges::count(blocks.arrays, &x, [](const Array& other) { return &other; }) > 1)
-      refuse("blocks: an array is named twice");
-  }
-  const BlockCut cut = plan_blocks(wholes, axis, blocks.halo);
-  if (cut.rows == wholes[0].shape()[axis]) {
-    wholes.clear();
-    return run(describe(0), 0);
-  }
-
-  const auto exchange = [&](std::vector<Array>& others) {
-    for (std::size_t at = 0; at < others.size(); ++at) std::swap(blocks.arrays[at].get(), others[at]);
-  };
-  try {
-    std::vector<Array> after =
-        map_blocks(wholes, cut, [&](std::vector<Array>& parts, std::int64_t start, std::size_t device) {
-          exchange(parts);
-          const Invocation invocation = describe(start);
-          run(invocation, device);
-          exchange(parts);
-          return effect_of(invocation, blocks);
-        });
-    exchange(after);
-  } catch (...) {
-    exchange(wholes);
-    throw;
-  }
+  call.finish(engine().on_kernel_write);
 }
 
 }  // namespace detail
 
-void Kernel::run(const Invocation& invocation) const {
+void Kernel::run(const Launch& launch, const std::vector<Argument>& arguments) const {
   state_->engine().locked(
-      [&] { detail::naming_kernel(state_->name(), [&] { state_->run(invocation, 0); }); });
-}
-
-void Kernel::run(const Blocks& blocks, const std::function<Invocation(std::int64_t start)>& describe) const {
-  state_->engine().locked(
-      [&] { detail::naming_kernel(state_->name(), [&] { state_->run(blocks, describe); }); });
+      [&] { detail::naming_kernel(state_->name(), [&] { state_->run(launch, arguments); }); });
 }
 
 }  // namespace tilecl

@@ -1,6 +1,5 @@
 #pragma once
 
-#include "host/array/block_pass.hpp"
 #include "host/ops/kernel_arguments.hpp"
 
 namespace tilecl::detail {
@@ -13,13 +12,10 @@ class KernelState {
   Engine& engine() const { return *program_->engine; }
   const std::string& name() const { return name_; }
 
-  void run(const Invocation& invocation, std::size_t device);
-  void run(const Blocks& blocks, const std::function<Invocation(std::int64_t start)>& describe);
+  void run(const Launch& launch, const std::vector<Argument>& given);
 
  private:
   class Call;
-
-  BlockEffect effect_of(const Invocation& invocation, const Blocks& blocks) const;
 
   std::shared_ptr<ProgramState> program_;
   std::string name_;

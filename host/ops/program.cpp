@@ -34,20 +34,39 @@ const std::vector<std::pair<std::string, CType>>& built_in_types() {
   return types;
 }
 
-/// A kernel that writes each type's size, and 1 more than its place among the built-in types or else 0.
-std::string probe_source(const std::vector<std::string>& names, bool has_fp64) {
-  std::string text = "#define TILECL_PLACE(T) 0";
+/// The source, and a kernel that writes each type's size, and 1 more than its place among the built-in types
+/// or else 0.
+std::string probe_source(const std::string& source, const std::vector<std::string>& names, bool has_fp64) {
+  // The typedefs come first, as the source may define `float` as a macro.
+  std::string text = "#pragma clang diagnostic ignored \"-Weverything\"\ntypedef ulong tilecl_fact;\n";
+  std::string sum = "0";
   int place = 0;
   for (const auto& [name, type] : built_in_types()) {
     ++place;
-    if (has_fp64 || type.scalar != DType::float64)
-      text += fmt::format(" + {} * __builtin_types_compatible_p(T, {})", place, name);
+    if (!has_fp64 && type.scalar == DType::float64) continue;
+    text += fmt::format("typedef {} tilecl_type{};\n", name, place);
+    sum += fmt::format(" + {0} * __builtin_types_compatible_p(T, tilecl_type{0})", place);
   }
-  text += "\nkernel void tilecl_probe(global ulong* tilecl_facts) {\n";
+  text += fmt::format(
+      "{}\n#define TILECL_PLACE(T) {}\nkernel void tilecl_probe(global tilecl_fact* tilecl_facts) {{\n",
+      source, sum);
   for (const std::string& name : names)
     text += fmt::format("*tilecl_facts++ = sizeof({0}); *tilecl_facts++ = TILECL_PLACE(__typeof__({0}));\n",
                         name);
   return text + "}\n";
+}
+
+/// A plain number is typed as a literal in C would be, but a float does not widen float32 arrays.
+DType plain_type(const Number& number, const std::vector<Operand>& operands, bool has_fp64) {
+  if (kind_of(number) == Kind::integer && fits(number, DType::int32)) return DType::int32;
+  if (kind_of(number) < Kind::real) return default_type(number);
+  DType widest = DType::boolean;
+  for (const Operand& operand : operands) {
+    if (operand.array() != nullptr && is_inexact(operand.array()->dtype()))
+      widest = promote(widest, real_part(operand.array()->dtype()));
+  }
+  const DType real = widest == DType::float32 || !has_fp64 ? DType::float32 : DType::float64;
+  return kind_of(number) == Kind::real ? real : promote(real, DType::complex64);
 }
 
 std::shared_ptr<ProgramState> compiled(const Context& context, const std::vector<runtime::SourceFile>& files,
@@ -96,8 +115,8 @@ std::vector<CType> ProgramState::types_of(const std::vector<std::string>& names,
   // Without -w, since `extra` may turn a warning into an error.
   runtime::UserSource probe = source;
   if (probe.options.ends_with("-w ")) probe.options.resize(probe.options.size() - 3);
-  probe.text = fmt::format("#pragma clang diagnostic ignored \"-Weverything\"\n{}\n#line 1 \"call\"\n{}\n{}",
-                           source.text, extra, probe_source(names, device.limits().fp64));
+  probe.text =
+      probe_source(fmt::format("{}\n#line 1 \"call\"\n{}", source.text, extra), names, device.limits().fp64);
 
   std::vector<std::uint64_t> facts(2 * names.size());
   const std::span<std::byte> bytes = std::as_writable_bytes(std::span(facts));
@@ -149,9 +168,8 @@ const UserFunction& ProgramState::function(const std::string& name, const std::v
     type = guarded([&] { return types_of({fmt::format("{}({})", name, fmt::join(zeros, ", "))}, trial)[0]; });
   } catch (const Error& error) {
     if (error.kind() != ErrorKind::usage) throw;
-    refuse(
-        "the function {} of {} does not take ({}){}. Floats do not become integers without a cast. Here {}",
-        name, label, fmt::join(type_names, ", "), near_name(source, name), error.what());
+    refuse("the function {} of {} does not take ({}){}; {}", name, label, fmt::join(type_names, ", "),
+           near_name(source, name), error.what());
   }
   if (!type.scalar || (type.lanes != 1 && (type.lanes != 2 || !is_inexact(*type.scalar))))
     refuse("the function {} of {} has to return a scalar, or a float2 or double2 as a complex number", name,
@@ -220,9 +238,7 @@ Array Program::call(const std::string& function, const std::vector<Operand>& ope
   std::vector<DType> types;
   for (const Operand& operand : operands) {
     if (const Number* number = operand.number()) {
-      DType dtype = default_type(*number);
-      if (!engine->has_fp64() && needs_fp64(dtype))
-        dtype = dtype == DType::float64 ? DType::float32 : DType::complex64;
+      const DType dtype = plain_type(*number, operands, engine->has_fp64());
       arrays.emplace_back(make_array(engine, Expression::constant({}, scalar_of(*number, dtype))));
     } else {
       check_engine(function, *operand.array(), engine);

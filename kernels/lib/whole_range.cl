@@ -42,4 +42,6 @@ TILECL_FUNCTION tilecl_global_linear_id(void) {
 #define get_global_size tilecl_global_size
 #define get_group_id tilecl_group_id
 #define get_global_id tilecl_global_id
+#if __OPENCL_C_VERSION__ >= 200
 #define get_global_linear_id tilecl_global_linear_id
+#endif

@@ -112,6 +112,11 @@ TEST_CASE("a kernel step's arguments, defines and blocks") {
       {"kernel": "number", "source": "k.cl", "args": ["v", "block_start"], "global": ["v.size"], "local": [1],
        "blocks": {"arrays": ["v"], "halo": "1 + 1"}}, "r = (all(v == arange(3000)), block_start)")j",
                   {}, context("memory=16KiB")) == "[true, 7]");
+  CHECK(
+      result_of(
+          R"j("a = zeros(600, dtype=int)", "b = a", )j" + advance +
+              R"j(, "local": [8], "blocks": {"arrays": ["a", "b"]}, "defines": {"STEP": "a.size + block_start // 500"}}, "r = b[-1], b[0]")j",
+          {}, context("alloc=4KiB")) == "[89, 512]");
   const std::string number = R"j("r = arange(1)", {"kernel": "number", "source": "k.cl", "global": 1, )j";
   CHECK(result_of(number + R"("args": [{"in": "r"}, 5]})") == "[0]");
   check_fails(number + R"("args": ["r + 0", 5]})", {"step 2 (kernel number)", "argument 1", "\"in\""});

@@ -161,7 +161,7 @@ TEST_CASE("arguments are checked against the signature") {
     return [=](std::size_t at, const Argument& argument) {
       return [=]() mutable {
         arguments.at(at) = argument;
-        program.kernel(name).run({{{1}}, arguments});
+        program.kernel(name).run({{1}}, arguments);
       };
     };
   };
@@ -242,9 +242,9 @@ TEST_CASE("blocks with halos give the whole kernel's result") {
     for (const int axis : {0, 1}) {
       Array in = items.on(on, DType::int32);
       Array out = in + 1;
-      program.kernel("around").run({{in, out}, 2, axis}, [&](std::int64_t start) {
-        const Shape& shape = in.shape();
-        return Invocation{{{shape[1], shape[0]}, {1, 1}}, {in, out, shape[0], shape[1], start, axis}};
+      for_each_block({{in, out}, 2, axis}, [&](std::int64_t start) {
+        const Shape shape = in.shape();
+        program.kernel("around")({{shape[1], shape[0]}, {1, 1}}, in, out, shape[0], shape[1], start, axis);
       });
       check_items(in, items);
       check_items(out, Reference::generate(items.shape, [&](auto at) {
@@ -260,19 +260,17 @@ TEST_CASE("blocks with halos give the whole kernel's result") {
 
     Array in = items.on(on, DType::int32);
     Array total = zeros(on, {}, DType::int64);
-    const auto counting = [&](std::int64_t /*start*/) { return Invocation{{{1}}, {in, in.size(), total}}; };
-    program.kernel("count").run({{in}}, counting);
+    const auto counting = [&](std::int64_t /*start*/) {
+      program.kernel("count")({{1}}, in, in.size(), total);
+    };
+    for_each_block({{in}}, counting);
     Array twin = in;
     std::int64_t expected = 0;
     for (const double item : items.items) expected = (expected * 3 + static_cast<int>(item)) % 1000003;
     CHECK(total.item<std::int64_t>() == expected);
-    check_error([&] { program.kernel("count").run({{in, total}}, counting); }, {"axis 0"});
+    check_error([&] { for_each_block({{in, total}}, counting); }, {"axis 0"});
     if (on.devices().size() > 1)
-      check_error(
-          [&] {
-            program.kernel("count").run({{in, twin}, 50}, counting);
-          },
-          {"smallest block", "halo"});
+      check_error([&] { for_each_block({{in, twin}, 50}, counting); }, {"smallest block", "halo"});
     check_items(in, items);
   }
 }

@@ -81,6 +81,16 @@ TEST_CASE("an error names the user's file and line") {
               {"did you mean 'blur'"});
 }
 
+TEST_CASE("the preprocessor's corners") {
+  const Folder folder;
+  folder.write("g.h", "#ifndef G\n#define G\n+ 1\n#endif");
+  const auto path = folder.write(
+      "k.cl",
+      "#define float double\ntypedef int whole;\nkernel void k(global whole* o) { *o = A\n#include "
+      "\"g.h\"\n#undef G\n#if __has_include(\"g.h\")\n#include \"g.h\"\n#endif\n; }");
+  CHECK(answer_of(Program(context(), path, {.options = "-D A=\"10 + 20\""})) == 32);
+}
+
 TEST_CASE("a kernel may have no parameters") {
   const Program program =
       Program::from_text(context(), "kernel void idle(void) {} kernel void k(global int* o) { *o = 3; }");
@@ -95,6 +105,10 @@ TEST_CASE("functions fuse, whatever names and macros their source uses") {
       typedef struct { T value; } State;
       constant T identity[] = {3};
       static T merge(T a, int b) { State s = {a}; return s.value * b * lane + identity[0]; }
+      enum { locate, x };
+      #define DEFINE(name) T name(float2 v) { return v.x; }
+      DEFINE(finish)
+      DEFINE(sign_float)
       bool add(long a, long b, long c, long d) { return a + b > c + d; })");
   const Program other = Program::from_text(context(), "float merge(float a) { return -a; }");
   const Array x = arange(context(), 1000, DType::float32);

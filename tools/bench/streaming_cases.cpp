@@ -152,8 +152,8 @@ class StreamingCases {
                           whole = arrays[&context - contexts.data()]] {
         Array in = whole;
         Array out = zeros_like(in);
-        smooth.run({{in, out}, 1}, [&](std::int64_t /*start*/) {
-          return tilecl::Invocation{{{(in.size() + 255) / 256 * 256}, {256}}, {in, out, in.size()}};
+        tilecl::for_each_block({{in, out}, 1}, [&](std::int64_t /*start*/) {
+          smooth({{(in.size() + 255) / 256 * 256}, {256}}, in, out, in.size());
         });
         return out;
       });

@@ -68,9 +68,20 @@ class Argument {
   Variant value_;
 };
 
-struct Invocation {
-  Launch launch{};
-  std::vector<Argument> arguments{};
+/// One of a Program's kernels. It returns once its work is enqueued.
+class TILECL_API Kernel {
+ public:
+  template <class... Values>
+  void operator()(const Launch& launch, Values&&... arguments) const {
+    run(launch, {Argument(std::forward<Values>(arguments))...});
+  }
+  void run(const Launch& launch, const std::vector<Argument>& arguments) const;
+
+ private:
+  friend class Program;
+  explicit Kernel(std::shared_ptr<detail::KernelState> state) : state_(std::move(state)) {}
+
+  std::shared_ptr<detail::KernelState> state_;
 };
 
 /// Arrays that may be larger than the device, and how to cut them.
@@ -80,25 +91,9 @@ struct Blocks {
   int axis = 0;
 };
 
-/// One of a Program's kernels. It returns once its work is enqueued.
-class TILECL_API Kernel {
- public:
-  template <class... Values>
-  void operator()(const Launch& launch, Values&&... arguments) const {
-    run({launch, {Argument(std::forward<Values>(arguments))...}});
-  }
-  void run(const Invocation& invocation) const;
-
-  /// Runs once for each block, on all the context's devices; if the kernel also writes an array that is not
-  /// cut, in order on one. While `describe` runs, the cut arrays stand for the block, whose first row, halo
-  /// included, is `start`. It runs within this call, so other threads cannot use the context meanwhile.
-  void run(const Blocks& blocks, const std::function<Invocation(std::int64_t start)>& describe) const;
-
- private:
-  friend class Program;
-  explicit Kernel(std::shared_ptr<detail::KernelState> state) : state_(std::move(state)) {}
-
-  std::shared_ptr<detail::KernelState> state_;
-};
+/// Calls `work` for each block. Meanwhile the arrays stand for that block, whose first row, halo included, is
+/// `start`, and other threads cannot use the context. Blocks are shared among the devices, unless a kernel
+/// also writes an array that is not cut.
+TILECL_API void for_each_block(const Blocks& blocks, const std::function<void(std::int64_t start)>& work);
 
 }  // namespace tilecl
