@@ -60,6 +60,14 @@ std::shared_ptr<Readback> Device::read_later(const Buffer& buffer, std::size_t b
   return parts_->mailbox.read(*buffer, bytes);
 }
 
+void Device::clear(const Buffer& buffer, std::uint64_t bytes) {
+  const Queues& queues = parts_->queues;
+  std::vector<cl::Event> waits;
+  queues.order_after(*buffer, Queue::compute, waits);
+  queues[Queue::compute].enqueueFillBuffer(buffer->memory, cl_uint{0}, 0, bytes, &waits);
+  buffer->used_without_event(Queue::compute);
+}
+
 void Device::copy(const Buffer& from, std::uint64_t from_at, const Buffer& to, std::uint64_t to_at,
                   std::uint64_t bytes) {
   const Queues& queues = parts_->queues;

@@ -41,6 +41,8 @@ class Device {
   [[nodiscard]] std::unique_ptr<Transfer> download(const Buffer& buffer, std::uint64_t at,
                                                    std::uint64_t bytes, Drain drain);
   std::shared_ptr<Readback> read_later(const Buffer& buffer, std::size_t bytes);
+  /// Sets its first bytes, a multiple of 4, to 0.
+  void clear(const Buffer& buffer, std::uint64_t bytes);
   void copy(const Buffer& from, std::uint64_t from_at, const Buffer& to, std::uint64_t to_at,
             std::uint64_t bytes);
 

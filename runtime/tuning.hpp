@@ -26,6 +26,16 @@ struct Tuning {
   std::int64_t fold_least_steps = 0;      ///< Packs that make a work-item worth its start.
   std::int64_t fold_least_team = 0;       ///< Work-items on one row that make a full memory transaction.
   std::int64_t fold_columns = 0;          ///< Packs side by side in a group that reduces columns.
+  std::int64_t scan_group = 0;
+  std::int64_t scan_steps = 0;  ///< Packs that a work-item of a scan or a selection holds.
+  std::int64_t scan_groups_per_unit = 0;
+  std::int64_t scan_single_batches = 0;  ///< Up to this many batches, one group scans them in one launch.
+  std::int64_t look_back = 0;  ///< 1: scans take one pass, which needs groups that keep running once started.
+  std::int64_t bins_group = 0;
+  std::int64_t bins_groups_per_unit = 0;
+  std::int64_t bins_kib = 0;  ///< Of local memory for a group's bins.
+  std::int64_t segment_groups_per_unit = 0;
+
   std::int64_t side_queue =
       0;  ///< 1: independent tiles take turns on two queues, which hides the gaps between them.
   std::int64_t transfer_threads = 0;  ///< That copy through pinned memory, in each direction.

@@ -57,6 +57,8 @@ class Engine {
   bool is_dry() const { return devices_.empty(); }
   /// For a dry engine: one with a device, to compile the user's code. Throws ValueUnknown if there is none.
   const std::shared_ptr<Engine>& compiler();
+  /// For a draw of random numbers that names no stream.
+  std::uint64_t next_stream() { return streams_++; }
   UserFunctions& user_functions() { return user_functions_; }
   const std::vector<std::unique_ptr<runtime::Device>>& devices() const { return devices_; }
   runtime::HostMemory& host_memory() { return *host_memory_; }
@@ -112,6 +114,7 @@ class Engine {
   std::vector<std::string> undelivered_;
   ProgressReporter progress_;
   UserFunctions user_functions_;
+  std::uint64_t streams_ = 0;
   std::optional<std::size_t> pinned_device_;
   ContextOptions compiler_options_;
   std::shared_ptr<Engine> compiler_;

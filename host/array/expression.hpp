@@ -46,6 +46,8 @@ struct Expression {
   std::vector<Input> inputs{};
   std::vector<Constant> constants{};
   std::vector<Instruction> code{};
+  std::optional<int>
+      key{};  ///< An instruction whose result goes with each item, such as a mask or an address.
 
   static Expression load(Shape shape, Input input);
   static Expression constant(Shape shape, const Scalar& value);

@@ -79,7 +79,7 @@ void FoldKernel::launch(const Shape& extents, const FoldGrid& grid, std::span<co
     arguments.add<std::uint32_t>(count);
   }
   add_target(arguments, target);
-  bind(arguments, expression_, form_, extents, bindings);
+  bind_operands(arguments, expression_, form_, extents, bindings);
   const bool shuffled = form_.has_position && (columns_ ? form_.outer : form_.inner).size() > 1;
   const KernelRecipe recipe{.name = "fold",
                             .defines = {{"GROUP", group_},

@@ -12,20 +12,6 @@ namespace {
 /// More outputs than this are merged and finished on the device.
 constexpr std::int64_t most_host_outputs = 32;
 
-/// The axes from the one with the longest strides in memory to the one with the shortest.
-std::vector<std::size_t> memory_order(const Expression& expression) {
-  std::vector<std::int64_t> distance(expression.shape.size());
-  for (const Input& input : expression.inputs) {
-    for (std::size_t axis = 0; input.storage && axis < distance.size(); ++axis) {
-      distance[axis] += std::abs(input.layout.strides[axis]);
-    }
-  }
-  std::vector<std::size_t> order(distance.size());
-  std::iota(order.begin(), order.end(), 0);
-  std::ranges::sort(order, {}, [&](std::size_t axis) { return std::pair(-distance[axis], axis); });
-  return order;
-}
-
 /// The reduced axes keep their places in `order`, but take them in C order.
 std::vector<std::size_t> with_reduced_in_order(std::vector<std::size_t> order,
                                                const std::vector<bool>& reduced) {
@@ -36,20 +22,6 @@ std::vector<std::size_t> with_reduced_in_order(std::vector<std::size_t> order,
     axis = next++ - reduced.begin();
   }
   return order;
-}
-
-/// Counts through the chosen axes, taken in `order`, and stands still along the others.
-Layout counting(const Shape& shape, const std::vector<std::size_t>& order, const std::vector<bool>& reduced,
-                bool chosen) {
-  Layout layout{0, std::vector<std::int64_t>(shape.size())};
-  std::int64_t stride = 1;
-  for (std::size_t place = order.size(); place-- > 0;) {
-    const std::size_t axis = order[place];
-    if (reduced[axis] != chosen) continue;
-    layout.strides[axis] = stride;
-    stride *= shape[axis];
-  }
-  return layout;
 }
 
 /// Appends the items' positions to the inputs if the reducer takes them, and the outputs' numbers to the
@@ -99,6 +71,32 @@ Array fold_locked(const Array& x, const std::vector<bool>& reduced, const Reduce
 }
 
 }  // namespace
+
+std::vector<std::size_t> memory_order(const Expression& expression) {
+  std::vector<std::int64_t> distance(expression.shape.size());
+  for (const Input& input : expression.inputs) {
+    for (std::size_t axis = 0; input.storage && axis < distance.size(); ++axis) {
+      distance[axis] += std::abs(input.layout.strides[axis]);
+    }
+  }
+  std::vector<std::size_t> order(distance.size());
+  std::iota(order.begin(), order.end(), 0);
+  std::ranges::sort(order, {}, [&](std::size_t axis) { return std::pair(-distance[axis], axis); });
+  return order;
+}
+
+Layout counting(const Shape& shape, const std::vector<std::size_t>& order, const std::vector<bool>& reduced,
+                bool chosen) {
+  Layout layout{0, std::vector<std::int64_t>(shape.size())};
+  std::int64_t stride = 1;
+  for (std::size_t place = order.size(); place-- > 0;) {
+    const std::size_t axis = order[place];
+    if (reduced[axis] != chosen) continue;
+    layout.strides[axis] = stride;
+    stride *= shape[axis];
+  }
+  return layout;
+}
 
 Array fold(const Array& x, const std::vector<bool>& reduced, const Reducer& reducer) {
   return engine_of(x)->locked([&] { return fold_locked(x, reduced, reducer); });

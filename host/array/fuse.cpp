@@ -130,6 +130,27 @@ Array cast(const Array& x, DType dtype) {
   });
 }
 
+Array widened(const Array& x) {
+  return is_inexact(x.dtype()) ? x : cast(x, is_unsigned(x.dtype()) ? DType::uint64 : DType::int64);
+}
+
+Array as_floats(const Array& x) {
+  return is_inexact(x.dtype()) ? x : cast(x, engine_of(x)->by_default(DType::float64));
+}
+
+Expression keyed(std::string_view label, const Array& values, const Array& keys) {
+  check_engine(label, keys, engine_of(values));
+  const Shape shape = broadcast_shapes(label, values.shape(), keys.shape());
+  const std::array<Operand, 2> operands{values, keys};
+  return expression_of(bounded(engine_of(values), operands, [&] {
+    Expression expression{shape};
+    expression.key = include_operand(expression, operands[1], keys.dtype());
+    const int value = include_operand(expression, operands[0], values.dtype());
+    expression.code.push_back({Op::cast, values.dtype(), nullptr, {value}});
+    return expression;
+  }));
+}
+
 std::optional<Array> fuse_reduction(const Array& x, const std::vector<bool>& reduced,
                                     const Function& combine) {
   constexpr std::int64_t longest = 16;

@@ -4,6 +4,7 @@
 #include <span>
 #include <tilecl/array.hpp>
 
+#include "host/array/expression.hpp"
 #include "host/array/functions.hpp"
 
 // Builds the lazy graph. Nothing here computes, unless a graph would outgrow one kernel.
@@ -19,6 +20,13 @@ Array fuse(const Function& function, std::span<const Operand> operands);
 Array fuse_user(std::string_view label, const UserFunction& function, std::span<const Operand> operands);
 
 Array cast(const Array& x, DType dtype);
+
+/// Integers are summed in 64 bits.
+Array widened(const Array& x);
+Array as_floats(const Array& x);
+
+/// The values and their keys, broadcast together. `label` names the caller in an error.
+Expression keyed(std::string_view label, const Array& values, const Array& keys);
 
 /// The reduction by `combine` as element-wise work, if its axes are short enough for that.
 std::optional<Array> fuse_reduction(const Array& x, const std::vector<bool>& reduced,

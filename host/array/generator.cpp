@@ -73,7 +73,9 @@ class LoaderWriter {
   void write() {
     text_.line("#define LANES {}\n#define ALIGNED {:d}\n#define WHOLE_PACKS {:d}\n#define HAS_TARGET {:d}",
                form_.lanes, form_.aligned, form_.whole_packs, form_.has_target);
-    text_.line("typedef struct {{ value_t value; long position; }} Item;");
+    text_.line("#define IS_LINE {:d}\ntypedef {} item_key_t;", form_.inner.size() == 1,
+               expression_.key ? opencl_name(expression_.code[*expression_.key].dtype) : "uchar");
+    text_.line("typedef struct {{ value_t value; long position; item_key_t key; }} Item;");
     write_operands();
     write_locate();
     write_load_item();
@@ -152,6 +154,9 @@ class LoaderWriter {
   std::string load_text(const Instruction& load) const {
     const int input = load.from[0];
     if (form_.access[input] == Access::scalar) return fmt::format("o->scalar{}", input);
+    // The compiler then sees what the lanes share, such as a block of four random words.
+    if ((form_.aligned_counters >> input & 1) != 0)
+      return fmt::format("(place.at{} & -(long)LANES) | lane", input);
     const std::string address = pack_address(load) + along_lanes(input, "lane");
     return form_.access[input] == Access::address ? address : fmt::format("o->data{}[{}]", input, address);
   }
@@ -185,8 +190,9 @@ class LoaderWriter {
                  instruction_text(number, from_packs));
     }
     const int last_input = static_cast<int>(expression_.inputs.size()) - 1;
-    text_.line("  const Item item = {{v{}, {}}};", expression_.code.size() - 1,
-               form_.has_position ? load_text({Op::load, DType::int64, nullptr, {last_input}}) : "0");
+    text_.line("  const Item item = {{v{}, {}, {}}};", expression_.code.size() - 1,
+               form_.has_position ? load_text({Op::load, DType::int64, nullptr, {last_input}}) : "0",
+               expression_.key ? fmt::format("v{}", *expression_.key) : "0");
   }
 
   void write_load_item() {
@@ -248,7 +254,7 @@ std::string key_of(const KernelRecipe& recipe) {
   const Expression& expression = *recipe.expression;
   const KernelForm& form = *recipe.form;
   add(form.outer.size(), form.inner.size(), form.lanes, form.aligned, form.whole_packs, form.has_position,
-      form.access.size(), expression.inputs.size());
+      form.access.size(), expression.inputs.size(), form.aligned_counters, expression.key.value_or(-1));
   for (const Access access : form.access) add(access);
   for (const Input& input : expression.inputs) {
     add(input.layout.taps.size());

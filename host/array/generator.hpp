@@ -18,8 +18,8 @@ struct Define {
 /// One of the kernels in kernels/, and what it is built with.
 struct KernelRecipe {
   std::string_view name;  ///< Of both the kernel and its .cl file.
-  std::vector<Define> defines;
-  DType value_type;                        ///< Its value_t.
+  std::vector<Define> defines{};
+  DType value_type = DType::boolean;       ///< Its value_t.
   std::string_view preamble{};             ///< Source that precedes the file, such as a reducer.
   const Expression* expression = nullptr;  ///< What it loads, if anything, and how.
   const KernelForm* form = nullptr;

@@ -69,13 +69,23 @@ KernelForm with_lanes(KernelForm form, const Expression& expression, const Domai
   const std::int64_t width = domain.extents[lane_axis];
   const bool is_line = domain.extents.size() == 1;
   form.aligned = tuning.aligned_packs != 0;
-  form.lanes = power_below(
-      std::min(rule.most, tuning.pack_bytes / (widest > 0 ? widest : item_bytes(expression.dtype()))));
+  // Random numbers are such functions, and come in blocks of four words.
+  const bool calls_user = std::ranges::any_of(expression.code, [](const Instruction& step) {
+    return step.function != nullptr && step.function->user != nullptr;
+  });
+  if (widest == 0) widest = calls_user ? 4 : item_bytes(expression.dtype());
+  form.lanes = power_below(std::min(rule.most, tuning.pack_bytes / widest));
   if (form.aligned) form.lanes = std::min(form.lanes, power_below(aligned_lanes));
   if (!is_line) form.lanes = std::min(form.lanes, power_below(width));
   const bool divides = rule.must_divide || (form.aligned && !is_line);
   if (divides) form.lanes = std::min(form.lanes, width & -width);
   form.whole_packs = divides || form.lanes == 1;
+  for (std::size_t input = 0; calls_user && input < expression.inputs.size(); ++input) {
+    const Layout& layout = domain.layouts[input];
+    if (form.access[input] == Access::address && layout.strides[lane_axis] == 1 && layout.taps.empty() &&
+        alignment(layout, domain, lane_axis) >= form.lanes)
+      form.aligned_counters |= 1U << input;
+  }
   return form;
 }
 

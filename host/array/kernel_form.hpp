@@ -31,6 +31,9 @@ struct KernelForm {
   bool aligned = false;      ///< Packs are vector loads.
   bool whole_packs = false;  ///< No row ends in a short pack.
 
+  std::uint32_t aligned_counters =
+      0;  ///< A bit for each address that counts up from a multiple of the lanes.
+
   /// Of a box: the items along the outer axes, and the items and packs along the inner ones.
   std::int64_t rows(const Shape& extents) const;
   std::int64_t row_items(const Shape& extents) const;

@@ -68,7 +68,7 @@ void MapKernel::launch(const Shape& extents, std::span<const Binding> bindings, 
     arguments.add<std::uint32_t>(share);
     groups = divide_up(packs, share);
   }
-  bind(arguments, expression_, form_, extents, bindings);
+  bind_operands(arguments, expression_, form_, extents, bindings);
   const KernelRecipe recipe{.name = side_ > 0 ? "transpose" : "map",
                             .defines = {{"GROUP", group_}, {"UNROLL", unroll_}, {"SIDE", side_}},
                             .value_type = expression_.dtype(),

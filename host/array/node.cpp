@@ -14,6 +14,10 @@ Expression stored(Shape shape, std::shared_ptr<Storage> storage) {
   return Expression::load(std::move(shape), std::move(input));
 }
 
+Array addresses(std::shared_ptr<Engine> engine, Shape shape, Layout layout) {
+  return make_array(std::move(engine), Expression::load(std::move(shape), {nullptr, std::move(layout)}));
+}
+
 Expression expression_of(const Array& x) {
   return engine_of(x)->locked([&] { return Handles::node(x)->expression; });
 }

@@ -30,6 +30,8 @@ inline const std::shared_ptr<Engine>& engine_of(const Array& x) { return Handles
 Array make_array(std::shared_ptr<Engine> engine, Expression expression);
 /// All of a storage, in C order.
 Expression stored(Shape shape, std::shared_ptr<Storage> storage);
+/// The int64 array whose items are their own addresses under `layout`.
+Array addresses(std::shared_ptr<Engine> engine, Shape shape, Layout layout);
 /// A copy of the array's present expression.
 Expression expression_of(const Array& x);
 

@@ -76,8 +76,8 @@ std::string declared_type(const Parameter& parameter, const Expression& expressi
   }
 }
 
-void bind(runtime::Arguments& arguments, const Expression& expression, const KernelForm& form,
-          const Shape& extents, std::span<const Binding> bindings) {
+void bind_operands(runtime::Arguments& arguments, const Expression& expression, const KernelForm& form,
+                   const Shape& extents, std::span<const Binding> bindings) {
   const auto domain_axis = [&](std::size_t axis) {
     return axis < form.outer.size() ? form.outer[axis] : form.inner[axis - form.outer.size()];
   };

@@ -32,7 +32,7 @@ std::vector<Parameter> parameters_of(const Expression& expression, const KernelF
 std::string declared_type(const Parameter& parameter, const Expression& expression, const KernelForm& form);
 
 /// Appends the arguments for a tile with these extents.
-void bind(runtime::Arguments& arguments, const Expression& expression, const KernelForm& form,
-          const Shape& extents, std::span<const Binding> bindings);
+void bind_operands(runtime::Arguments& arguments, const Expression& expression, const KernelForm& form,
+                   const Shape& extents, std::span<const Binding> bindings);
 
 }  // namespace tilecl::detail

@@ -34,7 +34,9 @@ Builtin::Builtin(std::string_view family, std::string signature, std::string sum
   bool needs_keywords = false;
   for (std::size_t at = 1; at < tokens.size(); ++at) {
     if (tokens[at].text == "*") needs_keywords = true;
-    if (tokens[at].kind == Token::Kind::literal) parameters.back().fallback = tokens[at].literal;
+    if (tokens[at].kind == Token::Kind::literal)
+      parameters.back().fallback =
+          tokens[at - 1].text == "-" ? Value(-to_integer(tokens[at].literal, name)) : tokens[at].literal;
     if (tokens[at].kind != Token::Kind::name) continue;
     parameters.push_back({std::string(tokens[at].text), std::nullopt});
     if (!needs_keywords) ++positional;
@@ -94,6 +96,10 @@ Axes Call::axes(std::string_view name) const {
   std::vector<int> axes;
   for (const std::int64_t axis : integers(name)) axes.push_back(narrowed(axis, label(name)));
   return axes;
+}
+
+std::optional<int> Call::axis() const {
+  return (*this)["axis"].is_none() ? std::nullopt : std::optional(small_integer("axis"));
 }
 
 std::optional<DType> Call::dtype() const {

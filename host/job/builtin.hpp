@@ -30,6 +30,8 @@ struct OwnFunctions {
 struct Scope {
   Variables variables;
   OwnFunctions functions;
+  /// A job counts its own draws of random numbers that name no stream, so that its runs repeat.
+  mutable std::optional<std::uint64_t> streams;
 };
 
 /// A row of the job language's table of functions.
@@ -77,7 +79,8 @@ class Call {
   int small_integer(std::string_view name) const;
   Shape integers(std::string_view name) const { return to_integers((*this)[name], label(name)); }
   Axes axes(std::string_view name = "axis") const;
-  /// Nothing for None.
+  // Nothing for None.
+  std::optional<int> axis() const;
   std::optional<DType> dtype() const;
 
  private:

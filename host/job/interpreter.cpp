@@ -116,9 +116,9 @@ std::vector<Index> Interpreter::evaluate_index(const Syntax& index) {
           Slice{bound(item.children[0]), bound(item.children[1]), bound(item.children[2]).value_or(1)});
     } else if (const Value value = evaluate(item);
                !is_tuple && value.tuple() != nullptr && !value.is_list()) {
-      for (const Value& part : *value.tuple()) result.push_back(index_from(part));
+      for (const Value& part : *value.tuple()) result.push_back(index_from(context_, part));
     } else {
-      result.push_back(index_from(value));
+      result.push_back(index_from(context_, value));
     }
   }
   return result;
@@ -164,7 +164,11 @@ void Interpreter::assign_items(const Syntax& target, const Value& value) {
                              ? to_array(context_, value, "the assigned value", items.dtype())
                              : to_operand(context_, value, "the assigned value");
   define(name, std::nullopt);
-  items.assign(index, source);
+  try {
+    items.assign(index, source);
+  } catch (const ValueUnknown&) {
+    items.eval();
+  }
   define(name, std::move(items));
 }
 

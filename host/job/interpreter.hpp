@@ -18,6 +18,7 @@ class Interpreter {
   void define(const std::string& name, std::optional<Value> value) {
     scope_.variables[name] = std::move(value);
   }
+  void count_own_streams() { scope_.streams = 0; }
   Variables& variables() { return scope_.variables; }
   OwnFunctions& functions() { return scope_.functions; }
   /// Keeps only the shape and the type of a variable.

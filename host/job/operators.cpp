@@ -120,14 +120,15 @@ Value device_attribute(const Context& context, std::string_view name) {
   return std::ranges::min(context.devices(), {}, member).*member;
 }
 
-Index index_from(const Value& value) {
+Index index_from(const Context& context, const Value& value) {
   if (value.is_none()) return NewAxis{};
-  const bool is_single =
-      value.number() != nullptr || (value.array() != nullptr && value.array()->ndim() == 0);
-  const bool is_mask =
-      is_single &&
-      (value.array() != nullptr ? value.array()->dtype() : default_type(*value.number())) == DType::boolean;
-  if (!is_single || is_mask) refuse_value("an index", "an integer, a slice, None or ...", value);
+  if (value.tuple() != nullptr)
+    return to_array(context, value, "an index",
+                    value.tuple()->empty() ? std::optional(DType::int64) : std::nullopt);
+  if (value.array() != nullptr && value.array()->ndim() > 0) return *value.array();
+  if (!is_numeric(value) ||
+      (value.array() != nullptr ? value.array()->dtype() : default_type(*value.number())) == DType::boolean)
+    refuse_value("an index", "an integer, a slice, an array, None or ...", value);
   return to_integer(value, "an index");
 }
 

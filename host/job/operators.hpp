@@ -17,7 +17,7 @@ Value attribute_of(const Context& context, const Value& owner, std::string_view 
 Value device_attribute(const Context& context, std::string_view name);
 
 /// One position of an index that is neither a slice nor an ellipsis.
-Index index_from(const Value& value);
+Index index_from(const Context& context, const Value& value);
 Value indexed(const Value& owner, const std::vector<Index>& index);
 
 }  // namespace tilecl::detail

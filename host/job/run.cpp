@@ -32,6 +32,7 @@ class Run {
 
   Values run(const Values& given) {
     open_outputs();
+    interpreter_.count_own_streams();
     for (const JobPlan::Param& param : plan_.params) {
       interpreter_.define(param.name, given.contains(param.name) ? given.at(param.name) : param.value);
     }

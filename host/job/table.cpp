@@ -17,6 +17,9 @@ const Table& table() {
     add_shapes(all);
     add_reductions(all);
     add_operators(all);
+    add_scans(all);
+    add_groups(all);
+    add_random(all);
     add_clock(all);
     return all;
   }();

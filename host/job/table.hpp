@@ -13,6 +13,9 @@ void add_elementwise(Table& table);
 void add_shapes(Table& table);
 void add_reductions(Table& table);
 void add_operators(Table& table);
+void add_scans(Table& table);
+void add_groups(Table& table);
+void add_random(Table& table);
 void add_clock(Table& table);
 
 /// Null if there is none.

@@ -1,4 +1,5 @@
 #include <tilecl/elementwise.hpp>
+#include <tilecl/scan.hpp>
 
 #include "host/job/table.hpp"
 #include "host/ops/program.hpp"
@@ -39,6 +40,12 @@ void add_operators(Table& table) {
                      [](const Call& call) {
                        const Combining work = combining(call);
                        return reduce(work.items, work.operation, call.axes(), call.truth("keepdims"));
+                     });
+  table.emplace_back("scan", "scan(x, operator, identity, *, axis=None, exclusive=False)",
+                     "The running result of an associative one of the job's own functions.",
+                     [](const Call& call) {
+                       const Combining work = combining(call);
+                       return scan(work.items, work.operation, {call.axis(), {}, call.truth("exclusive")});
                      });
 }
 

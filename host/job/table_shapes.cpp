@@ -114,10 +114,7 @@ void add_shapes(Table& table) {
   add("transpose(x, axes=None)", "Permutes the axes; by default it reverses them.",
       [](const Call& call) -> Value { return transpose(call.array("x"), call.axes("axes")); });
   add("concatenate(arrays, *, axis=0)", "Joins arrays along an axis that they have.",
-      [](const Call& call) -> Value {
-        return concatenate(parts_of(call),
-                           call["axis"].is_none() ? std::nullopt : std::optional(call.small_integer("axis")));
-      });
+      [](const Call& call) -> Value { return concatenate(parts_of(call), call.axis()); });
   add("stack(arrays, *, axis=0)", "Joins arrays along a new axis.",
       [](const Call& call) -> Value { return stack(parts_of(call), call.small_integer("axis")); });
   add("roll(x, shift, *, axis=None)", "Moves items along, and those that fall off to the front.",

@@ -24,10 +24,9 @@ Array filled(const Context& context, std::string_view function, const Shape& sha
   return make_array(engine_of(context), Expression::constant(shape, scalar_of(value, dtype)));
 }
 
-/// The int64 array whose items are their own addresses under `layout`.
 Array addresses(const Context& context, std::string_view function, const Shape& shape, Layout layout) {
   check_shape(function, shape);
-  return make_array(engine_of(context), Expression::load(shape, {nullptr, std::move(layout)}));
+  return detail::addresses(engine_of(context), shape, std::move(layout));
 }
 
 /// start + i * step, in the widest floating-point type that the devices have.

@@ -65,6 +65,9 @@ class Selection {
     starts_.push_back(range.start);
   }
 
+  /// Such an index never comes here.
+  void add(const std::shared_ptr<const Array>& /*items*/) {}
+
   void add(NewAxis /*axis*/) {
     shape_.push_back(1);
     sources_.emplace_back();
@@ -102,22 +105,29 @@ std::vector<Index> detail::along(std::size_t axis, const Index& index) {
   return result;
 }
 
+Array detail::without_spare_axes(Array values, std::size_t rank) {
+  while (values.shape().size() > rank && values.shape().front() == 1) values = values[0];
+  return values;
+}
+
 Array Array::operator[](const std::vector<Index>& index) const {
+  if (holds_arrays(index)) return indexed_by_arrays(*this, index);
   const Selection selection(shape(), index);
   return view(*this, selection.shape(), std::cref(selection));
 }
 
 void Array::assign(const std::vector<Index>& index, const Operand& value) {
-  const Selection selection(shape(), index);
   if (value.number() != nullptr && kind_of(*value.number()) == Kind::complex &&
       kind_of(dtype()) != Kind::complex) {
     refuse("assignment: {} does not fit an array of {}; take its real() first", number_text(*value.number()),
            name_of(dtype()));
   }
-  Array items = full(context(), value.array() != nullptr ? value.array()->shape() : Shape{}, value, dtype());
-  // As in NumPy, spare leading axes of extent 1 do not stand in the way.
-  while (items.shape().size() > selection.shape().size() && items.shape().front() == 1) items = items[0];
-  write_items(*this, std::cref(selection), items, selection.shape());
+  const Array items =
+      full(context(), value.array() != nullptr ? value.array()->shape() : Shape{}, value, dtype());
+  if (holds_arrays(index)) return assign_by_arrays(*this, index, items);
+  const Selection selection(shape(), index);
+  write_items(*this, std::cref(selection), without_spare_axes(items, selection.shape().size()),
+              selection.shape());
 }
 
 }  // namespace tilecl

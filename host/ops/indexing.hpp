@@ -13,6 +13,14 @@ struct SliceRange {
 
 SliceRange resolve(const Slice& slice, std::int64_t extent);
 
+/// As in NumPy, spare leading axes of extent 1 do not stand in the way of an assignment.
+Array without_spare_axes(Array values, std::size_t rank);
+
+bool holds_arrays(const std::vector<Index>& index);
+Array indexed_by_arrays(const Array& x, const std::vector<Index>& index);
+/// The values have x's type.
+void assign_by_arrays(Array& x, const std::vector<Index>& index, const Array& values);
+
 /// The index that applies `index` to one axis and leaves the others whole.
 std::vector<Index> along(std::size_t axis, const Index& index);
 

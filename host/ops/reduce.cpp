@@ -84,15 +84,6 @@ class Reduction {
   std::int64_t length_ = 1;
 };
 
-/// Integers are summed in 64 bits.
-Array widened(const Array& x) {
-  return is_inexact(x.dtype()) ? x : cast(x, is_unsigned(x.dtype()) ? DType::uint64 : DType::int64);
-}
-
-Array as_floats(const Array& x) {
-  return is_inexact(x.dtype()) ? x : cast(x, engine_of(x)->by_default(DType::float64));
-}
-
 bool is_complex(const Array& x) { return kind_of(x.dtype()) == Kind::complex; }
 
 Array total(std::string_view name, const Array& items, const ReduceOptions& options) {

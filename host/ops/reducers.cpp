@@ -172,12 +172,8 @@ class Preambles {
  public:
   Preambles(std::string_view file, DType dtype, DType result) {
     for (std::size_t bits = 0; bits < texts_.size(); ++bits) {
-      texts_.at(bits) = fmt::format(
-          "#define T {}\ntypedef {} number_t;\ntypedef {} real_t;\ntypedef {} result_t;\n"
-          "#define largest {}\n#define skip_nan {}\n#define take_root {}\n#define standardise {}\n"
-          "#include \"lib/reducer.cl\"\n#include \"reducers/{}.h\"",
-          opencl_name(dtype), is_inexact(dtype) ? "value_t" : "ulong", opencl_name(real_type(dtype)),
-          opencl_name(result), bits & 1, bits >> 1 & 1, bits >> 2 & 1, bits >> 3 & 1, file);
+      texts_.at(bits) = reducer_source(file, dtype, result,
+                                       {(bits & 1) != 0, (bits & 2) != 0, (bits & 4) != 0, (bits & 8) != 0});
     }
   }
 
@@ -232,6 +228,16 @@ Reducer reducer_for(ReducerKind kind, const Switches& switches, double ddof) {
 }
 
 }  // namespace
+
+std::string reducer_source(std::string_view file, DType dtype, DType result, const Switches& switches) {
+  return fmt::format(
+      "#define T {}\ntypedef {} number_t;\ntypedef {} real_t;\ntypedef {} result_t;\n"
+      "#define largest {:d}\n#define skip_nan {:d}\n#define take_root {:d}\n#define standardise {:d}\n"
+      "#include \"lib/reducer.cl\"\n#include \"reducers/{}.h\"",
+      opencl_name(dtype), is_inexact(dtype) ? "value_t" : opencl_wrapping_name(dtype),
+      opencl_name(real_type(dtype)), opencl_name(result), switches.largest, switches.skip_nan,
+      switches.take_root, switches.standardise, file);
+}
 
 Reducer make_reducer(ReducerKind kind, DType dtype, const Switches& switches, double ddof) {
   return with_type(dtype, [&]<class T>(T /*zero*/) { return reducer_for<T>(kind, switches, ddof); });

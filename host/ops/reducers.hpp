@@ -15,6 +15,9 @@ struct Switches {
   bool standardise = false;
 };
 
+/// The OpenCL source of a file of kernels/reducers/. Integers are combined in 32 or 64 bits.
+std::string reducer_source(std::string_view file, DType dtype, DType result, const Switches& switches);
+
 /// `sum` and `product` take int64, uint64 and inexact types, `mean` inexact ones, `moments` and `norm` real
 /// ones.
 Reducer make_reducer(ReducerKind kind, DType dtype, const Switches& switches = {}, double ddof = 0);

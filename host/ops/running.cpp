@@ -1,3 +1,4 @@
+#include <tilecl/elementwise.hpp>
 #include <tilecl/running.hpp>
 
 #include "host/array/fold_pass.hpp"
@@ -48,6 +49,8 @@ struct RunningStatistics::State {
   Tally moments;
   Tally least;
   Tally most;
+  Bins bins;
+  std::optional<Histogram> counted;
 };
 
 RunningStatistics::RunningStatistics(const Context& context, DType dtype) {
@@ -56,6 +59,21 @@ RunningStatistics::RunningStatistics(const Context& context, DType dtype) {
     refuse("RunningStatistics does not take {}", name_of(dtype));
   state_ =
       std::make_shared<State>(engine, dtype, is_inexact(dtype) ? dtype : engine->by_default(DType::float64));
+}
+
+RunningStatistics::RunningStatistics(const Context& context, DType dtype, const Bins& bins)
+    : RunningStatistics(context, dtype) {
+  if (!bins.range && bins.edges.empty()) refuse("RunningStatistics: the bins need a range or their edges");
+  state_->bins = bins;
+  state_->counted = tilecl::histogram(zeros(context, {0}, dtype), bins);
+}
+
+Histogram RunningStatistics::histogram() const {
+  return state_->engine->locked([&] {
+    state_->check_intact();
+    if (!state_->counted) refuse("RunningStatistics: it was made without bins");
+    return *state_->counted;
+  });
 }
 
 Context RunningStatistics::context() const { return Handles::context(state_->engine); }
@@ -73,6 +91,9 @@ void RunningStatistics::push(const Array& piece) {
     for (State::Tally* tally : {&state_->mean, &state_->moments, &state_->least, &state_->most}) {
       fold_into(cast(piece, tally->dtype), tally->reducer, tally->states);
     }
+    if (std::optional<Histogram>& counted = state_->counted)
+      counted->counts =
+          (counted->counts + tilecl::histogram(cast(piece, state_->dtype), state_->bins).counts).eval();
     state_->count += piece.size();
     state_->is_torn = false;
   });

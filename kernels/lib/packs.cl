@@ -2,6 +2,7 @@
 //
 // The generated code before this file describes one fused expression:
 //   Operands, PARAMETERS, ARGUMENTS   its buffers, strides and scalars
+//   Item                              a value, with its position or its key
 //   locate(operands, outer, inner)    the Place of pack `inner` in row `outer`
 //   load_item, store_item             one lane at a place
 //   load_aligned, store_aligned       all lanes as vectors, if ALIGNED
@@ -12,6 +13,11 @@
 // Only the last pack of a row can be short.
 INLINE int lanes_at(const Operands* operands, Place place) {
   return WHOLE_PACKS ? LANES : (int)min((uint)LANES, operands->width - place.column);
+}
+
+// No pack with a lower number is short.
+INLINE uint whole_packs(const Operands* operands) {
+  return WHOLE_PACKS ? UINT_MAX : IS_LINE ? operands->width / LANES : 0;
 }
 
 INLINE void load_whole_pack(const Operands* operands, Place place, Item* items) {

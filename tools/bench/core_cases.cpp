@@ -11,9 +11,6 @@ namespace {
 using tilecl::Array;
 using tilecl::Context;
 
-/// Peers that add up long runs in float32 are only this close.
-constexpr double peer_rounding = 1e-2;
-
 class CoreCases {
  public:
   explicit CoreCases(Suite& suite)
@@ -164,9 +161,12 @@ class CoreCases {
     };
     if (suite_.wants(by_rows)) {
       const Expected expected = sums(rows, columns, columns, 1);
-      suite_.measure(by_rows, moved(rows), along(1), expected,
-                     columns > 16 ? suite_.peers({Work::row_sums, &table, nullptr, columns}, expected)
-                                  : std::vector<Contender>{});
+      const Offsets offsets = even_offsets(rows * columns, columns);
+      suite_.measure(
+          by_rows, moved(rows), along(1), expected,
+          columns > 16
+              ? suite_.peers({.work = Work::segment_sums, .x = &table, .offsets = &offsets}, expected)
+              : std::vector<Contender>{});
     }
     if (suite_.wants(by_columns))
       suite_.measure(by_columns, moved(columns), along(0), sums(columns, 1, rows, columns));

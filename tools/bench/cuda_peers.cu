@@ -1,7 +1,6 @@
 #include <cublas_v2.h>
 
 #include <cub/device/device_reduce.cuh>
-#include <cub/device/device_segmented_reduce.cuh>
 
 #include "cuda_support.cuh"
 #include "peers.hpp"
@@ -12,29 +11,6 @@ namespace {
 __global__ void copy_vectors(const float4* from, float4* to, std::size_t count) {
   const std::size_t at = blockIdx.x * std::size_t{blockDim.x} + threadIdx.x;
   if (at < count) to[at] = from[at];
-}
-
-Runner stored(std::string name, std::function<void()> start, std::shared_ptr<float> result,
-              std::size_t count) {
-  return {std::move(name),
-          [=] {
-            start();
-            check(cudaDeviceSynchronize());
-          },
-          [=] { return to_host(result, count); }};
-}
-
-/// Brings one value to pinned memory after the work.
-template <class T, class Show>
-Runner fetched(std::function<void()> start, std::shared_ptr<T> result, Show show) {
-  const auto host = pinned<T>(1);
-  return {"CUB",
-          [=] {
-            start();
-            check(cudaMemcpyAsync(host.get(), result.get(), sizeof(T), cudaMemcpyDeviceToHost));
-            check(cudaStreamSynchronize(nullptr));
-          },
-          [=] { return show(*host); }};
 }
 
 Runners copies(const std::shared_ptr<float>& x, int count) {
@@ -89,18 +65,6 @@ Runner pinned_upload(const Floats& x, std::uint64_t bytes) {
   return stored("CUDA's pinned upload", upload, room, x.size());
 }
 
-Runner row_sums(const std::shared_ptr<float>& x, int rows, int length) {
-  std::vector<int> starts(rows + 1);
-  for (int row = 0; row <= rows; ++row) starts[row] = row * length;
-  const auto offsets = on_device(starts);
-  const auto sums = on_device<float>(rows);
-  return stored("CUB", with_scratch([=](void* scratch, std::size_t& bytes) {
-                  return cub::DeviceSegmentedReduce::Sum(scratch, bytes, x.get(), sums.get(), rows,
-                                                         offsets.get(), offsets.get() + 1);
-                }),
-                sums, rows);
-}
-
 }  // namespace
 
 Runners cuda_peers(const Task& task, const std::string& device) {
@@ -117,10 +81,8 @@ Runners cuda_peers(const Task& task, const std::string& device) {
       return {dot(on_device(*task.x), on_device(*task.y), count)};
     case Work::upload:
       return {pinned_upload(*task.x, task.bytes)};
-    case Work::row_sums:
-      return {row_sums(on_device(*task.x), count / task.row_length, task.row_length)};
     default:
-      return {};
+      return cuda_select_peers(task);
   }
 }
 

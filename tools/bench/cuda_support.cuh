@@ -7,7 +7,7 @@
 #include <string>
 #include <vector>
 
-#include "runner.hpp"
+#include "peers.hpp"
 
 namespace bench {
 
@@ -62,5 +62,34 @@ std::function<void()> with_scratch(Call call) {
   check(call(nullptr, bytes));
   return [call, bytes, scratch = on_device<char>(bytes + 1)]() mutable { check(call(scratch.get(), bytes)); };
 }
+
+template <class T>
+Runner stored(std::string name, std::function<void()> start, std::shared_ptr<T> result, std::size_t count) {
+  return {std::move(name),
+          [=] {
+            start();
+            check(cudaDeviceSynchronize());
+          },
+          [=] {
+            const std::vector<T> items = to_host(result, count);
+            return Floats(items.begin(), items.end());
+          }};
+}
+
+/// Brings one value to pinned memory after the work.
+template <class T, class Show>
+Runner fetched(std::function<void()> start, std::shared_ptr<T> result, Show show) {
+  const auto host = pinned<T>(1);
+  return {"CUB",
+          [=] {
+            start();
+            check(cudaMemcpyAsync(host.get(), result.get(), sizeof(T), cudaMemcpyDeviceToHost));
+            check(cudaStreamSynchronize(nullptr));
+          },
+          [=] { return show(*host); }};
+}
+
+// The peers of the other files, for the current card.
+Runners cuda_select_peers(const Task& task);
 
 }  // namespace bench

@@ -1,5 +1,7 @@
 #include <algorithm>
 #include <cmath>
+#include <memory>
+#include <numeric>
 
 #include "peers.hpp"
 
@@ -56,9 +58,25 @@ Runner copied(const Floats& x) {
           [out] { return *out; }};
 }
 
+/// `algorithm` writes to room for all the items, and returns the end of what it wrote.
+template <class T, class Algorithm>
+Runner serial(const char* name, const std::vector<T>& x, Algorithm algorithm) {
+  const auto out = std::make_shared<std::vector<T>>(x.size());
+  const auto end = std::make_shared<T*>();
+  return {name, [=, &x] { *end = algorithm(x.data(), x.data() + x.size(), out->data()); },
+          [=] { return Floats(out->data(), *end); }};
+}
+
 }  // namespace
 
 Runners loop_peers(const Task& task) {
+  const auto scan = [](auto first, auto last, auto out) { return std::inclusive_scan(first, last, out); };
+  const auto select = [](auto first, auto last, auto out) {
+    return std::copy_if(first, last, out, [](float item) { return item < 0.5F; });
+  };
+  if (task.work == Work::scan) return {serial("std::inclusive_scan", *task.x, scan)};
+  if (task.work == Work::word_scan) return {serial("std::inclusive_scan", *task.words, scan)};
+  if (task.work == Work::select) return {serial("std::copy_if", *task.x, select)};
   if (task.work == Work::copy) return {copied(*task.x)};
   if (task.work == Work::sum) return {summed(task, block_sum)};
   if (task.work == Work::hypot_sum) return {summed(task, block_hypot_sum)};

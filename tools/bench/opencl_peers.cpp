@@ -1,9 +1,12 @@
 #include <clblast.h>
 
+#include <boost/compute/algorithm/copy_if.hpp>
+#include <boost/compute/algorithm/inclusive_scan.hpp>
 #include <boost/compute/algorithm/reduce.hpp>
 #include <boost/compute/algorithm/transform_reduce.hpp>
 #include <boost/compute/container/vector.hpp>
 #include <boost/compute/functional/math.hpp>
+#include <boost/compute/lambda.hpp>
 #include <boost/compute/system.hpp>
 
 #include "peers.hpp"
@@ -34,7 +37,10 @@ struct Setup {
         queue(context, device),
         x(task.x->begin(), task.x->end(), queue),
         y(context),
-        out(task.work == Work::copy || task.work == Work::upload || task.work == Work::steps ? x.size() : 1,
+        out(task.work == Work::copy || task.work == Work::upload || task.work == Work::steps ||
+                    task.work == Work::scan || task.work == Work::select
+                ? x.size()
+                : 1,
             context) {
     if (task.y != nullptr) y.assign(task.y->begin(), task.y->end(), queue);
   }
@@ -113,6 +119,46 @@ Runner bare_steps(const std::shared_ptr<Setup>& setup, int steps) {
           [=] { return setup->stored(); }};
 }
 
+Runner word_scan(const std::shared_ptr<Setup>& setup, const Words& items) {
+  const auto in = std::make_shared<compute::vector<cl_uint>>(items.begin(), items.end(), setup->queue);
+  const auto out = std::make_shared<compute::vector<cl_uint>>(items.size(), setup->context);
+  return {"Boost.Compute",
+          [=] {
+            compute::inclusive_scan(in->begin(), in->end(), out->begin(), setup->queue);
+            setup->queue.finish();
+          },
+          [=] {
+            Words sums(out->size());
+            compute::copy(out->begin(), out->end(), sums.begin(), setup->queue);
+            return Floats(sums.begin(), sums.end());
+          }};
+}
+
+Runner scan(const std::shared_ptr<Setup>& on) {
+  return {"Boost.Compute",
+          [=] {
+            compute::inclusive_scan(on->x.begin(), on->x.end(), on->out.begin(), on->queue);
+            on->queue.finish();
+          },
+          [=] { return on->stored(); }};
+}
+
+Runner select(const std::shared_ptr<Setup>& on) {
+  const auto kept = std::make_shared<std::size_t>();
+  return {"Boost.Compute",
+          [=] {
+            *kept = compute::copy_if(on->x.begin(), on->x.end(), on->out.begin(), compute::lambda::_1 < 0.5F,
+                                     on->queue) -
+                    on->out.begin();
+            on->queue.finish();
+          },
+          [=] {
+            Floats items = on->stored();
+            items.resize(*kept);
+            return items;
+          }};
+}
+
 void copy(Setup& on) {
   on.queue.enqueue_copy_buffer(on.x.get_buffer(), on.out.get_buffer(), 0, 0, on.x.size() * sizeof(float));
   on.queue.finish();
@@ -162,6 +208,12 @@ Runners opencl_peers(const Task& task, const std::string& device) {
       return {pinned_upload(setup(), task)};
     case Work::steps:
       return {bare_steps(setup(), task.steps)};
+    case Work::scan:
+      return {scan(setup())};
+    case Work::word_scan:
+      return {word_scan(setup(), *task.words)};
+    case Work::select:
+      return {select(setup())};
     case Work::small_sum:
       return {bare_sum(setup(), true), bare_sum(setup(), false)};
     default:

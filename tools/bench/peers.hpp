@@ -7,14 +7,37 @@
 
 namespace bench {
 
-enum class Work { copy, sum, max, argmax, dot, hypot_sum, row_sums, small_sum, upload, steps };
+enum class Work {
+  copy,
+  sum,
+  max,
+  argmax,
+  dot,
+  hypot_sum,
+  segment_sums,
+  small_sum,
+  upload,
+  steps,
+  scan,
+  word_scan,
+  select,
+  histogram,
+  uniform
+};
+
+using Words = std::vector<std::uint32_t>;
+using Offsets = std::vector<std::int64_t>;
+
+/// Over [0, 1].
+inline constexpr int histogram_bins = 256;
 
 /// What a peer is asked to do.
 struct Task {
   Work work;
   const Floats* x = nullptr;
   const Floats* y = nullptr;
-  std::int64_t row_length = 0;
+  const Words* words = nullptr;
+  const Offsets* offsets = nullptr;
   std::uint64_t bytes = 0;  ///< To upload, as x over and over.
   int steps = 0;
 };

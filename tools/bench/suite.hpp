@@ -24,6 +24,15 @@ struct Expected {
 
 inline constexpr double rounding = 1e-5;
 
+/// Peers that add up long runs in float32 are only this close.
+inline constexpr double peer_rounding = 1e-2;
+
+/// The items have to outlive it.
+template <class T>
+Expected listed(const std::vector<T>& items, double tolerance) {
+  return {std::ssize(items), [&items](std::int64_t at) { return static_cast<double>(items[at]); }, tolerance};
+}
+
 inline Expected one(double value, double tolerance = rounding) {
   return {1, [=](std::int64_t) { return value; }, tolerance};
 }
@@ -92,6 +101,10 @@ class Suite {
 void fill_randomly(std::span<float> items, std::uint64_t seed);
 Floats random_floats(std::int64_t count, std::uint64_t seed);
 
+Offsets even_offsets(std::int64_t count, std::int64_t length);
+/// A segment has at least n items with the chance 1 / n.
+Offsets power_law_offsets(std::int64_t count);
+
 /// Times `compute` up to its value on the host, or up to the end of its work on the device.
 Runner to_host(std::function<tilecl::Array()> compute);
 Runner on_device(std::function<tilecl::Array()> compute);
@@ -99,6 +112,7 @@ Runner on_device(std::function<tilecl::Array()> compute);
 // The cases, a file for each group.
 void measure_core(Suite& suite);
 void measure_kernels(Suite& suite);
+void measure_selection(Suite& suite);
 void measure_streaming(Suite& suite);
 
 }  // namespace bench

@@ -29,16 +29,19 @@ struct NewAxis {};
 /// Python's ... in an index.
 struct Ellipsis {};
 
-/// What one position of an index holds.
+class Array;
+
+/// What one position of an index holds. An array there is a mask or holds positions, by NumPy's rules.
 class Index {
  public:
-  using Variant = std::variant<std::int64_t, Slice, NewAxis, Ellipsis>;
+  using Variant = std::variant<std::int64_t, Slice, NewAxis, Ellipsis, std::shared_ptr<const Array>>;
 
   template <std::integral T>
   Index(T position) : value_(static_cast<std::int64_t>(position)) {}
   Index(Slice slice) : value_(slice) {}
   Index(NewAxis axis) : value_(axis) {}
   Index(Ellipsis rest) : value_(rest) {}
+  Index(const Array& items);
 
   const Variant& value() const { return value_; }
 
@@ -63,7 +66,7 @@ class TILECL_API Array {
   Array operator[](std::initializer_list<Index> index) const { return (*this)[std::vector(index)]; }
   Array operator[](const Index& index) const { return (*this)[std::vector{index}]; }
 
-  /// x[index] = value, broadcast and cast to fit.
+  /// x[index] = value, broadcast and cast to fit. Among repeated positions the last wins.
   void assign(const std::vector<Index>& index, const Operand& value);
 
   /// Starts computing the items and keeps them, in C order, so that later uses do not compute them again.
@@ -104,6 +107,8 @@ class TILECL_API Array {
 
   std::shared_ptr<detail::Node> node_;
 };
+
+inline Index::Index(const Array& items) : value_(std::make_shared<const Array>(items)) {}
 
 /// An argument that may be an array or a plain number.
 class Operand {

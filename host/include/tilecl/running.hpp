@@ -3,6 +3,7 @@
 #include <memory>
 #include <ranges>
 #include <tilecl/create.hpp>
+#include <tilecl/group.hpp>
 
 namespace tilecl {
 
@@ -12,6 +13,8 @@ class TILECL_API RunningStatistics {
  public:
   /// Pieces may have any shape, and `dtype` or a type that promotes to it.
   RunningStatistics(const Context& context, DType dtype);
+  /// Also keeps a histogram. The bins need a range or their edges.
+  RunningStatistics(const Context& context, DType dtype, const Bins& bins);
   RunningStatistics(RunningStatistics&&) = default;
   RunningStatistics& operator=(RunningStatistics&&) = default;
 
@@ -31,6 +34,8 @@ class TILECL_API RunningStatistics {
   /// Exact, in the stream's kind of number. Without items, they are errors.
   Number min() const;
   Number max() const;
+  /// An error if no bins were given.
+  Histogram histogram() const;
 
  private:
   struct State;

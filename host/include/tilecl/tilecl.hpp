@@ -6,12 +6,16 @@
 #include <tilecl/dtype.hpp>
 #include <tilecl/elementwise.hpp>
 #include <tilecl/error.hpp>
+#include <tilecl/group.hpp>
 #include <tilecl/io.hpp>
 #include <tilecl/job.hpp>
 #include <tilecl/kernel.hpp>
 #include <tilecl/number.hpp>
 #include <tilecl/program.hpp>
+#include <tilecl/random.hpp>
 #include <tilecl/reduce.hpp>
 #include <tilecl/reshape.hpp>
 #include <tilecl/running.hpp>
+#include <tilecl/scan.hpp>
+#include <tilecl/select.hpp>
 #include <tilecl/value.hpp>

@@ -1,0 +1,214 @@
+#include "host/ops/segments.hpp"
+
+#include <algorithm>
+#include <tilecl/create.hpp>
+#include <tilecl/elementwise.hpp>
+#include <tilecl/group.hpp>
+#include <tilecl/reshape.hpp>
+
+#include "host/array/evaluate.hpp"
+#include "host/array/fuse.hpp"
+#include "host/array/map_kernel.hpp"
+#include "host/array/pack_pass.hpp"
+#include "host/array/shape.hpp"
+#include "host/ops/reducers.hpp"
+#include "host/ops/select.hpp"
+#include "runtime/arithmetic.hpp"
+
+namespace tilecl {
+
+using namespace detail;
+
+Offsets::Offsets(std::string_view function, const Array& offsets, const Array& x)
+    : function_(function),
+      given_(offsets),
+      values_(cast(offsets, DType::int64)),
+      rows_(x.ndim() > 0 ? x.shape()[0] : 0) {
+  check_engine(function, offsets, engine_of(x));
+  if (x.ndim() == 0) refuse("{}: x needs at least one axis", function);
+  if (offsets.ndim() != 1 || offsets.size() == 0 || kind_of(offsets.dtype()) != Kind::integer) {
+    refuse(
+        "{}: the offsets have to be a line of integers, one more than there are segments, not {} with shape "
+        "{}",
+        function, name_of(offsets.dtype()), shape_text(offsets.shape()));
+  }
+}
+
+void Offsets::check() const {
+  if (engine_of(values_)->is_dry()) return;
+  // A single offset is compared with itself.
+  const std::int64_t shift = std::min<std::int64_t>(segments(), 1);
+  const Array starts = values_[Slice{0, values_.size() - shift}];
+  const Array ends = values_[Slice{shift}];
+  const auto bad = first_true((starts < 0) | (ends < starts) | (ends > rows_)).item<std::int64_t>();
+  if (bad == starts.size()) return;
+  refuse("{}: the offsets {} and {}, at positions {} and {}, fall or lie outside the {} rows", function_,
+         item_text(given_, bad), item_text(given_, bad + shift), bad, bad + shift, rows_);
+}
+
+namespace {
+
+/// Reduces as many segments and columns as one buffer has room for.
+class SegmentWindow {
+ public:
+  /// `rows` has two axes, and its first row has the offset `base`.
+  SegmentWindow(const Array& rows, std::int64_t base, const Array& offsets, const Reducer& reducer)
+      : rows_(rows),
+        base_(base),
+        offsets_(offsets),
+        reducer_(reducer),
+        count_(offsets.size() - 1),
+        columns_(rows.shape()[1]),
+        result_(uninitialised(engine_of(rows), {count_, columns_}, rows.dtype())) {}
+
+  Array run() {
+    if (rows_.size() == 0)
+      return make_array(engine_of(rows_),
+                        Expression::constant(result_.shape(), reducer_.host_states(1)->finish(0, 0)));
+    whole_storage(offsets_);
+    PackWork work = in_c_order(expression_of(rows_));
+    if (columns_ > 1) {
+      work.domain = {rows_.shape(), {}, {true, false}};
+      for (const Input& input : work.expression.inputs) work.domain.layouts.push_back(input.layout);
+      work.row_axis = 0;
+      work.keeps_rows_whole = true;
+      work.lanes = {1};
+    }
+    for_each_tile(*engine_of(rows_), work, [this](PackTile& tile) { run_tile(tile); });
+    return result_;
+  }
+
+ private:
+  void run_tile(PackTile& tile) {
+    constexpr std::int64_t piece_bytes = 12;
+    // A span's sums stay accurate for about this many items of each work-item.
+    constexpr std::int64_t longest_run = 16384;
+    runtime::Device& device = tile.device;
+    const runtime::Tuning& tuning = device.tuning();
+    const bool is_line = columns_ == 1;
+    const std::int64_t group = group_size(device, tuning.map_group, 2 * (piece_bytes + reducer_.state_bytes));
+    const std::int64_t team = is_line ? group : 1;
+    const std::int64_t steps = tile.box.extents[0] + count_;
+    const std::int64_t groups =
+        static_cast<std::int64_t>(device.description().compute_units) * tuning.segment_groups_per_unit;
+    const std::int64_t wanted = std::max(std::min(is_line ? groups : groups * group / 8 / columns_,
+                                                  steps / (4 * team * tuning.fold_least_steps)),
+                                         steps / (team * longest_run));
+    const std::int64_t most =
+        tile.engine.chunk_bytes() / (columns_ * std::max<std::int64_t>(reducer_.state_bytes, 4));
+    const std::int64_t share = divide_up(steps, std::max<std::int64_t>(std::min(wanted, most), 1));
+    const std::int64_t spans = divide_up(steps, share);
+
+    const runtime::Buffer results = whole_storage(result_)->write_whole(device);
+    const runtime::Buffer open_states = device.allocate(spans * columns_ * reducer_.state_bytes);
+    const runtime::Buffer open_segments = device.allocate(spans * sizeof(std::uint32_t));
+    runtime::Arguments arguments;
+    arguments.add(whole_storage(offsets_)->read_whole(device));
+    arguments.add<std::int64_t>(base_ + tile.box.first[0]);
+    for (const std::int64_t number : {tile.box.extents[0], count_, share, columns_})
+      arguments.add<std::uint32_t>(number);
+    arguments.add(results);
+    arguments.add<std::uint32_t>(tile.box.first[0] > 0);
+    arguments.add(open_states);
+    arguments.add(open_segments);
+    tile.launch({.name = is_line ? "segment_lines" : "segment_rows",
+                 .defines = {{"UNROLL", unroll_for(tile.form, tile.expression(), tuning.fold_loads, tuning)}},
+                 .preamble = reducer_.preamble},
+                is_line ? spans : divide_up(spans * columns_, group), group, std::move(arguments));
+    if (spans > 1) close(device, spans, {results, open_states, open_segments});
+  }
+
+  void close(runtime::Device& device, std::int64_t spans,
+             const std::array<runtime::Buffer, 3>& buffers) const {
+    constexpr std::int64_t usual_group = 64;
+    const std::int64_t group =
+        group_size(device, std::min(device.tuning().map_group, usual_group), reducer_.state_bytes);
+    runtime::Arguments arguments;
+    for (const std::int64_t number : {spans, count_, columns_}) arguments.add<std::uint32_t>(number);
+    for (const runtime::Buffer& buffer : buffers) arguments.add(buffer);
+    device.launch(kernel_for(device, {"close_segments", group_defines(device, group), rows_.dtype(),
+                                      reducer_.preamble}),
+                  {static_cast<std::uint64_t>(spans * columns_), static_cast<std::uint64_t>(group),
+                   static_cast<double>(spans * columns_ * group * 32)},
+                  arguments);
+  }
+
+  const Array& rows_;
+  std::int64_t base_;
+  const Array& offsets_;
+  const Reducer& reducer_;
+  std::int64_t count_;
+  std::int64_t columns_;
+  Array result_;
+};
+
+/// The reducer's state has to be its result.
+Array by_windows(const Array& table, const Offsets& offsets, const Reducer& reducer) {
+  const std::shared_ptr<Engine>& engine = engine_of(table);
+  const std::int64_t room = engine->chunk_items(size_of(table.dtype()) > 8 ? table.dtype() : DType::int64);
+  const std::int64_t columns = std::min(table.shape()[1], room / 8);
+  const std::int64_t window = room / columns - 1;
+  if (offsets.segments() <= window && columns == table.shape()[1] && table.size() <= room) {
+    // The kernels survive bad offsets, so the check need not hold them up.
+    Array result = SegmentWindow(table, 0, offsets.values(), reducer).run();
+    offsets.check();
+    return result;
+  }
+  offsets.check();
+  Array result = uninitialised(engine, {offsets.segments(), table.shape()[1]}, table.dtype());
+  for (std::int64_t first = 0; first < offsets.segments(); first += window) {
+    const Array bounds = offsets.values()[Slice{first, first + window + 1}];
+    const Slice rows{bounds[0].item<std::int64_t>(), bounds[-1].item<std::int64_t>()};
+    for (std::int64_t column = 0; column < table.shape()[1]; column += columns) {
+      const Slice band{column, column + columns};
+      result.assign({Slice{first, first + window}, band},
+                    SegmentWindow(table[{rows, band}], *rows.start, bounds, reducer).run());
+    }
+  }
+  return result;
+}
+
+Array by_segment(std::string_view name, const Array& items, const Array& given, ReducerKind kind,
+                 const Switches& switches = {}) {
+  const Offsets offsets(name, given, items);
+  Shape shape = items.shape();
+  shape[0] = offsets.segments();
+  const std::shared_ptr<Engine>& engine = engine_of(items);
+  return engine->locked([&] {
+    if (engine->is_dry() || count_items(shape) == 0) {
+      offsets.check();
+      return uninitialised(engine, shape, items.dtype());
+    }
+    const Array table = reshape(items, {items.shape()[0], count_items(shape) / shape[0]});
+    return reshape(by_windows(table, offsets, make_reducer(kind, items.dtype(), switches)), shape);
+  });
+}
+
+/// The identity of a minimum of bytes is no bool.
+Array extreme_by_segment(std::string_view name, const Array& x, const Array& offsets, bool largest) {
+  const Array items = x.dtype() == DType::boolean ? cast(x, DType::uint8) : x;
+  return cast(by_segment(name, items, offsets, ReducerKind::extreme, {.largest = largest}), x.dtype());
+}
+
+}  // namespace
+
+Array segment_sum(const Array& x, const Array& offsets) {
+  return by_segment("segment_sum", widened(x), offsets, ReducerKind::sum);
+}
+
+Array segment_min(const Array& x, const Array& offsets) {
+  return extreme_by_segment("segment_min", x, offsets, false);
+}
+
+Array segment_max(const Array& x, const Array& offsets) {
+  return extreme_by_segment("segment_max", x, offsets, true);
+}
+
+Array segment_mean(const Array& x, const Array& offsets) {
+  const Array sums = by_segment("segment_mean", as_floats(x), offsets, ReducerKind::sum);
+  Shape column(sums.shape().size(), 1);
+  column[0] = sums.shape()[0];
+  return sums / reshape(cast(offsets[Slice{1}] - offsets[Slice{0, -1}], real_part(sums.dtype())), column);
+}
+
+}  // namespace tilecl

@@ -1,0 +1,192 @@
+#include "host/ops/select.hpp"
+
+#include <cstring>
+#include <deque>
+#include <tilecl/create.hpp>
+#include <tilecl/elementwise.hpp>
+#include <tilecl/reduce.hpp>
+#include <tilecl/reshape.hpp>
+#include <tilecl/scan.hpp>
+#include <tilecl/select.hpp>
+
+#include "host/array/fuse.hpp"
+#include "host/array/map_pass.hpp"
+#include "host/array/shape.hpp"
+#include "host/array/spans.hpp"
+#include "host/ops/indexing.hpp"
+
+namespace tilecl {
+
+using namespace detail;
+
+namespace {
+
+/// Each tile keeps its values in a piece that has room for all of them, and the pieces are then joined.
+class Compaction {
+ public:
+  Compaction(std::shared_ptr<Engine> engine, Expression expression)
+      : engine_(std::move(engine)),
+        dtype_(expression.dtype()),
+        size_(count_items(expression.shape)),
+        work_(in_c_order(std::move(expression))) {
+    work_.scratch_bytes = engine_->chunk_bytes() / engine_->chunk_items(dtype_);
+  }
+
+  Array run() {
+    for_each_tile(*engine_, work_, [this](PackTile& tile) {
+      start(tile);
+      // Counts are read a tile later, so that no device waits for the host.
+      append_until(engine_->devices().size());
+    });
+    append_until(0);
+    if (!result_) result_ = std::make_shared<Storage>(engine_, dtype_, 0);
+    const Expression kept = Expression::load({count_}, {result_, {0, {1}}});
+    // A few values should not hold on to a large buffer.
+    if (4 * count_ >= std::min(result_->size(), result_->chunk_items())) return make_array(engine_, kept);
+    const auto fitted = std::make_shared<Storage>(engine_, dtype_, count_);
+    map_into(*engine_, kept, fitted, {0, {1}});
+    return make_array(engine_, stored({count_}, fitted));
+  }
+
+ private:
+  struct Piece {
+    std::shared_ptr<Storage> values;
+    std::shared_ptr<runtime::Readback> count;
+    std::size_t device;
+  };
+
+  void start(PackTile& tile) {
+    const auto values = std::make_shared<Storage>(engine_, dtype_, count_items(tile.box.extents));
+    const runtime::Buffer count = tile.device.allocate(sizeof(std::uint32_t));
+    const KernelRecipe recipe{"compact"};
+    run_spans(tile, {.recipe = recipe,
+                     .run_bytes = sizeof(std::uint32_t),
+                     .staged_bytes = item_bytes(dtype_),
+                     .add_rest = [&](runtime::Arguments& arguments) {
+                       arguments.add(values->write_on(0, tile.device));
+                       arguments.add(count);
+                     }});
+    pieces_.push_back(
+        {values, tile.device.read_later(count, sizeof(std::uint32_t)), *engine_->pinned_device()});
+    tile.release();
+  }
+
+  void append_until(std::size_t left) {
+    for (; pieces_.size() > left; pieces_.pop_front()) {
+      const Piece& piece = pieces_.front();
+      std::uint32_t count = 0;
+      std::memcpy(&count, piece.count->bytes().data(), sizeof count);
+      if (piece.values->size() == size_) {
+        result_ = piece.values;
+      } else {
+        // Chunks take no memory until they are written.
+        if (!result_) result_ = std::make_shared<Storage>(engine_, dtype_, size_);
+        const Engine::Pin pin(*engine_, piece.device);
+        map_into(*engine_, Expression::load({count}, {piece.values, {0, {1}}}), result_, {count_, {1}});
+      }
+      count_ += count;
+    }
+  }
+
+  std::shared_ptr<Engine> engine_;
+  DType dtype_;
+  std::int64_t size_;
+  PackWork work_;
+  std::deque<Piece> pieces_;
+  std::shared_ptr<Storage> result_;
+  std::int64_t count_ = 0;
+};
+
+Array positions_of(const Array& x) { return addresses(engine_of(x), x.shape(), dense_layout(x.shape())); }
+
+Shape unravelled(const Shape& shape, std::int64_t position) {
+  Shape index(shape.size());
+  for (std::size_t axis = shape.size(); axis-- > 0; position /= shape[axis])
+    index[axis] = position % shape[axis];
+  return index;
+}
+
+Array repeated_evenly(const Array& x, std::int64_t count, std::size_t axis) {
+  if (count < 0) refuse("repeat: the count {} is negative", count);
+  Shape shape = x.shape();
+  shape.insert(shape.begin() + static_cast<std::ptrdiff_t>(axis) + 1, count);
+  const Array spread = full(x.context(), shape, x[along(axis + 1, NewAxis{})]);
+  shape = x.shape();
+  shape[axis] *= count;
+  return reshape(spread, shape);
+}
+
+}  // namespace
+
+Array detail::compacted(const Array& values, const Array& mask) {
+  const std::shared_ptr<Engine>& engine = engine_of(values);
+  return engine->locked([&] {
+    Expression expression = keyed("a mask", values, mask);
+    if (engine->is_dry()) throw ValueUnknown{};
+    return Compaction(engine, std::move(expression)).run();
+  });
+}
+
+std::string detail::position_text(const Shape& shape, std::int64_t position) {
+  return shape.size() > 1 ? shape_text(unravelled(shape, position)) : std::to_string(position);
+}
+
+Array detail::first_true(const Array& condition) {
+  if (condition.size() == 0) return zeros(condition.context(), {}, DType::int64);
+  return min(where(condition, positions_of(condition), condition.size()));
+}
+
+std::string detail::item_text(const Array& x, std::int64_t position) {
+  const Shape index = unravelled(x.shape(), position);
+  Scalar item{x.dtype()};
+  x[std::vector<Index>(index.begin(), index.end())].read(item.dtype,
+                                                         {item.bytes.data(), size_of(item.dtype)});
+  return number_text(number_of(item));
+}
+
+Array flatnonzero(const Array& x) { return compacted(positions_of(x), cast(x, DType::boolean)); }
+
+Array take_along_axis(const Array& x, const Array& indexes, std::optional<int> axis) {
+  const Array items = axis ? x : reshape(x, {x.size()});
+  const std::size_t taken = normal_axis("take_along_axis", axis.value_or(0), items.shape().size());
+  if (kind_of(indexes.dtype()) != Kind::integer || indexes.ndim() != items.ndim()) {
+    refuse(
+        "take_along_axis: the indexes have to be integers with as many axes as the shape {}, not {} with "
+        "shape {}",
+        shape_text(items.shape()), name_of(indexes.dtype()), shape_text(indexes.shape()));
+  }
+  std::vector<Index> index;
+  for (std::size_t other = 0; other < items.shape().size(); ++other) {
+    Shape shape(items.shape().size(), 1);
+    shape[other] = items.shape()[other];
+    index.emplace_back(other == taken ? indexes : addresses(engine_of(x), shape, dense_layout(shape)));
+  }
+  return items[index];
+}
+
+Array repeat(const Array& x, const Operand& counts, std::optional<int> axis) {
+  const Array items = axis ? x : reshape(x, {x.size()});
+  const std::size_t repeated = normal_axis("repeat", axis.value_or(0), items.shape().size());
+  const std::int64_t extent = items.shape()[repeated];
+  const Array given =
+      full(x.context(), counts.array() != nullptr ? counts.array()->shape() : Shape{}, counts);
+  if (is_inexact(given.dtype()) || given.ndim() > 1 || (given.size() != 1 && given.size() != extent)) {
+    refuse("repeat: the counts have to be one integer or {} of them, not {} with shape {}", extent,
+           name_of(given.dtype()), shape_text(given.shape()));
+  }
+  const Array times = cast(given, DType::int64);
+  if (times.size() == 1) return repeated_evenly(items, times.item<std::int64_t>(), repeated);
+  if (extent == 0) return items;
+  const std::int64_t most = INT64_MAX / extent;
+  if (const auto bad = first_true((times < 0) | (times > most)).item<std::int64_t>(); bad < extent)
+    refuse("repeat: the count {} at position {} is negative or far too large", item_text(given, bad), bad);
+
+  // Each position is marked where its repeats start, and the marks are then carried on.
+  const Array ends = cumsum(times);
+  const Array used = flatnonzero(times);
+  Array sources = zeros(x.context(), {ends[-1].item<std::int64_t>()}, DType::int64);
+  sources.assign({(ends - times)[used]}, used);
+  return items[along(repeated, cummax(sources))];
+}
+
+}  // namespace tilecl
