@@ -7,9 +7,9 @@ INLINE Run join(Run earlier, Run later) { return earlier + later; }
 #include "lib/spans.cl"
 
 // Packs a batch's kept values in local memory, so that neighbours can then write neighbouring ones.
-INLINE void stage_batch(Item items[STEPS][LANES], const Run* runs, local value_t* stage) {
+INLINE void stage_batch(Item items[STEPS][LANES], local const Room* room, local value_t* stage) {
   EACH_STEP {
-    uint place = runs[step];
+    uint place = run_before(room, step);
     EACH_LANE {
       // A lone work-item overwrites what it does not keep, which is faster than a branch.
       if (GROUP == 1 || items[step][lane].key) stage[place] = items[step][lane].value;
@@ -42,7 +42,7 @@ KERNEL void compact(uint first_group, uint packs, uint share, uint only_totals, 
 #if LOOKS_BACK
     announce(board, span, total);
 #endif
-    if (!only_totals) stage_batch(items, runs, stage);
+    if (!only_totals) stage_batch(items, &room, stage);
 #if LOOKS_BACK
     carry = look_back(board, span, 0, total, &room);
 #endif

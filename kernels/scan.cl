@@ -34,16 +34,57 @@ INLINE Run join(Run earlier, Run later) {
 
 INLINE bool starts_row(Place place) { return ROWS && place.column == 0 && place.flat != 0; }
 
-// Turns the items into their results, and returns the state after them.
-INLINE State scan_pack(Place place, State before, Item* items) {
-  if (starts_row(place)) before = identity();
-  State own = identity();
-  EACH_LANE {
-    const State next = add(own, items[lane].value, 0);
-    items[lane].value = finish(merge(before, EXCLUSIVE ? own : next), 0);
-    own = next;
+// Gives each lane the state of the pack up to it, and returns the pack's run.
+INLINE Run scan_lanes(Place place, const Item* items, State* upto) {
+#if ALIGNED
+  EACH_LANE upto[lane] = add(lane == 0 ? identity() : upto[lane - 1], items[lane].value, 0);
+#else
+  // More work, but all lanes do the same, so a CPU does it in vector registers.
+  EACH_LANE upto[lane] = add(identity(), items[lane].value, 0);
+  UNROLLED for (int reach = 1; reach < LANES; reach *= 2) {
+    State shifted[LANES];
+    EACH_LANE shifted[lane] = lane < reach ? identity() : upto[lane - reach];
+    EACH_LANE upto[lane] = merge(shifted[lane], upto[lane]);
   }
-  return merge(before, own);
+#endif
+  return run_of(upto[LANES - 1], starts_row(place));
+}
+
+// Returns the state after the pack.
+INLINE State finish_pack(Place place, Run before, const State* upto, Item* results) {
+  if (starts_row(place)) before = no_run();
+  EACH_LANE results[lane].value =
+      finish(lane < EXCLUSIVE ? before.state : merge(before.state, upto[lane - EXCLUSIVE]), 0);
+  return merge(before.state, upto[LANES - 1]);
+}
+
+// A lone work-item takes whole packs in loops without branches. Each returns their run.
+INLINE Run total_alone(const Operands* operands, uint first, uint end) {
+  Run total = no_run();
+  NOT_VECTORISED for (; first < end; ++first) {
+    const Place place = locate(operands, 0, first);
+    Item items[LANES];
+    load_whole_pack(operands, place, items);
+    State state = identity();
+    EACH_LANE state = add(state, items[lane].value, 0);
+    total = join(total, run_of(state, starts_row(place)));
+  }
+  return total;
+}
+
+INLINE Run scan_alone(const Operands* operands, uint first, uint end, Run carry) {
+  Run total = no_run();
+  for (; first < end; ++first) {
+    const Place place = locate(operands, 0, first);
+    Item items[LANES];
+    State upto[LANES];
+    load_whole_pack(operands, place, items);
+    const Run run = scan_lanes(place, items, upto);
+    finish_pack(place, join(carry, total), upto, items);
+    store_whole_pack(operands, place, items);
+    total = join(total, run);
+  }
+  return total;
 }
 
 // `earlier` holds the state at the tile's start, and `later` gets that at its end; each may be null.
@@ -53,32 +94,41 @@ KERNEL void scan(uint first_group, uint packs, uint share, uint only_totals, glo
   local Room room;
   const uint span = claim_span(first_group, board, &room);
   const uint end = min((span + 1) * share, packs);
+  uint first = span * share;
   Run carry = no_run();
   if (earlier && !only_totals) carry.state = *earlier;
 #if !LOOKS_BACK
   carry = join(carry, join_totals(board, board && !only_totals ? span : 0, &room));
 #endif
+#if GROUP == 1 && !LOOKS_BACK
+  for (const uint plain_end = min(min(end, packs - 1), whole_packs(&operands)); first < plain_end;) {
+    const uint stop = min(first + RECENT_BATCHES, plain_end);
+    carry = join(
+        carry, only_totals ? total_alone(&operands, first, stop) : scan_alone(&operands, first, stop, carry));
+    first = stop;
+  }
+#endif
 
   Run recent = no_run();
-  for (uint first = span * share, batch = 1; first < end; first += BATCH, ++batch) {
+  for (uint batch = 1; first < end; first += BATCH, ++batch) {
     Item items[STEPS][LANES];
+    State upto[STEPS][LANES];
     Run runs[STEPS];
     load_batch(&operands, first, end, items);
-    EACH_STEP {
-      State state = identity();
-      EACH_LANE state = add(state, items[step][lane].value, 0);
-      runs[step] = run_of(state, starts_row(locate(&operands, 0, pack_at(first, step))));
-    }
+    EACH_STEP runs[step] = scan_lanes(locate(&operands, 0, pack_at(first, step)), items[step], upto[step]);
     const Run total = scan_batch(runs, &room);
 #if LOOKS_BACK
     announce(board, span, total);
-    carry = look_back(board, span, carry, total, &room);
+    const Run before = look_back(board, span, carry, total, &room);
+#else
+    const Run before = join(carry, recent);
 #endif
 
     if (!only_totals) EACH_STEP {
         if (pack_at(first, step) >= end) continue;
         const Place place = locate(&operands, 0, pack_at(first, step));
-        const State after = scan_pack(place, join(carry, join(recent, runs[step])).state, items[step]);
+        const State after =
+            finish_pack(place, join(before, run_before(&room, step)), upto[step], items[step]);
         store_pack(&operands, place, items[step]);
         if (later && pack_at(first, step) == packs - 1) *later = after;
       }

@@ -24,6 +24,7 @@ struct Description {
   bool shares_host_memory = false;
   bool rounds_division = false;  ///< Offers correctly rounded float32 division and square roots.
   Limits limits;
+  int compute_capability = 0;                          ///< The major one, on NVIDIA's own driver.
   Triple axis_items{unlimited, unlimited, unlimited};  ///< Along each axis of a work-group.
   std::uint64_t constant_bytes = unlimited;            ///< In one `constant` argument.
   void* handle = nullptr;                              ///< The cl_device_id.

@@ -39,6 +39,8 @@ Description describe(const cl::Platform& platform, const cl::Device& device) {
   found.rounds_division =
       (device.getInfo<CL_DEVICE_SINGLE_FP_CONFIG>() & CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT) != 0;
   std::copy_n(device.getInfo<CL_DEVICE_MAX_WORK_ITEM_SIZES>().begin(), 3, found.axis_items.begin());
+  if (found.platform == "NVIDIA CUDA")
+    found.compute_capability = static_cast<int>(device.getInfo<CL_DEVICE_COMPUTE_CAPABILITY_MAJOR_NV>());
   found.constant_bytes = device.getInfo<CL_DEVICE_MAX_CONSTANT_BUFFER_SIZE>();
   found.limits.alloc = device.getInfo<CL_DEVICE_MAX_MEM_ALLOC_SIZE>();
   found.limits.memory = device.getInfo<CL_DEVICE_GLOBAL_MEM_SIZE>();

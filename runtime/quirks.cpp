@@ -54,10 +54,6 @@ bool reports_kernel_group(const Description& device) {
   return device.vendor != Vendor::nvidia;
 }
 
-bool takes_ptx(const Description& device) {
-  return device.limits.vendor_paths && device.platform == "NVIDIA CUDA";
-}
-
 std::string with_original_places(const std::string& log, std::string_view source) {
   // NVIDIA ignores #line.
   constexpr std::string_view mark = "<kernel>:";

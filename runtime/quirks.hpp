@@ -12,9 +12,6 @@ Limits usable_limits(const Description& reported);
 /// Whether CL_KERNEL_WORK_GROUP_SIZE is really the largest group that a kernel can run.
 bool reports_kernel_group(const Description& device);
 
-/// Whether kernels may use inline PTX.
-bool takes_ptx(const Description& device);
-
 /// The build log, with the places that the source's #line directives give.
 std::string with_original_places(const std::string& log, std::string_view source);
 

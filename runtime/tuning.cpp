@@ -14,8 +14,8 @@ const std::map<std::string, std::string_view> records{
      "pack_bytes=16, aligned_packs=1, map_group=256, map_loads=1, map_steps=1, single_loads=8,"
      "transpose_group=256, transpose_side=32, fold_group=256, fold_loads=4, fold_groups_per_unit=8,"
      "fold_least_steps=8, fold_least_team=8, fold_columns=32,"
-     "scan_group=256, scan_steps=8, scan_groups_per_unit=8, scan_single_batches=3, look_back=0,"
-     "bins_group=256, bins_groups_per_unit=6, bins_kib=32, segment_groups_per_unit=32,"
+     "scan_group=256, scan_steps=8, scan_groups_per_unit=8, scan_single_batches=4, look_back=0,"
+     "bins_group=256, bins_groups_per_unit=6, bins_kib=32, segment_groups_per_unit=64,"
      "side_queue=0, transfer_threads=12, transfer_kib=4096, unit_rate=8000, link_rate=24000"},
     // A group of one work-item walks a long contiguous run, which the compiler vectorises.
     {"cpu",
@@ -27,7 +27,7 @@ const std::map<std::string, std::string_view> records{
      "side_queue=0, transfer_threads=12, transfer_kib=2048, unit_rate=125, link_rate=0"},
     {"nvidia",
      "transpose_side=64, fold_group=512, fold_groups_per_unit=3, side_queue=1, unit_rate=16000,"
-     "look_back=1, bins_group=512, bins_groups_per_unit=3"},
+     "look_back=1, look_back_ns=1200, bins_group=512, bins_groups_per_unit=3"},
     {"intel", "unit_rate=800"},
     {"integrated", "unit_rate=400, link_rate=0"},
 };
@@ -58,6 +58,7 @@ const std::map<std::string, Parameter> parameters{
     {"scan_groups_per_unit", {&Tuning::scan_groups_per_unit, 1, 1024}},
     {"scan_single_batches", {&Tuning::scan_single_batches, 1, 1000000}},
     {"look_back", {&Tuning::look_back, 0, 1}},
+    {"look_back_ns", {&Tuning::look_back_ns, 0, 100000}},
     {"bins_group", {&Tuning::bins_group, 1, 1024}},
     {"bins_groups_per_unit", {&Tuning::bins_groups_per_unit, 1, 1024}},
     {"bins_kib", {&Tuning::bins_kib, 1, 1024}},

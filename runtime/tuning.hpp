@@ -31,6 +31,7 @@ struct Tuning {
   std::int64_t scan_groups_per_unit = 0;
   std::int64_t scan_single_batches = 0;  ///< Up to this many batches, one group scans them in one launch.
   std::int64_t look_back = 0;  ///< 1: scans take one pass, which needs groups that keep running once started.
+  std::int64_t look_back_ns = 0;  ///< That a group waits before it looks.
   std::int64_t bins_group = 0;
   std::int64_t bins_groups_per_unit = 0;
   std::int64_t bins_kib = 0;  ///< Of local memory for a group's bins.

@@ -36,3 +36,27 @@ TEST_CASE("each kernel, on rows that fill no pack or group") {
     }
   }
 }
+
+TEST_CASE("each kernel of scans, selection, bins and segments") {
+  constexpr std::int64_t size = 1203;
+  const Reference ids = Reference::generate({size}, [](const auto& at) { return at[0] % 3; });
+  for (const char* limits : {"group=8", "group=4,alloc=2KiB,local=1KiB,vendor_paths=off"}) {
+    const Context& on = support::context(limits, "gpu,fold_least_steps=1,look_back=1,scan_steps=2");
+    const Array x = ids.on(on, DType::int32);
+    const Array table = reshape(x[Slice{3}], {100, 12});
+    check_items(cumsum(x)[Slice{2, {}, 3}],
+                Reference::generate({size / 3}, [](const auto& at) { return 3 * at[0] + 3; }));
+    check_items(cumsum(table, {0})[-1],
+                Reference::generate({12}, [](const auto& at) { return at[0] % 3 * 100; }));
+    check_items(flatnonzero(x == 2),
+                Reference::generate({size / 3}, [](const auto& at) { return 3 * at[0] + 2; }));
+    Array changed = x;
+    changed.assign({x * 600}, x[size - 1 - arange(on, size)]);
+    check_items(changed[Slice{0, {}, 600}], {{3}, {2, 1, 0}});
+    check_items(bincount(x), {{3}, {401, 401, 401}});
+    check_items(histogram(x, {2, {{0, 2}}}, {x}).counts, {{2}, {0, 1203}});
+    const Array offsets = array(on, std::vector{0, 0, 3, 90, 99});
+    check_items(segment_sum(x, offsets * 12), {{4}, {0, 36, 1044, 108}});
+    check_items(segment_sum(table, offsets)[{Slice{}, 2}], {{4}, {0, 6, 174, 18}});
+  }
+}

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <optional>
 
+#include <algorithm>
+
 #include "host/array/cost.hpp"
 #include "host/array/generator.hpp"
 #include "host/array/storage.hpp"
@@ -63,7 +65,10 @@ void MapKernel::launch(const Shape& extents, std::span<const Binding> bindings, 
     arguments.add<std::uint32_t>(packs);
     groups = divide_up(form_.rows(extents), side_) * divide_up(packs, side_);
   } else {
-    const std::int64_t share = group_ * unroll_ * device_.tuning().map_steps;
+    // With nothing to load, a work-item is done too soon to be worth its start.
+    const bool loads = std::any_of(form_.access.begin(), form_.access.end() - 1,
+                                   [](Access access) { return access >= Access::contiguous; });
+    const std::int64_t share = group_ * unroll_ * device_.tuning().map_steps * (loads ? 1 : 4);
     arguments.add<std::uint32_t>(packs);
     arguments.add<std::uint32_t>(share);
     groups = divide_up(packs, share);

@@ -8,7 +8,6 @@
 #include "host/array/schedule.hpp"
 #include "host/array/shape.hpp"
 #include "runtime/arithmetic.hpp"
-#include "runtime/quirks.hpp"
 
 namespace tilecl::detail {
 namespace {
@@ -49,7 +48,9 @@ PackWork in_c_order(Expression expression, std::shared_ptr<Storage> target) {
 
 std::vector<Define> group_defines(const runtime::Device& device, std::int64_t group) {
   constexpr std::int64_t warp = 32;
-  return {{"GROUP", group}, {"PTX", runtime::takes_ptx(device.description()) && group >= warp ? 1 : 0}};
+  return {
+      {"GROUP", group},
+      {"PTX", device.limits().vendor_paths && group >= warp ? device.description().compute_capability : 0}};
 }
 
 PackTile::PackTile(Engine& engine, const PackWork& work, const KernelForm& form, const Box& box)

@@ -18,20 +18,21 @@ struct Batch {
 /// As large as registers and local memory allow.
 Batch batch_for(const PackTile& tile, const SpanKernel& kernel) {
   constexpr std::int64_t most_instructions = 512;
-  constexpr std::int64_t most_item_bytes = 192;
+  constexpr std::int64_t most_item_bytes = 256;
   const runtime::Tuning& tuning = tile.device.tuning();
   const std::int64_t lanes = tile.form.lanes;
-  Batch batch{
-      group_size(tile.device, tuning.scan_group),
-      power_below(std::min({tuning.scan_steps, most_instructions / lanes / std::ssize(tile.expression().code),
-                            most_item_bytes / lanes / item_bytes(tile.expression().dtype())}))};
+  Batch batch{group_size(tile.device, tuning.scan_group),
+              std::clamp<std::int64_t>(
+                  std::min(most_instructions / lanes / std::ssize(tile.expression().code),
+                           most_item_bytes / lanes / std::max<std::int64_t>(kernel.held_bytes, 4)),
+                  1, tuning.scan_steps)};
   const auto local_bytes = [&] {
     constexpr std::int64_t padding = 64;
     return (batch.packs() + batch.packs() / 32 + batch.group) * kernel.run_bytes +
            batch.packs() * lanes * kernel.staged_bytes + padding;
   };
   while (batch.packs() > 1 && local_bytes() > static_cast<std::int64_t>(tile.device.limits().local))
-    (batch.steps > 1 ? batch.steps : batch.group) /= 2;
+    batch = batch.steps > 1 ? Batch{batch.group, batch.steps - 1} : Batch{batch.group / 2, 1};
   return batch;
 }
 
@@ -63,8 +64,9 @@ void run_spans(PackTile& tile, SpanKernel kernel) {
   runtime::Buffer board;
   if (!stand_alone) board = device.allocate(looks_back ? board_bytes : spans * kernel.run_bytes);
   if (looks_back) device.clear(board, board_bytes);
-  kernel.recipe.defines.insert(kernel.recipe.defines.end(),
-                               {{"STEPS", batch.steps}, {"LOOKS_BACK", looks_back ? 1 : 0}});
+  kernel.recipe.defines.insert(
+      kernel.recipe.defines.end(),
+      {{"STEPS", batch.steps}, {"LOOKS_BACK", looks_back ? 1 : 0}, {"LOOK_BACK_NS", tuning.look_back_ns}});
   const auto launch = [&](std::int64_t groups, bool only_totals) {
     runtime::Arguments arguments;
     for (const std::int64_t number : {tile.packs(), share, std::int64_t{only_totals ? 1 : 0}})

@@ -55,6 +55,7 @@ class TileScan {
     const std::int64_t state = scanner_.state_bytes;
     run_spans(tile, {.recipe = recipe("scan", {"ROWS", has_rows ? 1 : 0}),
                      .run_bytes = has_rows ? 2 * std::max<std::int64_t>(state, 4) : state,
+                     .held_bytes = state,
                      .row_packs = has_rows ? divide_up(tile.box.extents[axis_], tile.form.lanes) : 0,
                      .add_rest = [&](runtime::Arguments& arguments) {
                        arguments.add(earlier);

@@ -61,6 +61,7 @@ class Compaction {
     const KernelRecipe recipe{"compact"};
     run_spans(tile, {.recipe = recipe,
                      .run_bytes = sizeof(std::uint32_t),
+                     .held_bytes = item_bytes(dtype_),
                      .staged_bytes = item_bytes(dtype_),
                      .add_rest = [&](runtime::Arguments& arguments) {
                        arguments.add(values->write_on(0, tile.device));

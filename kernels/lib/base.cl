@@ -11,6 +11,8 @@
 #define PRAGMA(text) _Pragma(#text)
 #define UNROLLED PRAGMA(unroll)
 #define UNROLLED_BY(count) PRAGMA(unroll count)
+// For a loop whose packs are vectors already.
+#define NOT_VECTORISED PRAGMA(clang loop vectorize(disable))
 #define KERNEL kernel __attribute__((reqd_work_group_size(GROUP, 1, 1)))
 
 #define JOIN_EXPANDED(a, b) a##b

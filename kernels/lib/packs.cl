@@ -39,14 +39,18 @@ INLINE void load_pack(const Operands* operands, Place place, Item* items) {
 }
 
 #if HAS_TARGET
+INLINE void store_whole_pack(const Operands* operands, Place place, const Item* items) {
+#if ALIGNED
+  store_aligned(operands, place, items);
+#else
+  EACH_LANE store_item(operands, place, lane, items[lane].value);
+#endif
+}
+
 INLINE void store_pack(const Operands* operands, Place place, const Item* items) {
   const int lanes = lanes_at(operands, place);
   if (lanes == LANES) {
-#if ALIGNED
-    store_aligned(operands, place, items);
-#else
-    EACH_LANE store_item(operands, place, lane, items[lane].value);
-#endif
+    store_whole_pack(operands, place, items);
   } else {
     EACH_LANE if (lane < lanes) store_item(operands, place, lane, items[lane].value);
   }

@@ -38,7 +38,7 @@ INLINE void load_batch(const Operands* operands, uint first, uint end, Item item
   }
 }
 
-// Replaces each pack's run by the join of those before it in the batch, and returns the batch's total.
+// Returns the join of the batch's runs. Until the next call, run_before() gives that of those before a pack.
 INLINE Run scan_batch(Run* runs, local Room* room) {
   const uint self = get_local_id(0);
 #if GROUP > 1
@@ -46,19 +46,19 @@ INLINE Run scan_batch(Run* runs, local Room* room) {
   barrier(CLK_LOCAL_MEM_FENCE);
   EACH_STEP runs[step] = room->packs[SPACED(self * STEPS + step)];
 #endif
-  Run own = no_run();
+  Run total = no_run();
+  EACH_STEP total = join(total, runs[step]);
+  Run before = scan_group(total, &total, room->members);
   EACH_STEP {
-    const Run run = runs[step];
-    runs[step] = own;
-    own = join(own, run);
+    room->packs[SPACED(self * STEPS + step)] = before;
+    before = join(before, runs[step]);
   }
-#if GROUP > 1
-  const Run before = scan_group(own, &own, room->members);
-  EACH_STEP room->packs[SPACED(self * STEPS + step)] = join(before, runs[step]);
   barrier(CLK_LOCAL_MEM_FENCE);
-  EACH_STEP runs[step] = room->packs[SPACED(step * GROUP + self)];
-#endif
-  return own;
+  return total;
+}
+
+INLINE Run run_before(local const Room* room, uint step) {
+  return room->packs[SPACED(step * GROUP + get_local_id(0))];
 }
 
 #if LOOKS_BACK
@@ -84,9 +84,11 @@ INLINE void post_run(global ulong* board, uint span, Run run) {
 
 INLINE Run await_run(global ulong* board, uint span) {
   RunWords both;
+  // Looking too early only gets in the way of the groups that still have to post.
+  pause_for(LOOK_BACK_NS);
   EACH_WORD {
-    ulong message = 0;
-    while (message == 0) message = peek(board + 1 + span * RUN_WORDS + word);
+    ulong message;
+    while ((message = peek(board + 1 + span * RUN_WORDS + word)) == 0) pause_for(LOOK_BACK_NS / 4);
     both.words[word] = (uint)message;
   }
   return both.run;

@@ -1,4 +1,5 @@
-// What differs between vendors, each with its portable form.
+// What differs between vendors, each with its portable form. PTX is an NVIDIA card's compute capability, or
+// 0.
 
 #if PTX
 // Work-items that can read each other's registers. They have neighbouring local ids.
@@ -12,6 +13,12 @@ INLINE uint shuffle_word(uint word, uint lane) {
 }
 #else
 #define SUB_GROUP 1
+#endif
+
+#if PTX >= 7
+INLINE void pause_for(uint nanoseconds) { __asm__ volatile("nanosleep.u32 %0;" : : "r"(nanoseconds)); }
+#else
+INLINE void pause_for(uint nanoseconds) {}
 #endif
 
 #if LOOKS_BACK

@@ -19,6 +19,12 @@ std::vector<tilecl::Context> every_context() {
   return {context({}, "cpu"), context(tiny_limits, "cpu"), context({}, "gpu"), context(tiny_limits, "gpu")};
 }
 
+std::vector<tilecl::Context> scanning_contexts() {
+  std::vector<tilecl::Context> all = every_context();
+  all.push_back(context({}, "gpu,look_back=1,scan_group=32,scan_steps=2"));
+  return all;
+}
+
 std::string json_of(const std::string& expression, const tilecl::Values& names) {
   return to_json(evaluate(context(), expression, names));
 }

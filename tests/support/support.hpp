@@ -20,6 +20,9 @@ const tilecl::Context& context(const std::string& limits = {}, const std::string
 /// Both kernel shapes, each with and without tiny limits.
 std::vector<tilecl::Context> every_context();
 
+/// Those, and last one whose scans look back, in groups small enough to need several anchors.
+std::vector<tilecl::Context> scanning_contexts();
+
 /// An expression's value as JSON, and the same after its type if it is an array.
 std::string json_of(const std::string& expression, const tilecl::Values& names = {});
 std::string typed_json_of(const std::string& expression, const tilecl::Values& names = {});
