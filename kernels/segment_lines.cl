@@ -53,6 +53,7 @@ KERNEL void segment_lines(uint first_group, SEGMENT_PARAMETERS, PARAMETERS) {
   const uint self = get_local_id(0);
   const Span span = span_numbered(&all, first_group + get_group_id(0));
   if (self == 0) open_segments[span.number] = span.open;
+  if (self == 0 && span.number == 0) *is_bad = 0;
 
   // Teams' pieces fill the list from its start, and the group's from its end. Their order changes no result.
   local Piece pieces[GROUP];

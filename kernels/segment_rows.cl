@@ -14,6 +14,7 @@ KERNEL void segment_rows(uint first_group, SEGMENT_PARAMETERS, PARAMETERS) {
   if (worker / columns >= (length + count + share - 1) / share) return;
   const Span span = span_numbered(&all, worker / columns);
   if (column == 0) open_segments[span.number] = span.open;
+  if (worker == 0) *is_bad = 0;
 
   for (uint segment = span.first; segment < min(span.open + 1, count); ++segment) {
     const Piece piece = piece_of(&all, span, segment);

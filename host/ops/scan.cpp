@@ -131,6 +131,8 @@ Array scanned(std::string_view name, const Array& x, const ScanOptions& options,
       for (Layout& operand : work.domain.layouts) operand.strides.push_back(0);
     }
 
+    // Sixteen lanes of a large state take very long to compile.
+    if (scanner.state_bytes > 8) work.lanes = {2};
     const std::vector<bool>& marks = work.domain.reduced;
     const std::size_t along = std::find(marks.begin(), marks.end(), true) - marks.begin();
     if (along + 1 < marks.size()) {

@@ -78,6 +78,11 @@ class SegmentWindow {
     return result_;
   }
 
+  /// False unless the kernels have seen that the offsets rise and lie within the rows. It waits for them.
+  bool has_good_offsets() const {
+    return verdict_ && std::ranges::count(verdict_->bytes(), std::byte{}) == sizeof(std::uint32_t);
+  }
+
  private:
   void run_tile(PackTile& tile) {
     constexpr std::int64_t piece_bytes = 12;
@@ -102,8 +107,10 @@ class SegmentWindow {
     const runtime::Buffer results = whole_storage(result_)->write_whole(device);
     const runtime::Buffer open_states = device.allocate(spans * columns_ * reducer_.state_bytes);
     const runtime::Buffer open_segments = device.allocate(spans * sizeof(std::uint32_t));
+    const runtime::Buffer offsets = whole_storage(offsets_)->read_whole(device);
+    const runtime::Buffer is_bad = device.allocate(sizeof(std::uint32_t));
     runtime::Arguments arguments;
-    arguments.add(whole_storage(offsets_)->read_whole(device));
+    arguments.add(offsets);
     arguments.add<std::int64_t>(base_ + tile.box.first[0]);
     for (const std::int64_t number : {tile.box.extents[0], count_, share, columns_})
       arguments.add<std::uint32_t>(number);
@@ -111,25 +118,29 @@ class SegmentWindow {
     arguments.add<std::uint32_t>(tile.box.first[0] > 0);
     arguments.add(open_states);
     arguments.add(open_segments);
+    arguments.add(is_bad);
     tile.launch({.name = is_line ? "segment_lines" : "segment_rows",
                  .defines = {{"UNROLL", unroll_for(tile.form, tile.expression(), tuning.fold_loads, tuning)}},
                  .preamble = reducer_.preamble},
                 is_line ? spans : divide_up(spans * columns_, group), group, std::move(arguments));
-    if (spans > 1) close(device, spans, {results, open_states, open_segments});
+    close(device, spans, {results, open_states, open_segments, offsets, is_bad});
+    verdict_ = device.read_later(is_bad, sizeof(std::uint32_t));
   }
 
   void close(runtime::Device& device, std::int64_t spans,
-             const std::array<runtime::Buffer, 3>& buffers) const {
-    constexpr std::int64_t usual_group = 64;
-    const std::int64_t group =
-        group_size(device, std::min(device.tuning().map_group, usual_group), reducer_.state_bytes);
+             const std::array<runtime::Buffer, 5>& buffers) const {
+    const std::int64_t group = group_size(device, device.tuning().map_group, 4 + reducer_.state_bytes);
+    const std::int64_t groups =
+        divide_up(std::max(spans * columns_, count_ / device.tuning().fold_least_steps), group);
     runtime::Arguments arguments;
-    for (const std::int64_t number : {spans, count_, columns_}) arguments.add<std::uint32_t>(number);
+    for (const std::int64_t number : {groups * group, spans, count_, columns_})
+      arguments.add<std::uint32_t>(number);
+    arguments.add<std::int64_t>(base_ + rows_.shape()[0]);
     for (const runtime::Buffer& buffer : buffers) arguments.add(buffer);
     device.launch(kernel_for(device, {"close_segments", group_defines(device, group), rows_.dtype(),
                                       reducer_.preamble}),
-                  {static_cast<std::uint64_t>(spans * columns_), static_cast<std::uint64_t>(group),
-                   static_cast<double>(spans * columns_ * group * 32)},
+                  {static_cast<std::uint64_t>(groups), static_cast<std::uint64_t>(group),
+                   32.0 * static_cast<double>(spans * columns_ + count_)},
                   arguments);
   }
 
@@ -140,6 +151,7 @@ class SegmentWindow {
   std::int64_t count_;
   std::int64_t columns_;
   Array result_;
+  std::shared_ptr<runtime::Readback> verdict_;
 };
 
 /// The reducer's state has to be its result.
@@ -150,8 +162,9 @@ Array by_windows(const Array& table, const Offsets& offsets, const Reducer& redu
   const std::int64_t window = room / columns - 1;
   if (offsets.segments() <= window && columns == table.shape()[1] && table.size() <= room) {
     // The kernels survive bad offsets, so the check need not hold them up.
-    Array result = SegmentWindow(table, 0, offsets.values(), reducer).run();
-    offsets.check();
+    SegmentWindow all(table, 0, offsets.values(), reducer);
+    Array result = all.run();
+    if (!all.has_good_offsets()) offsets.check();
     return result;
   }
   offsets.check();

@@ -2,11 +2,13 @@
 //
 // Item i of segment s has the step i + s, and the segment closes on the step after its last item. A span
 // takes `share` steps. It finishes the segments that close within it, as far as it sees them, and leaves its
-// part of the next one open; close_segments.cl adds those parts. Bad offsets cause no wild access.
+// part of the next one open; close_segments.cl adds those parts, and needs `is_bad` cleared. Bad offsets
+// cause no wild access.
 
-#define SEGMENT_PARAMETERS                                                                           \
-  global const long *restrict offsets, long base, uint length, uint count, uint share, uint columns, \
-      global State *results, uint accumulates, global State *open_states, global uint *open_segments
+#define SEGMENT_PARAMETERS                                                                            \
+  global const long *restrict offsets, long base, uint length, uint count, uint share, uint columns,  \
+      global State *results, uint accumulates, global State *open_states, global uint *open_segments, \
+      global uint *is_bad
 #define SEGMENT_ARGUMENTS \
   offsets, base, length, count, share, columns, results, accumulates, open_states, open_segments
 

@@ -65,7 +65,7 @@ TEST_CASE("the user's operator keeps the order of its operands") {
   std::partial_sum(items.items.begin(), items.items.end(), latest.items.begin(),
                    [](double a, double b) { return b != 0 ? b : a; });
   for (const Context& on : support::scanning_contexts())
-    check_items(scan(items.on(on, DType::int64), {"b ? b : a", "0"}), latest);
+    check_items(scan(items.on(on, DType::int32), {"b ? b : a", "0"}), latest);
 }
 
 TEST_CASE("float scans are accurate and repeat bit for bit") {
