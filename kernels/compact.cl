@@ -23,7 +23,7 @@ KERNEL void compact(uint first_group, uint packs, uint share, uint only_totals, 
   const Operands operands = {ARGUMENTS};
   local Room room;
   local value_t stage[BATCH * LANES];
-  const uint span = claim_span(first_group, board, &room);
+  const uint span = start_order(first_group, (global uint*)board, &room.ticket);
   const uint end = min((span + 1) * share, packs);
   uint carry = 0;
 #if !LOOKS_BACK

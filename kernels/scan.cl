@@ -92,7 +92,7 @@ KERNEL void scan(uint first_group, uint packs, uint share, uint only_totals, glo
                  global const State* earlier, global State* later, PARAMETERS) {
   const Operands operands = {ARGUMENTS};
   local Room room;
-  const uint span = claim_span(first_group, board, &room);
+  const uint span = start_order(first_group, (global uint*)board, &room.ticket);
   const uint end = min((span + 1) * share, packs);
   uint first = span * share;
   Run carry = no_run();

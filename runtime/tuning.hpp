@@ -37,6 +37,12 @@ struct Tuning {
   std::int64_t bins_kib = 0;  ///< Of local memory for a group's bins.
   std::int64_t segment_groups_per_unit = 0;
 
+  std::int64_t radix_group = 0;
+  std::int64_t radix_bytes = 0;  ///< Of keys that a work-item of a radix sort holds.
+  std::int64_t network_group = 0;
+  std::int64_t network_bytes = 0;  ///< Of keys that a work-item of a sorting network holds.
+  std::int64_t merged_length = 0;  ///< A longer line is sorted by radix rather than by merges.
+
   std::int64_t side_queue =
       0;  ///< 1: independent tiles take turns on two queues, which hides the gaps between them.
   std::int64_t transfer_threads = 0;  ///< That copy through pinned memory, in each direction.

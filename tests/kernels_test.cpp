@@ -60,3 +60,19 @@ TEST_CASE("each kernel of scans, selection, bins and segments") {
     check_items(segment_sum(table, offsets)[{Slice{}, 2}], {{4}, {0, 6, 174, 18}});
   }
 }
+
+TEST_CASE("each kernel of sorts and searches") {
+  constexpr std::int64_t size = 1200;
+  const Reference keys = Reference::generate({size}, [](const auto& at) { return at[0] * 7 % size; });
+  const Reference rising = Reference::generate({size}, [](const auto& at) { return at[0]; });
+  for (const char* tuning : {"merged_length=2000", "merged_length=1", "merged_length=1,look_back=1",
+                             "merged_length=1,radix_group=1"}) {
+    const Context& on = support::context(
+        {},
+        std::string("gpu,network_group=64,network_bytes=64,radix_group=64,radix_bytes=16,bins_group=32,") +
+            tuning);
+    const Array x = keys.on(on, DType::int32);
+    check_items(x[argsort(x)], rising);
+    check_items(searchsorted(rising.on(on, DType::int32), x), keys);
+  }
+}

@@ -56,7 +56,7 @@ std::string cast_text(std::string value, DType from, DType to) {
 }
 
 /// The OpenCL type that moves a whole aligned pack.
-std::string raw_type(std::int64_t bytes) {
+std::string pack_type(std::int64_t bytes) {
   if (bytes <= 4) return bytes == 1 ? "uchar" : bytes == 2 ? "ushort" : "uint";
   return fmt::format("uint{}", bytes / 4);
 }
@@ -203,7 +203,7 @@ class LoaderWriter {
 
   /// Declares a pack that is both one vector and an array of items, and returns the vector's type.
   std::string write_pack(std::string_view name, DType dtype) {
-    std::string raw = raw_type(form_.lanes * item_bytes(dtype));
+    std::string raw = pack_type(form_.lanes * item_bytes(dtype));
     text_.line("  union {{ {} raw; {} items[LANES]; }} {};", raw, opencl_name(dtype), name);
     return raw;
   }

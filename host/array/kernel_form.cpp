@@ -32,6 +32,17 @@ std::int64_t alignment(const Layout& layout, const Domain& domain, std::size_t l
   return bits & -bits;
 }
 
+std::uint32_t aligned_counters(const KernelForm& form, const Domain& domain) {
+  std::uint32_t bits = 0;
+  for (std::size_t input = 0; input < form.access.size(); ++input) {
+    const Layout& layout = domain.layouts[input];
+    if (form.access[input] == Access::address && layout.strides[form.inner.back()] == 1 &&
+        layout.taps.empty() && alignment(layout, domain, form.inner.back()) >= form.lanes)
+      bits |= 1U << input;
+  }
+  return bits;
+}
+
 }  // namespace
 
 std::int64_t KernelForm::rows(const Shape& extents) const { return items_along(outer, extents); }
@@ -80,12 +91,7 @@ KernelForm with_lanes(KernelForm form, const Expression& expression, const Domai
   const bool divides = rule.must_divide || (form.aligned && !is_line);
   if (divides) form.lanes = std::min(form.lanes, width & -width);
   form.whole_packs = divides || form.lanes == 1;
-  for (std::size_t input = 0; calls_user && input < expression.inputs.size(); ++input) {
-    const Layout& layout = domain.layouts[input];
-    if (form.access[input] == Access::address && layout.strides[lane_axis] == 1 && layout.taps.empty() &&
-        alignment(layout, domain, lane_axis) >= form.lanes)
-      form.aligned_counters |= 1U << input;
-  }
+  if (calls_user) form.aligned_counters = aligned_counters(form, domain);
   return form;
 }
 

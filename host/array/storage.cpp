@@ -68,7 +68,7 @@ void Storage::join_chunks(runtime::Device& device) {
   for (const auto& chunk : chunks_) {
     if (chunk->is_on(device)) {
       device.copy(chunk->read_on(device), 0, buffer, start, chunk->bytes());
-    } else {
+    } else if (!chunk->is_unwritten()) {
       device
           .upload(buffer, start, chunk->bytes(),
                   [home = chunk->home()](std::uint64_t at, std::span<std::byte> piece) {

@@ -108,7 +108,7 @@ class StepParser {
           WhileStep{condition, term_at(json, "limit", usual_limit), loop_body(inner("steps"), condition)};
     } else if (json.contains("if")) {
       check_keys(json, {"if", "steps", "else"});
-      BranchStep branch{term_at(json, "if", {}), inner("steps")};
+      BranchStep branch{term_at(json, "if", {}), inner("steps"), {}};
       if (json.contains("else")) branch.otherwise = inner("else", branch.steps.size());
       step.action = std::move(branch);
     } else {

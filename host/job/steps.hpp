@@ -49,7 +49,7 @@ struct KernelStep {
 
 /// The steps that a loop repeats, and what they do to names.
 struct LoopBody {
-  Steps steps{};
+  Steps steps;
   std::vector<std::string> carried{};  ///< A pass may read what the pass before assigned.
   std::vector<std::string> dead{};     ///< Every pass assigns them before it reads them.
 };
@@ -57,19 +57,19 @@ struct LoopBody {
 struct CountStep {
   std::string name;
   Syntax range{};
-  LoopBody body{};
+  LoopBody body;
 };
 
 struct WhileStep {
   Syntax condition;
   Syntax limit{};
-  LoopBody body{};
+  LoopBody body;
 };
 
 struct BranchStep {
   Syntax condition;
-  Steps steps{};
-  Steps otherwise{};
+  Steps steps;
+  Steps otherwise;
 };
 
 struct Step {

@@ -20,6 +20,7 @@ const Table& table() {
     add_scans(all);
     add_groups(all);
     add_random(all);
+    add_order(all);
     add_clock(all);
     return all;
   }();

@@ -16,6 +16,7 @@ void add_operators(Table& table);
 void add_scans(Table& table);
 void add_groups(Table& table);
 void add_random(Table& table);
+void add_order(Table& table);
 void add_clock(Table& table);
 
 /// Null if there is none.

@@ -4,18 +4,22 @@
 #include <bit>
 #include <tilecl/create.hpp>
 #include <tilecl/elementwise.hpp>
-#include <tilecl/reduce.hpp>
+#include <tilecl/group.hpp>
+#include <tilecl/order.hpp>
 #include <tilecl/reshape.hpp>
 
 #include "host/array/evaluate.hpp"
 #include "host/array/fuse.hpp"
 #include "host/array/map_kernel.hpp"
 #include "host/array/pack_pass.hpp"
+#include "host/array/shape.hpp"
 #include "host/ops/binning.hpp"
 #include "runtime/arithmetic.hpp"
 
 namespace tilecl::detail {
 namespace {
+
+constexpr std::int64_t smallest_group = 32;
 
 /// Bins that one pass takes. float32 has to hold their numbers exactly.
 std::int64_t window_of(const Array& x, DType dtype) {
@@ -118,9 +122,15 @@ Array counted(const Array& keys, const std::optional<Binning>& bins, std::int64_
   return totals.sum(keys, count, DType::int64);
 }
 
+/// Each window of bins takes a pass, and a sort about as long as this many.
+std::int64_t most_unsorted_bins(const runtime::Device& device, DType dtype) {
+  constexpr std::int64_t most_windows = 8;
+  return most_windows * local_bytes_for_bins(device) / item_bytes(dtype) /
+         std::min(device.tuning().map_group, smallest_group);
+}
+
 /// One tile's sums, a row for each span.
 Array partial_sums(PackTile& tile, const Array& like, std::int64_t first, std::int64_t count) {
-  constexpr std::int64_t smallest_group = 32;
   // A work-item's sums stay accurate for about this many items.
   constexpr std::int64_t longest_run = 8192;
   const runtime::Tuning& tuning = tile.device.tuning();
@@ -188,6 +198,16 @@ Array counts_by_id(const Array& ids, std::int64_t count) {
 }
 
 Array sums_by_id(const Array& ids, const Array& values, std::int64_t count) {
+  if (!engine_of(ids)->is_dry() &&
+      count > most_unsorted_bins(*engine_of(ids)->devices()[0], values.dtype())) {
+    const Shape shape = broadcast_shapes("the weights", ids.shape(), values.shape());
+    const auto line = [&](const Array& x) {
+      return reshape(broadcast_to("the weights", x, shape), {count_items(shape)});
+    };
+    const auto [keys, weights] = sort_by_key(line(ids), line(values));
+    return segment_sum(weights, searchsorted(keys, arange(ids.context(), count + 1,
+                                                          count < INT32_MAX ? DType::int32 : DType::int64)));
+  }
   return by_windows(ids, count, values.dtype(), [&](std::int64_t first, std::int64_t bins) {
     DeviceTotals totals;
     for_each_tile(*engine_of(ids), in_c_order(keyed("the weights", values, ids)), [&](PackTile& tile) {

@@ -166,7 +166,7 @@ Array take_along_axis(const Array& x, const Array& indexes, std::optional<int> a
 }
 
 Array repeat(const Array& x, const Operand& counts, std::optional<int> axis) {
-  const Array items = axis ? x : reshape(x, {x.size()});
+  Array items = axis ? x : reshape(x, {x.size()});
   const std::size_t repeated = normal_axis("repeat", axis.value_or(0), items.shape().size());
   const std::int64_t extent = items.shape()[repeated];
   const Array given =

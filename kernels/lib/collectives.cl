@@ -1,24 +1,7 @@
 // Work-group collectives over the type Run, with its associative join(earlier, later) and no_run().
 // Every work-item of the group has to call them. `room` holds GROUP runs, and is free again afterwards.
 
-#include "lib/vendor.cl"
-
-#define RUN_WORDS ((sizeof(Run) + 3) / 4)
-#define EACH_WORD UNROLLED for (uint word = 0; word < RUN_WORDS; ++word)
-
-typedef union {
-  Run run;
-  uint words[RUN_WORDS];
-} RunWords;
-
-#if SUB_GROUP > 1
-INLINE Run shuffled(Run run, uint lane) {
-  RunWords both;
-  both.run = run;
-  EACH_WORD both.words[word] = shuffle_word(both.words[word], lane);
-  return both.run;
-}
-#endif
+#include "lib/shuffle.cl"
 
 // Returns the join of the earlier work-items' runs, and gives that of all as `total`.
 INLINE Run scan_group(Run run, Run* total, local Run* room) {

@@ -63,17 +63,6 @@ INLINE Run run_before(local const Room* room, uint step) {
 
 #if LOOKS_BACK
 
-// All the spans before a group's own have been taken by groups that run.
-INLINE uint claim_span(uint first_group, global ulong* board, local Room* room) {
-#if STARTS_IN_ORDER
-  return first_group + get_group_id(0);
-#else
-  if (get_local_id(0) == 0) room->ticket = atom_inc(board);
-  barrier(CLK_LOCAL_MEM_FENCE);
-  return room->ticket;
-#endif
-}
-
 // Each word of a run travels with a flag of its own, so no fence is needed. The board starts as zeros.
 INLINE void post_run(global ulong* board, uint span, Run run) {
   RunWords both;
@@ -112,10 +101,6 @@ INLINE Run look_back(global ulong* board, uint span, Run start, Run total, local
 }
 
 #else
-
-INLINE uint claim_span(uint first_group, global ulong* board, local Room* room) {
-  return first_group + get_group_id(0);
-}
 
 // The join of the first `count` totals on the board.
 INLINE Run join_totals(global const ulong* board, uint count, local Room* room) {

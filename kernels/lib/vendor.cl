@@ -11,6 +11,17 @@ INLINE uint shuffle_word(uint word, uint lane) {
   __asm__ volatile("shfl.sync.idx.b32 %0, %1, %2, 31, 0xffffffff;" : "=r"(result) : "r"(word), "r"(lane));
   return result;
 }
+
+// A bit for each member whose flag is 0 or not 0 as this one's is.
+INLINE uint members_alike(uint flag) {
+  uint members;
+  __asm__ volatile(
+      "{ .reg .pred set; setp.ne.u32 set, %1, 0; vote.sync.ballot.b32 %0, set, 0xffffffff; @!set not.b32 %0, "
+      "%0; }"
+      : "=r"(members)
+      : "r"(flag));
+  return members;
+}
 #else
 #define SUB_GROUP 1
 #endif
@@ -21,15 +32,27 @@ INLINE void pause_for(uint nanoseconds) { __asm__ volatile("nanosleep.u32 %0;" :
 INLINE void pause_for(uint nanoseconds) {}
 #endif
 
-#if LOOKS_BACK
-// Groups pass each other messages of one 64-bit word.
-#if PTX
+// Groups that look back pass each other messages of one word, of 64 or 32 bits.
+#if LOOKS_BACK && PTX
 INLINE void post(global ulong* slot, ulong message) { *(volatile global ulong*)slot = message; }
 INLINE ulong peek(global ulong* slot) { return *(volatile global ulong*)slot; }
-#define STARTS_IN_ORDER 1
-#else
+INLINE void post_word(global uint* slot, uint message) { *(volatile global uint*)slot = message; }
+INLINE uint peek_word(global uint* slot) { return *(volatile global uint*)slot; }
+#elif LOOKS_BACK
 #pragma OPENCL EXTENSION cl_khr_int64_base_atomics : enable
 INLINE void post(global ulong* slot, ulong message) { atom_xchg(slot, message); }
 INLINE ulong peek(global ulong* slot) { return atom_add(slot, 0); }
+INLINE void post_word(global uint* slot, uint message) { atomic_xchg(slot, message); }
+INLINE uint peek_word(global uint* slot) { return atomic_add(slot, 0); }
 #endif
+
+// The group's number. If groups look back, all those with lower numbers have started; `tickets` starts at 0.
+INLINE uint start_order(uint first_group, global uint* tickets, local uint* ticket) {
+#if LOOKS_BACK && !PTX
+  if (get_local_id(0) == 0) *ticket = atomic_inc(tickets);
+  barrier(CLK_LOCAL_MEM_FENCE);
+  return *ticket;
+#else
+  return first_group + get_group_id(0);
 #endif
+}

@@ -84,7 +84,7 @@ Runners cuda_select_peers(const Task& task) {
     case Work::uniform:
       return {uniform(count)};
     default:
-      return {};
+      return cuda_order_peers(task);
   }
 }
 

@@ -91,5 +91,6 @@ Runner fetched(std::function<void()> start, std::shared_ptr<T> result, Show show
 
 // The peers of the other files, for the current card.
 Runners cuda_select_peers(const Task& task);
+Runners cuda_order_peers(const Task& task);
 
 }  // namespace bench

@@ -77,6 +77,12 @@ Runners loop_peers(const Task& task) {
   if (task.work == Work::scan) return {serial("std::inclusive_scan", *task.x, scan)};
   if (task.work == Work::word_scan) return {serial("std::inclusive_scan", *task.words, scan)};
   if (task.work == Work::select) return {serial("std::copy_if", *task.x, select)};
+  if (const auto* words = std::get_if<const Words*>(&task.keys);
+      task.work == Work::sort && words != nullptr) {
+    const auto keys = std::make_shared<Words>();
+    return {{"std::sort", [keys, given = *words] { std::ranges::sort(*keys = *given); },
+             [keys] { return low_bits(*keys); }}};
+  }
   if (task.work == Work::copy) return {copied(*task.x)};
   if (task.work == Work::sum) return {summed(task, block_sum)};
   if (task.work == Work::hypot_sum) return {summed(task, block_hypot_sum)};

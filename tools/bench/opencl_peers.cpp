@@ -1,6 +1,7 @@
 #include <clblast.h>
 
 #include <boost/compute/algorithm/copy_if.hpp>
+#include <boost/compute/algorithm/detail/radix_sort.hpp>
 #include <boost/compute/algorithm/inclusive_scan.hpp>
 #include <boost/compute/algorithm/reduce.hpp>
 #include <boost/compute/algorithm/transform_reduce.hpp>
@@ -159,6 +160,37 @@ Runner select(const std::shared_ptr<Setup>& on) {
           }};
 }
 
+/// It sorts in place, so each run first copies the keys, which takes about 1% of its time.
+template <class T>
+Runner sort(const compute::device& device, const std::vector<T>& keys, bool has_values) {
+  const compute::context context(device);
+  const auto queue = std::make_shared<compute::command_queue>(context, device);
+  const auto given = std::make_shared<compute::vector<T>>(keys.begin(), keys.end(), *queue);
+  const auto sorted = std::make_shared<compute::vector<T>>(keys.size(), context);
+  const auto values = std::make_shared<compute::vector<T>>(has_values ? keys.size() : 1, context);
+  return {"Boost.Compute",
+          [=] {
+            compute::copy(given->begin(), given->end(), sorted->begin(), *queue);
+            has_values
+                ? compute::detail::radix_sort_by_key(sorted->begin(), sorted->end(), values->begin(), *queue)
+                : compute::detail::radix_sort(sorted->begin(), sorted->end(), *queue);
+            queue->finish();
+          },
+          [=] {
+            std::vector<T> items(sorted->size());
+            compute::copy(sorted->begin(), sorted->end(), items.begin(), *queue);
+            return low_bits(items);
+          }};
+}
+
+/// Its radix sort is what it runs on a GPU.
+Runners sorts(const compute::device& device, const Task& task) {
+  if ((device.type() & compute::device::gpu) == 0) return {};
+  if (const auto* words = std::get_if<const Words*>(&task.keys))
+    return {sort(device, **words, task.work == Work::sort_pairs)};
+  return {sort(device, *std::get<const std::vector<std::int64_t>*>(task.keys), false)};
+}
+
 void copy(Setup& on) {
   on.queue.enqueue_copy_buffer(on.x.get_buffer(), on.out.get_buffer(), 0, 0, on.x.size() * sizeof(float));
   on.queue.finish();
@@ -214,6 +246,9 @@ Runners opencl_peers(const Task& task, const std::string& device) {
       return {word_scan(setup(), *task.words)};
     case Work::select:
       return {select(setup())};
+    case Work::sort:
+    case Work::sort_pairs:
+      return sorts(*found, task);
     case Work::small_sum:
       return {bare_sum(setup(), true), bare_sum(setup(), false)};
     default:

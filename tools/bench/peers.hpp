@@ -3,6 +3,8 @@
 #include <memory>
 #include <string>
 
+#include <variant>
+
 #include "runner.hpp"
 
 namespace bench {
@@ -22,11 +24,24 @@ enum class Work {
   word_scan,
   select,
   histogram,
-  uniform
+  uniform,
+  sort,
+  sort_pairs,
+  sort_segments
 };
 
 using Words = std::vector<std::uint32_t>;
 using Offsets = std::vector<std::int64_t>;
+
+inline constexpr int low_mask = 0xFFFFFF;
+
+/// As much of each key as a float holds exactly.
+template <class T>
+Floats low_bits(const std::vector<T>& keys) {
+  Floats bits(keys.size());
+  for (std::size_t at = 0; at < keys.size(); ++at) bits[at] = static_cast<float>(keys[at] & low_mask);
+  return bits;
+}
 
 /// Over [0, 1].
 inline constexpr int histogram_bins = 256;
@@ -40,6 +55,7 @@ struct Task {
   const Offsets* offsets = nullptr;
   std::uint64_t bytes = 0;  ///< To upload, as x over and over.
   int steps = 0;
+  std::variant<const Words*, const std::vector<std::int32_t>*, const std::vector<std::int64_t>*> keys{};
 };
 
 /// The kernel of Work::steps.

@@ -113,6 +113,7 @@ Runner on_device(std::function<tilecl::Array()> compute);
 void measure_core(Suite& suite);
 void measure_kernels(Suite& suite);
 void measure_selection(Suite& suite);
+void measure_order(Suite& suite);
 void measure_streaming(Suite& suite);
 
 }  // namespace bench

@@ -11,6 +11,7 @@
 #include <tilecl/job.hpp>
 #include <tilecl/kernel.hpp>
 #include <tilecl/number.hpp>
+#include <tilecl/order.hpp>
 #include <tilecl/program.hpp>
 #include <tilecl/random.hpp>
 #include <tilecl/reduce.hpp>
