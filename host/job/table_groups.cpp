@@ -2,6 +2,7 @@
 #include <tilecl/select.hpp>
 
 #include "host/array/refuse.hpp"
+#include "host/array/types.hpp"
 #include "host/job/table.hpp"
 
 namespace tilecl::detail {
@@ -28,9 +29,14 @@ Bins bins_of(const Call& call, const Value& bins, const Value& range) {
   if (is_single(bins)) {
     result.count = to_integer(bins, call.label("bins"));
   } else if (bins.tuple() != nullptr) {
-    for (const Value& edge : *bins.tuple()) result.edges.push_back(to_real(edge, call.label("bins")));
+    for (const Value& edge : *bins.tuple())
+      result.edges.push_back(edge.number() != nullptr ? *edge.number() : to_real(edge, call.label("bins")));
   } else if (bins.array() != nullptr && bins.array()->ndim() == 1) {
-    result.edges = bins.array()->to_vector<double>();
+    const Array& edges = *bins.array();
+    const auto take = [&](const auto& items) { result.edges.assign(items.begin(), items.end()); };
+    is_inexact(edges.dtype())    ? take(edges.to_vector<double>())
+    : is_unsigned(edges.dtype()) ? take(edges.to_vector<std::uint64_t>())
+                                 : take(edges.to_vector<std::int64_t>());
   }
   if (!is_single(bins) && result.edges.empty())
     refuse_value(call.label("bins"), "a count or a line of edges", bins);

@@ -1,6 +1,7 @@
 #include <tilecl/random.hpp>
 
 #include "host/array/convert.hpp"
+#include "host/array/node.hpp"
 #include "host/array/refuse.hpp"
 #include "host/job/table.hpp"
 
@@ -23,6 +24,13 @@ RandomOptions options_of(const Call& call, std::optional<DType> dtype) {
   RandomOptions options{word(call, "seed"), std::nullopt, dtype};
   if (!call["stream"].is_none()) {
     options.stream = word(call, "stream");
+    const Number* extent = call["shape"].number();
+    if (extent != nullptr && as<double>(*extent) == 0) {
+      engine_of(call.context())
+          ->notice(
+              "a random function was given the shape 0; its arguments are (shape, seed, stream), not NumPy's "
+              "(low, high, size)");
+    }
   } else if (std::optional<std::uint64_t>& count = call.scope().streams) {
     options.stream = (*count)++;
   }

@@ -21,7 +21,7 @@ struct Integers {
         most(least + (Wide{1} << 8 * size_of(dtype)) - 1) {}
 
   /// The least key that is not below the edge. It may lie beyond the type.
-  static Key from(double edge) { return static_cast<Wide>(std::clamp(std::ceil(edge), -0x1p70, 0x1p70)); }
+  static Key from(Edge edge) { return static_cast<Wide>(std::clamp(std::ceil(edge), -0x1p70L, 0x1p70L)); }
   static Key before(Key key) { return key - 1; }
   static Estimate distance(Key key, Key low) {
     return static_cast<float>(static_cast<std::uint64_t>(key - low));
@@ -42,7 +42,7 @@ struct Reals {
   using Key = Real;
   using Estimate = Real;
 
-  static Key from(double edge) {
+  static Key from(Edge edge) {
     const auto nearest = static_cast<Real>(edge);
     return nearest < edge ? std::nextafter(nearest, most) : nearest;
   }
@@ -88,14 +88,14 @@ void try_estimate(Binning& bins, const std::vector<typename Keys::Key>& starts, 
 }
 
 template <class Keys>
-std::optional<Binning> by_edges(const Keys& keys, std::span<const double> edges, bool is_closed) {
+std::optional<Binning> by_edges(const Keys& keys, std::span<const Edge> edges, bool is_closed) {
   using Key = typename Keys::Key;
   const Key end = Keys::from(edges.back());
   const Key high =
-      std::min(is_closed && static_cast<double>(end) == edges.back() ? end : Keys::before(end), keys.most);
+      std::min(is_closed && static_cast<Edge>(end) == edges.back() ? end : Keys::before(end), keys.most);
   std::vector<Key> starts;
   starts.reserve(edges.size());
-  for (const double edge : edges.first(edges.size() - 1)) {
+  for (const Edge edge : edges.first(edges.size() - 1)) {
     if (const Key start = std::max(Keys::from(edge), keys.least); start <= high) starts.push_back(start);
   }
   if (starts.empty()) return std::nullopt;
@@ -105,15 +105,15 @@ std::optional<Binning> by_edges(const Keys& keys, std::span<const double> edges,
   bins.starts.resize(starts.size() * bytes);
   for (std::size_t bin = 0; bin < starts.size(); ++bin)
     std::memcpy(&bins.starts[bin * bytes], &starts[bin], bytes);
-  bins.scale = static_cast<double>(edges.size() - 1) / (edges.back() - edges.front());
-  bins.shift = (static_cast<double>(starts[0]) - edges.front()) * bins.scale;
+  bins.scale = static_cast<double>((edges.size() - 1) / (edges.back() - edges.front()));
+  bins.shift = static_cast<double>(static_cast<Edge>(starts[0]) - edges.front()) * bins.scale;
   try_estimate<Keys>(bins, starts, high);
   return bins;
 }
 
 }  // namespace
 
-std::optional<Binning> binning_by_edges(DType dtype, std::span<const double> edges, bool is_closed) {
+std::optional<Binning> binning_by_edges(DType dtype, std::span<const Edge> edges, bool is_closed) {
   if (dtype == DType::float32) return by_edges(Reals<float>{}, edges, is_closed);
   if (dtype == DType::float64) return by_edges(Reals<double>{}, edges, is_closed);
   return by_edges(Integers(dtype), edges, is_closed);

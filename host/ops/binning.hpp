@@ -8,6 +8,9 @@
 
 namespace tilecl::detail {
 
+/// Holds any double and any 64-bit integer exactly.
+using Edge = long double;
+
 /// How kernels/lib/binning.cl finds the bins of keys of one type, exactly and mostly without a table.
 ///
 /// It estimates a key's bin by a rising function. The host has tried that function on both sides of every
@@ -26,7 +29,7 @@ struct Binning {
 };
 
 /// Nothing if no key of the type lies between the edges. `is_closed` includes the last edge.
-std::optional<Binning> binning_by_edges(DType dtype, std::span<const double> edges, bool is_closed);
+std::optional<Binning> binning_by_edges(DType dtype, std::span<const Edge> edges, bool is_closed);
 
 /// A bin for each integer from `first` on. The type has to hold `first`.
 Binning binning_by_id(DType dtype, std::int64_t first, std::int64_t count);

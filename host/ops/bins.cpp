@@ -13,7 +13,6 @@
 #include "host/array/map_kernel.hpp"
 #include "host/array/pack_pass.hpp"
 #include "host/array/shape.hpp"
-#include "host/ops/binning.hpp"
 #include "runtime/arithmetic.hpp"
 
 namespace tilecl::detail {
@@ -157,7 +156,7 @@ Array partial_sums(PackTile& tile, const Array& like, std::int64_t first, std::i
 
 }  // namespace
 
-Array counts_by_edges(const Array& keys, std::span<const double> edges) {
+Array counts_by_edges(const Array& keys, std::span<const Edge> edges) {
   const std::int64_t all = std::ssize(edges) - 1;
   return by_windows(keys, all, DType::int64, [&](std::int64_t first, std::int64_t count) {
     return counted(
@@ -165,7 +164,7 @@ Array counts_by_edges(const Array& keys, std::span<const double> edges) {
   });
 }
 
-Array bins_by_edges(const Array& keys, std::span<const double> edges) {
+Array bins_by_edges(const Array& keys, std::span<const Edge> edges) {
   const std::shared_ptr<Engine>& engine = engine_of(keys);
   const std::int64_t all = std::ssize(edges) - 1;
   const std::int64_t window = window_of(keys, DType::int64);

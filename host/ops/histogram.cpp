@@ -18,25 +18,42 @@ using namespace detail;
 
 namespace {
 
+Array stored_as(const Context& context, const std::vector<double>& values, DType dtype) {
+  const DType stored = engine_of(context)->by_default(dtype);
+  std::vector<std::byte> bytes(values.size() * size_of(stored));
+  convert(std::as_bytes(std::span(values)).data(), DType::float64, bytes.data(), stored, values.size());
+  return array(context, stored, bytes, {std::ssize(values)});
+}
+
 struct Edges {
-  std::vector<double> values;
+  std::vector<Edge> values;
   DType dtype;
 
   std::int64_t bins() const { return std::ssize(values) - 1; }
+
   Array on(const Context& context) const {
-    const DType stored = engine_of(context)->by_default(dtype);
-    std::vector<std::byte> bytes(values.size() * size_of(stored));
-    convert(reinterpret_cast<const std::byte*>(values.data()), DType::float64, bytes.data(), stored,
-            values.size());
-    return array(context, stored, bytes, {std::ssize(values)});
+    return stored_as(context, std::vector<double>(values.begin(), values.end()), dtype);
+  }
+
+  Array widths(const Context& context) const {
+    std::vector<double> gaps(bins());
+    for (std::size_t bin = 0; bin < gaps.size(); ++bin)
+      gaps[bin] = static_cast<double>(values[bin + 1] - values[bin]);
+    return stored_as(context, gaps, DType::float64);
   }
 };
 
+Edge edge_at(std::string_view name, const Number& number) {
+  if (kind_of(number) == Kind::complex) refuse("{}: the edge {} is not real", name, number_text(number));
+  if (kind_of(number) == Kind::real) return as<double>(number);
+  return fits(number, DType::int64) ? static_cast<Edge>(as<std::int64_t>(number)) : as<std::uint64_t>(number);
+}
+
 /// NumPy's linspace, in that type's arithmetic.
 template <class Real>
-std::vector<double> evenly_spaced(Real first, Real last, std::int64_t bins) {
+std::vector<Edge> evenly_spaced(Real first, Real last, std::int64_t bins) {
   const Real step = (last - first) / static_cast<Real>(bins);
-  std::vector<double> edges(bins + 1, last);
+  std::vector<Edge> edges(bins + 1, last);
   for (std::int64_t edge = 0; edge < bins; ++edge) edges[edge] = static_cast<Real>(edge) * step + first;
   return edges;
 }
@@ -61,10 +78,13 @@ std::pair<double, double> range_of(std::string_view name, const Array& x, const 
 Edges edges_for(std::string_view name, const Array& x, const Bins& bins, bool rounds) {
   constexpr std::int64_t most_bins = std::int64_t{1} << 28;
   if (!bins.edges.empty()) {
-    const auto falls = [](double edge, double next) { return !(edge <= next); };
-    if (bins.edges.size() < 2 || std::ranges::adjacent_find(bins.edges, falls) != bins.edges.end())
+    std::vector<Edge> given(bins.edges.size());
+    std::ranges::transform(bins.edges, given.begin(),
+                           [&](const Number& edge) { return edge_at(name, edge); });
+    const auto falls = [](Edge edge, Edge next) { return !(edge <= next); };
+    if (given.size() < 2 || std::ranges::adjacent_find(given, falls) != given.end())
       refuse("{}: there have to be at least two edges, and they must not fall", name);
-    return {bins.edges, DType::float64};
+    return {given, DType::float64};
   }
   if (bins.count < 1 || bins.count > most_bins)
     refuse("{}: {} bins are not between 1 and the limit of 2**28", name, bins.count);
@@ -75,9 +95,9 @@ Edges edges_for(std::string_view name, const Array& x, const Bins& bins, bool ro
                   : evenly_spaced(first, last, bins.count),
               is_single && (rounds || !bins.range) ? DType::float32 : DType::float64};
   if (edges.dtype == DType::float32) {
-    for (double& edge : edges.values) edge = static_cast<float>(edge);
+    for (Edge& edge : edges.values) edge = static_cast<float>(edge);
   }
-  if (std::ranges::adjacent_find(edges.values, [](double edge, double next) { return !(edge < next); }) !=
+  if (std::ranges::adjacent_find(edges.values, [](Edge edge, Edge next) { return !(edge < next); }) !=
       edges.values.end())
     refuse("{}: {} cannot tell {} bins from {} to {} apart; use fewer, or a wider type", name,
            name_of(edges.dtype), bins.count, first, last);
@@ -103,11 +123,6 @@ void check_weights(std::string_view name, const Array& x, const HistogramOptions
            shape_text(x.shape()));
 }
 
-Array widths(const Array& edges) {
-  const Array wide = cast(edges, engine_of(edges)->by_default(DType::float64));
-  return wide[Slice{1}] - wide[Slice{0, -1}];
-}
-
 }  // namespace
 
 Histogram histogram(const Array& x, const Bins& bins, const HistogramOptions& options) {
@@ -118,7 +133,7 @@ Histogram histogram(const Array& x, const Bins& bins, const HistogramOptions& op
                                               edges.bins(), options.weights->dtype())
                                    : counts_by_edges(keys, edges.values),
                    edges.on(x.context())};
-  if (options.density) result.counts = result.counts / widths(result.edges) / sum(result.counts);
+  if (options.density) result.counts = result.counts / edges.widths(x.context()) / sum(result.counts);
   return result;
 }
 
@@ -129,8 +144,13 @@ Histogram2d histogram2d(const Array& x, const Array& y, const Bins& x_bins, cons
     refuse("histogram2d: x and y have to be lines of one length, not {} and {}", shape_text(x.shape()),
            shape_text(y.shape()));
   check_weights(name, x, options);
-  const Array x_keys = as_keys(name, x);
-  const Array y_keys = as_keys(name, y);
+  // NumPy puts both into one array first.
+  const DType common = promote(x.dtype(), y.dtype());
+  const auto keys_of = [&](const Array& line) {
+    return as_keys(name, is_inexact(common) && engine_of(x)->has_fp64() ? cast(line, common) : line);
+  };
+  const Array x_keys = keys_of(x);
+  const Array y_keys = keys_of(y);
   const Edges x_edges = edges_for(name, x_keys, x_bins, false);
   const Edges y_edges = edges_for(name, y_keys, y_bins, false);
   const Array row = bins_by_edges(x_keys, x_edges.values);
@@ -143,8 +163,8 @@ Histogram2d histogram2d(const Array& x, const Array& y, const Bins& x_bins, cons
   Histogram2d result{reshape(counts, {x_edges.bins(), y_edges.bins()}), x_edges.on(x.context()),
                      y_edges.on(x.context())};
   if (options.density)
-    result.counts =
-        result.counts / widths(result.x_edges)[{Slice{}, NewAxis{}}] / widths(result.y_edges) / sum(counts);
+    result.counts = result.counts / x_edges.widths(x.context())[{Slice{}, NewAxis{}}] /
+                    y_edges.widths(x.context()) / sum(counts);
   return result;
 }
 

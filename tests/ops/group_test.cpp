@@ -56,6 +56,7 @@ TEST_CASE("histograms' options and refusals") {
   CHECK(json_of("histogram([3, 3], bins=2, density=True)") == "[[0.0, 2.0], [2.5, 3.0, 3.5]]");
   CHECK(json_of("histogram2d([0, 1, 1, 9], [0, 0, 2, 0], bins=(2, [0, 1, 2]), range=((0, 1), None))[0]") ==
         "[[1.0, 0.0], [1.0, 1.0]]");
+  CHECK(json_of("histogram([2**60, 2**60 + 1], bins=array([0, 1, 2]) + 2**60)[0]") == "[1, 1]");
   check_refused("histogram([1, nan])", {"nan", "give a range"});
   check_refused("histogram([1], bins=[2, 1])", {"must not fall"});
   check_refused("histogram([1], bins=0)", {"0 bins"});

@@ -10,7 +10,7 @@ namespace tilecl {
 struct Bins {
   std::int64_t count = 10;
   std::optional<std::pair<double, double>> range{};  ///< By default, from the least item to the largest.
-  std::vector<double> edges{};                       ///< If given, they replace the other two.
+  std::vector<Number> edges{};                       ///< If given, they replace the other two.
 };
 
 struct HistogramOptions {
