@@ -49,8 +49,10 @@ class PieceSort {
     for (const Array& list : pieces.lists) whole_storage(list);
     for (std::size_t at = 0; at < pieces.lists.size(); ++at)
       lists.at(at) = whole_storage(pieces.lists[at])->read_whole(device_);
-    const std::int64_t size =
-        std::clamp<std::int64_t>(power_above(pieces.longest), std::min(few_items, items_), capacity());
+    // A sub-group's worth of work-items with few keys each reads and writes better than a few with many.
+    const bool is_short = pieces.longest <= few_items * std::min<std::int64_t>(group_, 32);
+    const std::int64_t items = is_short ? std::min(few_items, items_) : items_;
+    const std::int64_t size = std::clamp<std::int64_t>(power_above(pieces.longest), items, capacity());
     const auto start_arguments = [&] {
       runtime::Arguments arguments;
       for (const std::int64_t number : {pieces.count, size, pieces.longest})
@@ -67,9 +69,6 @@ class PieceSort {
       if (merges > 0) targets[1].at(line) = device_.allocate(keys_.size() * size_of(results_[line].dtype()));
     }
 
-    // A sub-group's worth of work-items with few keys each reads and writes better than a few with many.
-    const std::int64_t items =
-        size <= few_items * std::min<std::int64_t>(group_, 32) ? std::min(few_items, items_) : items_;
     runtime::Arguments arguments = start_arguments();
     order_.add_flip(arguments);
     arguments.add(whole_storage(keys_)->read_whole(device_));
