@@ -36,6 +36,16 @@ typedef struct {
   uint ticket;
 } Room;
 
+// Keeps a small number for each item, several in a word, so that a larger batch fits the registers.
+INLINE void keep(uint* words, uint bits, uint item, uint number) {
+  const uint word = item * bits / 32, at = item * bits % 32;
+  words[word] = opaque(at > 0 ? words[word] | number << at : number);
+}
+
+INLINE uint kept(const uint* words, uint bits, uint item) {
+  return (words[item * bits / 32] >> item * bits % 32) % (1u << bits);
+}
+
 // A team's keys are neighbours, and its members take them in turn.
 INLINE uint place_of(uint item) {
   return (get_local_id(0) / TEAM * ITEMS + item) * TEAM + get_local_id(0) % TEAM;
@@ -70,7 +80,7 @@ INLINE uint claim_place(local Room* room, uint digit) {
 // A post is 0 until it holds a batch's count of a digit, or the count of all up to that batch.
 #define HAS_OWN (1u << 30)
 #define HAS_ALL (1u << 31)
-#define LOOK_AHEAD 4
+#define LOOK_AHEAD 2
 
 INLINE global uint* post_of(global uint* board, uint span, uint digit) {
   return board + (span + 1) * DIGITS + digit;
@@ -146,16 +156,23 @@ KERNEL void route_digits(uint first_group, uint size, uint share, uint shift, ui
     uint counts[OWN_DIGITS], firsts[OWN_DIGITS];
     plan_stage(&room, board, span, counts, firsts);
 
-    uint places[ITEMS];
+    uint places[(ITEMS + 1) / 2];
     EACH_ITEM {
-      places[item] = claim_place(&room, digit_of(held[item], flip, shift));
-      room.stage.keys[places[item]] = held[item];
+      const uint place = claim_place(&room, digit_of(held[item], flip, shift));
+      room.stage.keys[place] = held[item];
+      if (HAS_PAYLOAD) keep(places, 16, item, place);
     }
+
     payload_t carried[ITEMS];
-    if (HAS_PAYLOAD) EACH_ITEM {
+    if (HAS_PAYLOAD && payload && count == BATCH) {
+      EACH_ITEM carried[item] = (payload + first + place_of(0))[item * TEAM];
+    } else if (HAS_PAYLOAD) {
+      EACH_ITEM {
         const uint position = first + min(place_of(item), count - 1);
         carried[item] = payload ? payload[position] : position;
       }
+    }
+
     EACH_OWN_DIGIT {
 #if LOOKS_BACK
       const uint before = count_before(board, span, digit);
@@ -167,18 +184,23 @@ KERNEL void route_digits(uint first_group, uint size, uint share, uint shift, ui
     }
     barrier(CLK_LOCAL_MEM_FENCE);
 
-    uint destinations[ITEMS];
+    uint digits[(ITEMS + 3) / 4];
     EACH_ITEM {
-      const raw_t key = room.stage.keys[item * GROUP + self];
-      destinations[item] = room.shifts[digit_of(key, flip, shift)] + item * GROUP + self;
-      if (item * GROUP + self < count) routed_keys[destinations[item]] = key;
+      const uint place = item * GROUP + self;
+      const raw_t key = room.stage.keys[place];
+      const uint digit = digit_of(key, flip, shift);
+      if (HAS_PAYLOAD) keep(digits, 8, item, digit);
+      if (place < count) routed_keys[room.shifts[digit] + place] = key;
     }
 #if HAS_PAYLOAD
     barrier(CLK_LOCAL_MEM_FENCE);
-    EACH_ITEM room.stage.payload[places[item]] = carried[item];
+    EACH_ITEM room.stage.payload[kept(places, 16, item)] = carried[item];
     barrier(CLK_LOCAL_MEM_FENCE);
-    EACH_ITEM if (item * GROUP + self < count) routed_payload[destinations[item]] =
-        room.stage.payload[item * GROUP + self];
+    EACH_ITEM {
+      const uint place = item * GROUP + self;
+      if (place < count)
+        routed_payload[room.shifts[kept(digits, 8, item)] + place] = room.stage.payload[place];
+    }
 #endif
     if (LOOKS_BACK) return;
   }

@@ -29,7 +29,7 @@ const std::map<std::string, std::string_view> records{
      "side_queue=0, transfer_threads=12, transfer_kib=2048, unit_rate=125, link_rate=0"},
     {"nvidia",
      "transpose_side=64, fold_group=512, fold_groups_per_unit=3, side_queue=1, unit_rate=16000,"
-     "look_back=1, look_back_ns=2600, bins_group=512, bins_groups_per_unit=3, radix_bytes=112, "
+     "look_back=1, look_back_ns=2600, bins_group=512, bins_groups_per_unit=3, radix_bytes=144, "
      "network_bytes=256"},
     {"intel", "unit_rate=800"},
     {"integrated", "unit_rate=400, link_rate=0"},

@@ -25,15 +25,16 @@ struct Batch {
 
 Batch batch_for(const runtime::Device& device, std::int64_t key_bytes, std::int64_t payload_bytes) {
   constexpr std::int64_t fewest_items = 4;
+  constexpr std::int64_t largest_batch = 1 << 16;
   const runtime::Tuning& tuning = device.tuning();
   const bool has_votes = device.limits().vendor_paths && device.description().compute_capability > 0;
   const std::int64_t staged = std::max<std::int64_t>({key_bytes, payload_bytes, 4});
-  const std::int64_t wanted =
-      std::max(tuning.radix_bytes / (std::max<std::int64_t>(key_bytes, 4) + payload_bytes / 2), fewest_items);
+  const std::int64_t wanted = std::max(tuning.radix_bytes / staged, fewest_items);
   for (std::int64_t group = group_size(device, tuning.radix_group); group >= team; group /= 2) {
     const std::int64_t tables = counts_bytes * (group / team * (has_votes ? 1 : 2) + 1) + 64;
     const std::int64_t items =
-        std::min(wanted, (static_cast<std::int64_t>(device.limits().local) - tables) / (group * staged));
+        std::min({wanted, largest_batch / group,
+                  (static_cast<std::int64_t>(device.limits().local) - tables) / (group * staged)});
     if (items >= fewest_items) return {group, items};
   }
   return {};

@@ -22,8 +22,15 @@ INLINE uint members_alike(uint flag) {
       : "r"(flag));
   return members;
 }
+
+// The same word, which the compiler can no longer take apart again.
+INLINE uint opaque(uint word) {
+  __asm__ volatile("" : "+r"(word));
+  return word;
+}
 #else
 #define SUB_GROUP 1
+INLINE uint opaque(uint word) { return word; }
 #endif
 
 #if PTX >= 7
