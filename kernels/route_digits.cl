@@ -80,23 +80,19 @@ INLINE uint claim_place(local Room* room, uint digit) {
 // A post is 0 until it holds a batch's count of a digit, or the count of all up to that batch.
 #define HAS_OWN (1u << 30)
 #define HAS_ALL (1u << 31)
-#define LOOK_AHEAD 2
 
 INLINE global uint* post_of(global uint* board, uint span, uint digit) {
   return board + (span + 1) * DIGITS + digit;
 }
 
+// Reading several posts at once costs more in traffic than it saves in waiting.
 INLINE uint count_before(global uint* board, uint span, uint digit) {
   uint count = 0;
-  for (int nearest = span - 1; nearest >= 0; nearest -= LOOK_AHEAD) {
-    uint posts[LOOK_AHEAD];
-    UNROLLED for (int back = 0; back < LOOK_AHEAD; ++back) posts[back] =
-        peek_word(post_of(board, max(nearest - back, 0), digit));
-    UNROLLED for (int back = 0; back < LOOK_AHEAD; ++back) {
-      while (posts[back] == 0) posts[back] = peek_word(post_of(board, max(nearest - back, 0), digit));
-      count += posts[back] % HAS_OWN;
-      if (posts[back] >= HAS_ALL) return count;
-    }
+  for (int earlier = span - 1; earlier >= 0; --earlier) {
+    uint post = peek_word(post_of(board, earlier, digit));
+    while (post == 0) post = peek_word(post_of(board, earlier, digit));
+    count += post % HAS_OWN;
+    if (post >= HAS_ALL) break;
   }
   return count;
 }

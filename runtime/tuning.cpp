@@ -16,6 +16,7 @@ const std::map<std::string, std::string_view> records{
      "fold_least_steps=8, fold_least_team=8, fold_columns=32,"
      "scan_group=256, scan_steps=8, scan_groups_per_unit=8, scan_single_batches=4, look_back=0,"
      "bins_group=256, bins_groups_per_unit=6, bins_kib=32, segment_groups_per_unit=64,"
+     "digits_group=256, radix_groups_per_unit=12,"
      "radix_group=256, radix_bytes=48, network_group=128, network_bytes=64, merged_length=65536,"
      "side_queue=0, transfer_threads=12, transfer_kib=4096, unit_rate=8000, link_rate=24000"},
     // A group of one work-item walks a long contiguous run, which the compiler vectorises.
@@ -25,12 +26,13 @@ const std::map<std::string, std::string_view> records{
      "fold_least_steps=1024, fold_least_team=1, fold_columns=1,"
      "scan_group=1, scan_steps=1, scan_groups_per_unit=4, scan_single_batches=4096, look_back=0,"
      "bins_group=1, bins_groups_per_unit=4, bins_kib=512, segment_groups_per_unit=8,"
+     "digits_group=1, radix_groups_per_unit=8,"
      "radix_group=1, radix_bytes=4, network_group=1, network_bytes=128, merged_length=2048,"
      "side_queue=0, transfer_threads=12, transfer_kib=2048, unit_rate=125, link_rate=0"},
     {"nvidia",
      "transpose_side=64, fold_group=512, fold_groups_per_unit=3, side_queue=1, unit_rate=16000,"
-     "look_back=1, look_back_ns=2600, bins_group=512, bins_groups_per_unit=3, radix_bytes=144, "
-     "network_bytes=256"},
+     "look_back=1, look_back_ns=2600, bins_group=512, bins_groups_per_unit=3, "
+     "digits_group=1024, radix_groups_per_unit=2, radix_bytes=144, network_bytes=256"},
     {"intel", "unit_rate=800"},
     {"integrated", "unit_rate=400, link_rate=0"},
 };
@@ -66,6 +68,8 @@ const std::map<std::string, Parameter> parameters{
     {"bins_groups_per_unit", {&Tuning::bins_groups_per_unit, 1, 1024}},
     {"bins_kib", {&Tuning::bins_kib, 1, 1024}},
     {"segment_groups_per_unit", {&Tuning::segment_groups_per_unit, 1, 1024}},
+    {"digits_group", {&Tuning::digits_group, 1, 1024}},
+    {"radix_groups_per_unit", {&Tuning::radix_groups_per_unit, 1, 1024}},
     {"radix_group", {&Tuning::radix_group, 1, 1024}},
     {"radix_bytes", {&Tuning::radix_bytes, 4, 512}},
     {"network_group", {&Tuning::network_group, 1, 1024}},

@@ -37,7 +37,9 @@ struct Tuning {
   std::int64_t bins_kib = 0;  ///< Of local memory for a group's bins.
   std::int64_t segment_groups_per_unit = 0;
 
+  std::int64_t digits_group = 0;  ///< That counts a radix sort's digits.
   std::int64_t radix_group = 0;
+  std::int64_t radix_groups_per_unit = 0;
   std::int64_t radix_bytes = 0;  ///< Of keys that a work-item of a radix sort holds.
   std::int64_t network_group = 0;
   std::int64_t network_bytes = 0;  ///< Of keys that a work-item of a sorting network holds.

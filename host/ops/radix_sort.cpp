@@ -107,7 +107,7 @@ class RadixSort {
   std::int64_t filling_groups() const {
     constexpr std::int64_t fewest_keys = 4096;
     return std::min(static_cast<std::int64_t>(device_.description().compute_units) *
-                        device_.tuning().bins_groups_per_unit * 2,
+                        device_.tuning().radix_groups_per_unit,
                     divide_up(size_, fewest_keys));
   }
 
@@ -121,7 +121,7 @@ class RadixSort {
   Array count(const runtime::Buffer& keys, std::int64_t first_place, std::int64_t places, std::int64_t share,
               std::int64_t columns) {
     const runtime::Tuning& tuning = device_.tuning();
-    const std::int64_t group = group_size(device_, tuning.bins_group);
+    const std::int64_t group = group_size(device_, tuning.digits_group);
     const std::int64_t room =
         std::min<std::int64_t>(tuning.bins_kib << 10, static_cast<std::int64_t>(device_.limits().local));
     Array counts = uninitialised(engine_, {places * digits * columns}, DType::uint32);
