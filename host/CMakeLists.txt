@@ -5,7 +5,8 @@ target_include_directories(tilecl_host PUBLIC include)
 target_compile_definitions(tilecl_host PRIVATE TILECL_VERSION="${PROJECT_VERSION}")
 # No over-aligned state crosses into code from another compiler, so the note about its ABI is noise.
 set_source_files_properties(ops/reducers.cpp PROPERTIES COMPILE_OPTIONS -Wno-psabi)
-target_link_libraries(tilecl_host PUBLIC tilecl_runtime PRIVATE nlohmann_json::nlohmann_json)
+target_link_libraries(tilecl_host PUBLIC tilecl_runtime
+  PRIVATE nlohmann_json::nlohmann_json PkgConfig::formats FastFloat::fast_float ${CSV_LIBRARY})
 
 add_library(tilecl SHARED)
 add_library(tilecl::tilecl ALIAS tilecl)

@@ -1,8 +1,10 @@
 find_package(doctest REQUIRED)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
+list(FILTER sources EXCLUDE REGEX "/fuzzer.cpp$")
 add_executable(tilecl-tests ${sources})
-target_link_libraries(tilecl-tests PRIVATE tilecl_host doctest::doctest nlohmann_json::nlohmann_json OpenCL::OpenCL ${CMAKE_DL_LIBS})
+target_link_libraries(tilecl-tests PRIVATE tilecl_host doctest::doctest nlohmann_json::nlohmann_json OpenCL::OpenCL
+  PkgConfig::formats ${CMAKE_DL_LIBS})
 target_compile_definitions(tilecl-tests PRIVATE
   CL_TARGET_OPENCL_VERSION=120 DOCTEST_CONFIG_SUPER_FAST_ASSERTS SOURCE_FOLDER="${PROJECT_SOURCE_DIR}")
 # The tests' time goes into the kernels; optimising their own code would only slow the build.
@@ -23,6 +25,11 @@ endforeach()
 if(TARGET tilecl-bench)
   add_test(NAME bench COMMAND tilecl-bench --shrink 11 --seconds 0.001)
 endif()
+
+# It links only in the build that tools/fuzz sets up.
+add_executable(tilecl-fuzz EXCLUDE_FROM_ALL fuzz/fuzzer.cpp fuzz/targets.cpp)
+target_link_libraries(tilecl-fuzz PRIVATE tilecl_host)
+target_link_options(tilecl-fuzz PRIVATE -fsanitize=fuzzer)
 
 add_executable(tilecl-example ${PROJECT_SOURCE_DIR}/examples/library.cpp)
 target_link_libraries(tilecl-example PRIVATE tilecl::tilecl)

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <charconv>
 #include <set>
+#include <utility>
 
 #include "host/array/refuse.hpp"
 #include "host/array/shape.hpp"
@@ -23,15 +24,15 @@ class HeaderParser {
  public:
   HeaderParser(std::string_view text, const std::string& name) : rest_(text), name_(name) {}
 
-  NpyHeader parse() {
-    NpyHeader header;
+  Items parse() {
+    Items header{name_};
     std::set<std::string_view> seen;
     expect("{");
     while (!take("}")) {
       const std::string_view key = quoted();
       expect(":");
       if (key == "descr") {
-        header.items = item_format();
+        header.format = item_format();
       } else if (key == "fortran_order") {
         header.fortran_order = take("True");
         if (!header.fortran_order) expect("False");
@@ -115,8 +116,32 @@ class HeaderParser {
 
 }  // namespace
 
-NpyHeader parse_npy_header(std::string_view text, const std::string& name) {
-  return HeaderParser(text, name).parse();
+NpyHeader read_npy_header(const std::string& name, std::uint64_t size, const runtime::Fill& read) {
+  constexpr std::string_view magic = "\x93NUMPY";
+  constexpr std::uint32_t longest_header = 1 << 20;
+  std::uint64_t at = 0;
+  const auto next = [&](std::size_t count) {
+    if (count > size - at) refuse("{} is truncated: it ends within its header; copy or save it again", name);
+    std::string text(count, '\0');
+    read(std::exchange(at, at + count), std::as_writable_bytes(std::span(text)));
+    return text;
+  };
+
+  const std::string start = next(std::min<std::uint64_t>(size, magic.size()));
+  if (!magic.starts_with(start)) {
+    refuse("{} is not a .npy file{}; write it with numpy.save", name,
+           start.starts_with("PK") ? " but a zip archive, as numpy.savez writes" : "");
+  }
+  const int major = static_cast<unsigned char>(next(2)[0]);
+  if (major < 1 || major > 3)
+    refuse("{} is a .npy file of version {}; versions 1 to 3 can be read", name, major);
+  std::uint32_t length = 0;
+  next(major == 1 ? 2 : 4).copy(reinterpret_cast<char*>(&length), sizeof length);
+  if (length > longest_header) refuse("{}: a header of {} bytes passes the limit of 1 MiB", name, length);
+
+  const Items items = HeaderParser(next(length), name).parse();
+  items.check_room(size - at);
+  return {items, at};
 }
 
 std::string npy_prefix(DType dtype, const Shape& shape) {

@@ -1,28 +1,16 @@
 #pragma once
 
-#include <string>
-#include <string_view>
-#include <tilecl/array.hpp>
+#include "host/io/items.hpp"
 
 namespace tilecl::detail {
 
-/// How a file holds its items.
-struct ItemFormat {
-  DType dtype = DType::boolean;
-  bool is_half = false;  ///< float16, which reads as the float32 in `dtype`.
-  bool is_big_endian = false;
-
-  std::size_t bytes() const { return is_half ? 2 : size_of(dtype); }
-};
-
 struct NpyHeader {
-  ItemFormat items;
-  bool fortran_order = false;
-  Shape shape;
+  Items items;              ///< Without their bytes.
+  std::uint64_t start = 0;  ///< Of those.
 };
 
-/// Parses the Python dictionary that describes a .npy file. Errors begin with `name`.
-NpyHeader parse_npy_header(std::string_view text, const std::string& name);
+/// Reads a .npy file of `size` bytes up to its items, from the front and without a gap.
+NpyHeader read_npy_header(const std::string& name, std::uint64_t size, const runtime::Fill& read);
 
 /// All the bytes that precede the items in a .npy file.
 std::string npy_prefix(DType dtype, const Shape& shape);

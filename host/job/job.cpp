@@ -67,7 +67,13 @@ Value param_from(std::string_view text, const Value& declared) {
 }  // namespace
 
 Job Job::from_file(const std::filesystem::path& path) {
-  const std::string text = guarded([&] { return runtime::File::open(path).text(); });
+  const std::string text = guarded([&] {
+    constexpr std::uint64_t largest_job = 64 << 20;
+    const runtime::File file = runtime::File::open(path);
+    if (file.size() > largest_job)
+      refuse("{} passes the limit of 64 MiB for a job; data belongs in inputs", file.name());
+    return file.text();
+  });
   return Job(std::make_shared<JobPlan>(parse_job(text, path.string(), path.parent_path())));
 }
 

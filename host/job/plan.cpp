@@ -1,5 +1,6 @@
 #include "host/job/plan.hpp"
 
+#include "host/job/file_options.hpp"
 #include "host/job/json.hpp"
 #include "host/job/lexer.hpp"
 #include "host/job/names.hpp"
@@ -76,11 +77,11 @@ class JobParser {
 
   std::filesystem::path path(const Json& json) const { return parse_path(json, folder_); }
 
-  JobPlan::Input input(const std::string& name, const Json& entry) const {
+  JobPlan::Input input(const std::string& name, const Json& entry) {
     JobPlan::Input result{name};
     if (entry.is_null()) return result;
     if (!entry.is_object()) return {name, path(entry)};
-    check_keys(entry, {"path", "default", "dtype"});
+    parse_file_options(entry, result);
     if (entry.contains("path") && entry.contains("default")) refuse("give either 'path' or 'default'");
     if (entry.contains("path")) result.path = path(entry["path"]);
     if (entry.contains("default")) {
@@ -88,7 +89,10 @@ class JobParser {
       result.fallback = fallback.is_string() ? expression(fallback.get<std::string>())
                                              : Syntax{.literal = constant_in(fallback)};
     }
-    if (entry.contains("dtype")) result.options.dtype = dtype_named(expect_string(entry["dtype"], "'dtype'"));
+    if (result.labels) {
+      dictionaries_[*result.labels] = *result.labels;
+      dictionaries_.emplace(name, *result.labels);
+    }
     return result;
   }
 
@@ -103,16 +107,22 @@ class JobParser {
 
   JobPlan::Output output(const std::string& name, const Json& entry) const {
     expression(name);
-    if (!entry.is_object()) return {name, path(entry)};
-    check_keys(entry, {"path"});
+    if (!entry.is_object()) return {name, path(entry), {name}};
+    JobPlan::Output result{name, {}, {name}};
+    parse_file_options(entry, result);
     if (!entry.contains("path")) refuse("'path' is missing");
-    return {name, path(entry["path"])};
+    result.path = path(entry["path"]);
+    if (result.labels && !dictionaries_.contains(*result.labels))
+      refuse("no input of categories has the name or the \"labels\" '{}'", excerpt(*result.labels));
+    if (result.labels) result.labels = dictionaries_.at(*result.labels);
+    return result;
   }
 
   const Json& job_;
   const std::filesystem::path& folder_;
   NameChecker names_;
   std::set<std::string> declared_;
+  std::map<std::string, std::string> dictionaries_;  ///< By their own names and those of their inputs.
 };
 
 }  // namespace

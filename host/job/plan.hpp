@@ -23,6 +23,7 @@ struct JobPlan {
     std::optional<std::filesystem::path> path{};
     std::optional<Syntax> fallback{};
     LoadOptions options{};
+    std::optional<std::string> labels{};  ///< For categories, their dictionary: by default the input's name.
   };
   struct Functions {
     ProgramEntry program;
@@ -31,6 +32,8 @@ struct JobPlan {
   struct Output {
     std::string name;
     std::filesystem::path path;
+    SaveOptions options{};
+    std::optional<std::string> labels{};
   };
   struct Print {
     std::string name;

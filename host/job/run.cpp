@@ -1,10 +1,9 @@
 #include "host/job/run.hpp"
 
-#include <list>
-
 #include "host/array/node.hpp"
 #include "host/io/formats.hpp"
 #include "host/job/coerce.hpp"
+#include "host/job/job_files.hpp"
 #include "host/job/step_runner.hpp"
 
 namespace tilecl::detail {
@@ -22,24 +21,26 @@ std::optional<Value> if_known(Work work) {
 
 class Run {
  public:
-  Run(const JobPlan& plan, const Context& context, const RunOptions& options)
+  Run(const JobPlan& plan, const Context& context, const Values& given, const RunOptions& options)
       : plan_(plan),
         context_(context),
         options_(options),
         is_dry_(engine_of(context)->is_dry()),
         interpreter_(context),
-        watch_(context, options) {}
+        watch_(context, options),
+        given_(given),
+        inputs_(plan, context, given),
+        outputs_(plan.outputs) {}
 
-  Values run(const Values& given) {
-    open_outputs();
+  Values run() {
     interpreter_.count_own_streams();
     for (const JobPlan::Param& param : plan_.params) {
-      interpreter_.define(param.name, given.contains(param.name) ? given.at(param.name) : param.value);
+      interpreter_.define(param.name, given_.contains(param.name) ? given_.at(param.name) : param.value);
     }
     compile_functions();
     for (const JobPlan::Input& input : plan_.inputs) {
       watch_(fmt::format("input '{}'", input.name),
-             [&] { interpreter_.define(input.name, if_known([&] { return read(input, given); })); });
+             [&] { interpreter_.define(input.name, if_known([&] { return read(input); })); });
     }
     StepRunner(interpreter_, watch_).run(*plan_.steps);
     for (const JobPlan::Print& print : plan_.prints) {
@@ -66,25 +67,13 @@ class Run {
     if (value) results_.insert_or_assign(name, *value);
   }
 
-  /// Before the work, so that a wrong path costs none of it.
-  void open_outputs() {
-    std::map<std::filesystem::path, std::string> owners;
-    for (const JobPlan::Output& output : plan_.outputs) {
-      at_place(fmt::format("output '{}'", output.name), [&] {
-        check_output_format(output.path);
-        const auto owner = owners.emplace(drafts_.emplace_back(output.path).target(), output.name);
-        if (!owner.second)
-          refuse("{} is also the path of the output '{}'", output.path.string(), owner.first->second);
-      });
-    }
-  }
-
-  Value read(const JobPlan::Input& input, const Values& given) {
+  Value read(const JobPlan::Input& input) {
+    const std::optional<DType> dtype = input.labels ? DType::int32 : input.options.dtype;
     const auto typed = [&](const Value& value) {
-      return input.options.dtype ? to_array(context_, value, "the value", input.options.dtype) : value;
+      return dtype ? to_array(context_, value, "the value", dtype) : value;
     };
-    if (given.contains(input.name)) return typed(given.at(input.name));
-    if (input.path) return load(context_, *input.path, input.options);
+    if (given_.contains(input.name)) return typed(given_.at(input.name));
+    if (input.path) return inputs_.load(input);
     if (input.fallback) return typed(interpreter_.evaluate(*input.fallback));
     if (is_dry_) throw ValueUnknown{};
     refuse("it is required; give it with --input {}=FILE", input.name);
@@ -98,24 +87,32 @@ class Run {
     return value;
   }
 
+  /// Without a file to take labels from, the codes are written.
+  std::optional<std::vector<std::string>> labels_for(const JobPlan::Output& output) const {
+    if (const auto* labels = inputs_.labels(*output.labels)) return *labels;
+    if (!is_dry_)
+      engine_of(context_)->notice(fmt::format(
+          "no file has given the labels '{}', so '{}' is written as codes", *output.labels, output.name));
+    return std::nullopt;
+  }
+
   void write_outputs() {
-    auto draft = drafts_.begin();
     for (const JobPlan::Output& output : plan_.outputs) {
       watch_(fmt::format("output '{}'", output.name), [&] {
         const auto value = if_known([&] { return interpreter_.evaluate({Syntax::Kind::name, output.name}); });
         keep(output.name, value);
         if (!value) return;
-        const Array items = to_array(context_, *value, "the value");
-        if (!is_dry_) write_draft(items, *draft);
+        Saved saved{to_array(context_, *value, "the value"), output.options};
+        if (output.labels) saved.options.labels = labels_for(output);
+        check_output(saved, output.path);
+        if (!is_dry_) outputs_.write(output, std::move(saved));
       });
-      ++draft;
     }
     if (is_dry_) return;
     if (options_.on_results) options_.on_results(results_);
     context_.finish();
     engine_of(context_)->monitor().check();
-    for (runtime::DraftFile& finished : drafts_) finished.seal();
-    for (runtime::DraftFile& finished : drafts_) finished.publish();
+    outputs_.publish();
   }
 
   const JobPlan& plan_;
@@ -124,14 +121,16 @@ class Run {
   bool is_dry_;
   Interpreter interpreter_;
   StepWatch watch_;
-  std::list<runtime::DraftFile> drafts_;
+  const Values& given_;
+  JobInputs inputs_;
+  JobOutputs outputs_;
   Values results_;
 };
 
 }  // namespace
 
 Values run_job(const JobPlan& plan, const Context& context, const Values& given, const RunOptions& options) {
-  return at_place(plan.label, [&] { return Run(plan, context, options).run(given); });
+  return at_place(plan.label, [&] { return Run(plan, context, given, options).run(); });
 }
 
 }  // namespace tilecl::detail

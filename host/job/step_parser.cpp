@@ -68,9 +68,11 @@ class StepParser {
   explicit StepParser(const path& folder) : folder_(folder) {}
 
   /// Inner steps are numbered 2.1, 2.2 and so on, through the `else` too.
-  Steps steps(const Json& list, const std::string& outer, std::size_t before = 0) const {
+  Steps steps(const Json& list, const std::string& outer, std::size_t before = 0) {
+    constexpr int most_steps = 100000;
     Steps result;
     for (const Json& json : list) {
+      if (++count_ > most_steps) refuse("the job passes the limit of {} steps; use a loop", most_steps);
       const std::string number = outer + std::to_string(before + result.size() + 1);
       Step& step = result.emplace_back(Step{fmt::format("step {} ({})", number, excerpt(title(json))), {}});
       at_place(step.label, [&] { parse(step, json, number + '.'); });
@@ -87,7 +89,7 @@ class StepParser {
     return json.dump();
   }
 
-  void parse(Step& step, const Json& json, const std::string& outer) const {
+  void parse(Step& step, const Json& json, const std::string& outer) {
     constexpr int usual_limit = 1000000;
     const auto inner = [&](const char* key, std::size_t before = 0) {
       return steps(expect(required(json, key), Type::array, fmt::format("'{}'", key)), outer, before);
@@ -120,6 +122,7 @@ class StepParser {
   }
 
   const path& folder_;
+  int count_ = 0;
 };
 
 }  // namespace

@@ -1,3 +1,4 @@
+#include <tilecl/elementwise.hpp>
 #include <tilecl/order.hpp>
 
 #include "host/job/table.hpp"
@@ -39,8 +40,10 @@ void add_order(Table& table) {
       [](const Call& call) -> Value { return unique(call.array("x")); });
   add("unique_counts(x)", "(the distinct items, their counts).",
       [](const Call& call) { return tuple_of(unique_counts(call.array("x"))); });
-  add("isin(x, candidates)", "Whether each item is among the candidates.",
-      [](const Call& call) -> Value { return isin(call.array("x"), call.array("candidates")); });
+  add("isin(x, candidates)", "Whether each item is among the candidates.", [](const Call& call) -> Value {
+    if (call["candidates"].number() != nullptr) return call.array("x") == call.operand("candidates");
+    return isin(call.array("x"), call.array("candidates"));
+  });
   add("intersect1d(a, b)", "The distinct items that are in both, sorted.",
       [](const Call& call) -> Value { return intersect1d(call.array("a"), call.array("b")); });
   add("median(x, *, axis=None, keepdims=False)", "The middle item, or the mean of the middle two.",

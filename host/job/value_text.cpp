@@ -1,8 +1,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <cmath>
-#include <cstring>
+
 #include <nlohmann/json.hpp>
 #include <tilecl/reshape.hpp>
 #include <tilecl/value.hpp>
@@ -10,33 +9,13 @@
 #include "host/array/convert.hpp"
 #include "host/array/refuse.hpp"
 #include "host/array/shape.hpp"
+#include "host/io/item_text.hpp"
 #include "host/ops/indexing.hpp"
 
 namespace tilecl {
 namespace {
 
 using namespace detail;
-
-enum class Style { text, json };
-
-/// The shortest digits that read back as the same T.
-template <class T>
-std::string item_text(T value, Style style) {
-  if constexpr (std::is_same_v<T, bool>) {
-    return style == Style::json ? fmt::format("{}", value) : number_text(value);
-  } else if constexpr (std::is_integral_v<T>) {
-    return fmt::format("{}", value);
-  } else if constexpr (std::is_floating_point_v<T>) {
-    const std::string digits = std::isnan(value) ? "nan" : fmt::format("{}", value);
-    if (!std::isfinite(value)) return style == Style::json ? '"' + digits + '"' : digits;
-    return digits.find_first_of(".e") == std::string::npos ? digits + ".0" : digits;
-  } else {
-    const std::string real = item_text(value.real(), style);
-    const std::string imaginary = item_text(value.imag(), style);
-    if (style == Style::json) return fmt::format("[{}, {}]", real, imaginary);
-    return fmt::format("{}{}{}j", real, imaginary.starts_with('-') ? "" : "+", imaginary);
-  }
-}
 
 class ArrayPrinter {
  public:
@@ -79,10 +58,7 @@ class ArrayPrinter {
 
   void write(std::size_t axis) {
     if (axis == shape_.size()) {
-      text_ += with_type(dtype_, [&]<class T>(T value) {
-        std::memcpy(&value, &items_[next_++ * sizeof value], sizeof value);
-        return item_text(value, style_);
-      });
+      text_ += item_text(&items_[next_++ * size_of(dtype_)], dtype_, style_);
       return;
     }
     const bool breaks_lines = style_ == Style::text && axis + 1 < shape_.size();

@@ -6,9 +6,13 @@
 
 namespace tilecl::detail {
 
-KeyOrder::KeyOrder(std::string_view function, DType dtype, bool descending) : dtype_(dtype) {
+void check_has_order(std::string_view function, DType dtype) {
   if (kind_of(dtype) == Kind::complex)
     refuse("{} does not take {}; take real(), imag() or abs() first", function, name_of(dtype));
+}
+
+KeyOrder::KeyOrder(std::string_view function, DType dtype, bool descending) : dtype_(dtype) {
+  check_has_order(function, dtype);
   const std::uint64_t sign = std::uint64_t{1} << (8 * key_bytes() - 1);
   if (kind_of(dtype) == Kind::integer && !is_unsigned(dtype)) flip_ = sign;
   if (descending) flip_ ^= sign | (sign - 1);

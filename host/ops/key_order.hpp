@@ -5,6 +5,9 @@
 
 namespace tilecl::detail {
 
+/// Refuses a complex type.
+void check_has_order(std::string_view function, DType dtype);
+
 /// The order of one type's keys, for kernels/lib/order.cl and for the host.
 class KeyOrder {
  public:

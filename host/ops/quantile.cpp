@@ -8,6 +8,7 @@
 #include "host/array/fuse.hpp"
 #include "host/array/node.hpp"
 #include "host/array/shape.hpp"
+#include "host/ops/key_order.hpp"
 
 namespace tilecl {
 
@@ -19,8 +20,7 @@ namespace {
 class Ranked {
  public:
   Ranked(std::string_view name, const Array& x, const ReduceOptions& options) : sorted_(x) {
-    if (kind_of(x.dtype()) == Kind::complex)
-      refuse("{} does not take {}; take real(), imag() or abs() first", name, name_of(x.dtype()));
+    check_has_order(name, x.dtype());
     const std::vector<std::size_t> reduced = normal_axes(name, options.axis, x.shape().size());
     std::vector<int> order;
     Shape shape;
@@ -75,11 +75,12 @@ Array median(const Array& x, const ReduceOptions& options) {
 }
 
 Array quantile(const Array& x, const Operand& q, const ReduceOptions& options) {
+  check_has_order("quantile's q", q.number() != nullptr ? default_type(*q.number()) : q.array()->dtype());
   const Ranked items("quantile", x, options);
   const DType dtype = items[0].dtype();
   if (q.number() != nullptr) return items.quantile(as<double>(*q.number()), dtype);
   const Array& shares = *q.array();
-  const DType wider = engine_of(x)->by_default(promote(dtype, real_part(shares.dtype())));
+  const DType wider = engine_of(x)->by_default(promote(dtype, shares.dtype()));
   std::vector<Array> results;
   for (const double share : shares.to_vector<double>()) results.push_back(items.quantile(share, wider));
   Shape shape = items[0].shape();

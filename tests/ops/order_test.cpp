@@ -133,6 +133,31 @@ TEST_CASE("searches, in a table of several chunks too") {
   }
 }
 
+TEST_CASE("many keys in a table of many chunks") {
+  std::vector<int> table(5001);
+  for (std::size_t at = 0; at < table.size(); ++at) table[at] = static_cast<int>(at / 300 * 2);
+  std::vector<int> values(700);
+  for (std::size_t at = 0; at < values.size(); ++at) values[at] = static_cast<int>(at * 7 % 37) - 2;
+  const Context& on = context(support::tiny_limits);
+  const auto left = searchsorted(array(on, table), array(on, values)).to_vector<std::int64_t>();
+  const auto found = isin(array(on, values), array(on, table)).to_vector<bool>();
+  for (std::size_t at = 0; at < values.size(); ++at) {
+    CHECK(left[at] == std::ranges::lower_bound(table, values[at]) - table.begin());
+    CHECK(found[at] == std::ranges::binary_search(table, values[at]));
+  }
+}
+
+TEST_CASE("searches compare exactly") {
+  CHECK(
+      json_of(
+          "searchsorted(uint64(2**60 + arange(3)), [-1, 2**60 + 2]), searchsorted([-1, 5], uint64(2**63))") ==
+      "[[0, 2], 2]");
+  CHECK(json_of("searchsorted(float32([0.7, 0.8]), 0.7), isin(float32([0.1]), 0.1), isin([1], uint64(1))") ==
+        "[0, [true], [true]]");
+  check_refused("unique([1j])", {"unique"});
+  check_refused("quantile([1], 0.5j)", {"q", "complex"});
+}
+
 TEST_CASE("what is built on sorts") {
   CHECK(typed_json_of("sort(int8([[3, -1], [-128, 127]]), axis=0, descending=True)") ==
         "int8 [[3, 127], [-128, -1]]");

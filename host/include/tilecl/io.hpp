@@ -2,20 +2,67 @@
 
 #include <filesystem>
 #include <optional>
+#include <string>
 #include <tilecl/array.hpp>
+#include <variant>
+#include <vector>
+
+// A path's ending chooses the format; docs/files.md describes each, and its options.
 
 namespace tilecl {
 
+/// A table's column, by its name or by its index from 0. Negative ones count from the end.
+using Column = std::variant<std::int64_t, std::string>;
+
+/// What is left out is recognised from the file.
 struct LoadOptions {
-  std::optional<DType> dtype{};  ///< Converts the items as they are read.
+  std::optional<DType> dtype{};  ///< Converts the items as they are read. A raw file needs it.
+  std::string key{};             ///< The member of a .npz or the dataset of a .h5; a * in it stacks.
+
+  // For tables.
+  std::vector<Column> columns{};
+  std::optional<Column> column{};  ///< In place of `columns`, for a 1-D result.
+  bool ragged = false;             ///< Gives n x 2 items: each field's line index, and the field.
+  std::optional<std::int64_t> skip_rows{};
+  std::optional<char> delimiter{};  ///< A space stands for any run of spaces and tabs.
+  std::optional<char> decimal{};
+  std::optional<bool> header{};
+  std::string encoding{};  ///< As iconv names it; UTF-8 if empty.
+
+  // For raw files.
+  std::optional<Shape> shape{};  ///< One extent may be -1.
+  std::uint64_t offset = 0;      ///< Bytes before the first item.
 };
 
-/// Opens a .npy file, whose items are read on demand. It may be replaced, renamed or deleted afterwards;
-/// changing it in place makes later reads fail.
+/// A * in the path stacks the matching files, in natural order, along a new first axis. Binary files are read
+/// on demand, and changing one in place makes later reads fail.
 TILECL_API Array load(const Context& context, const std::filesystem::path& path,
                       const LoadOptions& options = {});
 
-/// Writes a .npy file, which appears whole or not at all.
-TILECL_API void save(const Array& x, const std::filesystem::path& path);
+struct TableFile {
+  std::filesystem::path path;
+  LoadOptions options{};
+};
+
+struct Categories {
+  std::vector<Array> codes;         ///< For each table, int32 positions in `labels`.
+  std::vector<std::string> labels;  ///< In byte order.
+};
+
+/// Reads the cells of tables as labels, with one dictionary for all of them.
+TILECL_API Categories load_categories(const Context& context, const std::vector<TableFile>& tables);
+
+struct SaveOptions {
+  std::string key{};  ///< The dataset of a .h5; "data" if empty.
+
+  // For .csv files.
+  std::optional<char> delimiter{};                   ///< By default a comma, or a tab in a .tsv.
+  std::vector<std::string> columns{};                ///< The header, if there is to be one.
+  std::optional<std::vector<std::string>> labels{};  ///< Writes codes as this text.
+  bool ragged = false;                               ///< The inverse of LoadOptions::ragged.
+};
+
+/// Writes a .npy, .h5, .csv, .json, .png or .bin file, which appears whole or not at all.
+TILECL_API void save(const Array& x, const std::filesystem::path& path, const SaveOptions& options = {});
 
 }  // namespace tilecl

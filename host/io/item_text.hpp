@@ -1,0 +1,41 @@
+#pragma once
+
+#include <fmt/core.h>
+
+#include <cmath>
+#include <cstring>
+#include <string>
+
+#include "host/array/types.hpp"
+
+namespace tilecl::detail {
+
+enum class Style { text, json };
+
+/// The shortest digits that read back as the same T, in any locale.
+template <class T>
+std::string item_text(T value, Style style) {
+  if constexpr (std::is_same_v<T, bool>) {
+    return style == Style::json ? fmt::format("{}", value) : value ? "True" : "False";
+  } else if constexpr (std::is_integral_v<T>) {
+    return fmt::format("{}", value);
+  } else if constexpr (std::is_floating_point_v<T>) {
+    const std::string digits = std::isnan(value) ? "nan" : fmt::format("{}", value);
+    if (!std::isfinite(value)) return style == Style::json ? '"' + digits + '"' : digits;
+    return digits.find_first_of(".e") == std::string::npos ? digits + ".0" : digits;
+  } else {
+    const std::string real = item_text(value.real(), style);
+    const std::string imaginary = item_text(value.imag(), style);
+    if (style == Style::json) return fmt::format("[{}, {}]", real, imaginary);
+    return fmt::format("{}{}{}j", real, imaginary.starts_with('-') ? "" : "+", imaginary);
+  }
+}
+
+inline std::string item_text(const std::byte* item, DType dtype, Style style) {
+  return with_type(dtype, [&]<class T>(T value) {
+    std::memcpy(&value, item, sizeof value);
+    return item_text(value, style);
+  });
+}
+
+}  // namespace tilecl::detail

@@ -1,0 +1,167 @@
+#include "host/io/items.hpp"
+
+#include <algorithm>
+#include <bit>
+#include <cmath>
+#include <cstring>
+#include <numeric>
+#include <tilecl/reshape.hpp>
+
+#include "host/array/evaluate.hpp"
+#include "host/array/shape.hpp"
+#include "host/array/storage.hpp"
+
+namespace tilecl::detail {
+namespace {
+
+static_assert(std::endian::native == std::endian::little);
+
+using Bytes = std::shared_ptr<const runtime::Store>;
+
+float half_to_float(std::uint16_t bits) {
+  const int exponent = bits >> 10 & 31;
+  const auto fraction = static_cast<float>(bits & 1023);
+  const float size = exponent == 31  ? (fraction == 0 ? INFINITY : NAN)
+                     : exponent == 0 ? std::ldexp(fraction, -24)
+                                     : std::ldexp(fraction + 1024, exponent - 25);
+  return bits >> 15 != 0 ? -size : size;
+}
+
+class Converted : public runtime::Store {
+ public:
+  Converted(Bytes source, const ItemFormat& format, DType dtype)
+      : source_(std::move(source)), format_(format), dtype_(dtype) {}
+
+  void read(std::uint64_t at, std::span<std::byte> bytes) const override {
+    const std::size_t count = bytes.size() / size_of(dtype_);
+    std::vector<std::byte> raw(count * format_.bytes());
+    source_->read(at / size_of(dtype_) * format_.bytes(), raw);
+    if (format_.is_big_endian) swap_bytes(raw);
+    if (format_.is_half) return widen_halves(raw, bytes);
+    convert(raw.data(), format_.dtype, bytes.data(), dtype_, count);
+  }
+
+ private:
+  void swap_bytes(std::span<std::byte> raw) const {
+    const std::size_t word = format_.bytes() / (kind_of(format_.dtype) == Kind::complex ? 2 : 1);
+    for (std::size_t at = 0; at < raw.size(); at += word) std::ranges::reverse(raw.subspan(at, word));
+  }
+
+  void widen_halves(std::span<const std::byte> raw, std::span<std::byte> bytes) const {
+    std::vector<float> singles(raw.size() / 2);
+    for (std::size_t item = 0; item < singles.size(); ++item) {
+      std::uint16_t bits = 0;
+      std::memcpy(&bits, &raw[2 * item], 2);
+      singles[item] = half_to_float(bits);
+    }
+    convert(std::as_bytes(std::span(singles)).data(), DType::float32, bytes.data(), dtype_, singles.size());
+  }
+
+  Bytes source_;
+  ItemFormat format_;
+  DType dtype_;
+};
+
+class Stacked : public runtime::Store {
+ public:
+  Stacked(std::vector<Bytes> members, std::uint64_t member_bytes)
+      : members_(std::move(members)), member_bytes_(member_bytes) {}
+
+  void read(std::uint64_t at, std::span<std::byte> bytes) const override {
+    while (!bytes.empty()) {
+      const std::size_t count = std::min(bytes.size(), member_bytes_ - at % member_bytes_);
+      members_[at / member_bytes_]->read(at % member_bytes_, bytes.first(count));
+      bytes = bytes.subspan(count);
+      at += count;
+    }
+  }
+
+ private:
+  std::vector<Bytes> members_;
+  std::uint64_t member_bytes_;
+};
+
+/// A bool's byte may hold anything, and so is always converted.
+Bytes bytes_as(const Items& items, DType dtype) {
+  const ItemFormat& format = items.format;
+  const bool is_ready =
+      format.dtype == dtype && !format.is_half && !format.is_big_endian && dtype != DType::boolean;
+  return is_ready ? items.bytes : std::make_shared<Converted>(items.bytes, format, dtype);
+}
+
+DType type_for(Engine& engine, const Items& first, DType own, std::optional<DType> wanted) {
+  if (first.format.is_half && !wanted)
+    engine.notice(fmt::format("{} holds float16, which is read as float32", first.name));
+  return engine.required(wanted.value_or(own), first.name);
+}
+
+/// With `fortran_order`, the axes after the first `outer` lie reversed.
+Array array_over(const Context& context, const Bytes& bytes, DType dtype, Shape shape, bool fortran_order,
+                 int outer) {
+  std::vector<int> axes(shape.size());
+  std::iota(axes.begin(), axes.end(), 0);
+  if (fortran_order) {
+    std::reverse(shape.begin() + outer, shape.end());
+    std::reverse(axes.begin() + outer, axes.end());
+  }
+  const std::shared_ptr<Engine>& engine = engine_of(context);
+  const Array items = engine->locked([&] {
+    return make_array(engine,
+                      stored(shape, std::make_shared<Storage>(engine, dtype, count_items(shape), bytes)));
+  });
+  return fortran_order ? transpose(items, axes) : items;
+}
+
+/// A copy in the other order, for a member that differs from its stack.
+Bytes reordered(const Context& context, const Items& items, DType dtype) {
+  Engine& engine = *engine_of(context);
+  if (engine.is_dry() || items.shape.size() < 2 || count_items(items.shape) == 0)
+    return bytes_as(items, dtype);
+  const Array x = array_of(context, items, dtype);
+  const auto copy = engine.locked([&] { return engine.host_memory().allocate(x.size() * size_of(dtype)); });
+  read_items(items.fortran_order ? x : transpose(x),
+             [&](std::uint64_t at, std::span<const std::byte> piece) { copy->write(at, piece); });
+  return copy;
+}
+
+}  // namespace
+
+std::uint64_t Items::byte_count() const { return count_items(shape) * format.bytes(); }
+
+void Items::check_room(std::uint64_t room) const {
+  if (byte_count() > room) {
+    refuse("{} is truncated: its shape {} needs {} bytes, but it has room for {}; copy or save it again",
+           name, shape_text(shape), byte_count(), room);
+  }
+}
+
+Array array_of(const Context& context, const Items& items, std::optional<DType> dtype) {
+  const DType type = type_for(*engine_of(context), items, items.format.dtype, dtype);
+  return array_over(context, bytes_as(items, type), type, items.shape, items.fortran_order, 0);
+}
+
+Array stack_of(const Context& context, const std::vector<Items>& members, std::optional<DType> dtype) {
+  const Items& first = members.front();
+  DType common = first.format.dtype;
+  for (const Items& member : members) {
+    if (member.shape != first.shape) {
+      refuse("cannot stack {} of shape {} on {} of shape {}; narrow the pattern", member.name,
+             shape_text(member.shape), first.name, shape_text(first.shape));
+    }
+    common = promote(common, member.format.dtype);
+  }
+  Shape shape = first.shape;
+  shape.insert(shape.begin(), std::ssize(members));
+  check_shape(first.name, shape);
+
+  const DType type = type_for(*engine_of(context), first, common, dtype);
+  std::vector<Bytes> parts;
+  parts.reserve(members.size());
+  for (const Items& member : members)
+    parts.push_back(member.fortran_order == first.fortran_order ? bytes_as(member, type)
+                                                                : reordered(context, member, type));
+  const auto bytes = std::make_shared<Stacked>(std::move(parts), count_items(first.shape) * size_of(type));
+  return array_over(context, bytes, type, shape, first.fortran_order, 1);
+}
+
+}  // namespace tilecl::detail

@@ -1,0 +1,40 @@
+#pragma once
+
+#include <string_view>
+#include <tilecl/dtype.hpp>
+
+namespace tilecl::detail::table {
+
+enum class Cell : char {
+  empty,
+  missing,  ///< NA and its like.
+  number,
+  unfit,  ///< A number that the type cannot hold exactly.
+  word,
+};
+
+/// How a table writes its numbers.
+struct Notation {
+  char decimal = '.';
+  bool is_settled = false;  ///< Only then is the other mark taken to part thousands.
+
+  bool operator==(const Notation&) const = default;
+};
+
+/// Stores the cell's number in `item`, or NaN for an empty or missing cell if the type has that.
+using CellReader = Cell (*)(std::string_view text, Notation notation, std::byte* item);
+
+CellReader reader_for(DType dtype);
+
+template <Element T>
+Cell read_cell(std::string_view text, Notation notation, T& value) {
+  return reader_for(dtype_of<T>())(text, notation, reinterpret_cast<std::byte*>(&value));
+}
+
+/// Without spaces, tabs and no-break spaces at either end.
+std::string_view trimmed(std::string_view text);
+
+/// Such as #N/A or #DIV/0!, which start no comment.
+bool is_spreadsheet_error(std::string_view text);
+
+}  // namespace tilecl::detail::table

@@ -1,0 +1,77 @@
+#include "host/io/table/labels.hpp"
+
+#include <algorithm>
+#include <cstring>
+#include <numeric>
+
+#include "host/array/refuse.hpp"
+
+namespace tilecl::detail::table {
+namespace {
+
+class Recoded : public runtime::Store {
+ public:
+  Recoded(std::shared_ptr<const runtime::Store> items, std::shared_ptr<const std::vector<std::int32_t>> codes,
+          std::size_t stride)
+      : items_(std::move(items)), codes_(std::move(codes)), step_(stride * sizeof(std::int32_t)) {}
+
+  void read(std::uint64_t at, std::span<std::byte> bytes) const override {
+    items_->read(at, bytes);
+    std::int32_t code = 0;
+    for (std::size_t place = step_ - sizeof code - at % step_; place < bytes.size(); place += step_) {
+      std::memcpy(&code, &bytes[place], sizeof code);
+      std::memcpy(&bytes[place], &(*codes_)[code], sizeof code);
+    }
+  }
+
+ private:
+  std::shared_ptr<const runtime::Store> items_;
+  std::shared_ptr<const std::vector<std::int32_t>> codes_;
+  std::size_t step_;
+};
+
+bool needs_apostrophe(std::string_view label) {
+  constexpr std::size_t exact_digits = 11;
+  constexpr auto none = std::string_view::npos;
+  label.remove_prefix(std::min(label.find_first_not_of("' "), label.size()));
+  if (label.find_first_of("=+-@\t\r") == 0) return true;
+  const bool stays_the_same = label.find_first_not_of("0123456789") == none && label.size() <= exact_digits &&
+                              (label.size() == 1 || !label.starts_with('0'));
+  return !stays_the_same && label.find_first_of("0123456789.") == 0 &&
+         label.find_first_not_of("0123456789.,+-/:eE% ") == none;
+}
+
+}  // namespace
+
+std::int32_t Dictionary::code_of(std::string_view label) {
+  if (const auto known = codes_.find(label); known != codes_.end()) return known->second;
+  if (labels_.size() == INT32_MAX) refuse("the labels pass the limit of 2**31");
+  const auto added = codes_.emplace(label, static_cast<std::int32_t>(labels_.size())).first;
+  labels_.push_back(&added->first);
+  return added->second;
+}
+
+std::shared_ptr<const runtime::Store> Dictionary::recoded(std::shared_ptr<const runtime::Store> items,
+                                                          std::size_t stride) const {
+  return std::make_shared<Recoded>(std::move(items), final_codes_, stride);
+}
+
+std::vector<std::string> Dictionary::finish() {
+  std::vector<std::pair<std::string_view, std::int32_t>> order(codes_.begin(), codes_.end());
+  std::ranges::sort(order);
+  std::vector<std::string> sorted;
+  final_codes_->resize(order.size());
+  for (const auto& [label, code] : order) {
+    (*final_codes_)[code] = static_cast<std::int32_t>(sorted.size());
+    sorted.emplace_back(label);
+  }
+  return sorted;
+}
+
+std::string as_written(const std::string& label) { return needs_apostrophe(label) ? '\'' + label : label; }
+
+std::string_view as_read(std::string_view cell) {
+  return cell.starts_with('\'') && needs_apostrophe(cell) ? cell.substr(1) : cell;
+}
+
+}  // namespace tilecl::detail::table

@@ -1,0 +1,32 @@
+#pragma once
+
+#include <tilecl/io.hpp>
+
+#include "host/io/input_file.hpp"
+#include "host/io/table/cells.hpp"
+
+namespace tilecl::detail::table {
+
+/// How one file lays its table out.
+struct Layout {
+  char delimiter = ',';
+  Notation notation{};
+  std::int64_t first_line = 1;  ///< Of the data.
+  std::size_t width = 0;
+  std::size_t least_width = 0;       ///< A row may leave out the empty columns at the end.
+  std::vector<std::string> names{};  ///< One for each column, or none.
+  std::vector<bool> is_text{};       ///< As far as the first rows tell.
+  std::vector<std::string> notices{};
+
+  /// "'name'", or the index.
+  std::string title(std::size_t column) const;
+  /// The index of a column that the user names.
+  std::size_t find(const Column& column, const std::string& file) const;
+};
+
+/// Recognises from the first rows whatever the options leave open, and refuses what is ambiguous.
+Layout layout_of(const InputFile& file, LoadOptions options, bool as_labels);
+
+std::vector<Column> columns_in(const LoadOptions& options);
+
+}  // namespace tilecl::detail::table

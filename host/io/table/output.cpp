@@ -1,0 +1,127 @@
+#include <csv.h>
+
+#include <algorithm>
+#include <boost/algorithm/string/predicate.hpp>
+
+#include "host/array/convert.hpp"
+#include "host/array/node.hpp"
+#include "host/array/shape.hpp"
+#include "host/io/item_text.hpp"
+#include "host/io/table/labels.hpp"
+#include "host/io/table/rows.hpp"
+#include "host/io/writers.hpp"
+
+namespace tilecl::detail {
+namespace {
+
+std::int64_t width_of(const Array& x) { return x.ndim() == 2 ? x.shape()[1] : 1; }
+
+class TableWriter {
+ public:
+  TableWriter(const Saved& saved, const runtime::File& file)
+      : items_(saved.items),
+        options_(saved.options),
+        dtype_(items_.dtype() == DType::boolean ? DType::uint8 : items_.dtype()),
+        delimiter_(1, options_.delimiter.value_or(
+                          boost::iends_with(file.name(), ".tsv", std::locale::classic()) ? '\t' : ',')),
+        out_(file) {
+    if (!options_.labels) return;
+    for (const std::string& label : *options_.labels) labels_.push_back(quoted(table::as_written(label)));
+  }
+
+  void write() {
+    for (const std::string& name : options_.columns) {
+      out_.add(quoted(name.find_first_of("=+-@") == 0 ? table::as_written(name) : name));
+      out_.add(&name == &options_.columns.back() ? "\n" : delimiter_);
+    }
+    const std::size_t row_bytes = width_of(items_) * size_of(dtype_);
+    in_order(items_, dtype_, width_of(items_), [&](std::span<const std::byte> bytes) {
+      for (std::size_t at = 0; at < bytes.size(); at += row_bytes)
+        options_.ragged ? add_pair(&bytes[at]) : add_row(bytes.subspan(at, row_bytes));
+    });
+    if (options_.ragged && items_.size() > 0) out_.add("\n");
+    out_.flush();
+  }
+
+ private:
+  /// Whatever a reader might cut, trim or take for a comment goes in quotes.
+  std::string quoted(const std::string& text) const {
+    const bool is_plain = !text.empty() &&
+                          text.find_first_of("\"\r\n\t,;|" + delimiter_) == std::string::npos &&
+                          text.find_first_of("# ") != 0 && !text.ends_with(' ');
+    if (is_plain) return text;
+    std::string cell(csv_write(nullptr, 0, text.data(), text.size()), '\0');
+    csv_write(cell.data(), cell.size(), text.data(), text.size());
+    return cell;
+  }
+
+  /// Negative if it is no whole number.
+  std::int64_t whole(const std::byte* item) const {
+    Scalar value{dtype_};
+    std::copy_n(item, size_of(dtype_), value.bytes.begin());
+    const auto number = as<double>(number_of(value));
+    return number == std::trunc(number) && std::abs(number) < 0x1p53 ? static_cast<std::int64_t>(number) : -1;
+  }
+
+  void add_cell(const std::byte* item) {
+    if (!options_.labels) return out_.add(item_text(item, dtype_, Style::text));
+    const std::int64_t code = whole(item);
+    if (code < 0 || code >= std::ssize(labels_))
+      refuse("{} is no code of the {} labels", item_text(item, dtype_, Style::text), labels_.size());
+    out_.add(labels_[code]);
+  }
+
+  void add_row(std::span<const std::byte> row) {
+    for (std::size_t at = 0; at < row.size(); at += size_of(dtype_)) {
+      if (at > 0) out_.add(delimiter_);
+      add_cell(&row[at]);
+    }
+    out_.add("\n");
+  }
+
+  void add_pair(const std::byte* pair) {
+    const std::int64_t index = whole(pair);
+    if (index < line_ || index > INT32_MAX) {
+      refuse(
+          "ragged lines need whole line indexes from 0 to the limit of 2**31 that never fall, but {} follows "
+          "{}; sort the rows by them",
+          item_text(pair, dtype_, Style::text), line_);
+    }
+    if (index == line_ && has_started_) out_.add(delimiter_);
+    for (; line_ < index; ++line_) out_.add("\n");
+    has_started_ = true;
+    add_cell(pair + size_of(dtype_));
+  }
+
+  const Array& items_;
+  const SaveOptions& options_;
+  DType dtype_;
+  std::string delimiter_;
+  Appender out_;
+  std::vector<std::string> labels_;
+  std::int64_t line_ = 0;
+  bool has_started_ = false;
+};
+
+}  // namespace
+
+void check_table(const Saved& saved) {
+  const Array& x = saved.items;
+  const SaveOptions& options = saved.options;
+  if (x.ndim() > 2)
+    refuse("a table has rows and columns, not the shape {}; reshape it, or write a .npy",
+           shape_text(x.shape()));
+  if (options.delimiter) table::check_delimiter(*options.delimiter);
+  if (options.ragged && width_of(x) != 2)
+    refuse("ragged lines are written from n x 2 items (line index, field), not the shape {}",
+           shape_text(x.shape()));
+  if (!options.ragged && !options.columns.empty() && std::ssize(options.columns) != width_of(x))
+    refuse("\"columns\" has {} names, but the shape {} has {} columns", options.columns.size(),
+           shape_text(x.shape()), width_of(x));
+  if ((options.labels || options.ragged) && kind_of(x.dtype()) == Kind::complex)
+    refuse("codes and line indexes are not {}", name_of(x.dtype()));
+}
+
+void write_table(const Saved& saved, const runtime::File& file) { TableWriter(saved, file).write(); }
+
+}  // namespace tilecl::detail

@@ -1,0 +1,179 @@
+#include "host/io/table/pass.hpp"
+
+#include <algorithm>
+#include <cstring>
+#include <deque>
+#include <future>
+
+#include "host/array/convert.hpp"
+
+namespace tilecl::detail::table {
+namespace {
+
+class Pass {
+ public:
+  Pass(const InputFile& file, const std::string& encoding, const Request& request, Engine& engine,
+       Dictionary* labels)
+      : file_(file),
+        encoding_(encoding),
+        request_(request),
+        engine_(engine),
+        labels_(labels),
+        text_(open()) {}
+
+  Table run() {
+    const std::int64_t lines = make_room();
+    ProgressReporter::Pass progress(engine_.progress(), lines);
+    table_.tallies.resize(request_.is_ragged ? 1 : request_.layout.width);
+    while (std::optional<Work> work = take_work()) {
+      progress.start_tile(work->piece->lines);
+      Parsed parsed = work->parsed.get();
+      if (parsed.open_quote_line != 0) parsed = close_quote(*work->piece, std::move(parsed));
+      if (parsed.fault.line != 0)
+        refuse("{}, line {} {}", file_.name(), parsed.fault.line, parsed.fault.text);
+      append(parsed);
+    }
+    table_.items = store_;
+    return std::move(table_);
+  }
+
+ private:
+  struct Work {
+    std::unique_ptr<Piece> piece;
+    std::future<Parsed> parsed;
+  };
+
+  TextFile open() const { return {file_, encoding_, request_.layout.first_line - 1}; }
+
+  /// One store takes all, so that a CPU can use it in place. Its pages cost nothing until they are written.
+  std::int64_t make_room() {
+    const char delimiter = request_.layout.delimiter;
+    std::int64_t lines = 0;
+    std::uint64_t items = 0;
+    TextFile text = open();
+    for (Piece piece = text.next(); piece.lines > 0; piece = text.next()) {
+      engine_.monitor().check();
+      lines += piece.lines;
+      if (request_.is_ragged) {
+        const auto parts = [&](char letter) { return letter == delimiter || letter == '\t'; };
+        items += 2 * (piece.lines + std::ranges::count_if(piece.text, parts));
+      } else {
+        const std::uint64_t rows =
+            piece.text.size() / std::max<std::size_t>(request_.layout.least_width, 1) + 1;
+        items += std::min<std::uint64_t>(piece.lines, rows) * request_.columns.size();
+      }
+    }
+    room_ = items * size_of(request_.dtype);
+    if (!engine_.is_dry()) store_ = engine_.host_memory().allocate(std::max<std::uint64_t>(room_, 1));
+    return lines;
+  }
+
+  /// Each piece is parsed ahead, on the guess that it does not start within quotes.
+  std::optional<Work> take_work() {
+    const std::size_t most_ahead = std::clamp(std::thread::hardware_concurrency(), 1U, 16U) + 1;
+    while (ahead_.size() < most_ahead) {
+      auto piece = std::make_unique<Piece>(text_.next());
+      if (piece->lines == 0) break;
+      const bool is_first = piece->first_line == request_.layout.first_line;
+      auto parsed = std::async(is_first ? std::launch::deferred : std::launch::async, parse_piece,
+                               std::cref(*piece), std::cref(request_));
+      ahead_.push_back({std::move(piece), std::move(parsed)});
+    }
+    if (ahead_.empty()) return std::nullopt;
+    Work work = std::move(ahead_.front());
+    ahead_.pop_front();
+    return work;
+  }
+
+  /// Joins pieces until one ends outside quotes, after keeping the rows before the open one.
+  Parsed close_quote(Piece piece, Parsed parsed) {
+    while (parsed.open_quote_line != 0) {
+      append(parsed);
+      std::string_view rest = piece.text;
+      for (; piece.first_line < parsed.open_quote_line; ++piece.first_line) take_line(rest);
+      piece.text.erase(0, piece.text.size() - rest.size());
+      const std::optional<Work> next = take_work();
+      if (!next || piece.text.size() > longest_row) {
+        refuse("{}, line {} {}", file_.name(), piece.first_line, bad_quote);
+      }
+      engine_.monitor().check();
+      piece.text += next->piece->text;
+      parsed = parse_piece(piece, request_);
+    }
+    return parsed;
+  }
+
+  void append(Parsed& parsed) {
+    if (labels_ != nullptr) share_codes(parsed);
+    if (request_.is_ragged) add_line_indexes(parsed);
+    if (parsed.items.size() > room_ - used_) refuse("{} was changed while it was being read", file_.name());
+    if (store_ && !parsed.items.empty()) store_->write(used_, parsed.items);
+    used_ += parsed.items.size();
+    table_.rows += parsed.rows;
+    for (std::size_t column = 0; column < parsed.tallies.size(); ++column)
+      table_.tallies[column].add(parsed.tallies[column]);
+    if (parsed.rows > 0) table_.last_row = parsed.last_row;
+  }
+
+  void share_codes(Parsed& parsed) const {
+    const Decoder check("UTF-8");
+    std::vector<std::int32_t> codes;
+    for (const std::string* label : parsed.labels.labels()) {
+      codes.push_back(labels_->code_of(*label));
+      if (std::ranges::all_of(*label, [](unsigned char letter) { return letter < 128; })) continue;
+      std::string bytes = *label;
+      std::string valid;
+      if (!check.decode(bytes, valid) || !bytes.empty())
+        refuse(
+            "{}: the label that starts with '{:.40}' is not UTF-8; give the input an \"encoding\", such as "
+            "cp1252",
+            file_.name(), valid);
+    }
+    std::int32_t code = 0;
+    for (std::size_t at = 0; at < parsed.items.size(); at += sizeof code) {
+      std::memcpy(&code, &parsed.items[at], sizeof code);
+      std::memcpy(&parsed.items[at], &codes[code], sizeof code);
+    }
+  }
+
+  void add_line_indexes(Parsed& parsed) {
+    const std::size_t bytes = size_of(request_.dtype);
+    std::vector<std::byte> pairs(2 * parsed.items.size());
+    std::size_t at = 0;
+    for (const std::size_t length : parsed.lengths) {
+      const Scalar index = cast(scalar_of(line_index_, DType::int64), request_.dtype);
+      if (length > 0 && as<std::int64_t>(number_of(index)) != line_index_)
+        refuse("{}: {} cannot hold the line index {}; use a wider \"dtype\"", file_.name(),
+               name_of(request_.dtype), line_index_);
+      for (const std::size_t end = at + length * bytes; at < end; at += bytes) {
+        std::memcpy(&pairs[2 * at], index.bytes.data(), bytes);
+        std::memcpy(&pairs[2 * at + bytes], &parsed.items[at], bytes);
+      }
+      ++line_index_;
+    }
+    parsed.rows = static_cast<std::int64_t>(at / bytes);
+    parsed.items = std::move(pairs);
+  }
+
+  const InputFile& file_;
+  const std::string& encoding_;
+  const Request& request_;
+  Engine& engine_;
+  Dictionary* labels_;
+  TextFile text_;
+  std::deque<Work> ahead_;
+  std::shared_ptr<runtime::WritableStore> store_;
+  std::uint64_t room_ = 0;
+  std::uint64_t used_ = 0;
+  std::int64_t line_index_ = 0;
+  Table table_;
+};
+
+}  // namespace
+
+Table read_rows(const InputFile& file, const std::string& encoding, const Request& request, Engine& engine,
+                Dictionary* labels) {
+  return Pass(file, encoding, request, engine, labels).run();
+}
+
+}  // namespace tilecl::detail::table

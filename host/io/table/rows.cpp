@@ -1,0 +1,83 @@
+#include "host/io/table/rows.hpp"
+
+#include <algorithm>
+#include <locale>
+
+#include "host/array/refuse.hpp"
+
+namespace tilecl::detail::table {
+
+void check_delimiter(char delimiter) {
+  if (std::isalnum(delimiter, std::locale::classic()) || static_cast<signed char>(delimiter) <= 0 ||
+      std::string_view("\"\r\n.+-#").find(delimiter) != std::string_view::npos)
+    refuse("the delimiter must not be a letter, a part of a number, a quote, # or a line end");
+}
+
+Rows::Rows(const Piece& piece, char delimiter)
+    : delimiter_(delimiter), rest_(piece.text), next_line_(piece.first_line) {
+  constexpr std::size_t growth = 1 << 16;
+  csv_init(&parser_, CSV_REPALL_NL | CSV_EMPTY_IS_NULL);
+  csv_set_delim(&parser_, delimiter);
+  csv_set_blk_size(&parser_, growth);
+}
+
+bool Rows::is_comment() const {
+  return text_ == "#" || text_.starts_with("# ") || text_.starts_with("#\t") || text_.starts_with("##");
+}
+
+void Rows::parse_line() {
+  const auto on_cell = [](void* text, std::size_t size, void* data) {
+    Rows& rows = *static_cast<Rows*>(data);
+    if (text == nullptr && rows.delimiter_ == ' ') return;
+    if (size > 0) rows.cell_text_.append(static_cast<const char*>(text), size);
+    rows.ends_.push_back(rows.cell_text_.size());
+  };
+  const auto on_end = [](int /*end*/, void* data) { static_cast<Rows*>(data)->has_ended_ = true; };
+
+  std::string_view line = rest_.substr(0, rest_.find('\n') + 1);
+  rest_.remove_prefix(line.size());
+  ++next_line_;
+  std::string spaced;
+  if (delimiter_ == ' ' && line.find('\t') != std::string_view::npos) {
+    spaced = line;
+    std::ranges::replace(spaced, '\t', ' ');
+    line = spaced;
+  }
+  if (csv_parse(&parser_, line.data(), line.size(), on_cell, on_end, this) < line.size())
+    throw std::bad_alloc();
+}
+
+bool Rows::has_strict_quotes(std::string_view row) const {
+  csv_parser strict{};
+  csv_init(&strict, CSV_STRICT);
+  csv_set_delim(&strict, delimiter_);
+  csv_set_blk_size(&strict, row.size() + 1);
+  const bool is_valid = csv_parse(&strict, row.data(), row.size(), nullptr, nullptr, nullptr) == row.size();
+  csv_free(&strict);
+  return is_valid;
+}
+
+bool Rows::next() {
+  if (rest_.empty()) return false;
+  const std::string_view start = rest_;
+  line_ = next_line_;
+  text_ = rest_.substr(0, rest_.find('\n'));
+  cell_text_.clear();
+  ends_.resize(1);
+  if (is_comment()) {
+    take_line(rest_);
+    ++next_line_;
+    return true;
+  }
+
+  for (has_ended_ = false; !has_ended_ && !rest_.empty();) parse_line();
+  // Within one line a quote may stand for inches. Across lines, one out of place would swallow rows.
+  if (!has_ended_) {
+    fault_ = Fault::open_quote;
+  } else if (next_line_ > line_ + 1 && !has_strict_quotes(start.substr(0, start.size() - rest_.size()))) {
+    fault_ = Fault::stray_quote;
+  }
+  return fault_ == Fault::none;
+}
+
+}  // namespace tilecl::detail::table

@@ -1,0 +1,64 @@
+#pragma once
+
+#include <csv.h>
+
+#include <vector>
+
+#include "host/io/table/text_file.hpp"
+
+namespace tilecl::detail::table {
+
+/// The delimiter of a table with one column.
+inline constexpr char no_delimiter = '\x1F';
+
+inline constexpr const char* bad_quote =
+    "has a quote that is out of place or never closed; put the whole cell in quotes, and double those within "
+    "it";
+
+/// Refuses a character that cannot part cells.
+void check_delimiter(char delimiter);
+
+/// Cuts a piece into rows of cells, one at a time. A space as the delimiter stands for any run of blanks.
+class Rows {
+ public:
+  Rows(const Piece& piece, char delimiter);
+  Rows(const Rows&) = delete;
+  Rows& operator=(const Rows&) = delete;
+  ~Rows() { csv_free(&parser_); }
+
+  /// False at the end, and at a row whose quotes are wrong.
+  bool next();
+
+  enum class Fault { none, open_quote, stray_quote };
+  Fault fault() const { return fault_; }
+
+  /// Where the row starts.
+  std::int64_t line() const { return line_; }
+  /// That line as it is written.
+  std::string_view text() const { return text_; }
+  /// A # and then a blank, another # or nothing. Such a line has no cells.
+  bool is_comment() const;
+  bool is_blank() const { return cell_text_.empty(); }
+
+  std::size_t size() const { return ends_.size() - 1; }
+  std::string_view operator[](std::size_t cell) const {
+    return {cell_text_.data() + ends_[cell], ends_[cell + 1] - ends_[cell]};
+  }
+
+ private:
+  void parse_line();
+  bool has_strict_quotes(std::string_view row) const;
+
+  csv_parser parser_{};
+  char delimiter_;
+  std::string_view rest_;
+  std::int64_t next_line_;
+  std::int64_t line_ = 0;
+  std::string_view text_;
+  std::string cell_text_;
+  std::vector<std::size_t> ends_{0};
+  bool has_ended_ = false;
+  Fault fault_ = Fault::none;
+};
+
+}  // namespace tilecl::detail::table
