@@ -96,8 +96,7 @@ Cell read_whole_number(const std::string& plain, T& value) {
 }
 
 template <class T>
-Cell read_number(std::string_view text, Notation notation, T& value) {
-  if (parse_all(text, notation.decimal, value)) return std::isnan(value) ? Cell::missing : Cell::number;
+Cell read_unusual(std::string_view text, Notation notation, T& value) {
   value = std::numeric_limits<T>::quiet_NaN();
   text = trimmed(text);
   if (text.empty()) return Cell::empty;
@@ -106,6 +105,12 @@ Cell read_number(std::string_view text, Notation notation, T& value) {
   if (!plain) return Cell::word;
   if constexpr (std::is_integral_v<T>) return read_whole_number(*plain, value);
   return parse_all(*plain, '.', value) ? Cell::number : Cell::word;
+}
+
+template <class T>
+Cell read_number(std::string_view text, Notation notation, T& value) {
+  if (!parse_all(text, notation.decimal, value)) return read_unusual(text, notation, value);
+  return std::isnan(value) ? Cell::missing : Cell::number;
 }
 
 Cell read_number(std::string_view text, Notation notation, bool& value) {
@@ -144,7 +149,26 @@ Cell read_number(std::string_view text, Notation notation, std::complex<Real>& v
   return Cell::number;
 }
 
+template <class Real>
+[[gnu::flatten]] bool read_plain_reals(std::string_view line, char delimiter, std::span<std::byte> items) {
+  const char* const end = line.data() + line.size();
+  const char* at = line.data();
+  for (std::size_t place = 0; place < items.size(); place += sizeof(Real)) {
+    if (place > 0 && (at == end || *at++ != delimiter)) return false;
+    Real value = 0;
+    const char* const next = fast_float::from_chars(at, end, value).ptr;
+    if (std::exchange(at, next) == next || std::isnan(value)) return false;
+    std::memcpy(&items[place], &value, sizeof value);
+  }
+  return at == end;
+}
+
 }  // namespace
+
+bool read_plain_line(std::string_view line, char delimiter, DType dtype, std::span<std::byte> items) {
+  return (dtype == DType::float64 && read_plain_reals<double>(line, delimiter, items)) ||
+         (dtype == DType::float32 && read_plain_reals<float>(line, delimiter, items));
+}
 
 CellReader reader_for(DType dtype) {
   return with_type(dtype, []<class T>(T /*zero*/) -> CellReader {

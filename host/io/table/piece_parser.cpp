@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <cstring>
+#include <numeric>
 
 #include "host/array/convert.hpp"
 
@@ -19,11 +20,17 @@ class PieceParser {
         item_bytes_(size_of(request.dtype)),
         has_nan_(is_inexact(request.dtype)) {
     result_.tallies.resize(request.is_ragged ? 1 : layout_.width);
+    std::vector<std::size_t> all(layout_.width);
+    std::iota(all.begin(), all.end(), 0);
+    if (request.columns == all && !request.is_ragged && layout_.notation.decimal == '.')
+      plain_row_.resize(all.size() * item_bytes_);
     result_.items.reserve(std::min(piece.lines * request.columns.size(), piece.text.size()) * item_bytes_);
   }
 
   Parsed run() {
-    while (result_.fault.line == 0 && rows_.next()) {
+    while (result_.fault.line == 0) {
+      if (!plain_row_.empty()) take_plain_rows();
+      if (!rows_.next()) break;
       if (is_comment()) continue;
       request_.is_ragged ? take_line() : take_row();
     }
@@ -33,6 +40,20 @@ class PieceParser {
   }
 
  private:
+  void take_plain_rows() {
+    std::int64_t count = 0;
+    while (rows_.offer_line([&](std::string_view line) {
+      return read_plain_line(line, layout_.delimiter, request_.dtype, plain_row_);
+    })) {
+      result_.items.insert(result_.items.end(), plain_row_.begin(), plain_row_.end());
+      ++count;
+    }
+    if (count == 0) return;
+    for (Tally& tally : result_.tallies) tally.numbers += count;
+    result_.rows += count;
+    result_.last_row = {};
+  }
+
   bool fits() const {
     for (std::size_t cell = layout_.width; cell < rows_.size(); ++cell) {
       if (!rows_[cell].empty()) return false;
@@ -90,16 +111,21 @@ class PieceParser {
 
   /// Without an item, it only counts.
   void read(std::string_view text, Tally& tally, std::byte* item) {
-    if (request_.as_labels) {
-      tally.words += text.empty() ? 0 : 1;
-      if (item == nullptr) return;
-      const std::int32_t code = result_.labels.code_of(as_read(text));
-      std::memcpy(item, &code, sizeof code);
-      return;
-    }
+    if (request_.as_labels) return read_label(text, tally, item);
     const Cell cell = read_(text, layout_.notation, item != nullptr ? item : unused_.bytes.data());
-    if (cell == Cell::number || cell == Cell::unfit) ++tally.numbers;
-    if (cell == Cell::number) return;
+    if (cell != Cell::number) return count_other(cell, text, tally);
+    ++tally.numbers;
+  }
+
+  void read_label(std::string_view text, Tally& tally, std::byte* item) {
+    tally.words += text.empty() ? 0 : 1;
+    if (item == nullptr) return;
+    const std::int32_t code = result_.labels.code_of(as_read(text));
+    std::memcpy(item, &code, sizeof code);
+  }
+
+  void count_other(Cell cell, std::string_view text, Tally& tally) const {
+    if (cell == Cell::unfit) ++tally.numbers;
     if (cell == Cell::missing) ++tally.missing;
     if (cell == Cell::word) {
       if (tally.words++ == 0) tally.first_word = {rows_.line(), std::string(text)};
@@ -114,6 +140,7 @@ class PieceParser {
   CellReader read_;
   std::size_t item_bytes_;
   bool has_nan_;
+  std::vector<std::byte> plain_row_;  ///< Empty unless rows are taken whole and as they stand.
   Scalar unused_;
   Parsed result_;
 };

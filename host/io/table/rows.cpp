@@ -29,8 +29,8 @@ void Rows::parse_line() {
   const auto on_cell = [](void* text, std::size_t size, void* data) {
     Rows& rows = *static_cast<Rows*>(data);
     if (text == nullptr && rows.delimiter_ == ' ') return;
-    if (size > 0) rows.cell_text_.append(static_cast<const char*>(text), size);
-    rows.ends_.push_back(rows.cell_text_.size());
+    if (size > 0) rows.unquoted_.append(static_cast<const char*>(text), size);
+    rows.unquoted_ends_.push_back(rows.unquoted_.size());
   };
   const auto on_end = [](int /*end*/, void* data) { static_cast<Rows*>(data)->has_ended_ = true; };
 
@@ -57,27 +57,53 @@ bool Rows::has_strict_quotes(std::string_view row) const {
   return is_valid;
 }
 
-bool Rows::next() {
-  if (rest_.empty()) return false;
+void Rows::parse_row() {
   const std::string_view start = rest_;
-  line_ = next_line_;
-  text_ = rest_.substr(0, rest_.find('\n'));
-  cell_text_.clear();
-  ends_.resize(1);
-  if (is_comment()) {
-    take_line(rest_);
-    ++next_line_;
-    return true;
-  }
-
+  unquoted_.clear();
+  unquoted_ends_.assign(1, 0);
   for (has_ended_ = false; !has_ended_ && !rest_.empty();) parse_line();
+  for (std::size_t at = 1; at < unquoted_ends_.size(); ++at)
+    cells_.emplace_back(unquoted_.data() + unquoted_ends_[at - 1], unquoted_.data() + unquoted_ends_[at]);
+
   // Within one line a quote may stand for inches. Across lines, one out of place would swallow rows.
   if (!has_ended_) {
     fault_ = Fault::open_quote;
   } else if (next_line_ > line_ + 1 && !has_strict_quotes(start.substr(0, start.size() - rest_.size()))) {
     fault_ = Fault::stray_quote;
   }
-  return fault_ == Fault::none;
 }
+
+void Rows::split_line() {
+  const auto is_space = [](char letter) { return letter == ' ' || letter == '\t'; };
+  const char delimiter = delimiter_;
+  const char* const line_end = text_.data() + text_.size();
+  for (const char* next = text_.data(); next <= line_end;) {
+    const char* start = next;
+    const char* end =
+        delimiter == ' ' ? std::find_if(start, line_end, is_space) : std::find(start, line_end, delimiter);
+    next = end + 1;
+    while (start < end && is_space(*start)) ++start;
+    while (start < end && is_space(end[-1])) --end;
+    if (start < end || delimiter != ' ') cells_.emplace_back(start, end);
+  }
+}
+
+bool Rows::next() {
+  if (rest_.empty()) return false;
+  line_ = next_line_;
+  text_ = rest_.substr(0, rest_.find('\n'));
+  cells_.clear();
+  // libcsv takes longer over a line than parsing its numbers does, so it gets only those with quotes.
+  if (!is_comment() && text_.find('"') != std::string_view::npos) {
+    parse_row();
+    return fault_ == Fault::none;
+  }
+  if (!is_comment()) split_line();
+  rest_.remove_prefix(text_.size() + 1);
+  ++next_line_;
+  return true;
+}
+
+bool Rows::is_blank() const { return std::ranges::all_of(cells_, &std::string_view::empty); }
 
 }  // namespace tilecl::detail::table

@@ -29,6 +29,16 @@ class Rows {
   /// False at the end, and at a row whose quotes are wrong.
   bool next();
 
+  /// Passes over the next line if `take`, which gets its text, returns true.
+  template <class Take>
+  bool offer_line(Take take) {
+    const std::string_view line = rest_.substr(0, rest_.find('\n'));
+    if (rest_.empty() || !take(line)) return false;
+    rest_.remove_prefix(line.size() + 1);
+    ++next_line_;
+    return true;
+  }
+
   enum class Fault { none, open_quote, stray_quote };
   Fault fault() const { return fault_; }
 
@@ -38,15 +48,15 @@ class Rows {
   std::string_view text() const { return text_; }
   /// A # and then a blank, another # or nothing. Such a line has no cells.
   bool is_comment() const;
-  bool is_blank() const { return cell_text_.empty(); }
+  bool is_blank() const;
 
-  std::size_t size() const { return ends_.size() - 1; }
-  std::string_view operator[](std::size_t cell) const {
-    return {cell_text_.data() + ends_[cell], ends_[cell + 1] - ends_[cell]};
-  }
+  std::size_t size() const { return cells_.size(); }
+  std::string_view operator[](std::size_t cell) const { return cells_[cell]; }
 
  private:
+  void split_line();
   void parse_line();
+  void parse_row();
   bool has_strict_quotes(std::string_view row) const;
 
   csv_parser parser_{};
@@ -55,8 +65,9 @@ class Rows {
   std::int64_t next_line_;
   std::int64_t line_ = 0;
   std::string_view text_;
-  std::string cell_text_;
-  std::vector<std::size_t> ends_{0};
+  std::vector<std::string_view> cells_;
+  std::string unquoted_;
+  std::vector<std::size_t> unquoted_ends_;
   bool has_ended_ = false;
   Fault fault_ = Fault::none;
 };

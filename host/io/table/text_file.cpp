@@ -60,7 +60,7 @@ TextFile::TextFile(const InputFile& file, const std::string& encoding, std::int6
 }
 
 void TextFile::read_more() {
-  constexpr std::uint64_t piece_bytes = 1 << 20;
+  constexpr std::uint64_t piece_bytes = 1 << 19;
   const std::size_t count = std::min(piece_bytes, file_.size() - at_);
   std::string& bytes = decoder_ ? undecoded_ : pending_;
   bytes.resize(bytes.size() + count);
