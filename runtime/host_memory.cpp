@@ -53,6 +53,7 @@ HostMemory::HostMemory(std::uint64_t budget, const Monitor& monitor)
     : budget_(budget), crew_(copying_threads, huge_page, monitor) {}
 
 std::shared_ptr<WritableStore> HostMemory::allocate(std::size_t bytes) {
+  const std::lock_guard lock(mutex_);
   if (*used_ + bytes <= budget_) return std::make_shared<MemoryStore>(bytes, used_);
   if (!spill_) spill_ = std::make_shared<SpillFile>();
   spilled_bytes_ += bytes;

@@ -15,7 +15,8 @@ class HostMemory {
  public:
   HostMemory(std::uint64_t budget, const Monitor& monitor);
 
-  /// The store gives its room back when it is destroyed, which may happen on any thread and at any time.
+  /// Any thread may call it. The store gives its room back when it is destroyed, which may happen on any
+  /// thread and at any time.
   std::shared_ptr<WritableStore> allocate(std::size_t bytes);
 
   // Both use several threads.
@@ -27,8 +28,9 @@ class HostMemory {
  private:
   std::uint64_t budget_;
   std::shared_ptr<std::atomic<std::uint64_t>> used_ = std::make_shared<std::atomic<std::uint64_t>>(0);
+  std::mutex mutex_;
   std::shared_ptr<SpillFile> spill_;
-  std::uint64_t spilled_bytes_ = 0;
+  std::atomic<std::uint64_t> spilled_bytes_ = 0;
   Crew crew_;
 };
 

@@ -1,8 +1,8 @@
 #include "host/array/exchange_pass.hpp"
 
 #include <algorithm>
+#include <boost/range/irange.hpp>
 #include <deque>
-#include <ranges>
 
 #include "host/array/block_pass.hpp"
 #include "host/array/map_pass.hpp"
@@ -102,11 +102,11 @@ class Splitters {
   Cuts end_of_bucket(std::int64_t bucket) const {
     Cuts cuts = first_;
     for (std::int64_t& cut : cuts) {
-      const auto items = std::views::iota(cut, end_of(cut));
+      const auto items = boost::irange(cut, end_of(cut));
       const auto precedes = [&](std::int64_t item) {
         return bucket + 1 == buckets() || place_of(item) < samples_[(bucket + 1) * step_];
       };
-      cut += std::ranges::partition_point(items, precedes) - items.begin();
+      cut += std::partition_point(items.begin(), items.end(), precedes) - items.begin();
     }
     return cuts;
   }

@@ -30,6 +30,8 @@ Format format_of(const path& file) {
   return found != formats.end() ? found->second : Format::raw;
 }
 
+bool has_members(Format format) { return format == Format::npz || format == Format::hdf5; }
+
 Format output_format(const path& file) {
   const Format format = ending_of(file) == ".json" ? Format::json : format_of(file);
   if (format == Format::npz || format == Format::matrix_market ||
@@ -93,9 +95,12 @@ Members read_members(Engine& engine, const path& pattern, const LoadOptions& opt
     const Format format = ending_of(name) == ".dat" && options.shape ? Format::raw : format_of(name);
     const auto file = std::make_shared<InputFile>(name);
     check_options(format, name, options, labels != nullptr);
+    if ((options.skip_rows && format != Format::table) || (!options.key.empty() && !has_members(format)))
+      engine.notice(fmt::format("{}: \"{}\" means nothing in this format", pattern.string(),
+                                options.skip_rows ? "skip_rows" : "key"));
     if (file->size() == 0 && format != Format::raw && format != Format::table)
       refuse("{} is empty; save it again", name);
-    const bool stacks_keys = is_pattern(options.key) && (format == Format::npz || format == Format::hdf5);
+    const bool stacks_keys = is_pattern(options.key) && has_members(format);
     members.is_stacked = loading.is_stacked = stacks_files || stacks_keys;
     for (Items& items : read_file(format, file, loading, labels)) members.items.push_back(std::move(items));
     if (stacks_files) file->close();

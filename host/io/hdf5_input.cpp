@@ -21,6 +21,8 @@ class OnDemand {
  public:
   explicit OnDemand(std::shared_ptr<Recent> recent) : recent_(std::move(recent)) {}
 
+  bool is_open() const { return !handle_.expired(); }
+
   template <class Open>
   std::shared_ptr<Handle> get(Open open) {
     auto handle = handle_.lock();
@@ -58,7 +60,7 @@ class Hdf5File {
 };
 
 /// A dataset whose items only the library can find: chunked, compressed, compact or virtual.
-class Dataset : public runtime::Store {
+class Dataset : public PackedBytes {
  public:
   Dataset(std::shared_ptr<Hdf5File> file, std::string key, const Items& items, std::uint64_t cache_bytes,
           std::shared_ptr<Recent> recent)
@@ -68,6 +70,11 @@ class Dataset : public runtime::Store {
         item_bytes_(items.format.bytes()),
         cache_bytes_(cache_bytes),
         handle_(std::move(recent)) {}
+
+  bool is_warm() const override {
+    const Turn turn;
+    return handle_.is_open();
+  }
 
   void read(std::uint64_t at, std::span<std::byte> bytes) const override {
     const Turn turn;
@@ -120,19 +127,6 @@ class Dataset : public runtime::Store {
   mutable OnDemand handle_;
 };
 
-std::vector<std::string> links_in(hid_t file, const std::string& group) {
-  std::vector<std::string> names;
-  const auto visit = [](hid_t /*group*/, const char* name, const H5L_info_t* /*link*/, void* data) -> herr_t {
-    static_cast<std::vector<std::string>*>(data)->emplace_back(name);
-    return 0;
-  };
-  const Handle object(H5Oopen(file, group.empty() ? "/" : group.c_str(), H5P_DEFAULT));
-  if (H5Iget_type(object) == H5I_GROUP &&
-      H5Literate(object, H5_INDEX_NAME, H5_ITER_NATIVE, nullptr, visit, &names) < 0)
-    hdf5::refuse_call("list", group);
-  return names;
-}
-
 std::vector<std::string> paths_under(hid_t file, const std::string& pattern) {
   std::vector<std::string> parts;
   boost::split(parts, pattern, boost::is_any_of("/"));
@@ -141,7 +135,7 @@ std::vector<std::string> paths_under(hid_t file, const std::string& pattern) {
   for (const std::string& part : parts) {
     std::vector<std::string> longer;
     for (const std::string& path : paths) {
-      for (const std::string& name : names_matching(part, links_in(file, path)))
+      for (const std::string& name : names_matching(part, hdf5::links_in(file, path)))
         longer.push_back(fmt::format("{}/{}", path, name));
     }
     paths = std::move(longer);
@@ -192,7 +186,9 @@ class Hdf5Reader {
           std::min<std::uint64_t>(H5Dget_storage_size(dataset), size - std::min<std::uint64_t>(start, size)));
       items.bytes = bytes_from(file_->input(), start);
     } else {
-      items.bytes = std::make_shared<Dataset>(file_, key, items, cache_for(dataset, items), loading_.members);
+      items.bytes = loading_.kept_if_revisited(
+          items.byte_count(),
+          std::make_shared<Dataset>(file_, key, items, cache_for(dataset, items), loading_.members));
     }
     return items;
   }

@@ -20,9 +20,10 @@ bool keep_others(const std::set<std::string>& keys, const runtime::DraftFile& dr
   if (H5Fis_hdf5(draft.target().c_str()) <= 0) return false;
   const Handle old(H5Fopen(draft.target().c_str(), H5F_ACC_RDONLY, H5P_DEFAULT));
   if (old < 0) hdf5::refuse_call("add to", draft.file().name());
-  const auto is_replaced = [&](const std::string& key) { return keys.contains(key); };
-  if (std::ranges::all_of(hdf5::leaves_in(old, keys.size() + 1), is_replaced) && H5Aget_num_attrs(old) <= 0)
-    return false;
+  const auto is_replaced = [&](const std::string& key) {
+    return keys.contains(key) && H5Iget_type(Handle(H5Oopen(old, key.c_str(), H5P_DEFAULT))) == H5I_DATASET;
+  };
+  if (std::ranges::all_of(hdf5::links_in(old, "/"), is_replaced) && H5Aget_num_attrs(old) <= 0) return false;
 
   const runtime::File source = runtime::File::open(draft.target());
   std::vector<std::byte> piece;
@@ -38,9 +39,20 @@ bool keep_others(const std::set<std::string>& keys, const runtime::DraftFile& dr
 std::uint64_t add_dataset(hid_t file, const Saved& saved, const std::string& file_name) {
   const std::string key = key_of(saved);
   const std::string name = fmt::format("{} in {}", key, file_name);
-  if (const Handle old(H5Oopen(file, key.c_str(), H5P_DEFAULT)); old >= 0) {
-    if (H5Iget_type(old) != H5I_DATASET) refuse("{} is a group; give the output another \"key\"", name);
-    H5Ldelete(file, key.c_str(), H5P_DEFAULT);
+  // Only the draft may be written, never a file that it links to.
+  const Handle access(H5Pcreate(H5P_DATASET_ACCESS));
+  bool is_linked = false;
+  const auto stay = [](const char* /*file*/, const char* /*group*/, const char* /*other_file*/,
+                       const char* /*object*/, unsigned* /*flags*/, hid_t /*access*/, void* data) -> herr_t {
+    *static_cast<bool*>(data) = true;
+    return -1;
+  };
+  H5Pset_elink_cb(access, stay, &is_linked);
+  const H5I_type_t old = H5Iget_type(Handle(H5Oopen(file, key.c_str(), access)));
+  if (is_linked) refuse("{} lies behind a link to another file; write to that file", name);
+  if (old != H5I_BADID) {
+    if (old != H5I_DATASET) refuse("{} is a group; give the output another \"key\"", name);
+    H5Ldelete(file, key.c_str(), access);
   }
   const Handle links(H5Pcreate(H5P_LINK_CREATE));
   H5Pset_create_intermediate_group(links, 1);
@@ -53,7 +65,7 @@ std::uint64_t add_dataset(hid_t file, const Saved& saved, const std::string& fil
   const std::vector<hsize_t> extents(saved.items.shape().begin(), saved.items.shape().end());
   const Handle space(H5Screate_simple(saved.items.ndim(), extents.data(), nullptr));
   const Handle type = hdf5::type_for(saved.items.dtype());
-  const Handle dataset(H5Dcreate2(file, key.c_str(), type, space, links, creation, H5P_DEFAULT));
+  const Handle dataset(H5Dcreate2(file, key.c_str(), type, space, links, creation, access));
   if (dataset < 0) hdf5::refuse_call("write", name);
   return H5Dget_offset(dataset);
 }

@@ -116,6 +116,19 @@ Handle type_for(DType dtype) {
   return type;
 }
 
+std::vector<std::string> links_in(hid_t file, const std::string& group) {
+  std::vector<std::string> names;
+  const auto visit = [](hid_t /*group*/, const char* name, const H5L_info_t* /*link*/, void* data) -> herr_t {
+    static_cast<std::vector<std::string>*>(data)->emplace_back(name);
+    return 0;
+  };
+  const Handle object(H5Oopen(file, group.empty() ? "/" : group.c_str(), H5P_DEFAULT));
+  if (H5Iget_type(object) == H5I_GROUP &&
+      H5Literate(object, H5_INDEX_NAME, H5_ITER_NATIVE, nullptr, visit, &names) < 0)
+    refuse_call("list", group);
+  return names;
+}
+
 std::vector<std::string> leaves_in(hid_t file, std::size_t most) {
   struct Search {
     std::size_t most;

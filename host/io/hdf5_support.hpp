@@ -49,6 +49,9 @@ std::optional<ItemFormat> format_of(hid_t type);
 /// As h5py writes it.
 Handle type_for(DType dtype);
 
+/// The names in a group; none if the path leads to something else.
+std::vector<std::string> links_in(hid_t file, const std::string& group);
+
 /// The paths of the datasets and of all other objects but groups, without a leading slash.
 std::vector<std::string> leaves_in(hid_t file, std::size_t most);
 

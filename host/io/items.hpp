@@ -26,6 +26,8 @@ struct Items {
   bool fortran_order = false;
   std::shared_ptr<const runtime::Store> bytes{};  ///< Read in whole items. A dry engine may get none.
 
+  std::vector<std::string> column_names{};
+
   std::uint64_t byte_count() const;
   /// Refuses them if the file has room for fewer bytes.
   void check_room(std::uint64_t room) const;

@@ -7,10 +7,15 @@
 namespace tilecl::detail {
 namespace {
 
-class Decoded : public runtime::Store {
+class Decoded : public PackedBytes {
  public:
   Decoded(std::uint64_t size, Decode decode, std::shared_ptr<Recent> recent)
       : size_(size), decode_(std::move(decode)), recent_(std::move(recent)) {}
+
+  bool is_warm() const override {
+    const std::lock_guard lock(mutex_);
+    return !kept_.expired();
+  }
 
   void read(std::uint64_t at, std::span<std::byte> bytes) const override {
     if (bytes.size() == size_) return decode_into(bytes);
@@ -42,7 +47,49 @@ class Decoded : public runtime::Store {
   mutable std::weak_ptr<std::vector<std::byte>> kept_;
 };
 
+class Revisited : public runtime::Store {
+ public:
+  Revisited(std::uint64_t size, std::shared_ptr<const PackedBytes> packed, runtime::HostMemory& host)
+      : size_(size), packed_(std::move(packed)), host_(host) {}
+
+  void read(std::uint64_t at, std::span<std::byte> bytes) const override {
+    source(bytes.size() < size_).read(at, bytes);
+  }
+
+ private:
+  const runtime::Store& source(bool is_partial) const {
+    constexpr int most_cold_reads = 2;
+    const std::lock_guard lock(mutex_);
+    if (!unpacked_ && is_partial && !packed_->is_warm() && ++cold_reads_ > most_cold_reads) unpack();
+    return unpacked_ ? *unpacked_ : static_cast<const runtime::Store&>(*packed_);
+  }
+
+  void unpack() const {
+    const auto store = host_.allocate(size_);
+    std::vector<std::byte> piece;
+    for (std::uint64_t at = 0; at < size_; at += piece.size()) {
+      piece.resize(std::min<std::uint64_t>(size_ - at, 1 << 24));
+      packed_->read(at, piece);
+      store->write(at, piece);
+    }
+    unpacked_ = store;
+  }
+
+  std::uint64_t size_;
+  std::shared_ptr<const PackedBytes> packed_;
+  runtime::HostMemory& host_;
+  mutable std::mutex mutex_;
+  mutable int cold_reads_ = 0;
+  mutable std::shared_ptr<const runtime::Store> unpacked_;
+};
+
 }  // namespace
+
+std::shared_ptr<const runtime::Store> Loading::kept_if_revisited(
+    std::uint64_t size, std::shared_ptr<const PackedBytes> bytes) const {
+  if (!is_stacked || engine.is_dry()) return bytes;
+  return std::make_shared<Revisited>(size, std::move(bytes), engine.host_memory());
+}
 
 void Recent::keep(std::shared_ptr<const void> thing) {
   // What is pushed out may take other locks as it goes, and so outlives this one.
@@ -52,7 +99,7 @@ void Recent::keep(std::shared_ptr<const void> thing) {
 
 std::shared_ptr<const runtime::Store> Loading::decoded(std::uint64_t bytes, Decode decode) const {
   if (is_stacked || engine.is_dry() || bytes == 0)
-    return std::make_shared<Decoded>(bytes, std::move(decode), members);
+    return kept_if_revisited(bytes, std::make_shared<Decoded>(bytes, std::move(decode), members));
   auto store = engine.host_memory().allocate(bytes);
   ProgressReporter::Pass progress(engine.progress(), static_cast<std::int64_t>(bytes));
   decode([&](std::uint64_t at, std::span<const std::byte> piece) {

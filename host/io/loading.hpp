@@ -24,6 +24,12 @@ class Recent {
   std::size_t next_ = 0;
 };
 
+/// Bytes of which any part costs much of the whole, unless they were read a moment ago.
+class PackedBytes : public runtime::Store {
+ public:
+  virtual bool is_warm() const = 0;
+};
+
 /// Writes all the bytes of an array, in order.
 using Decode = std::function<void(const runtime::Drain&)>;
 
@@ -38,6 +44,11 @@ struct Loading {
   /// For bytes that cannot be read in any order. Alone, they are decoded now, into host memory or a spill
   /// file; in a stack, whenever they are needed.
   std::shared_ptr<const runtime::Store> decoded(std::uint64_t bytes, Decode decode) const;
+
+  /// Work across a stack comes back to each member for every tile. Such a member is then unpacked for good,
+  /// into host memory or a spill file.
+  std::shared_ptr<const runtime::Store> kept_if_revisited(std::uint64_t size,
+                                                          std::shared_ptr<const PackedBytes> bytes) const;
 };
 
 using SharedFile = std::shared_ptr<const InputFile>;

@@ -39,7 +39,8 @@ class Words {
     const std::string_view word = next();
     if (word.empty()) refuse("{} is truncated: it has fewer numbers than its size asks for", file_->name());
     T value{};
-    if (table::read_cell(word, {}, value) != table::Cell::number)
+    const table::Cell cell = table::read_cell(word, {}, value);
+    if (cell != table::Cell::number && !(cell == table::Cell::missing && std::is_floating_point_v<T>))
       refuse("{}, line {}: '{:.40}' is not the number that belongs there", file_->name(), line_number_, word);
     return value;
   }

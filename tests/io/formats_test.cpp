@@ -68,6 +68,10 @@ TEST_CASE("files stack in natural order, on demand") {
   check_error([&] { unread.to_vector<int>(); }, {"10.npy", "changed"});
   check_error([&] { load(context(), folder / "*.npy"); }, {"10.npy", "(1,)", "(2, 3)"});
   check_error([&] { load(context(), folder / "*.csv"); }, {"no file matches"});
+  folder.write("1.csv", "a,b\n1,2\n");
+  folder.write("2.csv", "b,a\n4,3\n");
+  check_error([&] { load(context(), folder / "*.csv"); }, {"2.csv", "another order"});
+  CHECK(to_json(load(context(), folder / "*.csv", {.column = "a"})) == "[[1.0], [3.0]]");
   check_error([&] { load(context(), folder / "[x] 1.npy", {.column = 0}); }, {"\"columns\""});
 }
 

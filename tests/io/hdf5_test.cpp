@@ -71,16 +71,30 @@ TEST_CASE("chunked datasets are read in any pieces, alone and stacked") {
   for (const Context& on : {context(), context(support::tiny_limits)}) {
     CHECK(load(on, folder / "x.h5", {.key = "image*"}).to_vector<int>() == items);
     CHECK(load(on, folder / "x.h5", {.key = "image1"})[{6, 10, 12}].item<int>() == 2 * each - 1);
+    const Array across = sum(load(on, folder / "x.h5", {.key = "image*"}), {0});
+    CHECK(across[{6, 10, 12}].item<int>() == 78 * each - 12);
     CHECK(to_json(load(on, folder / "x.h5", {.key = "unwritten"})) == "[0, 0]");
   }
 }
 
-TEST_CASE("a link into another file reads that file") {
+TEST_CASE("a link into another file is read, and never written") {
   const Folder folder;
   const std::array items{5, 6};
   add(create(folder / "far.h5"), "x", H5T_STD_I32LE, {2}, items.data());
   H5Lcreate_external("far.h5", "x", create(folder / "near.h5"), "link", H5P_DEFAULT, H5P_DEFAULT);
   CHECK(to_json(load(context(), folder / "near.h5")) == "[5, 6]");
+  const std::string before = folder.read("far.h5");
+  H5Lcreate_external("far.h5", "/", create(folder / "group.h5"), "link", H5P_DEFAULT, H5P_DEFAULT);
+  check_error([&] { save(zeros(context(), {9}), folder / "group.h5", {.key = "link/x"}); }, {"another file"});
+  CHECK(folder.read("far.h5") == before);
+}
+
+TEST_CASE("an output keeps even an empty group") {
+  const Folder folder;
+  REQUIRE(Handle(H5Gcreate2(create(folder / "x.h5"), "meta", H5P_DEFAULT, H5P_DEFAULT, H5P_DEFAULT)) >= 0);
+  save(zeros(context(), {1}), folder / "x.h5");
+  CHECK(H5Lexists(Handle(H5Fopen((folder / "x.h5").c_str(), H5F_ACC_RDONLY, H5P_DEFAULT)), "meta",
+                  H5P_DEFAULT) > 0);
 }
 
 TEST_CASE("HDF5 files that tilecl cannot take say why") {

@@ -51,6 +51,11 @@ TEST_CASE("one table, as people save it") {
            "a,b\nmm,kg\n1.5,2\n3,-4.25\n",
            "name,a,note,b\n#ff0000,1.5,\"x,\n\"\"y\"\"\",2\n5\" disk,3,,-4.25\n",
            "a\tb\nfirst\t1.5\t2\nsecond\t3\t-4.25\n",
+           "colour,a,b\n#ff0000,1.5,2\n#00ff00,3,-4.25\n",
+           "Report,,\nx,1.5,2\ny,3,-4.25\n",
+           "day a b\n01.02.2024 1,5 2\n02.02.2024 3,0 -4,25\n",
+           ",0,1\nx,1.5,2\ny,3,-4.25\n",
+           "sample,Na,K\n,mg,\nx,1.5,2\ny,3,-4.25\n",
            "place,a,b\n12 Main St,1.5,2\n14 Main St,3,-4.25\n",
        }) {
     CAPTURE(content);
@@ -93,6 +98,11 @@ TEST_CASE("what is wrong or ambiguous names its line and the option") {
   check_refused("a,b\n1,2\n3,oops\n", {"line 3", "'b'", "oops"});
   check_refused("a,b\nabout 1,2\n3,4\n", {"line 2", "about 1"});
   check_refused("name,x\nfoo,oops\nbar,2\n", {"line 2", "oops"});
+  check_refused(",a\nx,oops\ny,1\n", {"line 2", "oops"});
+  check_refused("GDP,,\nland,2010,2005\nx,1500,2\n", {"line 2", "\"header\""});
+  check_refused(repeated("3\t1.234\n", 9) + "4\t1,5\n", {"1.234", "1,5"});
+  check_refused(repeated("3\t1.234\n", 2000) + "4\t1,5\n", {"\"decimal\""});
+  CHECK(loaded("# x,y\n1,2\n", {.header = true}) == "[[1.0, 2.0]]");
   check_refused("x\n1\n#DIV/0!\n2\n", {"line 3", "#DIV/0!"});
   check_refused("oops,2\n3,4\n5,6\n", {"line 1", "\"header\""});
   check_refused("land,2020,2021\nx,1.5,2\n", {"line 1", "\"header\""});
@@ -132,6 +142,7 @@ TEST_CASE("categories share a dictionary in byte order") {
   CHECK(categories.labels == std::vector<std::string>{"#tag", "Apple", "fig", "pear"});
   CHECK(to_json(categories.codes[0]) == "[3, 1, 3]");
   CHECK(to_json(categories.codes[1]) == "[[0, 2], [0, 3], [2, 0]]");
+  CHECK(load_categories(context(), {{folder.write("d.csv", "cat\n\ndog\n42\nfig\n")}}).labels.size() == 4);
   check_error([&] { load_categories(context(), {{folder.write("c.csv", "caf\xE9\n")}}); },
               {"caf", "\"encoding\""});
   CHECK(loaded("1,2,3\n4\n", {.dtype = DType::int8, .ragged = true}) == "[[0, 1], [0, 2], [0, 3], [1, 4]]");
@@ -166,6 +177,9 @@ TEST_CASE("written labels stay text, and read back as they were") {
   CHECK(folder.read("t.csv") == "\"\",\"#1\",''=x,'tis\n\n'007,12,'=1+2,\"a \"\"b\"\",\nc\"\n");
   save(pairs[{Slice{}, 1}], folder / "t.csv", {.columns = {"word"}, .labels = labels});
   CHECK(load_categories(context(), {{folder / "t.csv", {.column = "word"}}}).labels == labels);
+
+  save(arange(context(), 4), folder / "t.csv", {.labels = {{"SEPT2", "true", "12:30 PM", "E5"}}});
+  CHECK(folder.read("t.csv") == "'SEPT2\n'true\n'12:30 PM\nE5\n");
 
   check_error([&] { save(pairs, folder / "t.csv", {.labels = {{"only"}}}); }, {"1 is no code"});
   check_error([&] { save(pairs[Slice{.step = -1}], folder / "t.csv", {.ragged = true}); }, {"never fall"});

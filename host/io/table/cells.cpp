@@ -100,7 +100,8 @@ Cell read_unusual(std::string_view text, Notation notation, T& value) {
   value = std::numeric_limits<T>::quiet_NaN();
   text = trimmed(text);
   if (text.empty()) return Cell::empty;
-  if (is_among(text, {"na", "n/a", "nan", "null", "none", "#n/a", "<na>"})) return Cell::missing;
+  if (text == "NA" || text == "na" || is_among(text, {"n/a", "nan", "null", "none", "#n/a", "<na>"}))
+    return Cell::missing;
   const std::optional<std::string> plain = plainly_spelt(text, notation);
   if (!plain) return Cell::word;
   if constexpr (std::is_integral_v<T>) return read_whole_number(*plain, value);

@@ -24,10 +24,7 @@ class Reader {
         picks_columns_(!options.ragged && columns_in(options).empty()) {}
 
   Items read() {
-    if (layout().width == 0 && !options_.ragged)
-      refuse("{} is empty: it has no rows{}", file_.name(), options_.skip_rows ? " after \"skip_rows\"" : "");
-    for (const Column& column : columns_in(options_))
-      request_.columns.push_back(layout().find(column, file_.name()));
+    request_.columns = layout().find(options_, file_.name());
     if (picks_columns_)
       pick([&](std::size_t column) {
         return column < layout().least_width && (labels_ != nullptr || !layout().is_text[column]);
@@ -40,12 +37,16 @@ class Reader {
     if (labels_ == nullptr) check_cells(table);
     give_notices(table);
 
+    std::vector<std::string> names;
+    for (const std::size_t column : request_.columns)
+      names.push_back(layout().names.empty() ? "" : layout().names[column]);
     const std::int64_t width = options_.ragged ? 2 : std::ssize(request_.columns);
     return {file_.name(),
             {request_.dtype},
             options_.column ? Shape{table.rows} : Shape{table.rows, width},
             false,
-            labels_ != nullptr ? labels_->recoded(table.items, options_.ragged ? 2 : 1) : table.items};
+            labels_ != nullptr ? labels_->recoded(table.items, options_.ragged ? 2 : 1) : table.items,
+            names};
   }
 
  private:
@@ -87,7 +88,8 @@ class Reader {
       if (layout().notation.is_settled || labels_ != nullptr) return false;
       const std::optional<Notation> shown = notation_shown(tally.first_word.text, layout().delimiter);
       if (!shown || *shown == layout().notation) continue;
-      request_.layout.notation = *shown;
+      // One late cell must not turn the decimals before it into thousands.
+      request_.layout.notation = {shown->decimal, shown->decimal == layout().notation.decimal};
       return true;
     }
     return false;
@@ -154,6 +156,9 @@ class Reader {
     if (!left_out.empty())
       engine_.notice(
           fmt::format("{}: text columns are left out: {}", file_.name(), fmt::join(left_out, ", ")));
+    if (table.hash_row.line != 0)
+      engine_.notice(fmt::format("{}: line {} starts with # but has a row's cells, and is taken as {}",
+                                 file_.name(), table.hash_row.line, table.hash_row.text));
     for (const char* word : {"total", "totals", "grand total", "sum"}) {
       if (boost::iequals(table.last_row.text, word, std::locale::classic()))
         engine_.notice(

@@ -1,6 +1,7 @@
 #include "host/io/table/labels.hpp"
 
 #include <algorithm>
+#include <boost/algorithm/string/case_conv.hpp>
 #include <cstring>
 #include <numeric>
 
@@ -30,15 +31,32 @@ class Recoded : public runtime::Store {
   std::size_t step_;
 };
 
+/// Whether all its words could belong to a number, a date or a time.
+bool has_only_numeric_words(std::string_view lower) {
+  constexpr std::string_view letters = "abcdefghijklmnopqrstuvwxyz";
+  constexpr std::string_view months =
+      " january february march april may june july august september october november december";
+  for (std::size_t start = lower.find_first_of(letters); start != std::string_view::npos;) {
+    const std::string word(lower.substr(start, lower.find_first_not_of(letters, start) - start));
+    const bool is_month = word.size() >= 3 && months.find(' ' + word) != std::string_view::npos;
+    if (!is_month && !(start > 0 && (word == "e" || word == "am" || word == "pm"))) return false;
+    start = lower.find_first_of(letters, start + word.size());
+  }
+  return true;
+}
+
 bool needs_apostrophe(std::string_view label) {
   constexpr std::size_t exact_digits = 11;
+  constexpr std::string_view digits = "0123456789";
   constexpr auto none = std::string_view::npos;
   label.remove_prefix(std::min(label.find_first_not_of("' "), label.size()));
   if (label.find_first_of("=+-@\t\r") == 0) return true;
-  const bool stays_the_same = label.find_first_not_of("0123456789") == none && label.size() <= exact_digits &&
-                              (label.size() == 1 || !label.starts_with('0'));
-  return !stays_the_same && label.find_first_of("0123456789.") == 0 &&
-         label.find_first_not_of("0123456789.,+-/:eE% ") == none;
+  if (label.find_first_not_of(digits) == none)
+    return label.size() > exact_digits || (label.size() > 1 && label[0] == '0');
+  const std::string lower = boost::to_lower_copy(std::string(label), std::locale::classic());
+  if (label.find_first_of(digits) == none) return lower == "true" || lower == "false";
+  return lower.find_first_not_of("0123456789.,+-/:%$() abcdefghijklmnopqrstuvwxyz") == none &&
+         has_only_numeric_words(lower);
 }
 
 }  // namespace

@@ -20,13 +20,16 @@ struct Layout {
 
   /// "'name'", or the index.
   std::string title(std::size_t column) const;
-  /// The index of a column that the user names.
-  std::size_t find(const Column& column, const std::string& file) const;
+  /// The indexes of the columns that the options name.
+  std::vector<std::size_t> find(const LoadOptions& options, const std::string& file) const;
 };
 
 /// Recognises from the first rows whatever the options leave open, and refuses what is ambiguous.
 Layout layout_of(const InputFile& file, LoadOptions options, bool as_labels);
 
 std::vector<Column> columns_in(const LoadOptions& options);
+
+/// "Body Mass", "body_mass" and "BodyMass" fold to one name.
+std::string folded(std::string_view name);
 
 }  // namespace tilecl::detail::table

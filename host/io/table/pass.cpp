@@ -112,6 +112,7 @@ class Pass {
     table_.rows += parsed.rows;
     for (std::size_t column = 0; column < parsed.tallies.size(); ++column)
       table_.tallies[column].add(parsed.tallies[column]);
+    if (table_.hash_row.line == 0) table_.hash_row = parsed.hash_row;
     if (parsed.rows > 0) table_.last_row = parsed.last_row;
   }
 

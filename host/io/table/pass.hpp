@@ -10,6 +10,7 @@ struct Table {
   std::int64_t rows = 0;
   std::vector<Tally> tallies{};
   Finding last_row{};
+  Finding hash_row{};
 };
 
 /// Parses all the rows, on several threads. Call it under the engine's lock.

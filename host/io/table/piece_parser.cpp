@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <cstring>
 #include <numeric>
 
@@ -31,7 +32,7 @@ class PieceParser {
     while (result_.fault.line == 0) {
       if (!plain_row_.empty()) take_plain_rows();
       if (!rows_.next()) break;
-      if (is_comment()) continue;
+      if (rows_.text().starts_with('#') && passes_over_comment()) continue;
       request_.is_ragged ? take_line() : take_row();
     }
     if (rows_.fault() == Rows::Fault::open_quote) result_.open_quote_line = rows_.line();
@@ -61,11 +62,15 @@ class PieceParser {
     return rows_.size() >= layout_.least_width;
   }
 
-  bool is_comment() const {
-    if (!rows_.text().starts_with('#')) return false;
-    if (rows_.is_comment()) return true;
-    if (is_spreadsheet_error(rows_[0])) return false;
-    return request_.is_ragged ? !request_.as_labels : !(fits() && layout_.is_text[0]);
+  bool passes_over_comment() {
+    if (!rows_.is_comment() && is_spreadsheet_error(rows_[0])) return false;
+    if (request_.is_ragged) return rows_.is_comment() || !request_.as_labels;
+    const auto cells = static_cast<std::size_t>(std::ranges::count(rows_.text(), layout_.delimiter)) + 1;
+    const bool may_be_row =
+        layout_.is_text[0] && (rows_.is_comment() ? cells > 1 && cells == layout_.width : fits());
+    if (may_be_row && result_.hash_row.line == 0)
+      result_.hash_row = {rows_.line(), rows_.is_comment() ? "a comment" : "data"};
+    return rows_.is_comment() || !may_be_row;
   }
 
   void take_line() {

@@ -40,6 +40,7 @@ struct Parsed {
   std::vector<Tally> tallies{};
   Dictionary labels{};
   Finding last_row{};  ///< With its first cell.
+  Finding hash_row{};  ///< The first that may be a comment or data, with what it was taken as.
 
   // Parsing stops at either.
   std::int64_t open_quote_line = 0;

@@ -48,6 +48,8 @@ struct Fit {
       words += row.count(Cell::word);
       if (row.cells.size() != sample.width) continue;
       ++even_rows;
+      for (std::size_t at = 0; at < sample.width; ++at)
+        has_commas_in_words |= row.kinds[at] == Cell::word && row.cells[at].find(',') != std::string::npos;
       if (row.count(Cell::number) > 0) ++(row.count(Cell::word) > 0 ? mixed_rows : numeric_rows);
       for (std::size_t at = 0; at < sample.width; ++at)
         numeric_bytes += row.kinds[at] == Cell::number ? row.cells[at].size() : 0;
@@ -60,6 +62,7 @@ struct Fit {
   std::size_t numeric_rows = 0;
   std::size_t mixed_rows = 0;
   std::size_t numeric_bytes = 0;
+  bool has_commas_in_words = false;
 };
 
 /// Numbers take the delimiter that leaves fewest words; labels a mark that parts most lines, or else spaces.
@@ -79,7 +82,12 @@ bool spaces_win(const Sample& spaced, const Sample* marked, bool expects_marks, 
   if (spaced.width < 2) return false;
   const Fit fit(spaced);
   const bool is_all_numbers = fit.numeric_rows > 3 * fit.mixed_rows;
-  if (marked != nullptr) return is_all_numbers && fit.numeric_bytes > Fit(*marked).numeric_bytes;
+  if (marked != nullptr) {
+    const Fit rival(*marked);
+    const bool commas_are_decimal = marked->delimiter == ',' && !fit.has_commas_in_words &&
+                                    fit.even_rows >= rival.even_rows + (expects_marks ? 1 : 0);
+    return (is_all_numbers || commas_are_decimal) && fit.numeric_bytes > rival.numeric_bytes;
+  }
   if (expects_marks) return is_all_numbers;
   const bool names_columns = options.column || !options.columns.empty();
   return fit.numeric_bytes > 0 || (names_columns && fit.even_rows == spaced.rows.size());
