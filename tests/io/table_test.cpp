@@ -52,6 +52,7 @@ TEST_CASE("one table, as people save it") {
            "name,a,note,b\n#ff0000,1.5,\"x,\n\"\"y\"\"\",2\n5\" disk,3,,-4.25\n",
            "a\tb\nfirst\t1.5\t2\nsecond\t3\t-4.25\n",
            "colour,a,b\n#ff0000,1.5,2\n#00ff00,3,-4.25\n",
+           "#by me, today\nname,a,b\nx,1.5,2\ny,3,-4.25\n",
            "Report,,\nx,1.5,2\ny,3,-4.25\n",
            "day a b\n01.02.2024 1,5 2\n02.02.2024 3,0 -4,25\n",
            ",0,1\nx,1.5,2\ny,3,-4.25\n",
@@ -65,6 +66,7 @@ TEST_CASE("one table, as people save it") {
                "1\0,\0"
                "2\0\r\0\n\0"s,
                {.encoding = "utf-16"}) == "[[1.0, 2.0]]");
+  CHECK(loaded("a;b\n1 234,5;2\n") == "[[1234.5, 2.0]]");
   CHECK(loaded("a;b\n1.234,5;1\u00A0000\n") == "[[1234.5, 1000.0]]");
   CHECK(loaded("a,b\n\"1,234.5\",\"1,000\"\n") == "[[1234.5, 1000.0]]");
   CHECK(loaded("a,b\n,NA\n#N/A,1\nn/a,inf\n") == R"([["nan", "nan"], ["nan", 1.0], ["nan", "inf"]])");
@@ -98,6 +100,8 @@ TEST_CASE("what is wrong or ambiguous names its line and the option") {
   check_refused("a,b\n1,2\n3,oops\n", {"line 3", "'b'", "oops"});
   check_refused("a,b\nabout 1,2\n3,4\n", {"line 2", "about 1"});
   check_refused("name,x\nfoo,oops\nbar,2\n", {"line 2", "oops"});
+  check_refused("GDP,in USD,\nland,2020,2021\nx,1.5,2.5\n", {"line 2", "\"skip_rows\""});
+  check_error([] { loaded("pop area city\n8.3 783 New York\n", {.column = "pop"}, "t.txt"); }, {"no header"});
   check_refused(",a\nx,oops\ny,1\n", {"line 2", "oops"});
   check_refused("GDP,,\nland,2010,2005\nx,1500,2\n", {"line 2", "\"header\""});
   check_refused(repeated("3\t1.234\n", 9) + "4\t1,5\n", {"1.234", "1,5"});

@@ -39,7 +39,9 @@ std::string_view take_digits(std::string_view& text) {
 
 bool take_thousands_mark(std::string_view& text, Notation notation) {
   return (notation.is_settled && take(text, notation.decimal == '.' ? "," : ".")) ||
-         take(text, no_break_space) || take(text, "\u202F") || take(text, "'") || take(text, "\u2019");
+         take(text, no_break_space) ||
+         (notation.decimal == ',' && text.find(',') != std::string_view::npos && take(text, " ")) ||
+         take(text, "\u202F") || take(text, "'") || take(text, "\u2019");
 }
 
 /// A number as people write it, spelt as from_chars wants it; or nothing.

@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <boost/algorithm/string/predicate.hpp>
 
 #include "host/io/table/pass.hpp"
 #include "host/io/table/sample.hpp"
@@ -159,11 +158,10 @@ class Reader {
     if (table.hash_row.line != 0)
       engine_.notice(fmt::format("{}: line {} starts with # but has a row's cells, and is taken as {}",
                                  file_.name(), table.hash_row.line, table.hash_row.text));
-    for (const char* word : {"total", "totals", "grand total", "sum"}) {
-      if (boost::iequals(table.last_row.text, word, std::locale::classic()))
-        engine_.notice(
-            fmt::format("{}: line {} looks like a row of totals, and is read as data; [:-1] leaves it out",
-                        file_.name(), table.last_row.line));
+    if (table.last_row.line != 0) {
+      engine_.notice(fmt::format(
+          "{}: line {}, '{:.40}', may be a total or a footnote, and is read as data; [:-1] leaves it out",
+          file_.name(), table.last_row.line, table.last_row.text));
     }
   }
 

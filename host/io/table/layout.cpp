@@ -52,6 +52,14 @@ class NotationVote {
     }
   }
 
+  /// Semicolons hint at a country where 1.234 is over a thousand.
+  void add_notice(std::vector<std::string>& notices) const {
+    if (delimiter_ == ';' && result() == Notation{} && doubtful_[0].count > 0)
+      notices.push_back(
+          fmt::format(R"({}: the point of {} is taken as decimal; the input's "decimal" settles that)", file_,
+                      doubtful_[0].first));
+  }
+
   Notation result() const {
     for (const std::size_t side : {0, 1}) {
       const Witnesses& own = sure_.at(side);
@@ -83,7 +91,7 @@ class NotationVote {
 };
 
 /// Only columns that are going to be read have a say.
-Notation notation_of(const Survey& survey, const LoadOptions& options, const std::string& file) {
+Notation notation_of(Survey& survey, const LoadOptions& options, const std::string& file) {
   if (options.decimal) return {*options.decimal, true};
   const std::vector<std::size_t> columns =
       columns_in(options).empty() ? survey.numeric_columns : survey.layout.find(options, file);
@@ -94,6 +102,7 @@ Notation notation_of(const Survey& survey, const LoadOptions& options, const std
         vote.add(row.cells[column], row.line);
     }
   }
+  vote.add_notice(survey.layout.notices);
   return vote.result();
 }
 

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <boost/algorithm/string/predicate.hpp>
 #include <cstring>
 #include <numeric>
 
@@ -104,8 +105,18 @@ class PieceParser {
     }
     for (const std::size_t column : request_.watched) read(cell(column), result_.tallies[column], nullptr);
     ++result_.rows;
-    result_.last_row.line = rows_.line();
-    if (layout_.is_text[0]) result_.last_row.text = cell(0);
+    result_.last_row =
+        layout_.is_text[0] && may_be_footer() ? Finding{rows_.line(), std::string(cell(0))} : Finding{};
+  }
+
+  bool may_be_footer() const {
+    constexpr std::array<std::string_view, 4> totals{"total", "totals", "grand total", "sum"};
+    const auto names_it = [&](std::string_view word) {
+      return word.size() == rows_[0].size() && boost::iequals(word, rows_[0], std::locale::classic());
+    };
+    bool is_alone = rows_.size() > 2;
+    for (std::size_t cell = 1; is_alone && cell < rows_.size(); ++cell) is_alone = rows_[cell].empty();
+    return is_alone || (rows_.size() > 1 && std::ranges::any_of(totals, names_it));
   }
 
   std::byte* room_for(std::size_t items) {

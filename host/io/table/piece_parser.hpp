@@ -39,7 +39,7 @@ struct Parsed {
   std::vector<std::size_t> lengths{};  ///< Of ragged lines.
   std::vector<Tally> tallies{};
   Dictionary labels{};
-  Finding last_row{};  ///< With its first cell.
+  Finding last_row{};  ///< With its first cell, if that hints at totals or a footnote.
   Finding hash_row{};  ///< The first that may be a comment or data, with what it was taken as.
 
   // Parsing stops at either.

@@ -135,7 +135,8 @@ class Surveyor {
 
   bool is_title(const SampleRow& row) const {
     if (!fits(row)) return row.kinds[0] != Cell::number && 2 * row.count(Cell::number) < row.used_width();
-    return layout_.least_width > 2 && row.used_width() == 1 && row.kinds[0] == Cell::word;
+    const std::size_t surely_padded = numeric_.empty() && options_.header == true ? 2 : 3;
+    return layout_.least_width >= surely_padded && row.used_width() == 1 && row.kinds[0] == Cell::word;
   }
 
   std::vector<std::string> wanted_names() const {
@@ -172,7 +173,8 @@ class Surveyor {
         return fits(names) ? count_in_numeric(names, Cell::word) : numeric_.size();
       };
       if (!best || fullness(row) > fullness(rows_[*best]) ||
-          (fullness(row) == fullness(rows_[*best]) && is_title(rows_[*best])))
+          (fullness(row) == fullness(rows_[*best]) &&
+           (is_title(rows_[*best]) || rows_[*best].starts_with_hash)))
         best = at;
     }
     return best;
@@ -190,11 +192,17 @@ class Surveyor {
     return start;
   }
 
-  /// As R writes a header.
+  /// As R writes a header. Two later columns of text may instead be one whose cells hold the delimiter.
   bool lacks_only_row_names(const SampleRow& row) const {
-    return row.cells.size() + 1 == layout_.width && (row.cells.size() > 1 || !wanted_names().empty()) &&
-           row.count(Cell::word) == row.cells.size() && layout_.delimiter != ',' && !row.follows_blank &&
-           &row + 1 < rows_.data() + rows_.size() && is_clean(*(&row + 1)) && !(&row + 1)->follows_blank;
+    const SampleRow* const next = &row + 1;
+    if (row.cells.size() + 1 != layout_.width || row.count(Cell::word) != row.cells.size() ||
+        layout_.delimiter == ',')
+      return false;
+    const bool may_be_cut = layout_.delimiter == ' ' && row.cells.size() > 1 &&
+                            std::adjacent_find(layout_.is_text.begin() + 1, layout_.is_text.end(),
+                                               std::logical_and()) != layout_.is_text.end();
+    return !may_be_cut && (row.cells.size() > 1 || !wanted_names().empty()) &&
+           next != rows_.data() + rows_.size() && is_clean(*next) && !next->follows_blank;
   }
 
   /// For a first row that is no row of words above numbers.
@@ -213,7 +221,7 @@ class Surveyor {
       refuse(
           R"({}, line {} may be a header or data with a word among its numbers; give the input "header": true or false)",
           file_, row.line);
-    check_numbered_names(row);
+    check_numbered_names(row, R"("header": true or false)");
     return false;
   }
 
@@ -237,7 +245,7 @@ class Surveyor {
 
   /// Years and column numbers look like data. They are refused if the rows below differ in kind, and else
   /// noticed.
-  void check_numbered_names(const SampleRow& row) {
+  void check_numbered_names(const SampleRow& row, std::string_view remedy) {
     std::vector<std::string> cells;
     cells.reserve(numeric_.size());
     for (const std::size_t column : numeric_) cells.push_back(row.cells[column]);
@@ -255,8 +263,8 @@ class Surveyor {
                            (cells.size() > 1 || has_row_names) && !are_most_below(is_year);
     const bool lacks_corner = has_row_names && row.kinds[0] == Cell::empty;
     if (!is_numbered && !are_years && !lacks_corner) return;
-    const std::string doubt = fmt::format(
-        R"({}, line {} may be a header or data; give the input "header": true or false)", file_, row.line);
+    const std::string doubt =
+        fmt::format("{}, line {} may be a header or data; give the input {}", file_, row.line, remedy);
     if (are_most_below(has_fraction) || (are_years && cells.size() > 1)) refuse("{}", doubt);
     layout_.notices.push_back(doubt + ". It is read as data");
   }
@@ -309,6 +317,10 @@ class Surveyor {
       ++data_;
     }
     layout_.first_line = rows_[data_ - 1].next_line;
+    // A header with gaps may be a title above years.
+    if (!options_.header && data_ < rows_.size() && fits(header) && fits(rows_[data_]) &&
+        count_in_numeric(header, Cell::empty) > 0)
+      check_numbered_names(rows_[data_], R"("skip_rows" and "header")");
   }
 
   bool is_row_of_units(const SampleRow& row) const {
