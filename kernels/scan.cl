@@ -58,7 +58,8 @@ INLINE State finish_pack(Place place, Run before, const State* upto, Item* resul
   return merge(before.state, upto[LANES - 1]);
 }
 
-// A lone work-item takes whole packs in loops without branches. Each returns their run.
+// A lone work-item takes whole packs in loops without branches. The first returns their run,
+// and the second the carry after them.
 INLINE Run total_alone(const Operands* operands, uint first, uint end) {
   Run total = no_run();
   NOT_VECTORISED for (; first < end; ++first) {
@@ -72,6 +73,26 @@ INLINE Run total_alone(const Operands* operands, uint first, uint end) {
   return total;
 }
 
+#if IS_EXACT
+// Nothing rounds, so one running state serves. Compilers rearrange integer sums, and so never put the tree of
+// scan_lanes() into vector registers.
+INLINE Run scan_alone(const Operands* operands, uint first, uint end, Run carry) {
+  State state = carry.state;
+  for (; first < end; ++first) {
+    const Place place = locate(operands, 0, first);
+    Item items[LANES];
+    load_whole_pack(operands, place, items);
+    if (starts_row(place)) state = identity();
+    EACH_LANE {
+      const State next = add(state, items[lane].value, 0);
+      items[lane].value = finish(EXCLUSIVE ? state : next, 0);
+      state = next;
+    }
+    store_whole_pack(operands, place, items);
+  }
+  return run_of(state, false);
+}
+#else
 INLINE Run scan_alone(const Operands* operands, uint first, uint end, Run carry) {
   Run total = no_run();
   for (; first < end; ++first) {
@@ -84,8 +105,9 @@ INLINE Run scan_alone(const Operands* operands, uint first, uint end, Run carry)
     store_whole_pack(operands, place, items);
     total = join(total, run);
   }
-  return total;
+  return join(carry, total);
 }
+#endif
 
 // `earlier` holds the state at the tile's start, and `later` gets that at its end; each may be null.
 KERNEL void scan(uint first_group, uint packs, uint share, uint only_totals, global ulong* board,
@@ -103,8 +125,8 @@ KERNEL void scan(uint first_group, uint packs, uint share, uint only_totals, glo
 #if GROUP == 1 && !LOOKS_BACK
   for (const uint plain_end = min(min(end, packs - 1), whole_packs(&operands)); first < plain_end;) {
     const uint stop = min(first + RECENT_BATCHES, plain_end);
-    carry = join(
-        carry, only_totals ? total_alone(&operands, first, stop) : scan_alone(&operands, first, stop, carry));
+    carry = only_totals ? join(carry, total_alone(&operands, first, stop))
+                        : scan_alone(&operands, first, stop, carry);
     first = stop;
   }
 #endif

@@ -100,7 +100,9 @@ const UserProgram& Programs::user_program(const UserSource& source) {
       cache_.store(signatures_key, signatures);
     }
   }
-  return user_programs_[key] = {program, signatures_in({signatures.begin(), signatures.end()})};
+  return user_programs_
+      .emplace(key, UserProgram{program, signatures_in({signatures.begin(), signatures.end()})})
+      .first->second;
 }
 
 std::pair<cl::Program, std::string> Programs::compile_described(const UserSource& source) {

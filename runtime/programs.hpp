@@ -21,8 +21,8 @@ struct Kernel {
 };
 
 struct UserProgram {
-  cl::Program handle;
-  Signatures signatures;
+  const cl::Program handle;
+  const Signatures signatures;
 };
 
 /// A device's programs: from memory, else from the disk cache, else compiled.

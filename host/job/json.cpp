@@ -12,6 +12,7 @@ namespace tilecl::detail {
 
 Json parse_json(std::string_view text) {
   constexpr int deepest = 100;
+  constexpr std::size_t most_keys = 10000;
   std::vector<std::set<std::string>> keys;
   const auto watch = [&](int depth, Json::parse_event_t event, Json& parsed) {
     if (depth > deepest) refuse("the JSON nests deeper than the limit of {}", deepest);
@@ -20,6 +21,8 @@ Json parse_json(std::string_view text) {
     if (event == Json::parse_event_t::key && !keys.back().insert(parsed.get<std::string>()).second) {
       refuse("the key '{}' is repeated; remove one of them", excerpt(parsed.get<std::string>()));
     }
+    if (!keys.empty() && keys.back().size() > most_keys)
+      refuse("an object passes the limit of {} keys", most_keys);
     return true;
   };
   try {

@@ -45,7 +45,9 @@ class TileScan {
  private:
   KernelRecipe recipe(std::string_view name, Define define) const {
     return {.name = name,
-            .defines = {{"EXCLUSIVE", is_exclusive_ ? 1 : 0}, define},
+            .defines = {{"EXCLUSIVE", is_exclusive_ ? 1 : 0},
+                        {"IS_EXACT", is_inexact(work_.expression.dtype()) ? 0 : 1},
+                        define},
             .preamble = scanner_.preamble,
             .helpers = scanner_.helpers};
   }

@@ -13,8 +13,10 @@ const fuzz::Target* chosen = nullptr;
 
 }  // namespace
 
+// NOLINTBEGIN(readability-identifier-naming): libFuzzer chooses these names.
+
 /// Chooses $TILECL_FUZZ_TARGET, and puts its seeds into the corpus, which is the last argument.
-extern "C" int LLVMFuzzerInitialize(int* count, char*** arguments) {  // NOLINT(readability-identifier-naming)
+extern "C" int LLVMFuzzerInitialize(int* count, char*** arguments) {
   const char* name = std::getenv("TILECL_FUZZ_TARGET");
   const auto found = std::ranges::find(fuzz::targets(), name != nullptr ? name : "", &fuzz::Target::name);
   if (found == fuzz::targets().end()) throw std::invalid_argument("TILECL_FUZZ_TARGET names no target");
@@ -25,8 +27,9 @@ extern "C" int LLVMFuzzerInitialize(int* count, char*** arguments) {  // NOLINT(
   return 0;
 }
 
-extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* bytes,
-                                      std::size_t size) {  // NOLINT(readability-identifier-naming)
+extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* bytes, std::size_t size) {
   accepts(*chosen, {reinterpret_cast<const char*>(bytes), size});
   return 0;
 }
+
+// NOLINTEND(readability-identifier-naming)

@@ -1,3 +1,4 @@
+#include <fmt/core.h>
 #include "tests/support/driver.hpp"
 #include "tests/support/support.hpp"
 
@@ -126,4 +127,13 @@ TEST_CASE("a failed job leaves earlier outputs as they were") {
             .run(on);
       },
       {"also the path"});
+}
+
+TEST_CASE("a job beyond the limits is refused") {
+  std::string steps = R"("a = 1")";
+  std::string params = R"("a": 1)";
+  for (int number = 0; number < 100000; ++number) steps += R"(, "a = 1")";
+  for (int number = 0; number < 10000; ++number) params += fmt::format(R"(, "a{}": 1)", number);
+  check_error([&] { Job::from_text(R"({"version": 1, "steps": [)" + steps + "]}"); }, {"limit", "steps"});
+  check_error([&] { Job::from_text(R"({"version": 1, "params": {)" + params + "}}"); }, {"limit", "keys"});
 }

@@ -5,10 +5,9 @@
 
 using namespace tilecl;
 using support::check_error;
-using support::check_items;
+
 using support::context;
 using support::Folder;
-using support::Reference;
 
 namespace {
 

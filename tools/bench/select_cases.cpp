@@ -9,7 +9,6 @@
 namespace bench {
 namespace {
 
-using tilecl::Array;
 using tilecl::Context;
 
 class SelectCases {

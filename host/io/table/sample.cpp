@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <boost/algorithm/string/predicate.hpp>
+#include <boost/range/adaptor/reversed.hpp>
 #include <map>
 
 #include "host/array/convert.hpp"
@@ -68,11 +69,11 @@ struct Fit {
 /// Numbers take the delimiter that leaves fewest words; labels a mark that parts most lines, or else spaces.
 Sample for_ragged_lines(const std::vector<Sample>& marked, const Sample& spaced, bool as_labels) {
   const Sample* best = &spaced;
-  for (auto sample = marked.rbegin(); sample != marked.rend(); ++sample) {
-    const Fit fit(*sample);
+  for (const Sample& sample : boost::adaptors::reverse(marked)) {
+    const Fit fit(sample);
     const bool wins = as_labels ? fit.split_rows * (best == &spaced ? 2 : 1) >= Fit(*best).split_rows
                                 : fit.words <= Fit(*best).words;
-    if (wins && fit.split_rows > 0) best = &*sample;
+    if (wins && fit.split_rows > 0) best = &sample;
   }
   return *best;
 }

@@ -70,11 +70,10 @@ class Surveyor {
       if (row.cells.size() != layout_.width) continue;
       layout_.least_width = std::max(layout_.least_width, row.used_width());
       has_hashes |= row.starts_with_hash && !is_spreadsheet_error(row.cells[0]);
-      for (std::size_t column = row.starts_with_hash ? 1 : 0,
-                       end = as_labels_ || row.count(Cell::number) > 0 ? layout_.width : 0;
-           column < end; ++column) {
-        numbers[column] += row.kinds[column] == Cell::number ? 1 : 0;
-        words[column] += row.kinds[column] == Cell::word ? 1 : 0;
+      if (!as_labels_ && row.count(Cell::number) == 0) continue;
+      for (std::size_t column = row.starts_with_hash ? 1 : 0; column < layout_.width; ++column) {
+        numbers[column] += static_cast<int>(row.kinds[column] == Cell::number);
+        words[column] += static_cast<int>(row.kinds[column] == Cell::word);
       }
     }
     for (std::size_t column = 0; column < layout_.width; ++column) {
