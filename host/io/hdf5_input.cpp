@@ -186,6 +186,7 @@ class Hdf5Reader {
           std::min<std::uint64_t>(H5Dget_storage_size(dataset), size - std::min<std::uint64_t>(start, size)));
       items.bytes = bytes_from(file_->input(), start);
     } else {
+      items.reads_alone = true;
       items.bytes = loading_.kept_if_revisited(
           items.byte_count(),
           std::make_shared<Dataset>(file_, key, items, cache_for(dataset, items), loading_.members));

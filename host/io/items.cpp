@@ -4,6 +4,7 @@
 #include <bit>
 #include <cmath>
 #include <cstring>
+#include <mutex>
 #include <numeric>
 #include <tilecl/reshape.hpp>
 
@@ -64,10 +65,12 @@ class Converted : public runtime::Store {
 
 class Stacked : public runtime::Store {
  public:
-  Stacked(std::vector<Bytes> members, std::uint64_t member_bytes)
-      : members_(std::move(members)), member_bytes_(member_bytes) {}
+  Stacked(std::vector<Bytes> members, std::uint64_t member_bytes, bool reads_alone)
+      : members_(std::move(members)), member_bytes_(member_bytes), reads_alone_(reads_alone) {}
 
   void read(std::uint64_t at, std::span<std::byte> bytes) const override {
+    // Taking turns for each small member would cost more than reading it.
+    const auto turn = reads_alone_ ? std::unique_lock(mutex_) : std::unique_lock<std::mutex>();
     while (!bytes.empty()) {
       const std::size_t count = std::min(bytes.size(), member_bytes_ - at % member_bytes_);
       members_[at / member_bytes_]->read(at % member_bytes_, bytes.first(count));
@@ -79,6 +82,8 @@ class Stacked : public runtime::Store {
  private:
   std::vector<Bytes> members_;
   std::uint64_t member_bytes_;
+  bool reads_alone_;
+  mutable std::mutex mutex_;
 };
 
 /// A bool's byte may hold anything, and so is always converted.
@@ -163,7 +168,8 @@ Array stack_of(const Context& context, const std::vector<Items>& members, std::o
   for (const Items& member : members)
     parts.push_back(member.fortran_order == first.fortran_order ? bytes_as(member, type)
                                                                 : reordered(context, member, type));
-  const auto bytes = std::make_shared<Stacked>(std::move(parts), count_items(first.shape) * size_of(type));
+  const auto bytes = std::make_shared<Stacked>(std::move(parts), count_items(first.shape) * size_of(type),
+                                               first.reads_alone);
   return array_over(context, bytes, type, shape, first.fortran_order, 1);
 }
 

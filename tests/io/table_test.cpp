@@ -1,3 +1,4 @@
+#include <charconv>
 #include <cmath>
 
 #include "tests/support/support.hpp"
@@ -135,6 +136,8 @@ TEST_CASE("the whole file has the last word, across pieces") {
   CHECK(late.shape() == Shape{rows + 1, 2});
   CHECK(to_json(late[-1]) == "[3.5, 4.0]");
   CHECK(read("a,note\n" + repeated("1,\"\n2,x\n3,y\n\"\n", rows)).shape() == Shape{rows, 1});
+  CHECK(read(repeated("1.0000000000000000000000000,2\n", rows / 10) + repeated("1,2\n", rows)).shape()[0] ==
+        rows + rows / 10);
   check_error([&] { read(repeated("1,2\r\n", 2 * rows) + "1,x\r\n"); }, {"line 400001"});
 }
 
@@ -171,6 +174,27 @@ TEST_CASE("written numbers read back to the same bits") {
   save(array(context(), std::vector{-0.0, HUGE_VAL, std::nan(""), 5e-324}), folder / "t.csv",
        {.columns = {"a;b"}});
   CHECK(folder.read("t.csv") == "\"a;b\"\n-0.0\ninf\nnan\n5e-324\n");
+}
+
+TEST_CASE("short decimals round as the standard library's do") {
+  const Folder folder;
+  support::Random random(2);
+  const auto digits = [&](std::int64_t count) {
+    return std::to_string(random.between(1000000000, 1999999999)).substr(1, count);
+  };
+  std::string content = "x\n";
+  std::vector<double> doubles;
+  std::vector<float> floats;
+  for (int row = 0; row < 5000; ++row) {
+    const std::int64_t whole = random.between(0, 8);
+    const std::string cell = (random.one_in(2) ? "-" : "") + digits(whole) + "." +
+                             digits(random.between(whole == 0 ? 1 : 0, 8)) + (random.one_in(9) ? "E2" : "");
+    std::from_chars(cell.data(), cell.data() + cell.size(), doubles.emplace_back());
+    std::from_chars(cell.data(), cell.data() + cell.size(), floats.emplace_back());
+    content += cell + '\n';
+  }
+  CHECK(load(context(), folder.write("t.csv", content)).to_vector<double>() == doubles);
+  CHECK(load(context(), folder / "t.csv", {DType::float32}).to_vector<float>() == floats);
 }
 
 TEST_CASE("written labels stay text, and read back as they were") {

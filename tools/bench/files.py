@@ -7,6 +7,7 @@ It needs NumPy, pandas, h5py and Pillow, and 2 GB in TMPDIR.
 import argparse
 import json
 import math
+import os
 import statistics
 import subprocess
 import tempfile
@@ -84,15 +85,17 @@ def make_stack(folder: Path, count: int) -> Data:
     return Data({"path": "*.npy"}, items.mean())
 
 
-def median_seconds(work: Callable[[], float], expected: float) -> float:
-    seconds = []
+def time_in_turns(contenders: list[tuple[Callable[[], float], float]]) -> list[float]:
+    """The median seconds of each piece of work, which has to give the mean beside it."""
+    seconds: list[list[float]] = [[] for _ in contenders]
     for _ in range(RUNS + 1):
-        start = time.perf_counter()
-        result = work()
-        seconds.append(time.perf_counter() - start)
-        if not math.isclose(result, expected, rel_tol=1e-4):
-            raise SystemExit(f"a mean of {result} should be {expected}")
-    return statistics.median(seconds[1:])
+        for (work, expected), samples in zip(contenders, seconds, strict=True):
+            start = time.perf_counter()
+            result = work()
+            samples.append(time.perf_counter() - start)
+            if not math.isclose(result, expected, rel_tol=1e-4):
+                raise SystemExit(f"a mean of {result} should be {expected}")
+    return [statistics.median(samples[1:]) for samples in seconds]
 
 
 def run_tilecl(folder: Path, data: Data) -> float:
@@ -129,21 +132,22 @@ CASES = {
 
 
 def measure(name: str, case: Case) -> str:
-    seconds = []
-    for size in (case.size // 10, case.size):
-        with tempfile.TemporaryDirectory() as place:
-            folder = Path(place)
-            data = case.make(folder, size)
-            seconds.append(median_seconds(partial(run_tilecl, folder, data), data.mean))
-            if size < case.size:
-                continue
-            peak = int((folder / "peak").read_text()) * 1024
-            line = f"{name:14} {seconds[1]:7.2f} s {seconds[1] / seconds[0]:5.1f} x a tenth {peak >> 20:6} MiB"
-            if data.result_bytes:
-                line += f" ({peak / data.result_bytes:.2f} x the result)"
-            if case.peer:
-                line += f"; the peer takes {median_seconds(partial(case.peer, folder), data.mean):.2f} s"
-    return line
+    with tempfile.TemporaryDirectory() as small_place, tempfile.TemporaryDirectory() as place:
+        small_folder, folder = Path(small_place), Path(place)
+        tenth, data = case.make(small_folder, case.size // 10), case.make(folder, case.size)
+        os.sync()
+        contenders: list[tuple[Callable[[], float], float]] = [
+            (partial(run_tilecl, small_folder, tenth), tenth.mean),
+            (partial(run_tilecl, folder, data), data.mean),
+        ]
+        if case.peer:
+            contenders.append((partial(case.peer, folder), data.mean))
+        short, long, *peer = time_in_turns(contenders)
+        peak = int((folder / "peak").read_text()) * 1024
+    line = f"{name:14} {long:7.2f} s {long / short:5.1f} x a tenth {peak >> 20:6} MiB"
+    if data.result_bytes:
+        line += f" ({peak / data.result_bytes:.2f} x the result)"
+    return line + "".join(f"; the peer takes {seconds:.2f} s" for seconds in peer)
 
 
 def main() -> None:

@@ -3,6 +3,8 @@
 #include <fast_float/fast_float.h>
 
 #include <algorithm>
+#include <array>
+#include <bit>
 #include <charconv>
 #include <cmath>
 #include <optional>
@@ -152,25 +154,52 @@ Cell read_number(std::string_view text, Notation notation, std::complex<Real>& v
   return Cell::number;
 }
 
+/// Reads up to 8 characters of digits around a point, which is what most tables hold, in half of fast_float's
+/// time. Both the digits and the power of ten are exact, so their quotient is rounded correctly.
 template <class Real>
-[[gnu::flatten]] bool read_plain_reals(std::string_view line, char delimiter, std::span<std::byte> items) {
-  const char* const end = line.data() + line.size();
-  const char* at = line.data();
+const char* read_short_decimal(const char* at, const char* end, Real& value) {
+  static constexpr std::array<Real, 8> powers{1, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7};
+  constexpr std::uint64_t ones = 0x0101010101010101;
+  if (end - at < 10) return nullptr;
+  const bool is_negative = *at == '-';
+  at += is_negative ? 1 : 0;
+  std::uint64_t word = 0;
+  std::memcpy(&word, at, sizeof word);
+  word ^= '0' * ones;
+  const std::uint64_t others = ((word + 0x76 * ones) | word) & 0x80 * ones;
+  const int point = std::countr_zero(others) / 8;
+  const int length = std::countr_zero(others & (others - 1)) / 8;
+  if (point == 8 || at[point] != '.' || length < 2 || is_digit(at[length]) || (at[length] | ' ') == 'e')
+    return nullptr;
+
+  const std::uint64_t whole = (std::uint64_t{1} << 8 * point) - 1;
+  const std::uint64_t digits = ((word & whole) | (word >> 8 & ~whole)) << 8 * (9 - length);
+  const auto size = static_cast<Real>(fast_float::parse_eight_digits_unrolled(digits + '0' * ones));
+  value = std::copysign(size / powers[length - point - 1], static_cast<Real>(is_negative ? -1 : 1));
+  return at + length;
+}
+
+template <class Real>
+[[gnu::flatten]] std::size_t read_plain_reals(std::string_view text, char delimiter,
+                                              std::span<std::byte> items) {
+  const char* const end = text.data() + text.size();
+  const char* at = text.data();
   for (std::size_t place = 0; place < items.size(); place += sizeof(Real)) {
-    if (place > 0 && (at == end || *at++ != delimiter)) return false;
+    if (place > 0 && *at++ != delimiter) return 0;
     Real value = 0;
-    const char* const next = fast_float::from_chars(at, end, value).ptr;
-    if (std::exchange(at, next) == next || std::isnan(value)) return false;
+    const char* next = read_short_decimal(at, end, value);
+    if (next == nullptr) next = fast_float::from_chars(at, end, value).ptr;
+    if (std::exchange(at, next) == next || std::isnan(value)) return 0;
     std::memcpy(&items[place], &value, sizeof value);
   }
-  return at == end;
+  return *at == '\n' ? at + 1 - text.data() : 0;
 }
 
 }  // namespace
 
-bool read_plain_line(std::string_view line, char delimiter, DType dtype, std::span<std::byte> items) {
-  return (dtype == DType::float64 && read_plain_reals<double>(line, delimiter, items)) ||
-         (dtype == DType::float32 && read_plain_reals<float>(line, delimiter, items));
+std::size_t read_plain_line(std::string_view text, char delimiter, DType dtype, std::span<std::byte> items) {
+  if (dtype == DType::float64) return read_plain_reals<double>(text, delimiter, items);
+  return dtype == DType::float32 ? read_plain_reals<float>(text, delimiter, items) : 0;
 }
 
 CellReader reader_for(DType dtype) {

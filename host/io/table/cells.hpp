@@ -32,9 +32,9 @@ Cell read_cell(std::string_view text, Notation notation, T& value) {
   return reader_for(dtype_of<T>())(text, notation, reinterpret_cast<std::byte*>(&value));
 }
 
-/// The quick way through a line that holds just numbers, with decimal points, to fill `items`. False for any
-/// other line, or a type that is not real.
-bool read_plain_line(std::string_view line, char delimiter, DType dtype, std::span<std::byte> items);
+/// The quick way through a first line that holds just numbers, with decimal points, to fill `items`. Returns
+/// its length, or 0 for any other line or a type that is not real. The text ends in \n.
+std::size_t read_plain_line(std::string_view text, char delimiter, DType dtype, std::span<std::byte> items);
 
 /// Without spaces, tabs and no-break spaces at either end.
 std::string_view trimmed(std::string_view text);

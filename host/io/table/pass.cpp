@@ -21,17 +21,19 @@ class Pass {
         labels_(labels),
         text_(open()) {}
 
-  Table run() {
-    const std::int64_t lines = make_room();
-    ProgressReporter::Pass progress(engine_.progress(), lines);
+  /// Nothing if the room was too small.
+  std::optional<Table> run(bool counts_first) {
+    make_room(counts_first);
+    ProgressReporter::Pass progress(engine_.progress(), static_cast<std::int64_t>(file_.size()));
     table_.tallies.resize(request_.is_ragged ? 1 : request_.layout.width);
     while (std::optional<Work> work = take_work()) {
-      progress.start_tile(work->piece->lines);
+      progress.start_tile(work->piece->file_bytes);
       Parsed parsed = work->parsed.get();
       if (parsed.open_quote_line != 0) parsed = close_quote(*work->piece, std::move(parsed));
       if (parsed.fault.line != 0)
         refuse("{}, line {} {}", file_.name(), parsed.fault.line, parsed.fault.text);
       append(parsed);
+      if (used_ > room_) return std::nullopt;
     }
     table_.items = store_;
     return std::move(table_);
@@ -45,27 +47,32 @@ class Pass {
 
   TextFile open() const { return {file_, encoding_, request_.layout.first_line - 1}; }
 
-  /// One store takes all, so that a CPU can use it in place. Its pages cost nothing until they are written.
-  std::int64_t make_room() {
-    const char delimiter = request_.layout.delimiter;
-    std::int64_t lines = 0;
-    std::uint64_t items = 0;
-    TextFile text = open();
-    for (Piece piece = text.next(); piece.lines > 0; piece = text.next()) {
-      engine_.monitor().check();
-      lines += piece.lines;
-      if (request_.is_ragged) {
-        const auto parts = [&](char letter) { return letter == delimiter || letter == '\t'; };
-        items += 2 * (piece.lines + std::ranges::count_if(piece.text, parts));
-      } else {
-        const std::uint64_t rows =
-            piece.text.size() / std::max<std::size_t>(request_.layout.least_width, 1) + 1;
-        items += std::min<std::uint64_t>(piece.lines, rows) * request_.columns.size();
-      }
+  std::uint64_t most_items(const Piece& piece) const {
+    if (request_.is_ragged) {
+      const auto parts = [&](char letter) { return letter == request_.layout.delimiter || letter == '\t'; };
+      return 2 * (piece.lines + std::ranges::count_if(piece.text, parts));
     }
+    const std::uint64_t rows = piece.text.size() / std::max<std::size_t>(request_.layout.least_width, 1) + 1;
+    return std::min<std::uint64_t>(piece.lines, rows) * request_.columns.size();
+  }
+
+  /// One store takes all, so that a CPU can use it in place. Its pages cost nothing until they are written,
+  /// so a generous guess from the first piece usually saves counting.
+  void make_room(bool counts) {
+    constexpr double margin = 1.25;
+    TextFile text = open();
+    std::uint64_t items = 0;
+    std::uint64_t bytes = 0;
+    for (Piece piece = text.next(); piece.lines > 0 && (counts || bytes == 0); piece = text.next()) {
+      engine_.monitor().check();
+      items += most_items(piece);
+      bytes += piece.file_bytes;
+    }
+    if (!counts && bytes > 0 && bytes < file_.size())
+      items = static_cast<std::uint64_t>(margin * static_cast<double>(items) *
+                                         static_cast<double>(file_.size()) / static_cast<double>(bytes));
     room_ = items * size_of(request_.dtype);
     if (!engine_.is_dry()) store_ = engine_.host_memory().allocate(std::max<std::uint64_t>(room_, 1));
-    return lines;
   }
 
   /// Each piece is parsed ahead, on the guess that it does not start within quotes.
@@ -106,8 +113,8 @@ class Pass {
   void append(Parsed& parsed) {
     if (labels_ != nullptr) share_codes(parsed);
     if (request_.is_ragged) add_line_indexes(parsed);
-    if (parsed.items.size() > room_ - used_) refuse("{} was changed while it was being read", file_.name());
-    if (store_ && !parsed.items.empty()) store_->write(used_, parsed.items);
+    if (store_ && !parsed.items.empty() && used_ + parsed.items.size() <= room_)
+      store_->write(used_, parsed.items);
     used_ += parsed.items.size();
     table_.rows += parsed.rows;
     for (std::size_t column = 0; column < parsed.tallies.size(); ++column)
@@ -174,7 +181,10 @@ class Pass {
 
 Table read_rows(const InputFile& file, const std::string& encoding, const Request& request, Engine& engine,
                 Dictionary* labels) {
-  return Pass(file, encoding, request, engine, labels).run();
+  std::optional<Table> table = Pass(file, encoding, request, engine, labels).run(false);
+  if (!table) table = Pass(file, encoding, request, engine, labels).run(true);
+  if (!table) refuse("{} was changed while it was being read", file.name());
+  return std::move(*table);
 }
 
 }  // namespace tilecl::detail::table

@@ -44,8 +44,8 @@ class PieceParser {
  private:
   void take_plain_rows() {
     std::int64_t count = 0;
-    while (rows_.offer_line([&](std::string_view line) {
-      return read_plain_line(line, layout_.delimiter, request_.dtype, plain_row_);
+    while (rows_.offer_line([&](std::string_view text) {
+      return read_plain_line(text, layout_.delimiter, request_.dtype, plain_row_);
     })) {
       result_.items.insert(result_.items.end(), plain_row_.begin(), plain_row_.end());
       ++count;

@@ -29,14 +29,13 @@ class Rows {
   /// False at the end, and at a row whose quotes are wrong.
   bool next();
 
-  /// Passes over the next line if `take`, which gets its text, returns true.
+  /// `take` gets the remaining text, and returns the length of its first line to pass over that, or else 0.
   template <class Take>
   bool offer_line(Take take) {
-    const std::string_view line = rest_.substr(0, rest_.find('\n'));
-    if (rest_.empty() || !take(line)) return false;
-    rest_.remove_prefix(line.size() + 1);
-    ++next_line_;
-    return true;
+    const std::size_t length = rest_.empty() ? 0 : take(rest_);
+    rest_.remove_prefix(length);
+    next_line_ += length > 0 ? 1 : 0;
+    return length > 0;
   }
 
   enum class Fault { none, open_quote, stray_quote };

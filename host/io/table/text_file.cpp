@@ -23,6 +23,18 @@ void unify_line_ends(std::string& text) {
   text.resize(to);
 }
 
+/// Counters of one byte let the compiler take a whole vector at once.
+std::int64_t count_lines(std::string_view text) {
+  constexpr std::size_t block = 240;
+  std::int64_t lines = 0;
+  for (std::size_t at = 0; at < text.size(); at += block) {
+    std::uint8_t count = 0;
+    for (const char letter : text.substr(at, block)) count += letter == '\n' ? 1 : 0;
+    lines += count;
+  }
+  return lines;
+}
+
 iconv_t converter_from(const std::string& encoding) {
   iconv_t converter = iconv_open("UTF-8", encoding.c_str());
   if (reinterpret_cast<std::intptr_t>(converter) == -1)
@@ -77,6 +89,7 @@ void TextFile::read_more() {
 Piece TextFile::next_lines() {
   // A \r at the very end may be the first half of \r\n.
   std::size_t end = std::string::npos;
+  const std::uint64_t start = at_;
   while (end == std::string::npos && at_ < file_.size()) {
     if (pending_.size() > longest_row) refuse("{}, line {} passes the limit of 64 MiB", file_.name(), line_);
     const std::size_t searched = pending_.size();
@@ -87,11 +100,12 @@ Piece TextFile::next_lines() {
   }
   if (at_ == file_.size()) end = pending_.size();
 
-  Piece piece{std::exchange(pending_, pending_.substr(end)), line_};
+  Piece piece{std::exchange(pending_, pending_.substr(end)), line_, 0,
+              static_cast<std::int64_t>(at_ - start)};
   piece.text.resize(end);
   unify_line_ends(piece.text);
   if (!piece.text.empty() && !piece.text.ends_with('\n')) piece.text += '\n';
-  for (std::size_t at = 0; at < piece.text.size(); at = piece.text.find('\n', at) + 1) ++piece.lines;
+  piece.lines = count_lines(piece.text);
   line_ += piece.lines;
   return piece;
 }

@@ -16,6 +16,7 @@ struct Piece {
   std::string text{};
   std::int64_t first_line = 1;
   std::int64_t lines = 0;
+  std::int64_t file_bytes = 0;  ///< That were read for it.
 };
 
 /// Removes the first line from the text, and returns it without its end.
