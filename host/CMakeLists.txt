@@ -2,11 +2,15 @@
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
 add_library(tilecl_host OBJECT ${sources})
 target_include_directories(tilecl_host PUBLIC include)
-target_compile_definitions(tilecl_host PRIVATE TILECL_VERSION="${PROJECT_VERSION}")
+target_compile_definitions(tilecl_host PRIVATE TILECL_VERSION="${PROJECT_VERSION}" CL_TARGET_OPENCL_VERSION=120)
+target_include_directories(tilecl_host SYSTEM PRIVATE ${VKFFT_FOLDER})
 # No over-aligned state crosses into code from another compiler, so the note about its ABI is noise.
 set_source_files_properties(ops/reducers.cpp PROPERTIES COMPILE_OPTIONS -Wno-psabi)
+# VkFFT's 30,000 lines only write kernels, and would take minutes to optimise.
+set_source_files_properties(ops/fourier/vkfft_adapter.cpp PROPERTIES COMPILE_OPTIONS -O0)
 target_link_libraries(tilecl_host PUBLIC tilecl_runtime
-  PRIVATE nlohmann_json::nlohmann_json PkgConfig::formats FastFloat::fast_float ${CSV_LIBRARY})
+  PRIVATE nlohmann_json::nlohmann_json PkgConfig::formats FastFloat::fast_float ${CSV_LIBRARY}
+          clblast PkgConfig::clfft OpenCL::OpenCL)
 
 add_library(tilecl SHARED)
 add_library(tilecl::tilecl ALIAS tilecl)

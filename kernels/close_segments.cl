@@ -1,4 +1,4 @@
-// Adds the parts that spans left open to their segments, and checks the offsets on the way.
+// Adds the parts that spans left open to their segments, and checks any offsets on the way.
 // A work-item takes one column of a span. If that is a segment's first part, it adds the following ones too,
 // or, if they are many, asks its group to.
 
@@ -44,7 +44,7 @@ KERNEL void close_segments(uint first_group, uint workers, uint spans, uint coun
   const uint self = get_local_id(0);
   const uint entry = (first_group + get_group_id(0)) * GROUP + self;
   bool is_wrong = false;
-  for (uint segment = entry; segment < count; segment += workers)
+  for (uint segment = entry; offsets != 0 && segment < count; segment += workers)
     is_wrong |=
         (offsets[segment] < 0) | (offsets[segment] > offsets[segment + 1]) | (offsets[segment + 1] > rows);
   if (is_wrong) atomic_or(is_bad, 1);

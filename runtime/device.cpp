@@ -103,6 +103,32 @@ void Device::launch(UserKernel& kernel, const Range& range, const Arguments& arg
   counters_.kernel_bytes += bytes;
 }
 
+NativeHandles Device::handles() const {
+  const Queues& queues = parts_->queues;
+  return {queues.device()(), queues.context()(), queues[Queue::compute]()};
+}
+
+void Device::launch(const LibraryWork& work) { parts_->launcher.launch(work); }
+
+void* Device::native_program(const std::string& source) {
+  try {
+    cl::Program program = parts_->programs.built(source, "-w", "a library's kernel");
+    return std::exchange(program(), nullptr);
+  } catch (const Error& error) {
+    throw LibraryError(error.what());
+  }
+}
+
+bool Device::passes(const std::string& key, const std::function<bool()>& check) {
+  try {
+    return parts_->programs.verdict(key, check);
+  } catch (const LibraryError&) {
+    return false;
+  }
+}
+
+void Device::flush() { parts_->queues[Queue::compute].flush(); }
+
 void Device::finish() { parts_->queues.finish(); }
 
 }  // namespace tilecl::runtime

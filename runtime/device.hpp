@@ -7,6 +7,7 @@
 #include "runtime/counters.hpp"
 #include "runtime/description.hpp"
 #include "runtime/kernel.hpp"
+#include "runtime/libraries.hpp"
 #include "runtime/monitor.hpp"
 #include "runtime/range_plan.hpp"
 #include "runtime/readback.hpp"
@@ -60,6 +61,25 @@ class Device {
   /// `bytes` is the size of its arrays.
   void launch(UserKernel& kernel, const Range& range, const Arguments& arguments, std::uint64_t bytes = 0);
 
+  NativeHandles handles() const;
+  /// Runs a library's commands in the order of their buffers' uses, and within launch_ms if it has parts.
+  void launch(const LibraryWork& work);
+  /// A built cl_program for a library's source, through the cache. The caller releases it.
+  void* native_program(const std::string& source);
+  /// The check's verdict on this device and driver, which is cached under the key. One that throws a
+  /// LibraryError has failed only for this time.
+  bool passes(const std::string& key, const std::function<bool()>& check);
+  /// The device's one T, which is made from the device at the first call.
+  template <std::derived_from<Attachment> T>
+  T& attachment() {
+    for (const auto& held : attachments_) {
+      if (auto* found = dynamic_cast<T*>(held.get())) return *found;
+    }
+    return static_cast<T&>(*attachments_.emplace_back(std::make_unique<T>(*this)));
+  }
+
+  /// Lets the device start on what is enqueued.
+  void flush();
   void finish();
 
  private:
@@ -69,6 +89,7 @@ class Device {
   Tuning tuning_;
   Counters counters_;
   std::unique_ptr<Parts> parts_;
+  std::vector<std::unique_ptr<Attachment>> attachments_;
 };
 
 }  // namespace tilecl::runtime

@@ -22,41 +22,72 @@ void bind(cl::Kernel& kernel, cl_uint first, const Arguments& arguments) {
   }
 }
 
-void Launcher::launch(Queue queue, Kernel& kernel, const Grid& grid, const Arguments& arguments) {
+template <class Enqueue>
+void Launcher::in_steps(Pace& pace, double cost, std::uint64_t parts, std::uint64_t fewest,
+                        std::vector<cl::Event>& waits, Enqueue enqueue) {
   using Clock = std::chrono::steady_clock;
-  queue_ = queue;
-  std::vector<cl::Event> waits;
-  for (const Arguments::Item& item : arguments.items()) {
-    if (item.buffer) queues_.order_after(*item.buffer, queue, waits);
-  }
-  bind(kernel.handle, 1, arguments);
-  const double group_cost = grid.cost / static_cast<double>(grid.groups);
-  for (std::uint64_t first = 0; first < grid.groups;) {
+  const double part_cost = cost / static_cast<double>(parts);
+  for (std::uint64_t first = 0; first < parts;) {
     monitor_.check();
-    const Pacer::Step step = pacer_.next(kernel.pace, group_cost, grid.groups - first);
+    const Pacer::Step step = pacer_.next(pace, part_cost, parts - first, fewest);
     Clock::time_point start;
     if (step.wants_timing) {
       if (!waits.empty()) cl::Event::waitForEvents(waits);
       for (const Queue busy : {Queue::compute, Queue::side}) queues_[busy].finish();
       start = Clock::now();
     }
-    const cl::Event done = enqueue(kernel, grid, first, step.groups, arguments, waits);
+    const cl::Event done = enqueue(first, step.groups);
     if (step.wants_timing) {
       done.wait();
-      Pacer::learn(kernel.pace, group_cost, step.groups,
-                   std::chrono::duration<double>(Clock::now() - start).count());
+      Pacer::learn(pace, part_cost, step.groups, std::chrono::duration<double>(Clock::now() - start).count());
     }
     bound_backlog(done, step.seconds);
     first += step.groups;
-    monitor_.launch_fraction.store(static_cast<double>(first) / static_cast<double>(grid.groups),
+    monitor_.launch_fraction.store(static_cast<double>(first) / static_cast<double>(parts),
                                    std::memory_order_relaxed);
   }
+}
+
+void Launcher::launch(Queue queue, Kernel& kernel, const Grid& grid, const Arguments& arguments) {
+  queue_ = queue;
+  std::vector<cl::Event> waits;
+  for (const Arguments::Item& item : arguments.items()) {
+    if (item.buffer) queues_.order_after(*item.buffer, queue, waits);
+  }
+  bind(kernel.handle, 1, arguments);
+  // Fewer groups than compute units would take no less time.
+  in_steps(kernel.pace, grid.cost, grid.groups, device_.compute_units, waits,
+           [&](std::uint64_t first, std::uint64_t groups) {
+             return enqueue(kernel, grid, first, groups, arguments, waits);
+           });
   counters_.kernel_bytes += grid.bytes;
+}
+
+void Launcher::launch(const LibraryWork& work) {
+  queue_ = Queue::compute;
+  std::vector<cl::Event> waits;
+  for (const Buffer& buffer : work.buffers) queues_.order_after(*buffer, queue_, waits);
+  if (!waits.empty()) queues_[queue_].enqueueBarrierWithWaitList(&waits);
+  // If the library fails halfway, some of its commands still use them.
+  for (const Buffer& buffer : work.buffers) buffer->used_without_event(queue_);
+  in_steps(library_paces_[work.name], work.cost, work.parts, 1, waits,
+           [&](std::uint64_t first, std::uint64_t parts) {
+             const cl::Event start = queues_.trace() != nullptr ? queues_.marker(queue_) : cl::Event();
+             work.enqueue(static_cast<std::int64_t>(first), static_cast<std::int64_t>(parts));
+             cl::Event done = queues_.marker(queue_);
+             ++counters_.launches;
+             queues_.record(queue_, work.name, work.bytes / work.parts * parts, done, start);
+             if (first + parts == static_cast<std::uint64_t>(work.parts)) {
+               for (const Buffer& buffer : work.buffers) buffer->used(queue_, done);
+             }
+             return done;
+           });
+  counters_.kernel_bytes += work.bytes;
 }
 
 cl::Event Launcher::enqueue(Kernel& kernel, const Grid& grid, std::uint64_t first, std::uint64_t groups,
                             const Arguments& arguments, std::vector<cl::Event>& waits) {
-  const LaunchPlan plan({groups, 1, 1}, grid.group_size, limits_);
+  const LaunchPlan plan({groups, 1, 1}, grid.group_size, device_.limits);
   cl::Event done;
   for (std::uint64_t number = 0; number < plan.size(); ++number) {
     const GroupBox box = plan[number];

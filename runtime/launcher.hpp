@@ -1,7 +1,10 @@
 #pragma once
 
+#include <map>
+
 #include "runtime/counters.hpp"
 #include "runtime/kernel.hpp"
+#include "runtime/libraries.hpp"
 #include "runtime/monitor.hpp"
 #include "runtime/pacer.hpp"
 #include "runtime/queues.hpp"
@@ -19,20 +22,26 @@ void bind(cl::Kernel& kernel, cl_uint first, const Arguments& arguments);
 class Launcher {
  public:
   Launcher(const Queues& queues, const Description& device, Counters& counters, Monitor& monitor)
-      : queues_(queues), limits_(device.limits), counters_(counters), monitor_(monitor), pacer_(device) {}
+      : queues_(queues), device_(device), counters_(counters), monitor_(monitor), pacer_(device) {}
 
   void launch(Queue queue, Kernel& kernel, const Grid& grid, const Arguments& arguments);
+  void launch(const LibraryWork& work);
 
  private:
+  /// Calls `enqueue` with each step's first part and its count of parts.
+  template <class Enqueue>
+  void in_steps(Pace& pace, double cost, std::uint64_t parts, std::uint64_t fewest,
+                std::vector<cl::Event>& waits, Enqueue enqueue);
   cl::Event enqueue(Kernel& kernel, const Grid& grid, std::uint64_t first, std::uint64_t groups,
                     const Arguments& arguments, std::vector<cl::Event>& waits);
   void bound_backlog(const cl::Event& done, double seconds);
 
   const Queues& queues_;
-  const Limits& limits_;
+  const Description& device_;
   Counters& counters_;
   Monitor& monitor_;
   Pacer pacer_;
+  std::map<std::string, Pace> library_paces_;
   Queue queue_ = Queue::compute;  ///< Of the launch in hand.
   cl::Event checkpoint_;
   double seconds_since_checkpoint_ = 0;

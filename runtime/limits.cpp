@@ -27,7 +27,10 @@ const std::map<std::string, Quantity> quantities{
 };
 
 const std::map<std::string, bool Limits::*> switches{{"fp64", &Limits::fp64},
-                                                     {"vendor_paths", &Limits::vendor_paths}};
+                                                     {"vendor_paths", &Limits::vendor_paths},
+                                                     {"clblast", &Limits::clblast},
+                                                     {"clfft", &Limits::clfft},
+                                                     {"vkfft", &Limits::vkfft}};
 
 std::uint64_t parse_quantity(const std::string& name, const std::string& text, const Quantity& quantity) {
   static const std::map<std::string, double> units{

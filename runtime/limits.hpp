@@ -24,6 +24,9 @@ struct Limits {
   Triple axis_groups{unlimited, unlimited, unlimited};  ///< Groups along each axis of one enqueue.
   bool fp64 = true;
   bool vendor_paths = true;
+  bool clblast = true;
+  bool clfft = true;
+  bool vkfft = true;
 };
 
 /// Applies a setting such as "memory=2GiB,fp64=off". It never raises a limit.

@@ -12,15 +12,14 @@ constexpr int wanted_samples = 3;
 
 Pacer::Pacer(const Description& device)
     : slice_(static_cast<double>(device.limits.launch_ms) / 2e3),
-      nominal_seconds_per_cost_(cycles_per_cost / device.cycles_per_second()),
-      fewest_groups_(device.compute_units) {}
+      nominal_seconds_per_cost_(cycles_per_cost / device.cycles_per_second()) {}
 
-Pacer::Step Pacer::next(const Pace& pace, double cost, std::uint64_t groups_left) const {
+Pacer::Step Pacer::next(const Pace& pace, double cost, std::uint64_t groups_left,
+                        std::uint64_t fewest) const {
   const double group_seconds = cost * (pace.samples > 0 ? pace.seconds_per_cost : nominal_seconds_per_cost_);
   const auto fitting = static_cast<std::uint64_t>(std::min(slice_ / group_seconds, 0x1p62));
-  // Fewer groups than compute units would take no less time.
-  const std::uint64_t groups =
-      std::min(groups_left, std::max(fitting - fitting % fewest_groups_, fewest_groups_));
+
+  const std::uint64_t groups = std::min(groups_left, std::max(fitting - fitting % fewest, fewest));
   if (groups_left <= fitting) return {groups_left, group_seconds * static_cast<double>(groups_left)};
   return {groups, group_seconds * static_cast<double>(groups),
           groups < groups_left && pace.samples < wanted_samples};

@@ -27,14 +27,14 @@ class Pacer {
   /// The time that one enqueue should take: half the limit, since estimates err.
   double slice() const { return slice_; }
 
-  /// `cost` is of one group, roughly in instructions.
-  Step next(const Pace& pace, double cost, std::uint64_t groups_left) const;
+  /// `cost` is of one group, roughly in instructions. A step takes a multiple of `fewest` groups, or the
+  /// rest.
+  Step next(const Pace& pace, double cost, std::uint64_t groups_left, std::uint64_t fewest) const;
   static void learn(Pace& pace, double cost, std::uint64_t groups, double seconds);
 
  private:
   double slice_;
   double nominal_seconds_per_cost_;
-  std::uint64_t fewest_groups_;
 };
 
 }  // namespace tilecl::runtime

@@ -74,13 +74,28 @@ Signatures signatures_in(const std::string& text) {
 Kernel& Programs::kernel(const std::string& key, const std::function<KernelSource()>& generate) {
   if (const auto known = kernels_.find(key); known != kernels_.end()) return known->second;
   const KernelSource source = generate();
-  const Trace::Span span(queues_.trace(), {"host", "kernel builds"}, source.entry);
   const std::string text = joined_source(source.users, with_built_in_includes(source.text, "generated"));
-  const std::string options = build_options(device_);
-  const std::string entry = cache_key(text, options);
-  cl::Program program = load(entry, options);
-  if (program() == nullptr) store(entry, program = compile(text, options));
+  const cl::Program program = built(text, build_options(device_), source.entry);
   return kernels_.emplace(key, Kernel{cl::Kernel(program, source.entry.c_str()), source.entry}).first->second;
+}
+
+cl::Program Programs::built(const std::string& source, const std::string& options, std::string_view label) {
+  const Trace::Span span(queues_.trace(), {"host", "kernel builds"}, label);
+  const std::string entry = cache_key(source, options);
+  cl::Program program = load(entry, options);
+  if (program() == nullptr) store(entry, program = compile(source, options));
+  return program;
+}
+
+bool Programs::verdict(const std::string& name, const std::function<bool()>& check) {
+  const std::string key = cache_key(name, "verdict");
+  BinaryCache::Binary passed = cache_.find(key);
+  if (passed.empty()) {
+    const Trace::Span span(queues_.trace(), {"host", "checks of libraries"}, name);
+    passed.push_back(check() ? 1 : 0);
+    cache_.store(key, passed);
+  }
+  return passed[0] != 0;
 }
 
 const UserProgram& Programs::user_program(const UserSource& source) {

@@ -33,6 +33,10 @@ class Programs {
 
   Kernel& kernel(const std::string& key, const std::function<KernelSource()>& generate);
   const UserProgram& user_program(const UserSource& source);
+  /// Only through the disk cache. `label` names it in the trace.
+  cl::Program built(const std::string& source, const std::string& options, std::string_view label);
+  /// The check runs only if the disk cache has no verdict under that name.
+  bool verdict(const std::string& name, const std::function<bool()>& check);
 
  private:
   std::string cache_key(const std::string& source, const std::string& options) const;

@@ -21,8 +21,10 @@ Queues::Queues(const Description& description, Trace* trace)
     queue = cl::CommandQueue(context_, device_, trace != nullptr ? CL_QUEUE_PROFILING_ENABLE : 0);
 }
 
-void Queues::record(Queue queue, std::string_view name, std::uint64_t bytes, const cl::Event& event) const {
-  if (trace_ != nullptr) trace_->add_command({label_, name_of(queue)}, std::string(name), bytes, event());
+void Queues::record(Queue queue, std::string_view name, std::uint64_t bytes, const cl::Event& event,
+                    const cl::Event& since) const {
+  if (trace_ != nullptr)
+    trace_->add_command({label_, name_of(queue)}, std::string(name), bytes, event(), since());
 }
 
 Trace::Span Queues::host_span(Queue queue, std::size_t worker, std::uint64_t bytes) const {

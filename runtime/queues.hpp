@@ -55,8 +55,9 @@ class Queues {
   void settle() const noexcept;
 
   Trace* trace() const { return trace_; }
-  /// Adds a command that was just enqueued to the trace, if there is one.
-  void record(Queue queue, std::string_view name, std::uint64_t bytes, const cl::Event& event) const;
+  /// Adds a command that was just enqueued to the trace, if there is one; with `since`, all after that event.
+  void record(Queue queue, std::string_view name, std::uint64_t bytes, const cl::Event& event,
+              const cl::Event& since = {}) const;
   /// For a transfer's piece that a host thread copies in place.
   Trace::Span host_span(Queue queue, std::size_t worker, std::uint64_t bytes) const;
 

@@ -27,8 +27,13 @@ Trace::Span::~Span() {
   trace_->keep({trace_->known(track_), std::move(name_), bytes_, start_, trace_->now()});
 }
 
+void Trace::Record::release_events() const {
+  clReleaseEvent(static_cast<cl_event>(event));
+  if (since != nullptr) clReleaseEvent(static_cast<cl_event>(since));
+}
+
 Trace::~Trace() {
-  for (const Record& record : running_) clReleaseEvent(static_cast<cl_event>(record.event));
+  for (const Record& record : running_) record.release_events();
 }
 
 const Trace::Track* Trace::known(const Track& track) {
@@ -41,12 +46,13 @@ void Trace::keep(Record record) {
   ++dropped_;
 }
 
-void Trace::add_command(const Track& track, std::string name, std::uint64_t bytes, void* event) {
+void Trace::add_command(const Track& track, std::string name, std::uint64_t bytes, void* event, void* since) {
   constexpr std::size_t many_events = 1024;
   const std::int64_t enqueued = now();
   const std::scoped_lock lock(mutex_);
   clRetainEvent(static_cast<cl_event>(event));
-  running_.push_back({known(track), std::move(name), bytes, enqueued, 0, event});
+  if (since != nullptr) clRetainEvent(static_cast<cl_event>(since));
+  running_.push_back({known(track), std::move(name), bytes, enqueued, 0, event, since});
   if (running_.size() > many_events) collect_completed(true);
 }
 
@@ -65,11 +71,14 @@ void Trace::collect_completed(bool from_front_only) {
           record->start - static_cast<std::int64_t>(event.getProfilingInfo<CL_PROFILING_COMMAND_QUEUED>());
       std::int64_t& offset = clock_offsets_.try_emplace(record->track, gap).first->second;
       offset = std::min(offset, gap);
-      record->start = static_cast<std::int64_t>(event.getProfilingInfo<CL_PROFILING_COMMAND_START>());
+      const cl::Event since(static_cast<cl_event>(record->since), true);
+      record->start = static_cast<std::int64_t>(since() != nullptr
+                                                    ? since.getProfilingInfo<CL_PROFILING_COMMAND_END>()
+                                                    : event.getProfilingInfo<CL_PROFILING_COMMAND_START>());
       record->end = static_cast<std::int64_t>(event.getProfilingInfo<CL_PROFILING_COMMAND_END>());
       keep(*record);
     }
-    clReleaseEvent(event());
+    record->release_events();
     record = running_.erase(record);
   }
 }

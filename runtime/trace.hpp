@@ -44,8 +44,9 @@ class Trace {
   Trace& operator=(const Trace&) = delete;
   ~Trace();
 
-  /// Adds a command that has just been enqueued on a queue with profiling. `event` is its cl_event.
-  void add_command(const Track& track, std::string name, std::uint64_t bytes, void* event);
+  /// Adds a command that has just been enqueued on a queue with profiling. `event` is its cl_event. If
+  /// `since` is one too, the command starts where that ends.
+  void add_command(const Track& track, std::string name, std::uint64_t bytes, void* event, void* since);
 
   /// In Chrome's trace format. Commands that have not completed are left out.
   std::string json();
@@ -58,6 +59,9 @@ class Trace {
     std::int64_t start = 0;  ///< Nanoseconds, on the clock of the track's owner.
     std::int64_t end = 0;
     void* event = nullptr;
+    void* since = nullptr;
+
+    void release_events() const;
   };
 
   std::int64_t now() const {

@@ -18,6 +18,9 @@ const std::map<std::string, std::string_view> records{
      "bins_group=256, bins_groups_per_unit=6, bins_kib=32, segment_groups_per_unit=64,"
      "digits_group=256, radix_groups_per_unit=12,"
      "radix_group=256, radix_bytes=48, network_group=128, network_bytes=64, merged_length=65536,"
+     "product_group=256, product_side=64, product_depth=16, product_rows=4, product_row_bytes=16, "
+     "clblast_side=1024,"
+     "panel_width=32, panel_rows=64, sparse_group=256, sparse_share=2048, clfft_first=0, fft_tables=1,"
      "side_queue=0, transfer_threads=12, transfer_kib=4096, unit_rate=8000, link_rate=24000"},
     // A group of one work-item walks a long contiguous run, which the compiler vectorises.
     {"cpu",
@@ -28,11 +31,18 @@ const std::map<std::string, std::string_view> records{
      "bins_group=1, bins_groups_per_unit=4, bins_kib=512, segment_groups_per_unit=8,"
      "digits_group=1, radix_groups_per_unit=8,"
      "radix_group=1, radix_bytes=4, network_group=1, network_bytes=128, merged_length=2048,"
+     "product_group=1, product_side=256, product_depth=128, product_rows=8, product_row_bytes=128, "
+     "clblast_side=0,"
+     "panel_width=32, panel_rows=512, sparse_group=1, sparse_share=4096, clfft_first=0, fft_tables=1,"
      "side_queue=0, transfer_threads=12, transfer_kib=2048, unit_rate=125, link_rate=0"},
     {"nvidia",
      "transpose_side=64, fold_group=512, fold_groups_per_unit=3, side_queue=1, unit_rate=16000,"
      "look_back=1, look_back_ns=2600, bins_group=512, bins_groups_per_unit=3, "
-     "digits_group=1024, radix_groups_per_unit=2, radix_bytes=144, network_bytes=256"},
+     "digits_group=1024, radix_groups_per_unit=2, radix_bytes=144, network_bytes=256,"
+     "sgemm_rows=128, sgemm_columns=128, sgemm_depth=32, sgemm_group_rows=16, sgemm_group_columns=8, "
+     "sgemm_lanes=4,"
+     "dgemm_rows=128, dgemm_columns=64, dgemm_depth=16, dgemm_group_rows=16, dgemm_group_columns=8, "
+     "dgemm_lanes=2"},
     {"intel", "unit_rate=800"},
     {"integrated", "unit_rate=400, link_rate=0"},
 };
@@ -75,6 +85,30 @@ const std::map<std::string, Parameter> parameters{
     {"network_group", {&Tuning::network_group, 1, 1024}},
     {"network_bytes", {&Tuning::network_bytes, 8, 512}},
     {"merged_length", {&Tuning::merged_length, 1, 67108864}},
+    {"product_group", {&Tuning::product_group, 1, 1024}},
+    {"product_side", {&Tuning::product_side, 16, 512}},
+    {"product_depth", {&Tuning::product_depth, 4, 256}},
+    {"product_rows", {&Tuning::product_rows, 1, 16}},
+    {"product_row_bytes", {&Tuning::product_row_bytes, 4, 256}},
+    {"clblast_side", {&Tuning::clblast_side, 0, 1000000}},
+    {"sgemm_rows", {&Tuning::sgemm_rows, 0, 256}},
+    {"sgemm_columns", {&Tuning::sgemm_columns, 0, 256}},
+    {"sgemm_depth", {&Tuning::sgemm_depth, 0, 64}},
+    {"sgemm_group_rows", {&Tuning::sgemm_group_rows, 0, 32}},
+    {"sgemm_group_columns", {&Tuning::sgemm_group_columns, 0, 32}},
+    {"sgemm_lanes", {&Tuning::sgemm_lanes, 0, 16}},
+    {"dgemm_rows", {&Tuning::dgemm_rows, 0, 256}},
+    {"dgemm_columns", {&Tuning::dgemm_columns, 0, 256}},
+    {"dgemm_depth", {&Tuning::dgemm_depth, 0, 64}},
+    {"dgemm_group_rows", {&Tuning::dgemm_group_rows, 0, 32}},
+    {"dgemm_group_columns", {&Tuning::dgemm_group_columns, 0, 32}},
+    {"dgemm_lanes", {&Tuning::dgemm_lanes, 0, 16}},
+    {"panel_width", {&Tuning::panel_width, 1, 64}},
+    {"panel_rows", {&Tuning::panel_rows, 1, 4096}},
+    {"sparse_group", {&Tuning::sparse_group, 1, 1024}},
+    {"sparse_share", {&Tuning::sparse_share, 32, 16384}},
+    {"clfft_first", {&Tuning::clfft_first, 0, 1}},
+    {"fft_tables", {&Tuning::fft_tables, 0, 1}},
     {"side_queue", {&Tuning::side_queue, 0, 1}},
     {"transfer_threads", {&Tuning::transfer_threads, 1, 32}},
     {"transfer_kib", {&Tuning::transfer_kib, 1, 65536}},

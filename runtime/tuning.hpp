@@ -45,6 +45,31 @@ struct Tuning {
   std::int64_t network_bytes = 0;  ///< Of keys that a work-item of a sorting network holds.
   std::int64_t merged_length = 0;  ///< A longer line is sorted by radix rather than by merges.
 
+  std::int64_t product_group = 0;
+  std::int64_t product_side = 0;  ///< Of the square of results that a group of tilecl's own product computes.
+  std::int64_t product_depth = 0;      ///< Terms that it stages at once.
+  std::int64_t product_rows = 0;       ///< Of results that a work-item keeps in registers.
+  std::int64_t product_row_bytes = 0;  ///< In each of those rows.
+  std::int64_t clblast_side = 0;       ///< CLBlast takes products from about this size on; 0 for none.
+  /// CLBlast's MWG, NWG, KWG, MDIMC, NDIMC and VWM for float32 and float64; 0 leaves it its own.
+  std::int64_t sgemm_rows = 0;
+  std::int64_t sgemm_columns = 0;
+  std::int64_t sgemm_depth = 0;
+  std::int64_t sgemm_group_rows = 0;
+  std::int64_t sgemm_group_columns = 0;
+  std::int64_t sgemm_lanes = 0;
+  std::int64_t dgemm_rows = 0;
+  std::int64_t dgemm_columns = 0;
+  std::int64_t dgemm_depth = 0;
+  std::int64_t dgemm_group_rows = 0;
+  std::int64_t dgemm_group_columns = 0;
+  std::int64_t dgemm_lanes = 0;
+  std::int64_t panel_width = 0;  ///< Columns that a factorisation takes between products.
+  std::int64_t panel_rows = 0;   ///< Of a panel, for each group.
+  std::int64_t sparse_group = 0;
+  std::int64_t sparse_share = 0;  ///< Entries plus rows in a group's part of a sparse product.
+  std::int64_t clfft_first = 0;   ///< 1: clFFT is tried before VkFFT.
+  std::int64_t fft_tables = 0;    ///< 1: VkFFT reads its twiddles from tables even in single precision.
   std::int64_t side_queue =
       0;  ///< 1: independent tiles take turns on two queues, which hides the gaps between them.
   std::int64_t transfer_threads = 0;  ///< That copy through pinned memory, in each direction.

@@ -76,3 +76,24 @@ TEST_CASE("each kernel of sorts and searches") {
     check_items(searchsorted(rising.on(on, DType::int32), x), keys);
   }
 }
+
+TEST_CASE("each kernel of linear algebra and sparse products") {
+  constexpr std::int64_t side = 35;
+  const Context& on = support::context("group=16", "gpu,panel_width=8,panel_rows=16,sparse_share=64");
+  const Reference items =
+      Reference::generate({side, side}, [](const auto& at) { return at[0] == at[1] ? side + 1 : 1; });
+  const Array a = items.on(on, DType::float32);
+  const auto filled = [](const Shape& shape, double value) {
+    return Reference::generate(shape, [=](const auto&) { return value; });
+  };
+  const Array sums = filled({side, 5}, 2 * side).on(on, DType::float32);
+  check_items(solve(a, sums), filled({side, 5}, 1), 1e-5);
+  check_items(lstsq(a, sums), filled({side, 5}, 1), 1e-5);
+  const Array factor = cholesky(a);
+  check_items(matmul(factor, transpose(factor)), items, 1e-5);
+  const Array at = arange(on, side * side);
+  const Sparse matrix = sparse(reshape(a, {-1}), floor_divide(at, side), at % side, {side, side});
+  check_items(matmul(matrix, sums), filled({side, 5}, 4 * side * side));
+  check_items(matmul(matrix, sums[{Slice{}, 0}]), filled({side}, 4 * side * side));
+  check_items(irfft(rfft(a, {8}))[1], {{8}, {1, side + 1, 1, 1, 1, 1, 1, 1}}, 1e-5);
+}

@@ -17,7 +17,7 @@ const Input* as_run(const Expression& expression) {
 Expression computed(const std::shared_ptr<Engine>& engine, const Expression& expression) {
   auto storage = std::make_shared<Storage>(engine, expression.dtype(), count_items(expression.shape));
   if (turns_large_input(*engine, expression)) {
-    storage->receive([&](const runtime::Drain& drain) { map_to_host(*engine, expression, drain); });
+    map_to_host(*engine, expression, storage->receiver());
   } else {
     map_into(*engine, expression, storage, dense_layout(expression.shape));
   }

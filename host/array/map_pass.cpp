@@ -2,10 +2,9 @@
 
 #include <algorithm>
 #include <cmath>
-#include <deque>
-#include <map>
 #include <numeric>
 
+#include "host/array/departures.hpp"
 #include "host/array/map_kernel.hpp"
 #include "host/array/schedule.hpp"
 #include "host/array/shape.hpp"
@@ -74,27 +73,6 @@ void map_tiles(Engine& engine, const Expression& expression, const Domain& domai
   schedule.finish();
 }
 
-/// Turns the pieces of a tile's packed items into pieces of the whole, in which they lie at `region`.
-runtime::Drain unpacking(Region region, std::int64_t item_bytes, const runtime::Drain& drain) {
-  return
-      [region = std::move(region), item_bytes, &drain](std::uint64_t at, std::span<const std::byte> piece) {
-        const Axis inner = region.axes.back();
-        const std::int64_t run = inner.stride == 1 ? inner.extent : 1;
-        for (std::int64_t item = static_cast<std::int64_t>(at) / item_bytes; !piece.empty();) {
-          const std::int64_t count = std::min(run - item % run, std::ssize(piece) / item_bytes);
-          drain(region.address(item) * item_bytes, piece.first(count * item_bytes));
-          piece = piece.subspan(count * item_bytes);
-          item += count;
-        }
-      };
-}
-
-/// A tile's items on their way to the host.
-struct Departure {
-  runtime::Buffer buffer;
-  std::unique_ptr<runtime::Transfer> transfer;
-};
-
 }  // namespace
 
 void map_into(Engine& engine, const Expression& expression, const std::shared_ptr<Storage>& target,
@@ -113,10 +91,7 @@ void map_to_host(Engine& engine, const Expression& expression, const runtime::Dr
   const Domain domain = map_domain(expression, dense_layout(expression.shape));
   const Layout& flat = domain.layouts.back();
   const std::int64_t bytes = item_bytes(expression.dtype());
-  std::map<const runtime::Device*, std::deque<Departure>> departures;
-  const auto wait_until = [](std::deque<Departure>& queue, std::size_t left) {
-    for (; queue.size() > left; queue.pop_front()) queue.front().transfer->wait();
-  };
+  Departures departures(2);
   map_tiles(
       engine, expression, domain, {&flat, bytes},
       transposed_axis(expression, domain, engine.chunk_bytes() + 1),
@@ -124,12 +99,9 @@ void map_to_host(Engine& engine, const Expression& expression, const runtime::Dr
         return Binding{device.allocate(count_items(box.extents) * bytes), dense_layout(box.extents)};
       },
       [&](Tile&, runtime::Device& device, const Box& box, const Binding& result) {
-        const runtime::Drain shifted = unpacking(pack(flat, box).region, bytes, drain);
-        departures[&device].push_back(
-            {result.buffer, device.download(result.buffer, 0, count_items(box.extents) * bytes, shifted)});
-        wait_until(departures[&device], 2);
+        departures.add(device, result.buffer, pack(flat, box).region, bytes, drain);
       });
-  for (auto& entry : departures) wait_until(entry.second, 0);
+  departures.finish();
 }
 
 void fetch_ahead(Engine& engine, const Expression& expression, std::size_t device) {

@@ -129,19 +129,19 @@ void Storage::fill(const runtime::Fill& source) {
   }
 }
 
-void Storage::receive(const std::function<void(const runtime::Drain&)>& produce) {
+runtime::Drain Storage::receiver() {
   std::vector<std::shared_ptr<runtime::WritableStore>> stores;
   stores.reserve(chunks_.size());
   for (const auto& chunk : chunks_) stores.push_back(chunk->new_home());
   const std::uint64_t chunk_bytes = chunk_items_ * size_of(dtype_);
-  produce([&](std::uint64_t at, std::span<const std::byte> piece) {
+  return [stores = std::move(stores), chunk_bytes](std::uint64_t at, std::span<const std::byte> piece) {
     while (!piece.empty()) {
       const std::size_t count = std::min(piece.size(), chunk_bytes - at % chunk_bytes);
       stores[at / chunk_bytes]->write(at % chunk_bytes, piece.first(count));
       piece = piece.subspan(count);
       at += count;
     }
-  });
+  };
 }
 
 void Storage::read(std::int64_t first, std::int64_t count, const runtime::Drain& drain) const {

@@ -38,8 +38,8 @@ class Storage {
 
   /// Copies all the items from the host.
   void fill(const runtime::Fill& source);
-  /// Takes all the items, in any order, from what `produce` hands to its drain.
-  void receive(const std::function<void(const runtime::Drain&)>& produce);
+  /// Gives a new storage its items: the caller hands them all to the result, in any order, before any use.
+  runtime::Drain receiver();
   /// Hands items to the host.
   void read(std::int64_t first, std::int64_t count, const runtime::Drain& drain) const;
 

@@ -4,6 +4,7 @@
 #include <map>
 
 #include "host/array/node.hpp"
+#include "host/array/shape.hpp"
 #include "host/io/loading.hpp"
 #include "host/io/patterns.hpp"
 #include "host/io/table/input.hpp"
@@ -110,6 +111,15 @@ Members read_members(Engine& engine, const path& pattern, const LoadOptions& opt
 
 }  // namespace
 
+std::optional<Sparse> load_if_sparse(const Context& context, const path& path, const LoadOptions& options) {
+  std::error_code ignored;
+  if (format_of(path) != Format::matrix_market || !exists(path, ignored)) return std::nullopt;
+  return engine_of(context)->locked([&] {
+    check_options(Format::matrix_market, path, options, false);
+    return read_coordinates(context, std::make_shared<InputFile>(path.string()), options);
+  });
+}
+
 void check_output_format(const path& path) { output_format(path); }
 
 bool has_keys(const path& path) { return format_of(path) == Format::hdf5; }
@@ -148,6 +158,12 @@ Array load(const Context& context, const std::filesystem::path& path, const Load
   Engine& engine = *engine_of(context);
   return engine.locked(
       [&] { return read_members(engine, path, options, nullptr).on(context, options.dtype); });
+}
+
+Sparse load_sparse(const Context& context, const std::filesystem::path& path, const LoadOptions& options) {
+  if (const std::optional<Sparse> matrix = load_if_sparse(context, path, options)) return *matrix;
+  refuse("{} is no .mtx file of coordinates, but an array of shape {}; use load()", path.string(),
+         shape_text(load(context, path, options).shape()));
 }
 
 Categories load_categories(const Context& context, const std::vector<TableFile>& tables) {

@@ -6,6 +6,10 @@
 
 namespace tilecl::detail {
 
+/// Nothing if the path names anything but a sparse matrix.
+std::optional<Sparse> load_if_sparse(const Context& context, const std::filesystem::path& path,
+                                     const LoadOptions& options);
+
 /// Refuses a path whose ending names no format that can be written.
 void check_output_format(const std::filesystem::path& path);
 

@@ -61,4 +61,8 @@ std::vector<Items> read_png(const SharedFile& file, const Loading& loading);
 std::vector<Items> read_matrix_market(const SharedFile& file, const Loading& loading);
 std::vector<Items> read_raw(const SharedFile& file, const Loading& loading);
 
+/// Nothing if the Matrix Market file holds a dense matrix.
+std::optional<Sparse> read_coordinates(const Context& context, const SharedFile& file,
+                                       const LoadOptions& options);
+
 }  // namespace tilecl::detail

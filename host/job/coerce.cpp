@@ -56,6 +56,8 @@ Array from_lists(const Context& context, const Value& value, std::string_view wh
 std::string describe(const Value& value) {
   if (const Array* x = value.array())
     return fmt::format("an array of {} with shape {}", name_of(x->dtype()), shape_text(x->shape()));
+  if (const Sparse* a = value.sparse())
+    return fmt::format("a sparse matrix of {} with shape {}", name_of(a->dtype()), shape_text(a->shape()));
   if (value.text() != nullptr) return fmt::format("the string '{}'", value.text()->substr(0, 40));
   if (value.tuple() != nullptr)
     return fmt::format("a {} of {} items", value.is_list() ? "list" : "tuple", value.tuple()->size());
@@ -63,7 +65,8 @@ std::string describe(const Value& value) {
 }
 
 void refuse_value(std::string_view what, std::string_view wanted, const Value& value) {
-  refuse("{} has to be {}, not {}", what, wanted, describe(value));
+  refuse("{} has to be {}, not {}{}", what, wanted, describe(value),
+         value.sparse() != nullptr ? "; use its .data, or todense()" : "");
 }
 
 Value value_of(const Operand& operand) {
@@ -89,6 +92,11 @@ Array to_array(const Context& context, const Value& value, std::string_view what
   std::vector<Array> layers;
   for (const Value& item : *value.tuple()) layers.push_back(to_array(context, item, what, dtype));
   return stack(layers);
+}
+
+Value to_type(const Context& context, const Value& value, std::string_view what, DType dtype) {
+  if (const Sparse* matrix = value.sparse()) return astype(*matrix, dtype);
+  return to_array(context, value, what, dtype);
 }
 
 Operand to_operand(const Context& context, const Value& value, std::string_view what) {

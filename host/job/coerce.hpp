@@ -19,6 +19,8 @@ void compute_lazy(const Value& value);
 /// Numbers and nested lists become arrays, as with NumPy's array().
 Array to_array(const Context& context, const Value& value, std::string_view what,
                std::optional<DType> dtype = {});
+/// As to_array(), but a sparse matrix stays one.
+Value to_type(const Context& context, const Value& value, std::string_view what, DType dtype);
 Operand to_operand(const Context& context, const Value& value, std::string_view what);
 
 // These also take an array of one item, and wait for it.

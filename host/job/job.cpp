@@ -43,7 +43,7 @@ std::shared_ptr<const JobPlan> changed(const JobPlan& plan, std::vector<Entry> J
 
 bool is_constant(const Value& value) {
   return value.tuple() != nullptr ? std::ranges::all_of(*value.tuple(), is_constant)
-                                  : value.array() == nullptr;
+                                  : value.array() == nullptr && value.sparse() == nullptr;
 }
 
 Value param_from(std::string_view text, const Value& declared) {

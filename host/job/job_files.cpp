@@ -7,8 +7,8 @@
 
 namespace tilecl::detail {
 
-Array JobInputs::load(const JobPlan::Input& input) {
-  if (!input.labels) return tilecl::load(context_, *input.path, input.options);
+Value JobInputs::load(const JobPlan::Input& input) {
+  if (!input.labels) return load_value(context_, *input.path, input.options);
   if (!dictionaries_.contains(*input.labels)) load_dictionary(*input.labels);
   return waiting_.extract(input.name).mapped();
 }
@@ -69,3 +69,9 @@ void JobOutputs::publish() {
 }
 
 }  // namespace tilecl::detail
+
+tilecl::Value tilecl::load_value(const Context& context, const std::filesystem::path& path,
+                                 const LoadOptions& options) {
+  if (const std::optional<Sparse> matrix = detail::load_if_sparse(context, path, options)) return *matrix;
+  return load(context, path, options);
+}

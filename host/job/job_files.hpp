@@ -15,7 +15,7 @@ class JobInputs {
       : plan_(plan), context_(context), given_(given) {}
 
   /// For an input with a path. The first of a dictionary loads all that share it.
-  Array load(const JobPlan::Input& input);
+  Value load(const JobPlan::Input& input);
 
   /// Null if no file has filled it.
   const std::vector<std::string>* labels(const std::string& dictionary) const;

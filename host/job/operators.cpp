@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <tilecl/create.hpp>
+#include <tilecl/linalg.hpp>
 #include <tilecl/reduce.hpp>
 #include <tilecl/reshape.hpp>
 
@@ -17,7 +18,8 @@
 namespace tilecl::detail {
 namespace {
 
-const std::vector<std::string> array_attributes{"shape", "size", "ndim", "dtype", "T"};
+const std::vector<std::string> array_attributes{"shape", "size", "ndim",    "dtype",
+                                                "T",     "data", "indices", "indptr"};
 const std::vector<std::string> device_attributes{"max_group", "local_bytes", "compute_units", "fp64"};
 
 bool is_numeric(const Value& value) { return value.number() != nullptr || value.array() != nullptr; }
@@ -32,6 +34,25 @@ Value operate(const Context& context, std::string_view symbol, std::initializer_
     operands.push_back(
         to_operand(context, value, is_numeric(value) ? "" : fmt::format("an operand of '{}'", symbol)));
   return value_of(compute(*function, operands));
+}
+
+Value product(const Context& context, const Value& left, const Value& right) {
+  if (left.sparse() != nullptr && right.sparse() != nullptr)
+    refuse("'@' takes at most one sparse matrix; write A @ (B @ x), or use todense()");
+  const auto dense = [&](const Value& value) { return to_array(context, value, "an operand of '@'"); };
+  if (left.sparse() != nullptr) return matmul(*left.sparse(), dense(right));
+  if (right.sparse() != nullptr) return matmul(dense(left), *right.sparse());
+  return matmul(dense(left), dense(right));
+}
+
+Value sparse_attribute(const Sparse& a, std::string_view name) {
+  if (name == "shape") return Value::tuple_of({a.shape()[0], a.shape()[1]});
+  if (name == "ndim") return 2;
+  if (name == "dtype") return std::string(name_of(a.dtype()));
+  if (name == "T") return transpose(a);
+  if (engine_of(a.data())->is_dry()) throw ValueUnknown{};
+  if (name == "size") return a.data().size();
+  return name == "data" ? a.data() : name == "indices" ? a.indices() : a.indptr();
 }
 
 bool are_equal(const Context& context, const Value& a, const Value& b) {
@@ -77,13 +98,9 @@ Value unary_operation(const Context& context, std::string_view symbol, const Val
 
 Value binary_operation(const Context& context, std::string_view symbol, const Value& left,
                        const Value& right) {
-  if (symbol == "@") {
-    const Array a = to_array(context, left, "an operand of '@'");
-    const Array b = to_array(context, right, "an operand of '@'");
-    if (a.ndim() == 0 || b.ndim() == 0) refuse("'@' does not take a scalar; use '*'");
-    return dot(a, b);
-  }
-  const bool has_array = left.array() != nullptr || right.array() != nullptr;
+  if (symbol == "@") return product(context, left, right);
+  const bool has_array = left.array() != nullptr || right.array() != nullptr || left.sparse() != nullptr ||
+                         right.sparse() != nullptr;
   if (!has_array && !(is_numeric(left) && is_numeric(right))) {
     if (symbol == "==" || symbol == "!=") return are_equal(context, left, right) == (symbol == "==");
     if (left.tuple() != nullptr || right.tuple() != nullptr) return sequence_operation(symbol, left, right);
@@ -99,6 +116,9 @@ void check_attribute(std::string_view name, bool of_device) {
 }
 
 Value attribute_of(const Context& context, const Value& owner, std::string_view name) {
+  if (owner.sparse() != nullptr) return sparse_attribute(*owner.sparse(), name);
+  if (name == "data" || name.starts_with("ind"))
+    refuse_value(fmt::format("what stands before '.{}'", name), "a sparse matrix", owner);
   if (!is_numeric(owner)) refuse_value(fmt::format("what stands before '.{}'", name), "an array", owner);
   if (owner.array() == nullptr) return attribute_of(context, to_array(context, owner, name), name);
   const Array& x = *owner.array();

@@ -70,7 +70,7 @@ class Run {
   Value read(const JobPlan::Input& input) {
     const std::optional<DType> dtype = input.labels ? DType::int32 : input.options.dtype;
     const auto typed = [&](const Value& value) {
-      return dtype ? to_array(context_, value, "the value", dtype) : value;
+      return dtype ? to_type(context_, value, "the value", *dtype) : value;
     };
     if (given_.contains(input.name)) return typed(given_.at(input.name));
     if (input.path) return inputs_.load(input);

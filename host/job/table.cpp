@@ -21,6 +21,9 @@ const Table& table() {
     add_groups(all);
     add_random(all);
     add_order(all);
+    add_linalg(all);
+    add_fourier(all);
+    add_sparse(all);
     add_clock(all);
     return all;
   }();

@@ -17,6 +17,9 @@ void add_scans(Table& table);
 void add_groups(Table& table);
 void add_random(Table& table);
 void add_order(Table& table);
+void add_linalg(Table& table);
+void add_fourier(Table& table);
+void add_sparse(Table& table);
 void add_clock(Table& table);
 
 /// Null if there is none.

@@ -43,14 +43,14 @@ void add_elementwise(Table& table) {
 
   table.emplace_back("types", "astype(x, dtype)",
                      "Casts. From float to integer it saturates, and NaN gives 0.", [](const Call& call) {
-                       return to_array(call.context(), call["x"], call.label("x"),
-                                       dtype_named(to_string(call["dtype"], call.label("dtype"))));
+                       return to_type(call.context(), call["x"], call.label("x"),
+                                      dtype_named(to_string(call["dtype"], call.label("dtype"))));
                      });
   for (int number = 0; number < dtype_count; ++number) {
     const auto dtype = static_cast<DType>(number);
     table.emplace_back(
         "types", fmt::format("{}(x)", name_of(dtype)), fmt::format("Casts to {}.", name_of(dtype)),
-        [dtype](const Call& call) { return to_array(call.context(), call["x"], call.label("x"), dtype); });
+        [dtype](const Call& call) { return to_type(call.context(), call["x"], call.label("x"), dtype); });
   }
 }
 

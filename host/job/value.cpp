@@ -6,7 +6,7 @@
 namespace tilecl {
 
 struct Value::Content {
-  std::variant<Number, Array, std::string, std::vector<Value>> held;
+  std::variant<Number, Array, Sparse, std::string, std::vector<Value>> held;
   bool is_list = false;
   int depth = 0;
 };
@@ -15,6 +15,7 @@ Value::Value(Number number) : content_(std::make_shared<Content>(Content{number}
 
 Value::Value(Array array) : content_(std::make_shared<Content>(Content{std::move(array)})) {}
 
+Value::Value(Sparse matrix) : content_(std::make_shared<Content>(Content{std::move(matrix)})) {}
 Value::Value(std::string text) : content_(std::make_shared<Content>(Content{std::move(text)})) {}
 
 Value Value::tuple_of(std::vector<Value> items) { return sequence(std::move(items), false); }
@@ -42,6 +43,7 @@ const Number* Value::number() const { return content_ ? std::get_if<Number>(&con
 
 const Array* Value::array() const { return content_ ? std::get_if<Array>(&content_->held) : nullptr; }
 
+const Sparse* Value::sparse() const { return content_ ? std::get_if<Sparse>(&content_->held) : nullptr; }
 const std::string* Value::text() const {
   return content_ ? std::get_if<std::string>(&content_->held) : nullptr;
 }

@@ -81,7 +81,17 @@ class ArrayPrinter {
   std::string text_;
 };
 
+std::string sparse_text(const Sparse& a, Style style) {
+  if (style == Style::text)
+    return fmt::format("a sparse matrix of {} with shape {} and {} entries", name_of(a.dtype()),
+                       shape_text(a.shape()), a.data().size());
+  return fmt::format(R"({{"shape": [{}], "data": {}, "indices": {}, "indptr": {}}})",
+                     fmt::join(a.shape(), ", "), to_json(a.data()), to_json(a.indices()),
+                     to_json(a.indptr()));
+}
+
 std::string value_text(const Value& value, Style style) {
+  if (const Sparse* matrix = value.sparse()) return sparse_text(*matrix, style);
   if (const Number* number = value.number()) {
     return std::visit([&](auto held) { return item_text(held, style); }, number->value());
   }

@@ -192,18 +192,4 @@ Array reduce(const Array& x, const Operator& operation, const Axes& axis, bool k
   return Reduction("reduce", x, {axis, keepdims}).folded(x, functions_of(operation, x));
 }
 
-Array dot(const Array& a, const Array& b) {
-  if (a.ndim() == 0 || b.ndim() == 0) return a * b;
-  if (b.ndim() > 1) {
-    refuse("dot: the second operand has the shape {}, but only a vector or a scalar is supported there",
-           shape_text(b.shape()));
-  }
-  if (a.shape().back() != b.size()) {
-    refuse("dot: the shapes {} and {} differ along their last axes", shape_text(a.shape()),
-           shape_text(b.shape()));
-  }
-  const Array products = a * b;
-  return cast(sum(products, {.axis = -1}), products.dtype());
-}
-
 }  // namespace tilecl

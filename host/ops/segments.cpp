@@ -19,6 +19,24 @@ namespace tilecl {
 
 using namespace detail;
 
+void detail::close_segments(runtime::Device& device, const Reducer& reducer, DType dtype,
+                            const OpenSpans& open) {
+  const std::int64_t group = group_size(device, device.tuning().map_group, 4 + reducer.state_bytes);
+  const std::int64_t checked = open.offsets ? open.count : 0;
+  const std::int64_t groups =
+      divide_up(std::max(open.spans * open.columns, checked / device.tuning().fold_least_steps), group);
+  runtime::Arguments arguments;
+  for (const std::int64_t number : {groups * group, open.spans, open.count, open.columns})
+    arguments.add<std::uint32_t>(number);
+  arguments.add<std::int64_t>(open.rows);
+  for (const runtime::Buffer& buffer : {open.results, open.states, open.segments, open.offsets, open.is_bad})
+    arguments.add(buffer);
+  device.launch(kernel_for(device, {"close_segments", group_defines(device, group), dtype, reducer.preamble}),
+                {static_cast<std::uint64_t>(groups), static_cast<std::uint64_t>(group),
+                 32.0 * static_cast<double>(open.spans * open.columns + checked)},
+                arguments);
+}
+
 Offsets::Offsets(std::string_view function, const Array& offsets, const Array& x)
     : function_(function),
       given_(offsets),
@@ -123,25 +141,10 @@ class SegmentWindow {
                  .defines = {{"UNROLL", unroll_for(tile.form, tile.expression(), tuning.fold_loads, tuning)}},
                  .preamble = reducer_.preamble},
                 is_line ? spans : divide_up(spans * columns_, group), group, std::move(arguments));
-    close(device, spans, {results, open_states, open_segments, offsets, is_bad});
+    close_segments(device, reducer_, rows_.dtype(),
+                   {spans, count_, columns_, results, open_states, open_segments, offsets,
+                    base_ + rows_.shape()[0], is_bad});
     verdict_ = device.read_later(is_bad, sizeof(std::uint32_t));
-  }
-
-  void close(runtime::Device& device, std::int64_t spans,
-             const std::array<runtime::Buffer, 5>& buffers) const {
-    const std::int64_t group = group_size(device, device.tuning().map_group, 4 + reducer_.state_bytes);
-    const std::int64_t groups =
-        divide_up(std::max(spans * columns_, count_ / device.tuning().fold_least_steps), group);
-    runtime::Arguments arguments;
-    for (const std::int64_t number : {groups * group, spans, count_, columns_})
-      arguments.add<std::uint32_t>(number);
-    arguments.add<std::int64_t>(base_ + rows_.shape()[0]);
-    for (const runtime::Buffer& buffer : buffers) arguments.add(buffer);
-    device.launch(kernel_for(device, {"close_segments", group_defines(device, group), rows_.dtype(),
-                                      reducer_.preamble}),
-                  {static_cast<std::uint64_t>(groups), static_cast<std::uint64_t>(group),
-                   32.0 * static_cast<double>(spans * columns_ + count_)},
-                  arguments);
   }
 
   const Array& rows_;

@@ -59,3 +59,22 @@ INLINE Run join_team(Run run, uint size, local Run* room) {
 #endif
   return run;
 }
+
+// Gives all the members of each team its first member's run.
+INLINE Run share_in_team(Run run, uint size, local Run* room) {
+  if (size == 1) return run;
+  const uint leader = get_local_id(0) / size * size;
+#if SUB_GROUP > 1
+  if (size <= SUB_GROUP) return shuffled(run, leader);
+#endif
+  if (get_local_id(0) == leader) room[leader] = run;
+  barrier(CLK_LOCAL_MEM_FENCE);
+  run = room[leader];
+  barrier(CLK_LOCAL_MEM_FENCE);
+  return run;
+}
+
+// Gives every work-item the join of all the runs, in any order.
+INLINE Run join_group(Run run, local Run* room) {
+  return share_in_team(join_team(run, GROUP, room), GROUP, room);
+}

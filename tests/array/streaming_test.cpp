@@ -117,11 +117,11 @@ TEST_CASE("shares follow the tuning records") {
 TEST_CASE("the pacer cuts only what is long, and learns") {
   const runtime::Pacer pacer(support::recorded_devices().back());
   runtime::Pace pace;
-  CHECK(pacer.next(pace, 1e4, 1000000).groups == 1000000);
-  const runtime::Pacer::Step first = pacer.next(pace, 1e8, 1000000);
+  CHECK(pacer.next(pace, 1e4, 1000000, 1).groups == 1000000);
+  const runtime::Pacer::Step first = pacer.next(pace, 1e8, 1000000, 1);
   CHECK((first.wants_timing && first.groups < 1000000));
   runtime::Pacer::learn(pace, 1e8, first.groups, 10 * pacer.slice());
-  CHECK(pacer.next(pace, 1e8, 1000000).groups <= first.groups / 10);
+  CHECK(pacer.next(pace, 1e8, 1000000, 1).groups <= first.groups / 10);
 }
 
 TEST_CASE("launch_ms cuts a launch, and changes no bit") {

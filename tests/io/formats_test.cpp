@@ -98,6 +98,7 @@ TEST_CASE("dense Matrix Market files") {
   CHECK(loaded("real skew-symmetric\n2 2\n5\n") == "[[0.0, -5.0], [5.0, 0.0]]");
   CHECK(loaded("complex hermitian\n2 2\n1 0\n2 3\n4 0\n") ==
         "[[[1.0, 0.0], [2.0, -3.0]], [[2.0, 3.0], [4.0, 0.0]]]");
+  CHECK(load(context("fp64=off"), folder / "m.mtx").dtype() == DType::complex64);
   check_error([&] { loaded("real general\n2 1\n1\nx\n"); }, {"line 4", "'x'"});
   check_error([&] { loaded("real general\n2 1\n1\n"); }, {"truncated"});
   check_error([&] { loaded("real general\n1 1\n1\n2\n"); }, {"more numbers"});

@@ -2,6 +2,7 @@
 
 #include <CL/cl.h>
 #include <dlfcn.h>
+#include <array>
 
 #define REAL(function) reinterpret_cast<decltype(&(function))>(dlsym(RTLD_NEXT, #function))
 
@@ -78,7 +79,15 @@ cl_int clEnqueueNDRangeKernel(cl_command_queue queue, cl_kernel kernel, cl_uint 
                               const size_t* global, const size_t* local, cl_uint count, const cl_event* waits,
                               cl_event* event) {
   if (command_fails()) return CL_OUT_OF_RESOURCES;
-  if (support::Driver* driver = active) driver->queues.insert(queue);
+  if (support::Driver* driver = active) {
+    driver->queues.insert(queue);
+    std::array<char, 256> name{};
+    clGetKernelInfo(kernel, CL_KERNEL_FUNCTION_NAME, name.size(), name.data(), nullptr);
+    if (name.data() == driver->watched_kernel) {
+      ++driver->watched_launches;
+      if (driver->drops_watched) return clEnqueueMarkerWithWaitList(queue, count, waits, event);
+    }
+  }
   return REAL(clEnqueueNDRangeKernel)(queue, kernel, axes, offset, global, local, count, waits, event);
 }
 

@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <memory>
 #include <set>
+#include <string>
 
 namespace support {
 
@@ -19,6 +20,10 @@ struct Driver {
 
   std::atomic<std::int64_t> commands = 0;         ///< Launches and transfers so far.
   std::atomic<std::int64_t> failing_command = 0;  ///< This one, counted from 1, fails.
+
+  std::string watched_kernel;
+  std::atomic<std::int64_t> watched_launches = 0;
+  bool drops_watched = false;  ///< Its launches succeed, and do nothing.
 
   /// How many have run a kernel.
   std::size_t devices_used() const { return queues.size(); }

@@ -26,6 +26,7 @@ int run(int count, char** arguments) {
   bench::measure_kernels(suite);
   bench::measure_selection(suite);
   bench::measure_order(suite);
+  bench::measure_algebra(suite);
   bench::measure_streaming(suite);
   std::cout << as_table(suite);
   if (!json.empty() && !(std::ofstream(json) << as_json(suite)).flush())

@@ -22,11 +22,11 @@ double share_of_copy(const Suite& suite, const Measurement& measurement, const T
 
 std::string as_table(const Suite& suite) {
   std::string text =
-      fmt::format("{} ({}), copy bandwidth {:.0f} GB/s\n{:<14}{:>10}{:>9}{:>8}  {}\n", suite.device().name,
+      fmt::format("{} ({}), copy bandwidth {:.0f} GB/s\n{:<16}{:>10}{:>9}{:>8}  {}\n", suite.device().name,
                   suite.device().driver, copy_rate(suite) / 1e6, "case", "ms", "of copy", "ratio", "who");
   for (const Measurement& measurement : suite.measurements()) {
     const auto add = [&](const Timing& timing, const std::string& ratio) {
-      text += fmt::format("{:<14}{:>10.4f}{:>8.1f}%{:>8}  {}{}\n", measurement.name, timing.milliseconds,
+      text += fmt::format("{:<16}{:>10.4f}{:>8.1f}%{:>8}  {}{}\n", measurement.name, timing.milliseconds,
                           100 * share_of_copy(suite, measurement, timing), ratio, timing.name,
                           timing.correct ? "" : "  WRONG RESULT");
     };

@@ -22,7 +22,8 @@ bool agrees(const Floats& result, const Expected& expected) {
 #pragma omp parallel for reduction(+ : wrong)
   for (std::int64_t at = 0; at < expected.count; ++at) {
     const double wanted = expected.item(at);
-    wrong += std::abs(result[at] - wanted) <= expected.tolerance * std::abs(wanted) ? 0 : 1;
+    wrong +=
+        std::abs(result[at] - wanted) <= expected.tolerance * (std::abs(wanted) + expected.scale) ? 0 : 1;
   }
   return wrong == 0;
 }

@@ -20,6 +20,7 @@ struct Expected {
   std::int64_t count = 0;
   std::function<double(std::int64_t)> item;
   double tolerance = 0;  ///< Relative.
+  double scale = 0;      ///< Added to an item's size, where sums cancel.
 };
 
 inline constexpr double rounding = 1e-5;
@@ -114,6 +115,7 @@ void measure_core(Suite& suite);
 void measure_kernels(Suite& suite);
 void measure_selection(Suite& suite);
 void measure_order(Suite& suite);
+void measure_algebra(Suite& suite);
 void measure_streaming(Suite& suite);
 
 }  // namespace bench

@@ -121,7 +121,7 @@ std::string evaluated(const Request& request, const tilecl::Context& context) {
   for (const std::string& binding : request.bindings) {
     const auto [name, text] = split_binding(binding);
     const tilecl::Value value =
-        is_number(text) ? tilecl::evaluate(context, text) : tilecl::load(context, text);
+        is_number(text) ? tilecl::evaluate(context, text) : tilecl::load_value(context, text);
     if (!names.emplace(name, value).second) refuse(fmt::format("the name '{}' is given twice", name));
   }
   const tilecl::Value result = tilecl::evaluate(context, request.expression, names);

@@ -4,6 +4,7 @@
 #include <optional>
 #include <string>
 #include <tilecl/array.hpp>
+#include <tilecl/sparse.hpp>
 #include <variant>
 #include <vector>
 
@@ -38,6 +39,10 @@ struct LoadOptions {
 /// on demand, and changing one in place makes later reads fail.
 TILECL_API Array load(const Context& context, const std::filesystem::path& path,
                       const LoadOptions& options = {});
+
+/// From a Matrix Market file of coordinates.
+TILECL_API Sparse load_sparse(const Context& context, const std::filesystem::path& path,
+                              const LoadOptions& options = {});
 
 struct TableFile {
   std::filesystem::path path;

@@ -5,6 +5,7 @@
 #include <memory>
 #include <string>
 #include <string_view>
+#include <tilecl/io.hpp>
 #include <tilecl/value.hpp>
 #include <vector>
 
@@ -17,6 +18,10 @@ using Values = std::map<std::string, Value>;
 
 /// Evaluates one expression of the job language, such as "sum(x * y)".
 TILECL_API Value evaluate(const Context& context, std::string_view expression, const Values& names = {});
+
+/// As a job reads an input: by load(), or by load_sparse() if the file holds a sparse matrix.
+TILECL_API Value load_value(const Context& context, const std::filesystem::path& path,
+                            const LoadOptions& options = {});
 
 /// What one step, input or output of a job took.
 struct StepProfile {

@@ -42,7 +42,7 @@ TILECL_API Array nanmin(const Array& x, const ReduceOptions& options = {});
 TILECL_API Array nanmax(const Array& x, const ReduceOptions& options = {});
 TILECL_API Array nanstd(const Array& x, const SpreadOptions& options = {});
 
-/// Of two vectors, of an array's last axis and a vector, or with a scalar.
+/// Sums over a's last axis and b's last but one, or only one. With a scalar, it multiplies.
 TILECL_API Array dot(const Array& a, const Array& b);
 
 }  // namespace tilecl

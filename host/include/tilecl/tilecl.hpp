@@ -6,10 +6,12 @@
 #include <tilecl/dtype.hpp>
 #include <tilecl/elementwise.hpp>
 #include <tilecl/error.hpp>
+#include <tilecl/fourier.hpp>
 #include <tilecl/group.hpp>
 #include <tilecl/io.hpp>
 #include <tilecl/job.hpp>
 #include <tilecl/kernel.hpp>
+#include <tilecl/linalg.hpp>
 #include <tilecl/number.hpp>
 #include <tilecl/order.hpp>
 #include <tilecl/program.hpp>
@@ -19,4 +21,5 @@
 #include <tilecl/running.hpp>
 #include <tilecl/scan.hpp>
 #include <tilecl/select.hpp>
+#include <tilecl/sparse.hpp>
 #include <tilecl/value.hpp>

@@ -3,6 +3,7 @@
 #include <memory>
 #include <string>
 #include <tilecl/array.hpp>
+#include <tilecl/sparse.hpp>
 #include <vector>
 
 namespace tilecl {
@@ -11,7 +12,7 @@ namespace detail {
 class KernelSteps;
 }
 
-/// What an expression gives: None, a plain number, an array, a string or a tuple.
+/// What an expression gives: None, a plain number, an array, a sparse matrix, a string or a tuple.
 class TILECL_API Value {
  public:
   Value() = default;
@@ -19,6 +20,7 @@ class TILECL_API Value {
   template <Element T>
   Value(T number) : Value(Number(number)) {}
   Value(Array array);
+  Value(Sparse matrix);
   Value(std::string text);
   Value(const char* text) : Value(std::string(text)) {}
   static Value tuple_of(std::vector<Value> items);
@@ -30,6 +32,7 @@ class TILECL_API Value {
   /// Each is null if the value is of another kind.
   const Number* number() const;
   const Array* array() const;
+  const Sparse* sparse() const;
   const std::string* text() const;
   const std::vector<Value>* tuple() const;
 
@@ -46,7 +49,7 @@ class TILECL_API Value {
 /// For people: much as NumPy prints it, with the middle of a large array left out.
 TILECL_API std::string to_text(const Value& value);
 /// For programs: every item, in nested lists. "nan", "inf" and "-inf" are strings, a complex number is a
-/// pair.
+/// pair. A sparse matrix is an object with its shape, data, indices and indptr.
 TILECL_API std::string to_json(const Value& value);
 
 }  // namespace tilecl

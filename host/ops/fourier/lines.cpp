@@ -1,0 +1,147 @@
+#include "host/ops/fourier/lines.hpp"
+
+#include <algorithm>
+#include <tilecl/reshape.hpp>
+
+#include "host/array/box_pass.hpp"
+#include "host/array/evaluate.hpp"
+#include "host/array/map_kernel.hpp"
+#include "host/array/shape.hpp"
+#include "host/array/storage.hpp"
+#include "host/ops/algebra_kernel.hpp"
+#include "host/ops/fourier/plans.hpp"
+#include "runtime/arithmetic.hpp"
+
+namespace tilecl::detail {
+namespace {
+
+Array turned(const Array& x) { return transpose(x, {0, 2, 1}); }
+
+/// A real signal goes to the library as half as many complex items.
+class LineTransform {
+ public:
+  LineTransform(Transform transform, const Array& x, std::int64_t length)
+      : engine_(engine_of(x)),
+        transform_(transform),
+        length_(length),
+        line_{1, is_real() ? length / 2 : length, 1, promote(x.dtype(), DType::complex64),
+              transform == Transform::inverse || transform == Transform::to_real} {}
+
+  DType result_type() const {
+    return transform_ == Transform::to_real ? real_part(line_.dtype) : line_.dtype;
+  }
+  std::int64_t result_length() const {
+    return transform_ == Transform::from_real ? length_ / 2 + 1 : length_;
+  }
+
+  /// As many as fit a chunk and every device's launch_ms, but at least one.
+  std::int64_t lines_at_once(std::string_view function) const {
+    constexpr std::int64_t longest = std::int64_t{1} << 30;
+    const bool pads = !is_smooth(line_.length);
+    const std::int64_t padded = pads ? power_above(2 * line_.length) : line_.length;
+    const std::int64_t own = (line_.length + (is_real() ? 1 : 0)) * item_bytes(line_.dtype);
+    const std::int64_t scratch = padded * item_bytes(line_.dtype);
+    const std::string work = fmt::format("{}: a line of {} items", function, length_);
+    if (padded > longest) refuse("{} passes the limit of 2**30, with what it is padded by", work);
+    // The library's scratch, and its tables.
+    check_room(*engine_, work, {own, own, is_real() ? own : 0, scratch, scratch, pads ? 2 * scratch : 0});
+    auto lines = static_cast<double>(engine_->chunk_items(line_.dtype) * item_bytes(line_.dtype) /
+                                     std::max(own, scratch));
+    for (const auto& device : engine_->devices()) {
+      const double cycles =
+          device->description().cycles_per_second() * static_cast<double>(device->limits().launch_ms) / 2e3;
+      lines = std::min(lines, cycles / (line_.cost() * (pads ? 6 : 1)));
+    }
+    return std::max<std::int64_t>(static_cast<std::int64_t>(lines), 1);
+  }
+
+  /// Along the middle one of three axes.
+  Array of_box(const Array& x, runtime::Device& device) const {
+    // Fewer would waste most of each access to memory.
+    constexpr std::int64_t fewest_neighbours = 16;
+    auto& plans = device.attachment<FftPlans>();
+    const Shape extents{x.shape()[0], result_length(), x.shape()[2]};
+    if (extents[2] >= fewest_neighbours && !is_real()) {
+      if (const auto plan = plans.find(engine_, shape_of(extents[0], extents[2])))
+        return run(*plan, x, extents, device);
+    }
+    const auto plan = plans.get(engine_, shape_of(extents[0] * extents[2], 1));
+    return turned(run(*plan, turned(x), {extents[0], extents[2], extents[1]}, device));
+  }
+
+ private:
+  bool is_real() const { return transform_ == Transform::from_real || transform_ == Transform::to_real; }
+  FftShape shape_of(std::int64_t outer, std::int64_t inner) const {
+    return {outer, line_.length, inner, line_.dtype, line_.is_inverse};
+  }
+
+  Array run(FftPlan& plan, const Array& x, const Shape& extents, runtime::Device& device) const {
+    const runtime::Buffer from = whole_storage(x)->read_whole(device);
+    Array result = uninitialised(engine_, extents, result_type());
+    const runtime::Buffer to = whole_storage(result)->write_whole(device);
+    if (!is_real()) {
+      plan.run(from, to);
+      return result;
+    }
+    const std::int64_t lines = extents[0] * extents[1];
+    const runtime::Buffer halves = device.allocate(lines * line_.bytes());
+    if (transform_ == Transform::from_real) {
+      plan.run(from, halves);
+      convert_spectra(device, halves, to, lines);
+    } else {
+      convert_spectra(device, from, halves, lines);
+      plan.run(halves, to);
+    }
+    return result;
+  }
+
+  void convert_spectra(runtime::Device& device, const runtime::Buffer& from, const runtime::Buffer& to,
+                       std::int64_t lines) const {
+    const std::int64_t group = group_size(device, device.tuning().map_group);
+    const std::int64_t batch = group == 1 ? 64 : 4;
+    const AlgebraKernel kernel(device, "real_spectrum", line_.dtype, group,
+                               {{"IS_INVERSE", line_.is_inverse ? 1 : 0}, {"BATCH", batch}});
+    runtime::Arguments arguments;
+    arguments.add(from);
+    arguments.add(to);
+    arguments.add<std::uint32_t>(lines);
+    arguments.add<std::uint32_t>(line_.length);
+    const std::int64_t items = (line_.length / 2 + 1) * divide_up(lines, batch);
+    kernel.launch(divide_up(items, group), arguments,
+                  8 * multiply_add_cost(line_.dtype) * static_cast<double>(items * batch),
+                  2 * lines * line_.bytes());
+  }
+
+  std::shared_ptr<Engine> engine_;
+  Transform transform_;
+  std::int64_t length_;
+  FftShape line_;
+};
+
+}  // namespace
+
+Array transform_lines(std::string_view function, Transform transform, const Array& x, std::size_t axis,
+                      std::int64_t length) {
+  const LineTransform work(transform, x, length);
+  const std::shared_ptr<Engine>& engine = engine_of(x);
+  Shape shape = x.shape();
+  shape[axis] = work.result_length();
+  check_shape(function, shape);
+  if (engine->is_dry() || x.size() == 0) return uninitialised(engine, shape, work.result_type());
+  return engine->locked([&] {
+    const std::int64_t outer = count_items({shape.begin(), shape.begin() + static_cast<int>(axis)});
+    const std::int64_t extent = x.shape()[axis];
+    const std::int64_t inner = x.size() / outer / extent;
+    const std::int64_t lines = work.lines_at_once(function);
+    const Array given = reshape(x, {outer, extent, inner});
+    const auto transform_box = [&](Box box, runtime::Device& device) {
+      box.extents[1] = extent;
+      return work.of_box(part_of(given, box), device);
+    };
+    const Shape steps{std::max<std::int64_t>(lines / inner, 1), shape[axis], std::min(lines, inner)};
+    return reshape(map_boxes(engine, {outer, shape[axis], inner}, work.result_type(), steps, transform_box),
+                   shape);
+  });
+}
+
+}  // namespace tilecl::detail

@@ -1,0 +1,176 @@
+#include "host/ops/linalg/factor.hpp"
+
+#include <algorithm>
+
+#include "host/array/map_kernel.hpp"
+#include "host/ops/algebra_kernel.hpp"
+#include "runtime/arithmetic.hpp"
+
+namespace tilecl::detail {
+namespace {
+
+constexpr std::int64_t candidate_bytes = 16;
+
+/// The most rows of a panel that fit half of the local memory.
+std::int64_t rows_that_fit(const runtime::Device& device, DType dtype, std::int64_t width) {
+  return static_cast<std::int64_t>(device.limits().local) / 2 / ((width + 1) * item_bytes(dtype)) - 1;
+}
+
+std::int64_t panel_width(const runtime::Device& device, DType dtype) {
+  std::int64_t width = power_below(device.tuning().panel_width);
+  while (rows_that_fit(device, dtype, width) < width) width /= 2;
+  return width;
+}
+
+/// Many small matrices run better in small groups.
+std::int64_t panel_group(const runtime::Device& device, std::int64_t side) {
+  constexpr std::int64_t small = 32;
+  const std::int64_t wanted = device.tuning().product_group;
+  return group_size(device, side <= small ? std::min(wanted, small) : wanted, 2 * candidate_bytes);
+}
+
+/// Whole panels, so that products meet whole tiles.
+std::int64_t first_half(std::int64_t extent, std::int64_t width) { return round_up(extent / 2, width); }
+
+double cost_of(const Matrix& matrix, std::int64_t steps_per_item) {
+  // These kernels reach memory for every multiply-add.
+  return (8 + multiply_add_cost(matrix.dtype)) *
+         static_cast<double>(matrix.count * matrix.rows * matrix.columns * steps_per_item);
+}
+
+class Elimination {
+ public:
+  Elimination(runtime::Device& device, const Matrix& matrix, const Matrix& sides)
+      : device_(device),
+        matrix_(matrix),
+        sides_(sides),
+        side_(matrix.rows),
+        width_(panel_width(device, matrix.dtype)),
+        height_(side_ <= width_ ? width_
+                                : std::clamp(device.tuning().panel_rows, width_,
+                                             rows_that_fit(device, matrix.dtype, width_))),
+        kernel_(device, "factor_panel", matrix.dtype, panel_group(device, side_),
+                {{"WIDTH", width_}, {"HEIGHT", height_}}),
+        candidates_(device.allocate(matrix.count * 2 * divide_up(side_, height_) * 2 *
+                                    size_of(real_part(matrix.dtype)))),
+        posted_rows_(device.allocate(matrix.count * 2 * (divide_up(side_, height_) + 1) *
+                                     std::min(width_, side_) * size_of(matrix.dtype))) {}
+
+  /// Those columns, from their diagonal down.
+  void factor(std::int64_t first, std::int64_t count) const {
+    if (count <= width_) return factor_panel(first, count);
+    const std::int64_t half = first_half(count, width_);
+    const std::int64_t middle = first + half;
+    factor(first, half);
+    const Matrix upper = matrix_.rows_from(first, half).columns_from(middle, count - half);
+    const Matrix below = matrix_.rows_from(middle, side_ - middle);
+    substitute(device_, Triangle::unit_lower, matrix_.square_from(first, half), upper);
+    multiply(device_, {below.columns_from(first, half), upper, below.columns_from(middle, count - half),
+                       Update::subtract});
+    factor(middle, count - half);
+  }
+
+ private:
+  void factor_panel(std::int64_t first, std::int64_t width) const {
+    const std::int64_t parts = divide_up(side_ - first, height_);
+    const std::int64_t steps = parts == 1 ? width + 1 : 1;
+    const double cost = cost_of(matrix_.rows_from(first, side_ - first).columns_from(first, width), steps);
+    for (std::int64_t step = 0; step <= width; step += steps) {
+      runtime::Arguments arguments;
+      matrix_.add_to(arguments);
+      sides_.add_to(arguments);
+      for (const std::int64_t number : {side_, sides_.columns, first, width, parts, step, step + steps - 1})
+        arguments.add<std::uint32_t>(number);
+      arguments.add(candidates_);
+      arguments.add(posted_rows_);
+      kernel_.launch(matrix_.count * parts, arguments, cost);
+    }
+  }
+
+  runtime::Device& device_;
+  const Matrix& matrix_;
+  const Matrix& sides_;
+  std::int64_t side_;
+  std::int64_t width_;
+  std::int64_t height_;
+  AlgebraKernel kernel_;
+  runtime::Buffer candidates_;
+  runtime::Buffer posted_rows_;
+};
+
+void substitute_panel(runtime::Device& device, Triangle triangle, Matrix matrix, Matrix sides,
+                      std::int64_t width) {
+  if (triangle == Triangle::upper) {
+    matrix = matrix.upside_down().transposed().upside_down().transposed();
+    sides = sides.upside_down();
+  }
+  // Each work-item is slow, so they should spread over the compute units.
+  const AlgebraKernel kernel(device, "substitute", sides.dtype, group_size(device, 64), {{"WIDTH", width}});
+  runtime::Arguments arguments;
+  matrix.add_to(arguments);
+  sides.add_to(arguments);
+  for (const std::int64_t number : {sides.count, sides.rows, sides.columns})
+    arguments.add<std::uint32_t>(number);
+  arguments.add<std::uint32_t>(triangle == Triangle::unit_lower);
+  kernel.launch(divide_up(sides.count * sides.columns, kernel.group()), arguments,
+                cost_of(sides, sides.rows));
+}
+
+/// Subtracts `factor` times its conjugate transpose, but from little of the upper triangle.
+void subtract_square(runtime::Device& device, const Matrix& factor, const Matrix& matrix) {
+  constexpr std::int64_t band = 2048;
+  for (std::int64_t first = 0; first < matrix.rows; first += band) {
+    const std::int64_t height = std::min(band, matrix.rows - first);
+    multiply(device,
+             {factor.rows_from(first, height), factor.rows_from(0, first + height).transposed().conjugate(),
+              matrix.rows_from(first, height).columns_from(0, first + height), Update::subtract});
+  }
+}
+
+}  // namespace
+
+void factor_lu(runtime::Device& device, const Matrix& matrix, const Matrix& sides) {
+  Elimination(device, matrix, sides).factor(0, matrix.columns);
+}
+
+std::int64_t lu_scratch_items(std::int64_t side) { return 6 * side; }
+
+void factor_cholesky(runtime::Device& device, const Matrix& matrix) {
+  const std::int64_t width = panel_width(device, matrix.dtype);
+  if (matrix.rows <= width) {
+    runtime::Arguments arguments;
+    matrix.add_to(arguments);
+    arguments.add<std::uint32_t>(matrix.rows);
+    return AlgebraKernel(device, "factor_definite", matrix.dtype,
+                         panel_group(device, matrix.count > 1 ? 0 : INT32_MAX), {{"WIDTH", width}})
+        .launch(matrix.count, arguments, cost_of(matrix, matrix.rows));
+  }
+  const std::int64_t half = first_half(matrix.rows, width);
+  const Matrix corner = matrix.square_from(0, half);
+  const Matrix below = matrix.rows_from(half, matrix.rows - half).columns_from(0, half);
+  const Matrix rest = matrix.square_from(half, matrix.rows - half);
+  factor_cholesky(device, corner);
+  substitute(device, Triangle::lower, corner.conjugate(), below.transposed());
+  subtract_square(device, below, rest);
+  factor_cholesky(device, rest);
+}
+
+void substitute(runtime::Device& device, Triangle triangle, const Matrix& matrix, const Matrix& sides) {
+  const std::int64_t width = panel_width(device, matrix.dtype);
+  if (matrix.rows <= width) return substitute_panel(device, triangle, matrix, sides, width);
+  struct Rows {
+    std::int64_t first;
+    std::int64_t count;
+  };
+  Rows early{0, first_half(matrix.rows, width)};
+  Rows late{early.count, matrix.rows - early.count};
+  if (triangle == Triangle::upper) std::swap(early, late);
+  const Matrix known = sides.rows_from(early.first, early.count);
+  const Matrix unknown = sides.rows_from(late.first, late.count);
+  substitute(device, triangle, matrix.square_from(early.first, early.count), known);
+  multiply(device, {matrix.rows_from(late.first, late.count).columns_from(early.first, early.count), known,
+                    unknown, Update::subtract});
+  substitute(device, triangle, matrix.square_from(late.first, late.count), unknown);
+}
+
+}  // namespace tilecl::detail

@@ -1,0 +1,164 @@
+#include <algorithm>
+#include <tilecl/create.hpp>
+#include <tilecl/elementwise.hpp>
+#include <tilecl/linalg.hpp>
+#include <tilecl/reduce.hpp>
+#include <tilecl/reshape.hpp>
+
+#include "host/array/box_pass.hpp"
+#include "host/array/evaluate.hpp"
+#include "host/array/fuse.hpp"
+#include "host/array/map_kernel.hpp"
+#include "host/array/shape.hpp"
+#include "host/array/storage.hpp"
+#include "host/ops/algebra_kernel.hpp"
+#include "host/ops/linalg/factor.hpp"
+#include "host/ops/linalg/stacks.hpp"
+#include "host/ops/select.hpp"
+#include "runtime/arithmetic.hpp"
+
+// Tall-skinny QR. Rows can be replaced by their R without changing the solution, so spans of rows are, then
+// stacks of their Rs, until one is left. Tables lie by columns here.
+
+namespace tilecl {
+
+using namespace detail;
+
+namespace {
+
+/// The first `unknowns` rows of each span's R, stacked.
+Array factor_spans(Array table, std::int64_t unknowns, runtime::Device& device) {
+  constexpr std::int64_t least_share = 1024;
+  constexpr std::int64_t widest_alone = 64;
+  constexpr std::int64_t largest_team = 32;
+  const std::int64_t columns = table.shape()[0];
+  const std::int64_t height = table.shape()[1];
+  const std::int64_t share = std::max(least_share, 4 * unknowns);
+  const std::int64_t spans = divide_up(height, share);
+  const std::int64_t group = group_size(device, device.tuning().product_group, 2 * item_bytes(table.dtype()));
+  const std::int64_t team = std::min(group, largest_team);
+  const AlgebraKernel kernel(device, "orthogonalise", table.dtype(), group, {{"TEAM", team}});
+
+  const runtime::Buffer items = own_storage(table)->write_whole(device);
+  Array factors = uninitialised(engine_of(table), {columns, spans * unknowns}, table.dtype());
+  const runtime::Buffer results = whole_storage(factors)->write_whole(device);
+  const std::int64_t steps = columns <= widest_alone ? unknowns : 1;
+  for (std::int64_t step = 0; step < unknowns; step += steps) {
+    const std::int64_t parts =
+        steps == 1 ? divide_up(columns - step, std::max<std::int64_t>(group / team, 16)) : 1;
+    runtime::Arguments arguments;
+    arguments.add(items);
+    for (const std::int64_t number : {height, columns, share}) arguments.add<std::uint32_t>(number);
+    arguments.add(results);
+    for (const std::int64_t number : {unknowns, spans, parts, step, step + steps})
+      arguments.add<std::uint32_t>(number);
+    kernel.launch(
+        spans * parts, arguments,
+        (8 + multiply_add_cost(table.dtype())) * static_cast<double>(height * (columns - step) * steps),
+        step == 0 ? table.size() * item_bytes(table.dtype()) : 0);
+  }
+  return factors;
+}
+
+Array factor_table(Array table, std::int64_t unknowns, runtime::Device& device) {
+  do {
+    table = factor_spans(std::move(table), unknowns, device);
+  } while (table.shape()[1] > unknowns);
+  return table;
+}
+
+/// The first rows of R for the columns of a and then those of b.
+Array folded_rows(const Array& a, const Array& b) {
+  Engine& engine = *engine_of(a);
+  const std::int64_t unknowns = a.shape()[1];
+  const std::int64_t columns = unknowns + b.shape()[1];
+  const std::int64_t band = std::max(engine.chunk_items(a.dtype()) / columns, 2 * unknowns);
+  const std::int64_t row_bytes = columns * item_bytes(a.dtype());
+  const std::int64_t height = std::min(band, a.shape()[0]);
+  check_room(engine, fmt::format("lstsq: a band of {} rows of {} columns", height, columns),
+             {height * row_bytes, unknowns * row_bytes});
+  if (height > INT32_MAX / columns) refuse("lstsq: {} columns pass the limit of 32767", columns);
+
+  // They wait to be merged, so that devices need not wait for each other.
+  std::vector<Array> factors;
+  const auto merge = [&] {
+    const std::size_t owner = engine.pinned_device().value_or(0);
+    const Engine::Pin pin(engine, owner);
+    Array stacked = concatenate(std::exchange(factors, {}), 1);
+    factors.push_back(factor_table(std::move(stacked), unknowns, *engine.devices()[owner]));
+  };
+  const std::int64_t most_waiting = std::min<std::int64_t>(band / unknowns, 256);
+  for_each_box(engine, {a.shape()[0]}, {band}, [&](const Box& box, runtime::Device& device) {
+    const Slice rows{box.first[0], box.first[0] + box.extents[0]};
+    factors.push_back(factor_table(concatenate({transpose(a[rows]), transpose(b[rows])}), unknowns, device));
+    if (std::ssize(factors) == most_waiting) merge();
+  });
+  if (factors.size() > 1) merge();
+  return transpose(factors[0]);
+}
+
+/// `line` says what the triangle's columns were in the user's matrix.
+void check_rank(const Array& triangle, std::string_view line) {
+  const Array sizes = abs(diagonals(triangle));
+  const Array is_lost =
+      (sizes <= norm(triangle, {.axis = 0}) * noise_share(triangle.dtype())) & isfinite(sizes);
+  const auto first = first_true(is_lost).item<std::int64_t>();
+  if (first == is_lost.size()) return;
+  refuse("lstsq: the matrix is singular: {0} {1} is 0 or a combination of the {0}s before it; leave it out",
+         line, first);
+}
+
+Array substituted(Triangle kind, const Array& triangle, const Array& sides) {
+  Engine& engine = *engine_of(sides);
+  const std::size_t owner = engine.pinned_device().value_or(0);
+  const Engine::Pin pin(engine, owner);
+  runtime::Device& device = *engine.devices()[owner];
+  Array matrix = triangle[NewAxis{}].eval();
+  Array x = sides[NewAxis{}].eval();
+  substitute(device, kind, writable(matrix, device), writable(x, device));
+  return x[0];
+}
+
+Array best_fit(const Array& a, const Array& b) {
+  const Slice unknowns{0, a.shape()[1]};
+  const Array factor = folded_rows(a, b);
+  check_rank(factor[{Slice{}, unknowns}], "column");
+  return substituted(Triangle::upper, factor[{Slice{}, unknowns}], factor[{Slice{}, Slice{unknowns.stop}}]);
+}
+
+/// By the seminormal equations, which are stable for the shortest solution.
+Array shortest_solution(const Array& a, const Array& b) {
+  const Array turned = conj(transpose(a));
+  const Array triangle = folded_rows(turned, turned[{Slice{}, Slice{0, 0}}]);
+  check_rank(triangle, "row");
+  return matmul(turned, substituted(Triangle::upper, triangle,
+                                    substituted(Triangle::lower, conj(transpose(triangle)), b)));
+}
+
+}  // namespace
+
+Array lstsq(const Array& a, const Array& b) {
+  if (a.ndim() != 2 || b.ndim() < 1 || b.ndim() > 2 || a.shape()[0] != b.shape()[0]) {
+    refuse("lstsq takes a matrix, and a vector or a matrix with as many rows, not the shapes {} and {}",
+           shape_text(a.shape()), shape_text(b.shape()));
+  }
+  if (b.ndim() == 1) return lstsq(a, b[{Slice{}, NewAxis{}}])[{Slice{}, 0}];
+  const DType dtype = solving_type("lstsq", a, b);
+  const Shape shape{a.shape()[1], b.shape()[1]};
+  if (a.size() == 0 || b.size() == 0) return zeros(a.context(), shape, dtype);
+  const std::shared_ptr<Engine>& engine = engine_of(a);
+  if (engine->is_dry()) return uninitialised(engine, shape, dtype);
+  return engine->locked([&] {
+    // Many right sides go in turns, each with a factorisation of its own.
+    const std::int64_t rank = std::ranges::min(a.shape());
+    const std::int64_t turn =
+        std::max(rank, std::min<std::int64_t>(engine->chunk_items(dtype) / (4 * rank), 4096));
+    const auto solve_for = a.shape()[0] >= a.shape()[1] ? best_fit : shortest_solution;
+    std::vector<Array> parts;
+    for (std::int64_t first = 0; first < shape[1]; first += turn)
+      parts.push_back(solve_for(cast(a, dtype), cast(b, dtype)[{Slice{}, Slice{first, first + turn}}]));
+    return concatenate(parts, 1);
+  });
+}
+
+}  // namespace tilecl

@@ -1,0 +1,82 @@
+#include "host/ops/linalg/matrix.hpp"
+
+#include <algorithm>
+
+#include "host/array/map_kernel.hpp"
+#include "host/ops/algebra_kernel.hpp"
+#include "host/ops/linalg/clblast_adapter.hpp"
+#include "runtime/arithmetic.hpp"
+
+namespace tilecl::detail {
+namespace {
+
+/// Signed overflow is undefined in OpenCL C, and the unsigned type gives the same bits.
+DType wrapping(DType dtype) {
+  if (is_inexact(dtype) || is_unsigned(dtype)) return dtype;
+  return static_cast<DType>(static_cast<int>(dtype) - static_cast<int>(DType::int8) +
+                            static_cast<int>(DType::uint8));
+}
+
+void multiply_in_tiles(runtime::Device& device, const Product& product) {
+  constexpr std::int64_t small_side = 16;
+  const runtime::Tuning& tuning = device.tuning();
+  const Matrix& result = product.result;
+  const std::int64_t bytes = item_bytes(result.dtype);
+  const bool is_small = std::min(result.rows, result.columns) <= 2 * small_side;
+  std::int64_t side = power_below(is_small ? small_side : tuning.product_side);
+  std::int64_t depth = power_below(is_small ? small_side : tuning.product_depth);
+  // The padding of a staged row is at most the row.
+  const auto fits = [&] {
+    const std::int64_t row_bytes = side * bytes + std::min(side * bytes, tuning.pack_bytes);
+    return 2 * depth * row_bytes <= static_cast<std::int64_t>(device.limits().local);
+  };
+  while (!fits()) (depth > 4 && 4 * depth > side ? depth : side) /= 2;
+
+  // Scalars narrower than an int would be promoted, and could overflow.
+  const std::int64_t lanes = kind_of(result.dtype) == Kind::complex
+                                 ? 1
+                                 : std::clamp<std::int64_t>(power_below(tuning.pack_bytes / bytes), 2,
+                                                            std::min<std::int64_t>(side, 16));
+  const std::int64_t packs = std::min(power_below(tuning.product_row_bytes / (lanes * bytes)), side / lanes);
+  const bool spreads = is_small && tuning.product_group > 1;
+  const std::int64_t rows = spreads ? 1 : std::min(power_below(tuning.product_rows), side);
+  const std::int64_t cells = side / rows * (side / (lanes * packs));
+  const AlgebraKernel kernel(
+      device, "multiply", wrapping(result.dtype), group_size(device, std::min(tuning.product_group, cells)),
+      {{"SIDE", side}, {"DEPTH", depth}, {"ROWS", rows}, {"PACKS", packs}, {"LANES", lanes}});
+
+  runtime::Arguments arguments;
+  for (const Matrix* matrix : {&product.left, &product.right, &result}) matrix->add_to(arguments);
+  for (const std::int64_t extent : {result.rows, result.columns, product.left.columns})
+    arguments.add<std::uint32_t>(extent);
+  arguments.add<std::uint32_t>(product.update);
+  kernel.launch(result.count * divide_up(result.rows, side) * divide_up(result.columns, side), arguments,
+                product.cost(), product.bytes());
+}
+
+/// Below this, a product does not fill the device with CLBlast's tiles, nor pay for building its kernels.
+bool is_large(const Product& product, std::int64_t side) {
+  const Matrix& result = product.result;
+  return side > 0 && is_inexact(result.dtype) && std::min(result.rows, result.columns) >= side / 2 &&
+         product.left.columns >= side / 4 && result.rows * result.columns >= side * side;
+}
+
+}  // namespace
+
+double Product::cost() const {
+  return multiply_add_cost(result.dtype) * static_cast<double>(result.count * result.rows * result.columns) *
+         static_cast<double>(left.columns);
+}
+
+std::int64_t Product::bytes() const {
+  return result.count * (result.rows * result.columns + (result.rows + result.columns) * left.columns) *
+         item_bytes(result.dtype);
+}
+
+void multiply(runtime::Device& device, const Product& product) {
+  if (product.cost() == 0) return;
+  if (is_large(product, device.tuning().clblast_side) && multiply_on_clblast(device, product)) return;
+  multiply_in_tiles(device, product);
+}
+
+}  // namespace tilecl::detail

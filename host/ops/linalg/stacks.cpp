@@ -1,0 +1,57 @@
+#include "host/ops/linalg/stacks.hpp"
+
+#include <cfloat>
+#include <tilecl/reshape.hpp>
+
+#include "host/array/evaluate.hpp"
+#include "host/array/shape.hpp"
+#include "host/array/storage.hpp"
+
+namespace tilecl::detail {
+
+Shape stack_shape(const Array& x) { return {x.shape().begin(), x.shape().end() - 2}; }
+
+Shape with_matrices(Shape stack, std::int64_t rows, std::int64_t columns) {
+  stack.insert(stack.end(), {rows, columns});
+  return stack;
+}
+
+Array flat_stack(std::string_view function, const Array& x, const Shape& stack) {
+  const std::int64_t rows = x.shape().end()[-2];
+  const std::int64_t columns = x.shape().back();
+  return reshape(broadcast_to(function, x, with_matrices(stack, rows, columns)),
+                 {count_items(stack), rows, columns});
+}
+
+Array matrix_transpose(const Array& x) {
+  const auto swapped = [](Shape items) {
+    std::swap(items.end()[-2], items.back());
+    return items;
+  };
+  return view(x, swapped(x.shape()), [&](Layout layout) {
+    layout.strides = swapped(std::move(layout.strides));
+    return layout;
+  });
+}
+
+Array diagonals(const Array& x) {
+  return view(x, {x.shape().begin(), x.shape().end() - 1}, [](Layout layout) {
+    layout.strides.end()[-2] += layout.strides.back();
+    layout.strides.pop_back();
+    return layout;
+  });
+}
+
+DType solving_type(std::string_view function, const Array& a, const Array& b) {
+  check_engine(function, b, engine_of(a));
+  const auto own = [](const Array& x) { return is_inexact(x.dtype()) ? x.dtype() : DType::float64; };
+  return engine_of(a)->by_default(promote(own(a), own(b)));
+}
+
+double noise_share(DType dtype) { return 4 * (needs_fp64(dtype) ? DBL_EPSILON : FLT_EPSILON); }
+
+Matrix writable(Array& x, runtime::Device& device) {
+  return Matrix::bound({own_storage(x)->write_whole(device), dense_layout(x.shape())}, x.dtype(), x.shape());
+}
+
+}  // namespace tilecl::detail

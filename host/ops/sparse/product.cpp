@@ -1,0 +1,182 @@
+#include <algorithm>
+#include <tilecl/create.hpp>
+#include <tilecl/elementwise.hpp>
+#include <tilecl/reshape.hpp>
+
+#include "host/array/box_pass.hpp"
+#include "host/array/evaluate.hpp"
+#include "host/array/fuse.hpp"
+#include "host/array/map_kernel.hpp"
+#include "host/array/shape.hpp"
+#include "host/array/storage.hpp"
+#include "host/ops/algebra_kernel.hpp"
+#include "host/ops/reducers.hpp"
+#include "host/ops/segments.hpp"
+#include "host/ops/sparse/csr.hpp"
+#include "runtime/arithmetic.hpp"
+
+namespace tilecl {
+namespace {
+
+using namespace detail;
+
+/// A band of the matrix meets one window of x's rows at a time, and only those windows that it reaches.
+class SparseProduct {
+ public:
+  /// x has two axes, and the type in which the sums are made.
+  SparseProduct(const Csr& a, const Array& x)
+      : engine_(engine_of(x)), a_(a), x_(x.eval()), reducer_(make_reducer(ReducerKind::sum, x.dtype())) {
+    constexpr std::int64_t few_columns = 8;
+    const std::int64_t room = engine_->chunk_items(size_of(x.dtype()) > 8 ? x.dtype() : DType::int64);
+    columns_ =
+        std::min({x.shape()[1], std::max(room / std::ranges::max(a.shape), few_columns), room / few_columns});
+    window_ = room / columns_;
+    // The rows of a band's result, and its spans' open sums, have to fit too.
+    const std::int64_t steps = a.shape[0] <= window_ ? room : window_;
+    const std::int64_t share = std::min(std::max(wanted_share(), divide_up(steps, window_)), steps / 2);
+    size_ = {share, (steps - 1) / share};
+  }
+
+  Array run() const {
+    const Shape shape{a_.shape[0], x_.shape()[1]};
+    const std::vector<Band>& bands = bands_of(a_, size_);
+    return from_boxes(engine_, shape, x_.dtype(), [&](const PutBox& put) {
+      std::optional<Array> shared_row;
+      for_each_box(*engine_, {shape[1], std::ssize(bands)}, {columns_, 1},
+                   [&](const Box& box, runtime::Device& device) {
+                     const Band& band = bands[box.first[1]];
+                     Array sums = of_band(
+                         band, part_of(x_, {{0, box.first[0]}, {x_.shape()[0], box.extents[0]}}), device);
+                     if (shared_row) sums.assign({0}, sums[0] + *std::exchange(shared_row, {}));
+                     if (&band != &bands.back()) shared_row = sums[-1];
+                     const Shape finished{band.rows - (shared_row ? 1 : 0), box.extents[0]};
+                     if (finished[0] > 0)
+                       put({{band.first_row, box.first[0]}, finished}, part_of(sums, {{0, 0}, finished}));
+                   });
+    });
+  }
+
+ private:
+  static bool stages(const runtime::Device& device, std::int64_t columns) {
+    return columns == 1 && group_of(device) > 1;
+  }
+  static std::int64_t group_of(const runtime::Device& device) {
+    return group_size(device, device.tuning().sparse_group, 64);
+  }
+
+  /// One for all the devices, whose groups have to hold it in half their local memory.
+  std::int64_t wanted_share() const {
+    constexpr std::int64_t fewest = 64;
+    std::int64_t share = INT32_MAX;
+    for (const auto& device : engine_->devices()) {
+      const std::int64_t tuned = device->tuning().sparse_share;
+      const auto fitting = static_cast<std::int64_t>(device->limits().local / 2 / size_of(x_.dtype()));
+      share = std::min(share, stages(*device, columns_) ? std::min(tuned, fitting)
+                                                        : std::max(tuned / group_of(*device), fewest));
+    }
+    return power_below(share);
+  }
+
+  Array of_band(const Band& band, const Array& x, runtime::Device& device) const {
+    const std::int64_t columns = x.shape()[1];
+    if (band.entries == 0) return zeros(x.context(), {band.rows, columns}, x.dtype());
+    const Array data = cast(part_of(a_.data, {{band.first_entry}, {band.entries}}), x.dtype()).eval();
+    Array sums = uninitialised(engine_, {band.rows, columns}, x.dtype());
+    const std::int64_t spans = band.open_rows.size();
+    const OpenSpans open{spans,
+                         band.rows,
+                         columns,
+                         whole_storage(sums)->write_whole(device),
+                         device.allocate(spans * columns * size_of(x.dtype())),
+                         whole_storage(band.open_rows)->read_whole(device)};
+    runtime::Arguments matrix;
+    for (const Array& line : {data, part_of(a_.indices, {{band.first_entry}, {band.entries}}),
+                              part_of(a_.indptr, {{band.first_row}, {band.rows + 1}})}) {
+      const Binding binding = fetch_view(line, device);
+      matrix.add(binding.buffer);
+      matrix.add<std::uint32_t>(binding.layout.offset);
+    }
+    matrix.add<std::int64_t>(band.first_entry);
+    for (const std::int64_t number : {band.entries, band.rows, size_.share})
+      matrix.add<std::uint32_t>(number);
+    for (const runtime::Buffer& buffer : {open.segments, open.results, open.states}) matrix.add(buffer);
+
+    const std::int64_t start = band.first_column / window_ * window_;
+    for (std::int64_t first = start; first < band.end_column; first += window_) {
+      const std::int64_t height = std::min(window_, x.shape()[0] - first);
+      const Binding window = fetch_view(part_of(x, {{first, 0}, {height, columns}}), device);
+      runtime::Arguments arguments = matrix;
+      arguments.add(window.buffer);
+      for (const std::int64_t number :
+           {window.layout.offset, window.layout.strides[0], height, columns, spans})
+        arguments.add<std::uint32_t>(number);
+      arguments.add<std::int64_t>(first);
+      arguments.add<std::uint32_t>(first > start);
+      launch(device, band, columns, arguments);
+      close_segments(device, reducer_, x.dtype(), open);
+    }
+    return sums;
+  }
+
+  void launch(runtime::Device& device, const Band& band, std::int64_t columns,
+              const runtime::Arguments& arguments) const {
+    const std::int64_t group = group_of(device);
+    const std::int64_t spans = band.open_rows.size();
+    const std::int64_t bytes = item_bytes(x_.dtype());
+    const std::int64_t index_bytes = item_bytes(a_.indices.dtype());
+    const bool is_staged = stages(device, columns_);
+    // A work-item that is alone takes several columns, for a CPU's vectors.
+    const std::int64_t ways = group == 1 ? std::min(power_above(columns), 128 / bytes) : 1;
+    const AlgebraKernel kernel(
+        device, is_staged ? "sparse_vector" : "sparse_columns", x_.dtype(), group,
+        {{"INDEX_BYTES", index_bytes}, is_staged ? Define{"SHARE", size_.share} : Define{"WAYS", ways}});
+    kernel.launch(
+        is_staged ? spans : divide_up(spans * divide_up(columns, ways), group), arguments,
+        (16 + multiply_add_cost(x_.dtype())) * static_cast<double>((band.entries + band.rows) * columns),
+        band.entries * (bytes + index_bytes) + band.rows * (index_bytes + 2 * columns * bytes));
+  }
+
+  std::shared_ptr<Engine> engine_;
+  const Csr& a_;
+  Array x_;
+  Reducer reducer_;
+  std::int64_t columns_ = 0;  ///< Of x at once.
+  std::int64_t window_ = 0;
+  BandSize size_{};
+};
+
+void check_operand(const Sparse& a, const Array& x, bool is_left) {
+  check_engine("matmul", x, engine_of(a.data()));
+  if (x.ndim() < 1 || x.ndim() > 2)
+    refuse("matmul: a sparse matrix takes a vector or a matrix, not the shape {}", shape_text(x.shape()));
+  const Shape& left = is_left ? x.shape() : a.shape();
+  const Shape& right = is_left ? a.shape() : x.shape();
+  if (left.back() != right[0]) {
+    refuse("matmul: the shapes {} and {} do not fit: the first has {} columns, and the second {} rows",
+           shape_text(left), shape_text(right), left.back(), right[0]);
+  }
+}
+
+}  // namespace
+
+Array matmul(const Sparse& a, const Array& x) {
+  check_operand(a, x, false);
+  const std::shared_ptr<Engine>& engine = engine_of(x);
+  const DType dtype = engine->by_default(promote(a.dtype(), x.dtype()));
+  Shape shape = x.shape();
+  shape[0] = a.shape()[0];
+  check_shape("matmul", shape);
+  if (engine->is_dry()) return uninitialised(engine, shape, dtype);
+  if (count_items(shape) == 0 || a.data().size() == 0) return zeros(x.context(), shape, dtype);
+  // Narrower integers wrap to the same bits.
+  const Array columns = reshape(cast(x, is_inexact(dtype) ? dtype : DType::uint64), {x.shape()[0], -1});
+  return engine->locked(
+      [&] { return cast(reshape(SparseProduct(Csr::of(a), columns).run(), shape), dtype); });
+}
+
+Array matmul(const Array& x, const Sparse& a) {
+  check_operand(a, x, true);
+  return transpose(matmul(transpose(a), transpose(x)));
+}
+
+}  // namespace tilecl

@@ -1,0 +1,21 @@
+// Cholesky's factor of matrices of at most WIDTH rows, in place in the lower triangle. A group takes one
+// matrix. One that is not positive definite leaves 0 or NaN on the diagonal.
+
+KERNEL void factor_definite(uint first_group, MATRICES(matrix), uint side) {
+  const Matrix matrix = MATRIX(matrix, first_group + get_group_id(0));
+  local value_t rest[WIDTH][WIDTH + 1];
+  local value_t factor[WIDTH];
+  EACH_POSITION(row, side, column, row + 1, WIDTH) rest[row][column] = item_of(matrix, row, column);
+  barrier(CLK_LOCAL_MEM_FENCE);
+
+  for (int step = 0; step < side; ++step) {
+    const real_t root = sqrt(real_part(rest[step][step]));
+    for (int row = step + get_local_id(0); row < side; row += GROUP)
+      *place_in(matrix, row, step) = factor[row] = row == step ? from_real(root) : rest[row][step] / root;
+    barrier(CLK_LOCAL_MEM_FENCE);
+    EACH_POSITION(row, side, column, row + 1, WIDTH) {
+      if (column > step) rest[row][column] -= times(factor[row], conjugate(factor[column]));
+    }
+    barrier(CLK_LOCAL_MEM_FENCE);
+  }
+}
