@@ -4,6 +4,7 @@ project(tilecl VERSION 0.1.0 DESCRIPTION "A portable OpenCL compute runtime" LAN
 option(TILECL_BUILD_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
 option(TILECL_BUILD_BENCH "Build tilecl-bench and its peers" ${PROJECT_IS_TOP_LEVEL})
 option(TILECL_WERROR "Treat warnings as errors" OFF)
+option(TILECL_UNITY "Compile each folder as one unit; turn it off for quicker rebuilds" ON)
 
 if(PROJECT_IS_TOP_LEVEL)
   if(NOT CMAKE_BUILD_TYPE)
@@ -37,6 +38,7 @@ find_package(CLBlast REQUIRED)
 pkg_check_modules(clfft REQUIRED IMPORTED_TARGET clFFT)
 find_path(VKFFT_FOLDER vkFFT.h REQUIRED)
 
+include(cmake/unity.cmake)
 add_subdirectory(runtime)
 add_subdirectory(host)
 add_subdirectory(tools/cli)

@@ -13,3 +13,4 @@ target_include_directories(tilecl_runtime PUBLIC ${PROJECT_SOURCE_DIR})
 target_link_libraries(tilecl_runtime
   PUBLIC fmt::fmt Boost::headers Threads::Threads
   PRIVATE OpenCL::OpenCL OpenCL::HeadersCpp PkgConfig::xxhash)
+compile_by_folder(tilecl_runtime ${CMAKE_CURRENT_BINARY_DIR}/embedded_sources.cpp)

@@ -28,7 +28,7 @@ bool matches(const Description& device, const std::string& word) {
                           std::locale::classic());
 }
 
-[[noreturn]] void refuse(const std::vector<Description>& devices, const std::string& word) {
+[[noreturn]] void refuse_choice(const std::vector<Description>& devices, const std::string& word) {
   std::vector<std::string> names;
   names.reserve(devices.size());
   for (const Description& device : devices) names.push_back(fmt::format("{}: {}", device.index, device.name));
@@ -47,7 +47,7 @@ std::vector<Description> choose(std::vector<Description> devices, std::string_vi
   for (const std::string& word : words) {
     if (word == "all") return devices;
     const auto fits = [&](const Description& device) { return matches(device, word); };
-    if (std::ranges::none_of(devices, fits)) refuse(devices, word);
+    if (std::ranges::none_of(devices, fits)) refuse_choice(devices, word);
     // A repeated word, as in "gpu,gpu", takes the next device that fits.
     for (std::size_t at = 0; at < devices.size(); ++at) {
       if (taken[at] || !fits(devices[at])) continue;

@@ -10,6 +10,7 @@ target_compile_definitions(tilecl-tests PRIVATE
 # The tests' time goes into the kernels; optimising their own code would only slow the build.
 target_compile_options(tilecl-tests PRIVATE -O0)
 add_dependencies(tilecl-tests tilecl_program)
+compile_by_folder(tilecl-tests main.cpp)
 
 # One test for each file, so that CTest can run them side by side.
 file(GLOB_RECURSE test_files RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} CONFIGURE_DEPENDS *_test.cpp)

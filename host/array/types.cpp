@@ -19,7 +19,7 @@ struct TypeRow {
   std::size_t bytes;
 };
 
-constexpr std::array<TypeRow, detail::dtype_count> rows{{
+constexpr std::array<TypeRow, detail::dtype_count> type_rows{{
     {"bool", "uchar", Kind::boolean, 1},
     {"int8", "char", Kind::integer, 1},
     {"int16", "short", Kind::integer, 2},
@@ -35,7 +35,7 @@ constexpr std::array<TypeRow, detail::dtype_count> rows{{
     {"complex128", "double2", Kind::complex, 16},
 }};
 
-const TypeRow& row_of(DType dtype) { return rows.at(static_cast<std::size_t>(dtype)); }
+const TypeRow& row_of(DType dtype) { return type_rows.at(static_cast<std::size_t>(dtype)); }
 
 }  // namespace
 
@@ -47,10 +47,11 @@ DType dtype_named(std::string_view name) {
   if (name == "int") return DType::int64;
   if (name == "float") return DType::float64;
   if (name == "complex") return DType::complex128;
-  const auto* row = std::ranges::find(rows, name, &TypeRow::name);
-  if (row != rows.end()) return static_cast<DType>(row - rows.begin());
-  std::vector<std::string> names(rows.size());
-  std::ranges::transform(rows, names.begin(), [](const TypeRow& known) { return std::string(known.name); });
+  const auto* row = std::ranges::find(type_rows, name, &TypeRow::name);
+  if (row != type_rows.end()) return static_cast<DType>(row - type_rows.begin());
+  std::vector<std::string> names(type_rows.size());
+  std::ranges::transform(type_rows, names.begin(),
+                         [](const TypeRow& known) { return std::string(known.name); });
   detail::refuse("unknown type '{}' (the types are {}){}", name, fmt::join(names, ", "),
                  runtime::suggestion(name, names));
 }

@@ -8,37 +8,35 @@
 namespace tilecl::detail {
 namespace {
 
-using Kind = Syntax::Kind;
-
 struct Level {
-  Kind kind;
+  Syntax::Kind kind;
   std::array<std::string_view, 6> operators;
 };
 
 /// From the loosest to the tightest. `not` binds just outside the comparisons.
 constexpr std::array levels{
-    Level{Kind::logical, {"or"}},
-    Level{Kind::logical, {"and"}},
-    Level{Kind::comparison, {"<", "<=", ">", ">=", "==", "!="}},
-    Level{Kind::binary, {"|"}},
-    Level{Kind::binary, {"^"}},
-    Level{Kind::binary, {"&"}},
-    Level{Kind::binary, {"<<", ">>"}},
-    Level{Kind::binary, {"+", "-"}},
-    Level{Kind::binary, {"*", "/", "//", "%", "@"}},
+    Level{Syntax::Kind::logical, {"or"}},
+    Level{Syntax::Kind::logical, {"and"}},
+    Level{Syntax::Kind::comparison, {"<", "<=", ">", ">=", "==", "!="}},
+    Level{Syntax::Kind::binary, {"|"}},
+    Level{Syntax::Kind::binary, {"^"}},
+    Level{Syntax::Kind::binary, {"&"}},
+    Level{Syntax::Kind::binary, {"<<", ">>"}},
+    Level{Syntax::Kind::binary, {"+", "-"}},
+    Level{Syntax::Kind::binary, {"*", "/", "//", "%", "@"}},
 };
 
 template <class... Children>
-Syntax node(Kind kind, std::string_view text, Children&&... children) {
+Syntax node(Syntax::Kind kind, std::string_view text, Children&&... children) {
   Syntax result{kind, std::string(text)};
   (result.children.push_back(std::forward<Children>(children)), ...);
   return result;
 }
 
 void check_target(const Syntax& target) {
-  if (target.kind == Kind::tuple || target.kind == Kind::list) {
+  if (target.kind == Syntax::Kind::tuple || target.kind == Syntax::Kind::list) {
     for (const Syntax& part : target.children) check_target(part);
-  } else if ((target.kind == Kind::index ? target.children[0] : target).kind != Kind::name) {
+  } else if ((target.kind == Syntax::Kind::index ? target.children[0] : target).kind != Syntax::Kind::name) {
     refuse("only a name, or a name with one index, can stand before '='");
   }
 }
@@ -57,7 +55,8 @@ class Parser {
     Statement result;
     if (take("assert")) {
       result.value = expression();
-      if (result.value.kind == Kind::tuple) refuse("assert takes one condition; remove the parentheses");
+      if (result.value.kind == Syntax::Kind::tuple)
+        refuse("assert takes one condition; remove the parentheses");
       if (take(",")) result.message = expression();
       expect_end();
       return result;
@@ -126,7 +125,7 @@ class Parser {
   Syntax sequence(Syntax (Parser::*item)()) {
     Syntax first = (this->*item)();
     if (!sees(",")) return first;
-    Syntax tuple = node(Kind::tuple, {}, std::move(first));
+    Syntax tuple = node(Syntax::Kind::tuple, {}, std::move(first));
     while (take(",") && !sees_closer()) tuple.children.push_back((this->*item)());
     return tuple;
   }
@@ -137,15 +136,15 @@ class Parser {
     if (!take("if")) return value;
     Syntax condition = chain(0);
     expect("else");
-    return node(Kind::conditional, {}, std::move(value), std::move(condition), expression());
+    return node(Syntax::Kind::conditional, {}, std::move(value), std::move(condition), expression());
   }
 
   Syntax chain(std::size_t depth) {
     if (depth == levels.size()) return factor();
     const Level& level = levels.at(depth);
-    if (level.kind == Kind::comparison && take("not")) {
+    if (level.kind == Syntax::Kind::comparison && take("not")) {
       const Descent descent(*this);
-      return node(Kind::unary, "not", chain(depth));
+      return node(Syntax::Kind::unary, "not", chain(depth));
     }
     Syntax result = node(level.kind, {}, chain(depth + 1));
     while (current().kind == Token::Kind::symbol && std::ranges::count(level.operators, current().text) > 0) {
@@ -159,12 +158,12 @@ class Parser {
     if (sees("-") || sees("+") || sees("~")) {
       const Descent descent(*this);
       const std::string_view sign = tokens_[at_++].text;
-      return node(Kind::unary, sign, factor());
+      return node(Syntax::Kind::unary, sign, factor());
     }
     Syntax base = postfix();
     if (!take("**")) return base;
     const Descent descent(*this);
-    Syntax power = node(Kind::binary, {}, std::move(base), factor());
+    Syntax power = node(Syntax::Kind::binary, {}, std::move(base), factor());
     power.words.emplace_back("**");
     return power;
   }
@@ -174,11 +173,11 @@ class Parser {
     if (!sees("[") && !sees(".") && !sees("(")) return value;
     for (Descent descent(*this);; descent.deepen()) {
       if (take("[")) {
-        value = node(Kind::index, {}, std::move(value), sequence(&Parser::subscript));
+        value = node(Syntax::Kind::index, {}, std::move(value), sequence(&Parser::subscript));
         expect("]");
       } else if (take(".")) {
         if (current().kind != Token::Kind::name) unexpected("a name");
-        value = node(Kind::attribute, tokens_[at_++].text, std::move(value));
+        value = node(Syntax::Kind::attribute, tokens_[at_++].text, std::move(value));
       } else if (sees("(")) {
         value = call(value);
       } else {
@@ -188,10 +187,10 @@ class Parser {
   }
 
   Syntax call(const Syntax& callee) {
-    if (callee.kind == Kind::attribute)
+    if (callee.kind == Syntax::Kind::attribute)
       refuse("there are no methods or modules; write {}(x, ...)", callee.text);
-    if (callee.kind != Kind::name) unexpected("an operator");
-    Syntax result = node(Kind::call, callee.text);
+    if (callee.kind != Syntax::Kind::name) unexpected("an operator");
+    Syntax result = node(Syntax::Kind::call, callee.text);
     expect("(");
     while (!take(")")) {
       const bool is_keyword = current().kind == Token::Kind::name && tokens_[at_ + 1].text == "=";
@@ -208,24 +207,24 @@ class Parser {
   }
 
   Syntax subscript() {
-    if (take("...")) return node(Kind::ellipsis, {});
+    if (take("...")) return node(Syntax::Kind::ellipsis, {});
     const auto bound = [&] { return sees(":") || sees(",") || sees("]") ? Syntax{} : expression(); };
     Syntax start = sees(":") ? Syntax{} : expression();
     if (!take(":")) return start;
     Syntax stop = bound();
-    return node(Kind::slice, {}, std::move(start), std::move(stop), take(":") ? bound() : Syntax{});
+    return node(Syntax::Kind::slice, {}, std::move(start), std::move(stop), take(":") ? bound() : Syntax{});
   }
 
   Syntax atom() {
     if (current().kind == Token::Kind::literal) return {.literal = tokens_[at_++].literal};
-    if (current().kind == Token::Kind::name) return node(Kind::name, tokens_[at_++].text);
+    if (current().kind == Token::Kind::name) return node(Syntax::Kind::name, tokens_[at_++].text);
     if (take("(")) {
-      Syntax inner = sees(")") ? node(Kind::tuple, {}) : sequence(&Parser::expression);
+      Syntax inner = sees(")") ? node(Syntax::Kind::tuple, {}) : sequence(&Parser::expression);
       expect(")");
       return inner;
     }
     if (!take("[")) unexpected("a value");
-    Syntax list = node(Kind::list, {});
+    Syntax list = node(Syntax::Kind::list, {});
     while (!take("]")) {
       list.children.push_back(expression());
       if (!sees("]") && !take(",")) unexpected("',' or ']'");

@@ -6,14 +6,14 @@
 namespace tilecl::detail {
 namespace {
 
-CovarianceOptions options_of(const Call& call) {
+CovarianceOptions covariance_options(const Call& call) {
   CovarianceOptions options{.rowvar = call.truth("rowvar"), .dtype = call.dtype()};
   if (!call["y"].is_none()) options.y = call.array("y");
   return options;
 }
 
 Value call_cov(const Call& call) {
-  CovarianceOptions options = options_of(call);
+  CovarianceOptions options = covariance_options(call);
   options.ddof = !call["ddof"].is_none() ? call.real("ddof") : call.truth("bias") ? 0 : 1;
   return cov(call.array("x"), options);
 }
@@ -38,7 +38,7 @@ void add_linalg(Table& table) {
       "The covariances of the rows, or else of the columns.", call_cov);
   add("corrcoef(x, y=None, rowvar=True, *, dtype=None)",
       "Pearson's correlations of the rows, or else of the columns.",
-      [](const Call& call) -> Value { return corrcoef(call.array("x"), options_of(call)); });
+      [](const Call& call) -> Value { return corrcoef(call.array("x"), covariance_options(call)); });
 }
 
 }  // namespace tilecl::detail

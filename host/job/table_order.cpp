@@ -6,7 +6,7 @@
 namespace tilecl::detail {
 namespace {
 
-SortOptions options_of(const Call& call) { return {call.axis(), call.truth("descending")}; }
+SortOptions sort_options(const Call& call) { return {call.axis(), call.truth("descending")}; }
 
 Value tuple_of(const std::pair<Array, Array>& pair) { return Value::tuple_of({pair.first, pair.second}); }
 
@@ -23,12 +23,12 @@ void add_order(Table& table) {
     table.emplace_back("order", signature, summary, run);
   };
   add("sort(x, *, axis=-1, descending=False)", "Sorts stably, with NaN last and -0 equal to +0.",
-      [](const Call& call) -> Value { return sort(call.array("x"), options_of(call)); });
+      [](const Call& call) -> Value { return sort(call.array("x"), sort_options(call)); });
   add("argsort(x, *, axis=-1, descending=False)", "The positions that sort x.",
-      [](const Call& call) -> Value { return argsort(call.array("x"), options_of(call)); });
+      [](const Call& call) -> Value { return argsort(call.array("x"), sort_options(call)); });
   add("sort_by_key(keys, values, *, axis=-1, descending=False)",
       "(keys, values), both in the keys' order; a key's value may be a row.", [](const Call& call) {
-        return tuple_of(sort_by_key(call.array("keys"), call.array("values"), options_of(call)));
+        return tuple_of(sort_by_key(call.array("keys"), call.array("values"), sort_options(call)));
       });
   add("segment_sort(x, offsets, *, descending=False)", "Sorts each segment of a line, and leaves the rest.",
       [](const Call& call) -> Value {

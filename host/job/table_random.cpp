@@ -20,7 +20,7 @@ std::uint64_t word(const Call& call, std::string_view name) {
   return as<std::uint64_t>(number);
 }
 
-RandomOptions options_of(const Call& call, std::optional<DType> dtype) {
+RandomOptions random_options(const Call& call, std::optional<DType> dtype) {
   RandomOptions options{word(call, "seed"), std::nullopt, dtype};
   if (!call["stream"].is_none()) {
     options.stream = word(call, "stream");
@@ -45,20 +45,20 @@ void add_random(Table& table) {
   };
   add("random_bits(shape, seed=0, stream=None)", "Philox4x32-10's words, as uint32.",
       [](const Call& call) -> Value {
-        return random_bits(call.context(), call.integers("shape"), options_of(call, {}));
+        return random_bits(call.context(), call.integers("shape"), random_options(call, {}));
       });
   add("uniform(shape, seed=0, stream=None, dtype=None)", "Evenly spread in [0, 1); float32 by default.",
       [](const Call& call) -> Value {
-        return uniform(call.context(), call.integers("shape"), options_of(call, call.dtype()));
+        return uniform(call.context(), call.integers("shape"), random_options(call, call.dtype()));
       });
   add("normal(shape, seed=0, stream=None, dtype=None)",
       "Normal, with mean 0 and deviation 1; float32 by default.", [](const Call& call) -> Value {
-        return normal(call.context(), call.integers("shape"), options_of(call, call.dtype()));
+        return normal(call.context(), call.integers("shape"), random_options(call, call.dtype()));
       });
   add("integers(low, high, shape, seed=0, stream=None, dtype=None)",
       "From low up to, but without, high; int64 by default.", [](const Call& call) -> Value {
         return integers(call.context(), whole(call, "low"), whole(call, "high"), call.integers("shape"),
-                        options_of(call, call.dtype()));
+                        random_options(call, call.dtype()));
       });
 }
 

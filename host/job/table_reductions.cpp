@@ -15,7 +15,7 @@ Value in_dtype(const Call& call, Reduce reduce) {
   return dtype ? astype(reduce(astype(call.array("x"), *dtype)), *dtype) : reduce(call.array("x"));
 }
 
-ReduceOptions options_of(const Call& call) { return {call.axes(), call.truth("keepdims")}; }
+ReduceOptions reduce_options(const Call& call) { return {call.axes(), call.truth("keepdims")}; }
 
 }  // namespace
 
@@ -25,12 +25,13 @@ void add_reductions(Table& table) {
   constexpr std::string_view family = "reduce";
   const auto plain = [&](const char* name, Reduce reduce, const char* summary) {
     table.emplace_back(family, fmt::format("{}(x, *, axis=None, keepdims=False)", name), summary,
-                       [reduce](const Call& call) { return reduce(call.array("x"), options_of(call)); });
+                       [reduce](const Call& call) { return reduce(call.array("x"), reduce_options(call)); });
   };
   const auto typed = [&](const char* name, Reduce reduce, const char* summary) {
     table.emplace_back(family, fmt::format("{}(x, *, axis=None, keepdims=False, dtype=None)", name), summary,
                        [reduce](const Call& call) {
-                         return in_dtype(call, [&](const Array& x) { return reduce(x, options_of(call)); });
+                         return in_dtype(call,
+                                         [&](const Array& x) { return reduce(x, reduce_options(call)); });
                        });
   };
   const auto spread = [&](const char* name, Spread reduce, const char* summary) {

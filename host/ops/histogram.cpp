@@ -58,7 +58,7 @@ std::vector<Edge> evenly_spaced(Real first, Real last, std::int64_t bins) {
   return edges;
 }
 
-std::pair<double, double> range_of(std::string_view name, const Array& x, const Bins& bins) {
+std::pair<double, double> range_of_bins(std::string_view name, const Array& x, const Bins& bins) {
   std::pair range(0.0, 1.0);
   if (bins.range) {
     range = *bins.range;
@@ -88,7 +88,7 @@ Edges edges_for(std::string_view name, const Array& x, const Bins& bins, bool ro
   }
   if (bins.count < 1 || bins.count > most_bins)
     refuse("{}: {} bins are not between 1 and the limit of 2**28", name, bins.count);
-  const auto [first, last] = range_of(name, x, bins);
+  const auto [first, last] = range_of_bins(name, x, bins);
   const bool is_single = x.dtype() == DType::float32;
   Edges edges{is_single && !bins.range
                   ? evenly_spaced(static_cast<float>(first), static_cast<float>(last), bins.count)
@@ -104,7 +104,7 @@ Edges edges_for(std::string_view name, const Array& x, const Bins& bins, bool ro
   return edges;
 }
 
-Array as_keys(std::string_view name, const Array& x) {
+Array as_binned(std::string_view name, const Array& x) {
   if (kind_of(x.dtype()) == Kind::complex)
     refuse("{} does not take {}; take real(), imag() or abs() first", name, name_of(x.dtype()));
   return x.dtype() == DType::boolean ? cast(x, DType::uint8) : x;
@@ -127,7 +127,7 @@ void check_weights(std::string_view name, const Array& x, const HistogramOptions
 
 Histogram histogram(const Array& x, const Bins& bins, const HistogramOptions& options) {
   check_weights("histogram", x, options);
-  const Array keys = as_keys("histogram", x);
+  const Array keys = as_binned("histogram", x);
   const Edges edges = edges_for("histogram", keys, bins, true);
   Histogram result{options.weights ? weighted(bins_by_edges(keys, edges.values), *options.weights,
                                               edges.bins(), options.weights->dtype())
@@ -147,7 +147,7 @@ Histogram2d histogram2d(const Array& x, const Array& y, const Bins& x_bins, cons
   // NumPy puts both into one array first.
   const DType common = promote(x.dtype(), y.dtype());
   const auto keys_of = [&](const Array& line) {
-    return as_keys(name, is_inexact(common) && engine_of(x)->has_fp64() ? cast(line, common) : line);
+    return as_binned(name, is_inexact(common) && engine_of(x)->has_fp64() ? cast(line, common) : line);
   };
   const Array x_keys = keys_of(x);
   const Array y_keys = keys_of(y);
@@ -174,7 +174,7 @@ Array bincount(const Array& ids, const BincountOptions& options) {
            shape_text(ids.shape()));
   check_shape("bincount: minlength", {options.minlength});
   const std::shared_ptr<Engine>& engine = engine_of(ids);
-  const Array keys = is_inexact(ids.dtype()) ? cast(ids, DType::int64) : as_keys("bincount", ids);
+  const Array keys = is_inexact(ids.dtype()) ? cast(ids, DType::int64) : as_binned("bincount", ids);
   // As unsigned, a negative id is the largest, so one pass finds both.
   const DType as_unsigned =
       size_of(keys.dtype()) == 8 || is_unsigned(keys.dtype()) ? DType::uint64 : DType::uint32;

@@ -11,7 +11,7 @@ namespace {
 
 using Space = runtime::KernelParameter::Space;
 
-const Array* array_in(const Argument& argument) {
+const Array* array_of_argument(const Argument& argument) {
   if (const auto* place = std::get_if<Array*>(&argument.value())) return *place;
   if (const auto* input = std::get_if<In>(&argument.value())) return &input->array;
   return std::get_if<Array>(&argument.value());
@@ -19,7 +19,7 @@ const Array* array_in(const Argument& argument) {
 
 std::string describe(const Argument& argument) {
   const Argument::Variant& value = argument.value();
-  if (const Array* x = array_in(argument))
+  if (const Array* x = array_of_argument(argument))
     return fmt::format("an array of {} with shape {}", name_of(x->dtype()), shape_text(x->shape()));
   if (const auto* number = std::get_if<Number>(&value)) return "the number " + number_text(*number);
   if (const auto* lanes = std::get_if<std::vector<Number>>(&value))
@@ -142,7 +142,7 @@ std::optional<Array> pointed_array(const std::shared_ptr<Engine>& engine, const 
       refuse_argument(fmt::format("an array, or a struct of {} bytes", parameter.item.bytes), argument);
     return array(Handles::context(engine), DType::uint8, record->bytes, {parameter.item.bytes});
   }
-  const Array* x = array_in(argument);
+  const Array* x = array_of_argument(argument);
   if (x == nullptr) refuse_argument("an array", argument);
   check_engine("the argument", *x, engine);
   check_items(parameter.item, *x, argument);
@@ -170,7 +170,7 @@ void encode_value(const TypedParameter& parameter, const Argument& argument, std
     return from_numbers(type, {number, 1}, argument, bytes);
   if (const auto* lanes = std::get_if<std::vector<Number>>(&value))
     return from_numbers(type, *lanes, argument, bytes);
-  if (const Array* x = array_in(argument)) return from_array(type, *x, argument, bytes);
+  if (const Array* x = array_of_argument(argument)) return from_array(type, *x, argument, bytes);
   const auto* record = std::get_if<Bytes>(&value);
   if (type.scalar && (record == nullptr || type.lanes == 1))
     refuse_argument(type.lanes == 1 ? "a number" : fmt::format("a list of {} numbers", type.lanes), argument);

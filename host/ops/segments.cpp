@@ -158,7 +158,7 @@ class SegmentWindow {
 };
 
 /// The reducer's state has to be its result.
-Array by_windows(const Array& table, const Offsets& offsets, const Reducer& reducer) {
+Array by_segment_windows(const Array& table, const Offsets& offsets, const Reducer& reducer) {
   const std::shared_ptr<Engine>& engine = engine_of(table);
   const std::int64_t room = engine->chunk_items(size_of(table.dtype()) > 8 ? table.dtype() : DType::int64);
   const std::int64_t columns = std::min(table.shape()[1], room / 8);
@@ -196,7 +196,7 @@ Array by_segment(std::string_view name, const Array& items, const Array& given, 
       return uninitialised(engine, shape, items.dtype());
     }
     const Array table = reshape(items, {items.shape()[0], count_items(shape) / shape[0]});
-    return reshape(by_windows(table, offsets, make_reducer(kind, items.dtype(), switches)), shape);
+    return reshape(by_segment_windows(table, offsets, make_reducer(kind, items.dtype(), switches)), shape);
   });
 }
 

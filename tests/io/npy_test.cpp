@@ -24,7 +24,7 @@ std::string header(const char* type, const char* shape, bool fortran = false) {
                      fortran ? "True" : "False", shape);
 }
 
-std::string loaded(const std::string& content, const LoadOptions& options = {}) {
+std::string loaded_npy(const std::string& content, const LoadOptions& options = {}) {
   const Folder folder;
   return support::typed_json_of("x", {{"x", load(context(), folder.write("x.npy", content), options)}});
 }
@@ -33,16 +33,16 @@ std::string loaded(const std::string& content, const LoadOptions& options = {}) 
 
 TEST_CASE("every version, order and byte order") {
   for (const char version : {1, 2, 3})
-    CHECK(loaded(npy(header("<i2", "(2,)"), "\1\0\2\1"s, version)) == "int16 [1, 258]");
-  CHECK(loaded(npy(header(">i2", "(2,)"), "\1\0\2\1"s)) == "int16 [256, 513]");
-  CHECK(loaded(npy(header(">c8", "()"), "\x3f\x80\0\0\x40\0\0\0"s)) == "complex64 [1.0, 2.0]");
-  CHECK(loaded(npy(header("|u1", "(2, 3)", true), "\1\2\3\4\5\6")) == "uint8 [[1, 3, 5], [2, 4, 6]]");
-  CHECK(loaded(npy(header("|b1", "(2,)"), "\0\7"s)) == "bool [false, true]");
-  CHECK(loaded(npy(header("<f2", "(4,)"), "\0\x3c\0\xc1\0\x7c\1\0"s)) ==
+    CHECK(loaded_npy(npy(header("<i2", "(2,)"), "\1\0\2\1"s, version)) == "int16 [1, 258]");
+  CHECK(loaded_npy(npy(header(">i2", "(2,)"), "\1\0\2\1"s)) == "int16 [256, 513]");
+  CHECK(loaded_npy(npy(header(">c8", "()"), "\x3f\x80\0\0\x40\0\0\0"s)) == "complex64 [1.0, 2.0]");
+  CHECK(loaded_npy(npy(header("|u1", "(2, 3)", true), "\1\2\3\4\5\6")) == "uint8 [[1, 3, 5], [2, 4, 6]]");
+  CHECK(loaded_npy(npy(header("|b1", "(2,)"), "\0\7"s)) == "bool [false, true]");
+  CHECK(loaded_npy(npy(header("<f2", "(4,)"), "\0\x3c\0\xc1\0\x7c\1\0"s)) ==
         R"(float32 [1.0, -2.5, "inf", 5.9604645e-08])");
-  CHECK(loaded(npy(R"({"shape": (1L,), "fortran_order": False, "descr": "u1"})", "\5")) == "uint8 [5]");
-  CHECK(loaded(npy(header("<f8", "(0, 3)"), "")) == "float64 []");
-  CHECK(loaded(npy(header(">i2", "(1,)"), "\1\1"), {DType::float32}) == "float32 [257.0]");
+  CHECK(loaded_npy(npy(R"({"shape": (1L,), "fortran_order": False, "descr": "u1"})", "\5")) == "uint8 [5]");
+  CHECK(loaded_npy(npy(header("<f8", "(0, 3)"), "")) == "float64 []");
+  CHECK(loaded_npy(npy(header(">i2", "(1,)"), "\1\1"), {DType::float32}) == "float32 [257.0]");
 }
 
 TEST_CASE("a saved file has NumPy's layout") {
@@ -101,18 +101,18 @@ TEST_CASE("a file that changes in use is noticed") {
 TEST_CASE("a file cut anywhere is refused by name") {
   const std::string whole = npy(header("<i2", "(2,)"), "\1\0\2\1"s);
   for (std::size_t size = 0; size < whole.size(); ++size)
-    check_error([&] { loaded(whole.substr(0, size)); }, {"x.npy", size == 0 ? "empty" : "truncated"});
+    check_error([&] { loaded_npy(whole.substr(0, size)); }, {"x.npy", size == 0 ? "empty" : "truncated"});
 }
 
 TEST_CASE("files that tilecl cannot take say why") {
-  check_error([] { loaded("1,2,3\n4,5,6\n"); }, {"not a .npy"});
-  check_error([] { loaded(npy(header("<U3", "(1,)"), "")); }, {"text", "<U3"});
-  check_error([] { loaded(npy(header("|O", "(1,)"), "")); }, {"Python objects"});
-  check_error([] { loaded(npy("{'descr': [('a', '<f4')], 'fortran_order': False, 'shape': (1,)}", "")); },
+  check_error([] { loaded_npy("1,2,3\n4,5,6\n"); }, {"not a .npy"});
+  check_error([] { loaded_npy(npy(header("<U3", "(1,)"), "")); }, {"text", "<U3"});
+  check_error([] { loaded_npy(npy(header("|O", "(1,)"), "")); }, {"Python objects"});
+  check_error([] { loaded_npy(npy("{'descr': [('a', '<f4')], 'fortran_order': False, 'shape': (1,)}", "")); },
               {"structured"});
-  check_error([] { loaded(npy(header("<f8", "(1000000000000,)"), "")); }, {"truncated"});
-  check_error([] { loaded(npy(header("<f8", "(-1,)"), "")); }, {"negative"});
-  check_error([] { loaded(npy("{'descr': '<f8'}", "")); }, {"damaged"});
-  check_error([] { loaded(npy(header("<f8", "()"), "", 4)); }, {"version 4"});
+  check_error([] { loaded_npy(npy(header("<f8", "(1000000000000,)"), "")); }, {"truncated"});
+  check_error([] { loaded_npy(npy(header("<f8", "(-1,)"), "")); }, {"negative"});
+  check_error([] { loaded_npy(npy("{'descr': '<f8'}", "")); }, {"damaged"});
+  check_error([] { loaded_npy(npy(header("<f8", "()"), "", 4)); }, {"version 4"});
   check_error([] { load(context(), "absent.npy"); }, {"absent.npy", "No such file"});
 }

@@ -40,7 +40,7 @@ TEST_CASE("only NVIDIA runs groups beyond the size that it reports for a kernel"
     if (device.vendor == Vendor::nvidia) {
       CHECK(plan().local[0] == 256);
     } else {
-      CHECK_THROWS_AS(plan(), Error);
+      CHECK_THROWS_AS(plan(), tilecl::runtime::Error);
     }
   }
 }

@@ -49,7 +49,7 @@ TEST_CASE("devices are chosen by strength, type, index and name") {
   CHECK(chosen("cpu, h100") == Indexes{3, 0});
   CHECK(chosen("gpu,gpu") == Indexes{3, 2});
   CHECK(chosen("all") == Indexes{3, 2, 1, 0});
-  CHECK_THROWS_AS(chosen("7"), Error);
+  CHECK_THROWS_AS(chosen("7"), tilecl::runtime::Error);
   check_error([] { tilecl::Context({.device = "abacus"}); }, {"abacus", "0: "});
 }
 

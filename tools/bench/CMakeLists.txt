@@ -9,6 +9,7 @@ target_link_libraries(tilecl-bench PRIVATE
 target_compile_definitions(tilecl-bench PRIVATE CL_TARGET_OPENCL_VERSION=120)
 # Setting errno would keep sqrt out of vector registers.
 set_source_files_properties(loop_peers.cpp PROPERTIES COMPILE_OPTIONS "-fno-math-errno")
+compile_by_folder(tilecl-bench loop_peers.cpp)
 
 include(CheckLanguage)
 check_language(CUDA)

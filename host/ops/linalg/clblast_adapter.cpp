@@ -55,8 +55,8 @@ class Override {
 };
 
 /// A matrix as column-major BLAS sees it.
-struct Operand {
-  explicit Operand(const Matrix& matrix)
+struct BlasMatrix {
+  explicit BlasMatrix(const Matrix& matrix)
       : memory(static_cast<cl_mem>(runtime::native_handle(matrix.buffer))), offset(matrix.offset) {
     const bool is_by_columns = !matrix.is_conjugate && (matrix.rows == 1 || matrix.row_step == 1) &&
                                (matrix.columns == 1 || matrix.column_step >= matrix.rows);
@@ -96,7 +96,7 @@ class Gemm {
     // Its other kernel is for sizes that ours takes, and would need a check of its own.
     const Override choice(device_, dtype_, "GemmRoutine", {{"XGEMM_MIN_INDIRECT_SIZE", 0}});
     const auto& [left, right, result, update] = product;
-    enqueue_in_parts(Operand(result).transpose == clblast::Transpose::kNo
+    enqueue_in_parts(BlasMatrix(result).transpose == clblast::Transpose::kNo
                          ? product
                          : Product{right.transposed(), left.transposed(), result.transposed(), update});
   }
@@ -171,9 +171,9 @@ class Gemm {
   template <class T>
   clblast::StatusCode call(const Product& product, const runtime::Buffer& scratch) const {
     auto* queue = static_cast<cl_command_queue>(device_.handles().queue);
-    const Operand a(product.left);
-    const Operand b(product.right);
-    const Operand c(product.result);
+    const BlasMatrix a(product.left);
+    const BlasMatrix b(product.right);
+    const BlasMatrix c(product.result);
     return clblast::Gemm(clblast::Layout::kColMajor, a.transpose, b.transpose, product.result.rows,
                          product.result.columns, product.left.columns,
                          T(product.update == Update::subtract ? -1 : 1), a.memory, a.offset, a.lead, b.memory,
