@@ -12,20 +12,32 @@ target_compile_options(tilecl-tests PRIVATE -O0)
 add_dependencies(tilecl-tests tilecl_program)
 compile_by_folder(tilecl-tests main.cpp)
 
+# Nearly all the tests' time is PoCL compiling a thousand kernels, which it does three times as fast unoptimised.
+option(TILECL_TEST_OPTIMISED "Let PoCL optimise the kernels of all tests" OFF)
+set(optimised "TILECL_CACHE_DIR=${PROJECT_BINARY_DIR}/kernel-cache/optimised;POCL_DEVICES=pthread pthread")
+set(usual "TILECL_CACHE_DIR=${PROJECT_BINARY_DIR}/kernel-cache/quick;POCL_DEVICES=pthread pthread"
+  POCL_EXTRA_BUILD_FLAGS=-cl-opt-disable POCL_WORK_GROUP_SPECIALIZATION=0)
+if(TILECL_TEST_OPTIMISED)
+  set(usual ${optimised})
+endif()
+
+function(add_check name environment)
+  add_test(NAME ${name} COMMAND ${ARGN})
+  set_tests_properties(${name} PROPERTIES
+    ENVIRONMENT "${environment}" FAIL_REGULAR_EXPRESSION "test cases: +0 " TIMEOUT 900)
+endfunction()
+
+if(TARGET tilecl-bench)
+  add_check(bench "${usual}" tilecl-bench --shrink 11 --seconds 0.001)
+endif()
+add_check(optimised "${optimised}" tilecl-tests --test-suite=optimised)
+
 # One test for each file, so that CTest can run them side by side.
 file(GLOB_RECURSE test_files RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} CONFIGURE_DEPENDS *_test.cpp)
 foreach(file ${test_files})
   string(REPLACE "_test.cpp" "" name ${file})
-  add_test(NAME ${name} COMMAND tilecl-tests --source-file=*/${file})
-  set_tests_properties(${name} PROPERTIES
-    ENVIRONMENT "TILECL_CACHE_DIR=${PROJECT_BINARY_DIR}/kernel-cache;POCL_DEVICES=pthread pthread"
-    FAIL_REGULAR_EXPRESSION "test cases: +0 "
-    TIMEOUT 900)
+  add_check(${name} "${usual}" tilecl-tests --source-file=*/${file} --test-suite-exclude=optimised)
 endforeach()
-
-if(TARGET tilecl-bench)
-  add_test(NAME bench COMMAND tilecl-bench --shrink 11 --seconds 0.001)
-endif()
 
 # It links only in the build that tools/fuzz sets up.
 add_executable(tilecl-fuzz EXCLUDE_FROM_ALL fuzz/fuzzer.cpp fuzz/targets.cpp)
@@ -34,5 +46,5 @@ target_link_options(tilecl-fuzz PRIVATE -fsanitize=fuzzer)
 
 add_executable(tilecl-example ${PROJECT_SOURCE_DIR}/examples/library.cpp)
 target_link_libraries(tilecl-example PRIVATE tilecl::tilecl)
-add_test(NAME example COMMAND tilecl-example)
+add_check(example "${usual}" tilecl-example)
 set_tests_properties(example PROPERTIES PASS_REGULAR_EXPRESSION "energy 97, spread 3.0")

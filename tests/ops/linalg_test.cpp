@@ -87,19 +87,21 @@ TEST_CASE("CLBlast is used only once its products have been checked") {
   support::Driver driver;
   driver.watched_kernel = "Xgemm";
   const auto multiply = [&](const std::string& limits) {
+    constexpr std::uint64_t both_results = 2 * 70 * 110 * sizeof(float);
     driver.watched_launches = 0;
-    check_product(Context({.limits = limits, .tuning = on_clblast}), DType::float32, {1, 70, 90, 110});
-    return driver.watched_launches.load();
+    const Context on({.limits = limits, .tuning = on_clblast});
+    check_product(on, DType::float32, {1, 70, 90, 110});
+    const bool checks = on.statistics().downloaded_bytes > 2 * both_results;
+    return std::string(checks ? "checked" : driver.watched_launches > 0 ? "used" : "unused");
   };
-  // The check starts from NaN, so it also finds a product that reads what it should replace.
-  CHECK(multiply("alloc=256KiB") == 4);
-  CHECK(multiply("alloc=256KiB") == 2);
-  CHECK(multiply("alloc=256KiB,clblast=off") == 0);
+  CHECK(multiply("alloc=256KiB") == "checked");
+  CHECK(multiply("alloc=256KiB") == "used");
+  CHECK(multiply("alloc=256KiB,clblast=off") == "unused");
 
   // These limits need a check of their own. Both sets of parameters fail it, and our kernel takes over.
   driver.drops_watched = true;
-  CHECK(multiply("alloc=128KiB") == 2);
-  CHECK(multiply("alloc=128KiB") == 0);
+  CHECK(multiply("alloc=128KiB") == "checked");
+  CHECK(multiply("alloc=128KiB") == "unused");
 }
 
 TEST_CASE("two threads make their first product and transform at once") {

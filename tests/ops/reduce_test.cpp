@@ -84,7 +84,7 @@ TEST_CASE("sums are exact on both sides of every pack, group and tile") {
   }
 }
 
-TEST_CASE("float32 stays accurate") {
+TEST_CASE("float32 stays accurate" * doctest::test_suite("optimised")) {
   CHECK(json_of("sum(ones(2**25 + 8, dtype='float32'))") == "33554440.0");
   CHECK(mean(full(context(), {30000000}, 0.1, DType::float32)).item<double>() ==
         doctest::Approx(0.1).epsilon(2e-6));
@@ -97,7 +97,7 @@ TEST_CASE("float32 stays accurate") {
   CHECK(json_of("norm(array([3 * 2.0**600, 4 * 2.0**600, 1e-300])) / 2.0**600") == "5.0");
 }
 
-TEST_CASE("no part of a reduction overflows where the whole fits") {
+TEST_CASE("no part of a reduction overflows where the whole fits" * doctest::test_suite("optimised")) {
   CHECK(json_of(
             "prod(arange(1000.0)), prod(where(arange(200000) % 2 == 0, 2.0, 0.5)), prod(full(999, -3.0))") ==
         R"([0.0, 1.0, "-inf"])");
@@ -113,7 +113,9 @@ TEST_CASE("the same work gives the same bits, whatever is resident") {
   CHECK(work() == first);
 }
 
-TEST_CASE("positions pass 32 bits") { CHECK(json_of("argmax(arange(2**32 + 2) == 2**32)") == "4294967296"); }
+TEST_CASE("positions pass 32 bits" * doctest::test_suite("optimised")) {
+  CHECK(json_of("argmax(arange(2**32 + 2) == 2**32)") == "4294967296");
+}
 
 TEST_CASE("NaN, ties and signed zeros") {
   const Values names{{"v", evaluate(context(), "float32([3, nan, 1, nan, -inf])")}};

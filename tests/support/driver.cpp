@@ -75,9 +75,12 @@ cl_mem clCreateBuffer(cl_context context, cl_mem_flags flags, size_t bytes, void
   return buffer;
 }
 
-cl_int clEnqueueNDRangeKernel(cl_command_queue queue, cl_kernel kernel, cl_uint axes, const size_t* offset,
-                              const size_t* global, const size_t* local, cl_uint count, const cl_event* waits,
-                              cl_event* event) {
+// Exported, so that the libraries call it too.
+[[gnu::visibility("default")]] cl_int clEnqueueNDRangeKernel(cl_command_queue queue, cl_kernel kernel,
+                                                             cl_uint axes, const size_t* offset,
+                                                             const size_t* global, const size_t* local,
+                                                             cl_uint count, const cl_event* waits,
+                                                             cl_event* event) {
   if (command_fails()) return CL_OUT_OF_RESOURCES;
   if (support::Driver* driver = active) {
     driver->queues.insert(queue);

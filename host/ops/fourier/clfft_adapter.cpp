@@ -16,25 +16,25 @@ class Setup {
     clfftSetupData version{};
     clfftInitSetupData(&version);
     if (users == 0) check(clfftSetup(&version));
-// clFFT's own static objects go before those of a program that holds a context in one.
-static const Closing closing;
+    // clFFT's own static objects go before those of a program that holds a context in one.
+    static const Closing closing;
     ++users;
   }
   Setup(const Setup&) = delete;
   Setup& operator=(const Setup&) = delete;
   ~Setup() {
-    if (--users == 0 && !is_closed) clfftTeardown(); }
+    if (--users == 0 && !is_closed) clfftTeardown();
+  }
 
-static inline bool is_closed = false;
+  static inline bool is_closed = false;
 
-private:
-struct Closing {
-~Closing() {
-if (users > 0) clfftTeardown();
-is_closed = true;
-}
-};
-
+ private:
+  struct Closing {
+    ~Closing() {
+      if (users > 0) clfftTeardown();
+      is_closed = true;
+    }
+  };
 
   static inline int users = 0;
 };
@@ -45,7 +45,9 @@ struct PlanHandle {
   }
   PlanHandle(const PlanHandle&) = delete;
   PlanHandle& operator=(const PlanHandle&) = delete;
-  ~PlanHandle() { if (!Setup::is_closed) clfftDestroyPlan(&value); }
+  ~PlanHandle() {
+    if (!Setup::is_closed) clfftDestroyPlan(&value);
+  }
 
   clfftPlanHandle value = 0;
 };
