@@ -103,7 +103,7 @@ bool Pool::make_room() {
 std::vector<const Tenant*> Pool::next_to_go() const {
   constexpr std::size_t look_ahead = 4;
   constexpr std::size_t stream_buffers = 6;
-  const auto idle = [&](auto first, auto last, std::size_t most, auto accepts) {
+  const auto idle = [&](auto first, const auto& last, std::size_t most, auto accepts) {
     std::vector<const Tenant*> found;
     for (; first != last && found.size() < most; ++first) {
       if (first->buffer.use_count() == 1 && accepts(*first)) found.push_back(&*first);

@@ -20,6 +20,7 @@ struct Kernel {
   Pace pace{};
 };
 
+// NOLINTNEXTLINE(bugprone-exception-escape): its members are const, so a move copies.
 struct UserProgram {
   const cl::Program handle;
   const Signatures signatures;

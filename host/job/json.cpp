@@ -34,7 +34,7 @@ Json parse_json(std::string_view text) {
 }
 
 const Json& expect(const Json& value, Json::value_t type, std::string_view what) {
-  if (value.type() == type) return value;
+  if (value.type() == type) return value;  // NOLINT(bugprone-return-const-ref-from-parameter)
   refuse("{} has to be a JSON {}, not {}", what, Json(type).type_name(), excerpt(value.dump()));
 }
 

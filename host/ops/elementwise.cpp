@@ -51,8 +51,8 @@ std::optional<Array> compare_integers(const Function& function, std::span<const 
 std::optional<Array> simple_power(const Function& function, std::span<const Operand> operands) {
   const Number* exponent = operands[1].number();
   if (exponent == nullptr || kind_of(*exponent) == Kind::complex) return std::nullopt;
-  const Array base = cast(*operands[0].array(),
-                          engine_of(*operands[0].array())->by_default(computing_type(function, operands)));
+  Array base = cast(*operands[0].array(),
+                    engine_of(*operands[0].array())->by_default(computing_type(function, operands)));
   const auto power = as<double>(*exponent);
   if (power < 0 && !is_inexact(base.dtype())) {
     refuse("'**' does not take integers to the negative power {}; write it as a float, such as {:.1f}", power,

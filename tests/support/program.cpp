@@ -13,7 +13,7 @@ Outcome shell(const Folder& folder, const std::string& command) {
   const std::string line =
       fmt::format("cd '{}' && PATH='{}':$PATH && ({}) >'{}' 2>'{}'", folder.path().string(), programs,
                   command, (streams / "out").string(), (streams / "err").string());
-  const int status = std::system(line.c_str());
+  const int status = std::system(line.c_str());  // NOLINT(bugprone-command-processor)
   return {WEXITSTATUS(status), streams.read("out"), streams.read("err")};
 }
 

@@ -45,8 +45,9 @@ class LineTransform {
     if (padded > longest) refuse("{} passes the limit of 2**30, with what it is padded by", work);
     // The library's scratch, and its tables.
     check_room(*engine_, work, {own, own, is_real() ? own : 0, scratch, scratch, pads ? 2 * scratch : 0});
-    auto lines = static_cast<double>(engine_->chunk_items(line_.dtype) * item_bytes(line_.dtype) /
-                                     std::max(own, scratch));
+    const std::int64_t fitting =
+        engine_->chunk_items(line_.dtype) * item_bytes(line_.dtype) / std::max(own, scratch);
+    auto lines = static_cast<double>(fitting);
     for (const auto& device : engine_->devices()) {
       const double cycles =
           device->description().cycles_per_second() * static_cast<double>(device->limits().launch_ms) / 2e3;

@@ -91,7 +91,7 @@ class Planning {
 }  // namespace tilecl::detail
 
 // VkFFT would leave the process's locale changed, and read the old one's name after it is freed.
-#define setlocale(category, name) static_cast<char*>(nullptr)
+#define setlocale(category, name) (static_cast<char*>(nullptr))
 #define clCreateProgramWithSource tilecl::detail::Planning::program
 #define clBuildProgram(...) CL_SUCCESS
 #define clCreateBuffer tilecl::detail::Planning::table
