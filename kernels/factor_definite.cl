@@ -6,7 +6,7 @@ KERNEL void factor_definite(uint first_group, MATRICES(matrix), uint side) {
   local value_t rest[WIDTH][WIDTH + 1];
   local value_t factor[WIDTH];
   EACH_POSITION(row, side, column, row + 1, WIDTH) rest[row][column] = item_of(matrix, row, column);
-  barrier(CLK_LOCAL_MEM_FENCE);
+  barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
 
   for (int step = 0; step < side; ++step) {
     const real_t root = sqrt(real_part(rest[step][step]));
