@@ -37,6 +37,8 @@ find_library(CSV_LIBRARY csv REQUIRED)
 find_package(CLBlast REQUIRED)
 pkg_check_modules(clfft REQUIRED IMPORTED_TARGET clFFT)
 find_path(VKFFT_FOLDER vkFFT.h REQUIRED)
+set(MPI_CXX_SKIP_MPICXX ON)
+find_package(MPI COMPONENTS CXX)
 
 include(cmake/unity.cmake)
 add_subdirectory(runtime)

@@ -1,5 +1,6 @@
 # The objects are a library of their own so that the tests can reach what libtilecl hides.
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
+list(FILTER sources EXCLUDE REGEX "/mpi_link.cpp$")
 add_library(tilecl_host OBJECT ${sources})
 target_include_directories(tilecl_host PUBLIC include)
 target_compile_definitions(tilecl_host PRIVATE TILECL_VERSION="${PROJECT_VERSION}" CL_TARGET_OPENCL_VERSION=120)
@@ -11,7 +12,7 @@ set_source_files_properties(ops/fourier/vkfft_adapter.cpp PROPERTIES COMPILE_OPT
 compile_by_folder(tilecl_host array/functions.cpp ops/reducers.cpp ops/fourier/vkfft_adapter.cpp)
 target_link_libraries(tilecl_host PUBLIC tilecl_runtime
   PRIVATE nlohmann_json::nlohmann_json PkgConfig::formats FastFloat::fast_float ${CSV_LIBRARY}
-          clblast PkgConfig::clfft OpenCL::OpenCL)
+          clblast PkgConfig::clfft OpenCL::OpenCL ${CMAKE_DL_LIBS})
 
 add_library(tilecl SHARED)
 add_library(tilecl::tilecl ALIAS tilecl)
@@ -23,3 +24,7 @@ set(exports ${PROJECT_SOURCE_DIR}/cmake/exports.map)
 target_link_options(tilecl PRIVATE LINKER:--version-script=${exports} LINKER:--no-undefined)
 set_target_properties(tilecl PROPERTIES
   VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR} LINK_DEPENDS ${exports})
+
+if(MPI_FOUND)
+  add_subdirectory(mpi)
+endif()

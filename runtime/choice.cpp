@@ -12,9 +12,10 @@
 namespace tilecl::runtime {
 namespace {
 
-auto strength(const Description& device) {
-  return std::tuple(device.type == DeviceType::gpu, !device.shares_host_memory, device.cycles_per_second());
+auto kind_of(const Description& device) {
+  return std::pair(device.type == DeviceType::gpu, !device.shares_host_memory);
 }
+auto strength(const Description& device) { return std::pair(kind_of(device), device.cycles_per_second()); }
 
 bool matches(const Description& device, const std::string& word) {
   if (word == "gpu") return device.type == DeviceType::gpu;
@@ -38,10 +39,20 @@ bool matches(const Description& device, const std::string& word) {
 
 }  // namespace
 
-std::vector<Description> choose(std::vector<Description> devices, std::string_view setting) {
+std::vector<Description> choose(std::vector<Description> devices, std::string_view setting,
+                                std::size_t turn) {
   std::ranges::stable_sort(devices, std::greater{}, strength);
   const std::vector<std::string> words = setting_items(setting);
-  if (words.empty()) return {devices.front()};
+  if (words.empty() || (words.size() == 1 && words[0] != "all")) {
+    std::vector<Description> fitting;
+    for (const Description& device : devices) {
+      if ((words.empty() || matches(device, words[0])) &&
+          (fitting.empty() || kind_of(device) == kind_of(fitting[0])))
+        fitting.push_back(device);
+    }
+    if (fitting.empty()) refuse_choice(devices, words[0]);
+    return {fitting[turn % fitting.size()]};
+  }
 
   std::vector<bool> taken(devices.size());
   for (const std::string& word : words) {

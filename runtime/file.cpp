@@ -132,6 +132,15 @@ void DraftFile::seal() {
   named_ = true;
 }
 
+void DraftFile::join(const std::filesystem::path& hidden) {
+  const File shared(::open(hidden.c_str(), O_WRONLY | O_CLOEXEC), file_.name());
+  if (shared.descriptor() < 0 || dup3(shared.descriptor(), file_.descriptor(), O_CLOEXEC) < 0)
+    refuse("write", file_.name() + " beside the other ranks");
+  if (named_) unlink(hidden_.c_str());
+  hidden_ = hidden;
+  named_ = true;
+}
+
 void DraftFile::publish() {
   if (!named_) seal();
   if (rename(hidden_.c_str(), target_.c_str()) != 0) refuse("write", file_.name());

@@ -48,6 +48,10 @@ class DraftFile {
   const std::filesystem::path& target() const { return target_; }
   /// Does all that can still fail for lack of space, so that several drafts can be published together.
   void seal();
+  /// Its path once it is sealed.
+  const std::filesystem::path& hidden() const { return hidden_; }
+  /// From now on it is another process's sealed draft. Either removes that if it is not published.
+  void join(const std::filesystem::path& hidden);
   /// Replaces whatever has the name.
   void publish();
 

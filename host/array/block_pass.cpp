@@ -4,6 +4,7 @@
 #include <deque>
 
 #include "host/array/map_pass.hpp"
+#include "host/array/ranks/team.hpp"
 #include "host/array/shape.hpp"
 #include "host/array/shares.hpp"
 #include "runtime/arithmetic.hpp"
@@ -45,27 +46,16 @@ class BlockPass {
         extent_(arrays[0].shape()[cut.axis]),
         count_(divide_up(extent_, cut.rows)),
         shares_(rates_of(engine_->devices(), true)),
-        results_(arrays.size()) {}
+        written_(arrays.size()) {
+    // Chunks take no memory until they are written.
+    for (const Array& x : arrays) results_.push_back(std::make_shared<Storage>(engine_, x.dtype(), x.size()));
+  }
 
   std::vector<Array> run(const BlockWork& work) {
-    ProgressReporter::Pass progress(engine_->progress(), count_);
-    const std::int64_t devices = std::ssize(engine_->devices());
-    const std::int64_t ahead = devices * (arrays_.size() > 3 ? 1 : 3);
-    std::int64_t fetched = 1;
-    for (std::int64_t block = 0; block < count_; ++block) {
-      progress.start_tile(1);
-      run_block(block, work);
-      for (; fetched < std::min(block + 1 + ahead, count_); ++fetched) {
-        for (const Array& x : arrays_) fetch_ahead(*engine_, part(x, fetched), owner(fetched));
-      }
-      // Neighbours share a chunk of the result, so storing a block at once would make the devices take turns.
-      store_until(devices - 1);
-    }
-    store_until(0);
-
+    if (!engine_->is_shared() || !run_on_ranks(work)) run_blocks(Team(), work);
     std::vector<Array> after = arrays_;
     for (std::size_t at = 0; at < after.size(); ++at) {
-      if (!results_[at]) continue;
+      if (written_[at] == std::byte{}) continue;
       const Expression whole = stored(moved(after[at].shape(), cut_.axis, 0), results_[at]);
       after[at] = make_array(engine_, with_axis_moved(whole, 0, cut_.axis));
     }
@@ -79,7 +69,62 @@ class BlockPass {
     std::vector<Array> parts;
   };
 
-  std::size_t owner(std::int64_t block) { return shares_.owner(effect_.wrote_others ? 0 : block); }
+  /// False if the blocks write another array too. They then have to run in step, one after the other.
+  bool run_on_ranks(const BlockWork& work) {
+    bool is_possible = true;
+    as_team(*engine_, [&](const Team& team) {
+      try {
+        engine_->ranks()->forbids_common_writes = true;
+        run_blocks(team, work);
+      } catch (const Ranks::CommonWrite&) {
+        is_possible = false;
+      }
+    });
+    unstored_.clear();
+    for (const Message& theirs : from_all_ranks(*engine_, written_))
+      std::ranges::transform(written_, theirs, written_.begin(), std::bit_or{});
+    return least_of_ranks(*engine_, is_possible ? 1 : 0) == 1;
+  }
+
+  /// Neighbours stay together, so that few halos travel. A block without one goes to its items.
+  std::vector<std::int64_t> own_blocks(const Team& team) const {
+    const Stretch run = team.own_run(count_);
+    std::vector<std::int64_t> blocks;
+    for (std::int64_t block = 0; block < count_; ++block) {
+      std::optional<int> holder;
+      if (cut_.halo == 0 && team.size() > 1) {
+        const Expression first = part(arrays_[0], block);
+        if (const Input* view = first.as_view(); view != nullptr && count_items(first.shape) > 0)
+          holder = team.holder(*view->storage, view->layout, {Shape(first.shape.size()), first.shape});
+      }
+      if (holder ? holder == team.rank() : block >= run.begin && block < run.end) blocks.push_back(block);
+    }
+    return blocks;
+  }
+
+  void run_blocks(const Team& team, const BlockWork& work) {
+    const std::vector<std::int64_t> blocks = own_blocks(team);
+    ProgressReporter::Pass progress(engine_->progress(), std::ssize(blocks));
+    // Ranks that are in step have to store at the same moments.
+    const std::size_t devices = engine_->is_shared() ? 1 : engine_->devices().size();
+    const std::size_t ahead = engine_->is_shared() ? 0 : devices * (arrays_.size() > 3 ? 1 : 3);
+    std::size_t fetched = 1;
+    for (std::size_t turn = 0; turn < blocks.size(); ++turn) {
+      progress.start_tile(1);
+      team.serve();
+      run_block(blocks[turn], turn, work);
+      for (; fetched < std::min(turn + 1 + ahead, blocks.size()) && ahead > 0; ++fetched) {
+        for (const Array& x : arrays_) fetch_ahead(*engine_, part(x, blocks[fetched]), owner(fetched));
+      }
+      // Neighbours share a chunk of the result, so storing a block at once would make the devices take turns.
+      store_until(devices - 1);
+    }
+    store_until(0);
+  }
+
+  std::size_t owner(std::size_t turn) {
+    return shares_.owner(effect_.wrote_others ? 0 : static_cast<std::int64_t>(turn));
+  }
   std::int64_t start(std::int64_t block) const {
     return std::max<std::int64_t>(block * cut_.rows - cut_.halo, 0);
   }
@@ -89,27 +134,27 @@ class BlockPass {
     return rows_of(Handles::node(x)->expression, cut_.axis, start(block), end - start(block));
   }
 
-  void run_block(std::int64_t block, const BlockWork& work) {
-    Done done{block, owner(block), {}};
+  void run_block(std::int64_t block, std::size_t turn, const BlockWork& work) {
+    Done done{block, owner(turn), {}};
     const Engine::Pin pin(*engine_, done.device);
     for (const Array& x : arrays_) done.parts.push_back(make_array(engine_, part(x, block)));
     const BlockEffect effect = work(done.parts, start(block));
-    if (block == 0) effect_ = effect;
+    if (turn == 0) effect_ = effect;
     if (effect.written != effect_.written || effect.wrote_others != effect_.wrote_others)
       refuse("every block has to write the same arrays");
     unstored_.push_back(std::move(done));
   }
 
   /// A result has the cut axis first, so that a block fills a run of it and not a strip of every chunk.
-  void store_until(std::int64_t left) {
-    for (; std::ssize(unstored_) > left; unstored_.pop_front()) {
+  void store_until(std::size_t left) {
+    for (; unstored_.size() > left; unstored_.pop_front()) {
       const Done& done = unstored_.front();
       const Engine::Pin pin(*engine_, done.device);
       const std::int64_t first = done.block * cut_.rows;
       for (std::size_t at = 0; at < arrays_.size(); ++at) {
         if (!effect_.written[at]) continue;
         const Array& x = arrays_[at];
-        if (!results_[at]) results_[at] = std::make_shared<Storage>(engine_, x.dtype(), x.size());
+        written_[at] = std::byte{1};
         const Expression core =
             with_axis_moved(rows_of(expression_of(done.parts[at]), cut_.axis, first - start(done.block),
                                     std::min(cut_.rows, extent_ - first)),
@@ -129,6 +174,7 @@ class BlockPass {
   Shares shares_;
   BlockEffect effect_;
   std::deque<Done> unstored_;
+  Message written_;  ///< For each array, 1 if a block has written it.
   std::vector<std::shared_ptr<Storage>> results_;
 };
 

@@ -23,6 +23,18 @@ bool advance(Shape& first, const Shape& shape, const Shape& steps) {
   return false;
 }
 
+/// A box that is a run of the target stays with its rank. The others would interleave, and have to travel.
+void fill_from_ranks(const std::shared_ptr<Engine>& engine, const std::shared_ptr<Storage>& target,
+                     const Shape& shape, const std::function<void(const PutBox&)>& produce) {
+  std::vector<Posting> boxes;
+  produce([&](const Box& box, const Array& items) {
+    const Layout place = moved_to(dense_layout(shape), box);
+    if (is_dense(place, box.extents)) return map_into(*engine, expression_of(items), target, place);
+    boxes.push_back({box.first, items.eval()});
+  });
+  put_together(target, shape, published(engine, std::move(boxes)));
+}
+
 }  // namespace
 
 Array part_of(const Array& x, const Box& box) {
@@ -33,25 +45,34 @@ Array part_of(const Array& x, const Box& box) {
 Binding fetch_view(const Array& view, runtime::Device& device) {
   const Input& input = *Handles::node(view)->expression.as_view();
   input.storage->restore_chunks();
+  if (is_dense(input.layout, view.shape()))
+    input.storage->bring({input.layout.offset, input.layout.offset + view.size()});
   return Tile(*engine_of(view), device)
       .fetch(input.storage, input.layout, {Shape(view.shape().size()), view.shape()});
 }
 
 void for_each_box(Engine& engine, const Shape& shape, const Shape& steps,
-                  const std::function<void(const Box&, runtime::Device&)>& visit) {
+                  const std::function<void(const Box&, runtime::Device&)>& visit, Relay* relay) {
   if (count_items(shape) == 0) return;
-  ProgressReporter::Pass progress(engine.progress(), count_items(shape));
-  Shares shares(rates_of(engine.devices(), false));
-  Box box{Shape(shape.size()), steps};
-  std::int64_t turn = 0;
-  do {
-    for (std::size_t axis = 0; axis < shape.size(); ++axis)
-      box.extents[axis] = std::min(steps[axis], shape[axis] - box.first[axis]);
-    progress.start_tile(count_items(box.extents));
-    const std::size_t owner = engine.pinned_device().value_or(shares.owner(turn++));
-    const Engine::Pin pin(engine, owner);
-    visit(box, *engine.devices()[owner]);
-  } while (advance(box.first, shape, steps));
+  as_team(engine, [&](const Team& team) {
+    ProgressReporter::Pass progress(engine.progress(), count_items(shape));
+    Shares shares(rates_of(engine.devices(), false));
+    Box box{Shape(shape.size()), steps};
+    std::int64_t turn = 0;
+    std::int64_t own_turn = 0;
+    do {
+      for (std::size_t axis = 0; axis < shape.size(); ++axis)
+        box.extents[axis] = std::min(steps[axis], shape[axis] - box.first[axis]);
+      progress.start_tile(count_items(box.extents));
+      const int rank = team.owner_of_turn(turn++);
+      if (relay != nullptr) relay->reach(team, rank);
+      if (rank != team.rank()) continue;
+      team.serve();
+      const std::size_t owner = engine.pinned_device().value_or(shares.owner(own_turn++));
+      const Engine::Pin pin(engine, owner);
+      visit(box, *engine.devices()[owner]);
+    } while (advance(box.first, shape, steps));
+  });
 }
 
 Array from_boxes(const std::shared_ptr<Engine>& engine, const Shape& shape, DType dtype,
@@ -61,6 +82,10 @@ Array from_boxes(const std::shared_ptr<Engine>& engine, const Shape& shape, DTyp
   Array result = make_array(engine, stored(shape, storage));
   if (engine->is_dry() || result.size() == 0) return result;
 
+  if (engine->is_shared()) {
+    fill_from_ranks(engine, storage, shape, produce);
+    return result;
+  }
   const Layout flat = dense_layout(shape);
   const bool stays = engine->devices().size() == 1 && result.size() * bytes <= engine->memory_bytes() / 4;
   runtime::Drain to_host;

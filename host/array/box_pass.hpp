@@ -2,6 +2,7 @@
 
 #include "host/array/node.hpp"
 #include "host/array/parameters.hpp"
+#include "host/array/ranks/team.hpp"
 
 // The driver's pass for operations that need whole matrices or lines in plain buffers, and so choose their
 // own boxes. Call it under the engine's lock.
@@ -11,11 +12,12 @@ namespace tilecl::detail {
 Array part_of(const Array& x, const Box& box);
 
 /// Brings all of a view of stored items to the device, with its axes in their order in memory.
+/// A rank keeps a contiguous run that it had to ask for.
 Binding fetch_view(const Array& view, runtime::Device& device);
 
 /// Visits the boxes of a grid in C order, each with its owner pinned.
 void for_each_box(Engine& engine, const Shape& shape, const Shape& steps,
-                  const std::function<void(const Box&, runtime::Device&)>& visit);
+                  const std::function<void(const Box&, runtime::Device&)>& visit, Relay* relay = nullptr);
 
 /// Takes the items of a box. The device that holds them has to be pinned.
 using PutBox = std::function<void(const Box& box, const Array& items)>;

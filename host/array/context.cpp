@@ -1,6 +1,7 @@
 #include <tilecl/context.hpp>
 
 #include "host/array/engine.hpp"
+#include "host/array/ranks/team.hpp"
 #include "runtime/discovery.hpp"
 #include "runtime/file.hpp"
 
@@ -64,7 +65,21 @@ Statistics Context::statistics() const {
       total.peak_device_bytes += counters.peak_bytes;
     }
     total.spilled_bytes = engine_->host_memory().spilled_bytes();
+    if (const detail::Ranks* ranks = engine_->ranks()) {
+      total.sent_bytes = ranks->messenger().sent_bytes();
+      total.waited_seconds = ranks->messenger().waited_seconds();
+    }
     return total;
+  });
+}
+
+std::vector<Statistics> Context::statistics_of_ranks() const {
+  return engine_->locked([&] {
+    std::vector<Statistics> all;
+    for (const detail::Message& message :
+         from_all_ranks(*engine_, detail::message_of(std::array{statistics()})))
+      all.push_back(detail::items_in<Statistics>(message)[0]);
+    return all;
   });
 }
 

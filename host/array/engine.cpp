@@ -1,7 +1,11 @@
 #include "host/array/engine.hpp"
 
 #include <algorithm>
+#include <numeric>
 
+#include "host/array/node.hpp"
+#include "host/array/ranks/joining.hpp"
+#include "host/array/ranks/ranks.hpp"
 #include "host/array/shares.hpp"
 #include "host/array/types.hpp"
 #include "runtime/arithmetic.hpp"
@@ -16,6 +20,7 @@ namespace {
 /// Kernels index a tile with 32 bits.
 constexpr std::int64_t most_tile_items = std::int64_t{1} << 30;
 constexpr std::int64_t largest_chunk = 4 * most_tile_items;
+constexpr std::int64_t shared_tile_items = std::int64_t{1} << 25;
 
 }  // namespace
 
@@ -36,11 +41,19 @@ Engine::Engine(Dry /*tag*/, const ContextOptions& options)
 Engine::Engine(const ContextOptions& options)
     : on_notice_(options.on_notice), progress_(options.on_progress, monitor_) {
   if (options.trace) monitor_.trace.emplace();
-  locked([&] {
-    open_devices(options);
+  const std::shared_ptr<Messenger> messenger =
+      options.cluster && options.cluster->size() > 1 ? Handles::messenger(*options.cluster) : nullptr;
+  const auto open = [&] {
+    open_devices(options, messenger.get());
     plan_memory();
-  });
+    if (messenger) join(messenger);
+  };
+  locked([&] { messenger ? messenger->guard(open) : open(); });
 }
+
+Engine::~Engine() = default;
+
+bool Engine::is_shared() const { return ranks_ && ranks_->are_in_step(); }
 
 const std::shared_ptr<Engine>& Engine::compiler() {
   try {
@@ -52,14 +65,17 @@ const std::shared_ptr<Engine>& Engine::compiler() {
   return compiler_;
 }
 
-void Engine::open_devices(const ContextOptions& options) {
+void Engine::open_devices(const ContextOptions& options, Messenger* messenger) {
   runtime::Discovery found = runtime::discover();
   for (const std::string& problem : found.problems) notice(problem);
   const std::string choice = options.device.empty() ? runtime::environment("TILECL_DEVICE") : options.device;
   const std::string tuning = runtime::environment("TILECL_TUNING") + "," + options.tuning;
   std::vector<std::string> ignored;
-  for (const runtime::Description& chosen : runtime::choose(std::move(found.devices), choice)) {
-    const runtime::Description device = limited(chosen, options);
+  std::vector<runtime::Description> chosen = runtime::choose(
+      std::move(found.devices), choice, messenger != nullptr ? messenger->place().rank_on_host : 0);
+  for (runtime::Description& device : chosen) device = limited(device, options);
+  if (messenger != nullptr) agree_on_limits(*messenger, chosen);
+  for (const runtime::Description& device : chosen) {
     if (!device.limits.fp64) lacks_fp64_ = device.name;
     devices_.push_back(
         std::make_unique<runtime::Device>(device, runtime::tuning_for(device, tuning, ignored), monitor_));
@@ -94,9 +110,27 @@ void Engine::plan_memory() {
   if (devices_.size() == 1) return;
   // Chunks of the same number have the same owner, so they should hold the same items whatever their type.
   // Devices of like speed also need tiles small enough to go round.
-  constexpr std::int64_t shared_tile_items = std::int64_t{1} << 25;
+
   if (peers > 1) budget_.items = shared_tile_items;
   most_chunk_items_ = std::min(budget_.items, budget_.buffer_bytes / 8);
+}
+
+// As for several devices, but a CPU's tiles are smaller, so that a moderate array already goes round many
+// ranks.
+void Engine::join(const std::shared_ptr<Messenger>& messenger) {
+  const std::vector<double> own = rates_of(devices_, false);
+  const bool is_gpu = devices_.front()->description().type == runtime::DeviceType::gpu;
+  std::vector<double> rates;
+  bool has_gpu = false;
+  for (const Message& message :
+       messenger->gather(message_of(std::array{std::reduce(own.begin(), own.end()), is_gpu ? 1.0 : 0.0}))) {
+    rates.push_back(items_in<double>(message)[0]);
+    has_gpu = has_gpu || items_in<double>(message)[1] > 0;
+  }
+  budget_.items = has_gpu ? shared_tile_items : shared_tile_items / 8;
+  most_chunk_items_ = std::min(budget_.items, budget_.buffer_bytes / 8);
+  resident_bytes_ = memory_bytes_ * std::ssize(rates);
+  ranks_ = std::make_unique<Ranks>(*this, messenger, std::move(rates));
 }
 
 std::int64_t Engine::chunk_items(DType dtype) const {

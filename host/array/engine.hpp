@@ -18,6 +18,8 @@
 
 namespace tilecl::detail {
 
+class Ranks;
+
 /// Thrown where a dry run needs the items of an array.
 struct ValueUnknown {};
 
@@ -28,6 +30,7 @@ class Engine {
   /// A dry engine has no device. It follows shapes and types under the options' limits, and computes nothing.
   struct Dry {};
   Engine(Dry tag, const ContextOptions& options);
+  ~Engine();
 
   /// Runs `work` under the lock, which may be taken again inside. Only a public Error comes out.
   template <class Work>
@@ -53,6 +56,11 @@ class Engine {
 
   /// While blocks run, it is told of each array that a user's kernel has written.
   std::function<void(const Array&)> on_kernel_write;
+
+  /// Null without a cluster of several.
+  Ranks* ranks() const { return ranks_.get(); }
+  /// Whether a pass that starts now is shared with other ranks.
+  bool is_shared() const;
 
   bool is_dry() const { return devices_.empty(); }
   /// For a dry engine: one with a device, to compile the user's code. Throws ValueUnknown if there is none.
@@ -96,14 +104,16 @@ class Engine {
     Engine& engine_;
   };
 
-  void open_devices(const ContextOptions& options);
+  void open_devices(const ContextOptions& options, Messenger* messenger);
   void plan_memory();
+  void join(const std::shared_ptr<Messenger>& messenger);
 
   mutable runtime::Monitor monitor_;
   std::recursive_mutex mutex_;
   int depth_ = 0;
   std::vector<std::unique_ptr<runtime::Device>> devices_;
   std::optional<runtime::HostMemory> host_memory_;
+  std::unique_ptr<Ranks> ranks_;
   std::int64_t memory_bytes_ = 0;
   std::int64_t resident_bytes_ = 0;
   std::int64_t most_chunk_items_ = 0;

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "host/array/map_pass.hpp"
+#include "host/array/ranks/team.hpp"
 #include "host/array/shape.hpp"
 
 namespace tilecl {
@@ -24,18 +25,30 @@ Expression computed(const std::shared_ptr<Engine>& engine, const Expression& exp
   return stored(expression.shape, std::move(storage));
 }
 
+void compute_in_place(const std::shared_ptr<Node>& node) {
+  if (Ranks* ranks = node->engine->ranks()) ranks->keep_original(node);
+  node->expression = computed(node->engine, node->expression);
+}
+
+void check_writable(const Array& x) {
+  const Ranks* ranks = engine_of(x)->ranks();
+  if (ranks != nullptr && ranks->forbids_common_writes && Handles::node(x)->is_common)
+    throw Ranks::CommonWrite{};
+}
+
 void write_locked(Array& target, const std::function<Layout(Layout)>& select, const Array& value,
                   const Shape& shape) {
   const std::shared_ptr<Engine> engine = engine_of(target);
   broadcast_to("assignment", value, shape);  // Refuses before anything is computed.
+  check_writable(target);
   target.eval();
   const Storage* written = Handles::node(target)->expression.inputs[0].storage.get();
-  Expression& right = Handles::node(value)->expression;
+  const Expression& right = Handles::node(value)->expression;
   if (std::ranges::any_of(right.inputs, [&](const Input& input) { return input.storage.get() == written; })) {
     // Computed first, the right side lets go of the target, whose chunks then need no copy.
-    right = computed(engine, right);
+    compute_in_place(Handles::node(value));
   }
-  if (turns_large_input(*engine, right)) right = computed(engine, right);
+  if (turns_large_input(*engine, right)) compute_in_place(Handles::node(value));
   const Expression source = expression_of(broadcast_to("assignment", value, shape));
 
   if (Handles::node(target).use_count() > 1) target = make_array(engine, Handles::node(target)->expression);
@@ -59,13 +72,14 @@ Array uninitialised(const std::shared_ptr<Engine>& engine, const Shape& shape, D
 }
 
 const std::shared_ptr<Storage>& whole_storage(const Array& x) {
-  Expression& expression = Handles::node(x)->expression;
+  const Expression& expression = Handles::node(x)->expression;
   const Input* run = as_run(expression);
-  if (run == nullptr || run->storage->size() != x.size()) expression = computed(engine_of(x), expression);
+  if (run == nullptr || run->storage->size() != x.size()) compute_in_place(Handles::node(x));
   return expression.inputs[0].storage;
 }
 
 const std::shared_ptr<Storage>& own_storage(Array& x) {
+  check_writable(x);
   if (Handles::node(x).use_count() > 1) x = make_array(engine_of(x), Handles::node(x)->expression);
   whole_storage(x);
   std::shared_ptr<Storage>& storage = Handles::node(x)->expression.inputs[0].storage;
@@ -82,8 +96,19 @@ void read_items(const Array& x, const runtime::Drain& drain) {
       return drain(0, {value->bytes.data(), size_of(x.dtype())});
     }
     if (engine.is_dry()) throw ValueUnknown{};
-    if (const Input* run = as_run(expression)) return run->storage->read(run->layout.offset, x.size(), drain);
-    map_to_host(engine, expression, drain);
+    const bool is_run = as_run(expression) != nullptr;
+    if (!is_run && !engine.is_shared()) return map_to_host(engine, expression, drain);
+    // Ranks could round differently, so each item is computed once.
+    const Input run = is_run ? expression.inputs[0] : computed(engine_of(x), expression).inputs[0];
+    as_team(engine, [&](const Team& /*team*/) { run.storage->read(run.layout.offset, x.size(), drain); });
+  });
+}
+
+void read_own_items(const Array& x, const runtime::Drain& drain) {
+  Engine& engine = *engine_of(x);
+  engine.locked([&] {
+    engine.is_shared() && x.size() > 0 ? map_to_host(engine, Handles::node(x)->expression, drain)
+                                       : read_items(x, drain);
   });
 }
 
@@ -97,8 +122,7 @@ void write_items(Array& target, const std::function<Layout(Layout)>& select, con
 
 Array Array::eval() const {
   node_->engine->locked([&] {
-    detail::Expression& expression = node_->expression;
-    if (detail::as_run(expression) == nullptr) expression = detail::computed(node_->engine, expression);
+    if (detail::as_run(node_->expression) == nullptr) detail::compute_in_place(node_);
   });
   return *this;
 }

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <deque>
+#include <set>
 
 #include "host/array/schedule.hpp"
 #include "host/array/shape.hpp"
@@ -21,13 +22,15 @@ struct Block {
 
 class FoldTiles {
  protected:
-  FoldTiles(Engine& engine, const Expression& expression, const Domain& domain, const Reducer& reducer)
+  FoldTiles(Engine& engine, const Team& team, const Expression& expression, const Domain& domain,
+            const Reducer& reducer)
       : engine(engine),
+        team(team),
         expression(expression),
         domain(domain),
         reducer(reducer),
-        schedule(engine, expression, domain, 0),
-        tiler_(tiler_for(engine, expression, domain)) {
+        schedule(engine, team, expression, domain, 0),
+        tiler_(tiler_for(engine, team, expression, domain)) {
     kernels.reserve(engine.devices().size());
     for (const auto& device : engine.devices())
       suit(tiler_, kernels.emplace_back(*device, expression, domain, reducer).form());
@@ -64,6 +67,7 @@ class FoldTiles {
   runtime::Device& device(std::size_t number) const { return *engine.devices()[number]; }
 
   Engine& engine;
+  const Team& team;
   const Expression& expression;
   const Domain& domain;
   const Reducer& reducer;
@@ -77,16 +81,17 @@ class FoldTiles {
 /// Tiles share a buffer for their states, since a read between two kernels leaves the device idle.
 class HostFold : FoldTiles {
  public:
-  HostFold(Engine& engine, const Expression& expression, const Domain& domain, const Reducer& reducer,
-           PendingStates& states)
-      : FoldTiles(engine, expression, domain, reducer),
+  HostFold(Engine& engine, const Team& team, const Expression& expression, const Domain& domain,
+           const Reducer& reducer, PendingStates& states)
+      : FoldTiles(engine, team, expression, domain, reducer),
         states_(states),
         outboxes_(2 * engine.devices().size()) {}
 
   void run() {
     walk(0, [&](const Block& block, const Box& next) {
-      const std::size_t owner = schedule.owner_by_input(next);
-      const std::size_t queue = 2 * owner + (schedule.takes_side_queue(owner) ? 1 : 0);
+      const Owner owner = schedule.owner_by_input(next);
+      const bool side = owner.rank == team.rank() && schedule.takes_side_queue(owner.device);
+      const std::size_t queue = 2 * owner.device + (side ? 1 : 0);
       schedule.add(next, owner, [this, queue, first = block.first_output](const Box& box) {
         run_tile(queue, first, box);
       });
@@ -146,9 +151,9 @@ class HostFold : FoldTiles {
 /// States from another device travel as a chunk, and are merged a few tiles later so that nobody waits.
 class DeviceFold : FoldTiles {
  public:
-  DeviceFold(Engine& engine, const Expression& expression, const Domain& domain, const Reducer& reducer,
-             const std::shared_ptr<Storage>& result)
-      : FoldTiles(engine, expression, domain, reducer), result_(result) {}
+  DeviceFold(Engine& engine, const Team& team, const Expression& expression, const Domain& domain,
+             const Reducer& reducer, const std::shared_ptr<Storage>& result)
+      : FoldTiles(engine, team, expression, domain, reducer), result_(result) {}
 
   void run() {
     // Sending the states of a short reduction would cost about as much as sending its input.
@@ -156,8 +161,11 @@ class DeviceFold : FoldTiles {
     const bool stays_with_result =
         result_->chunk_count() > 1 && count_items(domain.extents) / result_->size() < short_length;
     walk(tile_operand(*result_, numbers()).chunk_items, [&](const Block& block, const Box& next) {
-      const std::size_t owner = stays_with_result ? finisher(block) : schedule.owner_by_input(next);
-      schedule.add(next, owner, [this, owner, block](const Box& box) { run_tile(owner, block, box); });
+      Owner owner = schedule.owner_by_input(next);
+      if (stays_with_result) owner.device = finisher(block);
+      schedule.add(
+          next, owner, [this, device = owner.device, block](const Box& box) { run_tile(device, block, box); },
+          [this, rank = owner.rank, block] { pass_states_to(rank, block); });
     });
     merge_until(0);
   }
@@ -170,7 +178,42 @@ class DeviceFold : FoldTiles {
   };
 
   std::size_t finisher(const Block& block) {
-    return schedule.owner(block.first_output / result_->chunk_items());
+    return schedule.device_of(block.first_output / result_->chunk_items());
+  }
+
+  /// Ranks keep their states until the block's last tile, unless the order of merging matters.
+  void pass_states_to(int rank, const Block& block) {
+    if (team.size() == 1) return;
+    givers_.clear();
+    if (block.closes || reducer.is_ordered()) {
+      keepers_.erase(rank);
+      if (keepers_.contains(team.rank())) hand_over(rank, block);
+      givers_ = std::exchange(keepers_, {});
+    }
+    if (!block.closes) keepers_.insert(rank);
+  }
+
+  void hand_over(int rank, const Block& block) {
+    merge_until(0);
+    Message states(block.outputs * reducer.state_bytes);
+    device(finisher(block))
+        .download(earlier_, 0, states.size(),
+                  [&](std::uint64_t at, std::span<const std::byte> piece) {
+                    std::ranges::copy(piece, &states[at]);
+                  })
+        ->wait();
+    earlier_.reset();
+    team.messenger().hand_over(rank, std::move(states));
+  }
+
+  void take_over(Block block) {
+    block.closes = false;
+    for (const int giver : givers_) {
+      const Message message = team.messenger().take_over(giver);
+      auto states = std::make_unique<runtime::Chunk>(engine.host_memory(), message.size());
+      states->new_home()->write(0, message);
+      waiting_.push_back({block, 1, std::move(states)});
+    }
   }
 
   void run_tile(std::size_t owner, const Block& block, const Box& box) {
@@ -185,6 +228,7 @@ class DeviceFold : FoldTiles {
                                                    grid.splits * block.outputs * reducer.state_bytes);
     launch({states->write_on(device(owner))});
     if (owner != finisher(block)) states->save_ahead();
+    take_over(block);
     waiting_.push_back({block, grid.splits, std::move(states)});
     merge_until(2 * (engine.devices().size() - 1));
   }
@@ -220,6 +264,8 @@ class DeviceFold : FoldTiles {
 
   const std::shared_ptr<Storage>& result_;
   std::deque<Contribution> waiting_;
+  std::set<int> keepers_;    ///< The ranks that have states of the open block.
+  std::set<int> givers_;     ///< Those that hand them to the present tile's.
   runtime::Buffer earlier_;  ///< The states of the open block so far.
 };
 
@@ -227,12 +273,20 @@ class DeviceFold : FoldTiles {
 
 void fold_on_host(Engine& engine, const Expression& expression, const Domain& domain, const Reducer& reducer,
                   PendingStates& states) {
-  HostFold(engine, expression, domain, reducer, states).run();
+  if (!engine.is_shared()) return HostFold(engine, Team(), expression, domain, reducer, states).run();
+  PendingStates own(reducer, states.outputs());
+  Message merged;
+  as_team(engine, [&](const Team& team) {
+    HostFold(engine, team, expression, domain, reducer, own).run();
+    merged = message_of(own.merged().bytes());
+  });
+  for (const Message& message : from_all_ranks(engine, merged)) states.merged().merge_all(message);
 }
 
 void fold_on_devices(Engine& engine, const Expression& expression, const Domain& domain,
                      const Reducer& reducer, const std::shared_ptr<Storage>& result) {
-  DeviceFold(engine, expression, domain, reducer, result).run();
+  as_team(engine,
+          [&](const Team& team) { DeviceFold(engine, team, expression, domain, reducer, result).run(); });
 }
 
 }  // namespace tilecl::detail

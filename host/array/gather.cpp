@@ -57,7 +57,7 @@ HostGather::HostGather(const Storage& storage, Region region, const std::vector<
       item_bytes_(item_bytes(storage.dtype())),
       chunk_items_(storage.chunk_items()),
       storage_size_(storage.size()) {
-  for (const Piece& piece : pieces) homes_.emplace(piece.chunk, storage.chunk(piece.chunk).home());
+  for (const Piece& piece : pieces) homes_.emplace(piece.chunk, storage.held_chunk(piece.chunk).home());
 }
 
 void HostGather::operator()(std::uint64_t at, std::span<std::byte> packed) const {

@@ -8,7 +8,8 @@
 
 namespace tilecl::detail {
 
-/// Packs a region on the host, from the chunks' copies in memory or in files. It is a runtime::Fill.
+/// Packs a region on the host, from the chunks' copies in memory or in files. This rank has to hold it.
+/// It is a runtime::Fill.
 class HostGather {
  public:
   HostGather(const Storage& storage, Region region, const std::vector<Piece>& pieces,

@@ -11,7 +11,7 @@ void map_into(Engine& engine, const Expression& expression, const std::shared_pt
               const Layout& layout);
 
 /// Hands the expression's items to the host by their offsets in C order, a tile at a time, and stores
-/// nothing.
+/// nothing. A rank gets those of its own tiles.
 void map_to_host(Engine& engine, const Expression& expression, const runtime::Drain& drain);
 
 /// Starts bringing to the device what a later pass over a small expression is going to read.

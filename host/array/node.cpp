@@ -5,8 +5,9 @@
 namespace tilecl::detail {
 
 Array make_array(std::shared_ptr<Engine> engine, Expression expression) {
+  const bool is_common = engine->is_shared();
   return Handles::array(std::make_shared<Node>(
-      Node{std::move(engine), expression.shape, expression.dtype(), std::move(expression)}));
+      Node{std::move(engine), expression.shape, expression.dtype(), std::move(expression), is_common}));
 }
 
 Expression stored(Shape shape, std::shared_ptr<Storage> storage) {

@@ -14,12 +14,14 @@ struct Node {
   Shape shape;
   DType dtype;
   Expression expression;
+  bool is_common = false;  ///< All the ranks of a cluster know it.
 };
 
 /// Opens and makes the public handles.
 struct Handles {
   static const std::shared_ptr<Node>& node(const Array& x) { return x.node_; }
   static const std::shared_ptr<Engine>& engine(const Context& context) { return context.engine_; }
+  static const std::shared_ptr<Messenger>& messenger(const Cluster& cluster) { return cluster.messenger_; }
   static Array array(std::shared_ptr<Node> node) { return Array(std::move(node)); }
   static Context context(std::shared_ptr<Engine> engine) { return {std::move(engine), nullptr}; }
 };

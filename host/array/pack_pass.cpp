@@ -113,32 +113,39 @@ void PackTile::release() {
   tile_.commit();
 }
 
-void for_each_tile(Engine& engine, const PackWork& work, const std::function<void(PackTile&)>& visit) {
+void for_each_tile(Engine& engine, const PackWork& work, const std::function<void(PackTile&)>& visit,
+                   Relay* relay) {
   const Domain& domain = work.domain;
   if (engine.is_dry() || count_items(domain.extents) == 0) return;
-  Tiler tiler = tiler_for(engine, work.expression, domain);
-  std::vector<KernelForm> forms;
-  forms.reserve(engine.devices().size());
-  for (const auto& device : engine.devices()) suit(tiler, forms.emplace_back(form_of(work, *device)));
-  if (work.target) tiler.operands.push_back(tile_operand(*work.target, domain.layouts.back()));
-  Layout scratch = dense_layout(domain.extents);
-  if (work.row_axis) scratch.strides[*work.row_axis] = 0;
-  if (work.scratch_bytes > 0) tiler.operands.push_back({&scratch, work.scratch_bytes});
+  as_team(engine, [&](const Team& team) {
+    Tiler tiler = tiler_for(engine, team, work.expression, domain);
+    std::vector<KernelForm> forms;
+    forms.reserve(engine.devices().size());
+    for (const auto& device : engine.devices()) suit(tiler, forms.emplace_back(form_of(work, *device)));
+    const TileOperand target =
+        work.target ? tile_operand(*work.target, domain.layouts.back()) : TileOperand{};
+    if (work.target) tiler.operands.push_back(target);
+    Layout scratch = dense_layout(domain.extents);
+    if (work.row_axis) scratch.strides[*work.row_axis] = 0;
+    if (work.scratch_bytes > 0) tiler.operands.push_back({&scratch, work.scratch_bytes});
 
-  Schedule schedule(engine, work.expression, domain,
-                    work.target ? work.target->size() * item_bytes(work.target->dtype()) : 0);
-  walk(tiler, work, [&](const Box& next) {
-    const std::size_t owner =
-        work.target ? schedule.owner(span_of(domain.layouts.back(), next).low / work.target->chunk_items())
-                    : schedule.owner_by_input(next);
-    schedule.add(next, owner, [&, owner](const Box& box) {
-      const Engine::Pin pin(engine, owner);
-      PackTile tile(engine, work, forms[owner], box);
-      visit(tile);
-      tile.release();
+    Schedule schedule(engine, team, work.expression, domain,
+                      work.target ? work.target->size() * item_bytes(work.target->dtype()) : 0);
+    walk(tiler, work, [&](const Box& next) {
+      const Owner owner = work.target ? schedule.owner_by_target(next, target, work.target->chunk_items())
+                                      : schedule.owner_by_input(next);
+      const auto run = [&, device = owner.device](const Box& box) {
+        const Engine::Pin pin(engine, device);
+        PackTile tile(engine, work, forms[device], box);
+        visit(tile);
+        tile.release();
+      };
+      schedule.add(next, owner, run, [&, rank = owner.rank] {
+        if (relay != nullptr) relay->reach(team, rank);
+      });
     });
+    schedule.finish();
   });
-  schedule.finish();
 }
 
 }  // namespace tilecl::detail

@@ -4,10 +4,11 @@
 
 #include "host/array/generator.hpp"
 #include "host/array/node.hpp"
+#include "host/array/ranks/team.hpp"
 #include "host/array/tile.hpp"
 
 // The driver's pass for operations with kernels of their own. Tiles run in C order, each on its owner, so an
-// operation may carry a state from one to the next. Call it under the engine's lock.
+// operation may carry a state from one to the next in a Relay. Call it under the engine's lock.
 namespace tilecl::detail {
 
 struct PackWork {
@@ -66,7 +67,8 @@ class PackTile {
   bool is_bound_ = false;
 };
 
-void for_each_tile(Engine& engine, const PackWork& work, const std::function<void(PackTile&)>& visit);
+void for_each_tile(Engine& engine, const PackWork& work, const std::function<void(PackTile&)>& visit,
+                   Relay* relay = nullptr);
 
 /// The defines that kernels/lib/vendor.cl takes, and GROUP.
 std::vector<Define> group_defines(const runtime::Device& device, std::int64_t group);

@@ -22,9 +22,11 @@ void PendingStates::merge_until(std::size_t batches_left) {
   }
 }
 
-Scalar PendingStates::finish(std::int64_t output, double ddof) {
+Scalar PendingStates::finish(std::int64_t output, double ddof) { return merged().finish(output, ddof); }
+
+HostStates& PendingStates::merged() {
   merge_until(0);
-  return states_->finish(output, ddof);
+  return *states_;
 }
 
 const std::byte* PendingResult::data() const {

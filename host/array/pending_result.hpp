@@ -24,15 +24,20 @@ class PendingStates {
     std::int64_t outputs = 0;
   };
 
-  PendingStates(const Reducer& reducer, std::int64_t outputs) : states_(reducer.host_states(outputs)) {}
+  PendingStates(const Reducer& reducer, std::int64_t outputs)
+      : outputs_(outputs), states_(reducer.host_states(outputs)) {}
 
   void add(std::vector<Partials> batch);
   /// Waits for all that was added, which may go on afterwards.
   Scalar finish(std::int64_t output, double ddof);
+  /// The same, for all the outputs.
+  HostStates& merged();
+  std::int64_t outputs() const { return outputs_; }
 
  private:
   void merge_until(std::size_t batches_left);
 
+  std::int64_t outputs_;
   std::unique_ptr<HostStates> states_;
   std::list<std::vector<Partials>> waiting_;
 };

@@ -19,6 +19,9 @@ class HostStates {
   /// Merges states as a device left them: split by split, each with one for each of the outputs.
   virtual void merge(std::int64_t first_output, std::int64_t outputs, std::int64_t splits,
                      const std::byte* partials) = 0;
+  /// The states themselves, for merge_all() on another rank.
+  virtual std::span<const std::byte> bytes() const = 0;
+  virtual void merge_all(std::span<const std::byte> others) = 0;
   virtual Scalar finish(std::int64_t output, double ddof) const = 0;
 };
 

@@ -13,16 +13,19 @@ std::int64_t reach(const Region& region) {
   return distance;
 }
 
-void split(const Region& region, std::int64_t packed, std::int64_t chunk_items, std::vector<Piece>& pieces) {
+void split(const Region& region, std::int64_t packed, std::int64_t chunk_items, const NextCut& next_cut,
+           std::vector<Piece>& pieces) {
   const Axis outer = region.axes.front();
   Region slab{region.offset, {region.axes.begin() + 1, region.axes.end()}};
   const std::int64_t slab_reach = reach(slab);
   const std::int64_t slab_size = slab.size();
   for (std::int64_t at = 0; at < outer.extent;) {
     slab.offset = region.offset + at * outer.stride;
-    const std::int64_t room = chunk_items - 1 - slab.offset % chunk_items - slab_reach;
+    std::int64_t left = chunk_items - slab.offset % chunk_items;
+    if (next_cut) left = std::min(left, next_cut(slab.offset) - slab.offset);
+    const std::int64_t room = left - 1 - slab_reach;
     if (room < 0) {
-      split(slab, packed + at++ * slab_size, chunk_items, pieces);
+      split(slab, packed + at++ * slab_size, chunk_items, next_cut, pieces);
       continue;
     }
     Piece piece{slab.offset / chunk_items, {slab.offset % chunk_items, region.axes}, packed + at * slab_size};
@@ -91,9 +94,9 @@ Packing pack(const Layout& layout, const Box& box) {
   return packing;
 }
 
-std::vector<Piece> split_at_chunks(const Region& region, std::int64_t chunk_items) {
+std::vector<Piece> split_at_chunks(const Region& region, std::int64_t chunk_items, const NextCut& next_cut) {
   std::vector<Piece> pieces;
-  split(region, 0, chunk_items, pieces);
+  split(region, 0, chunk_items, next_cut, pieces);
   return pieces;
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <vector>
 
 #include "host/array/layout.hpp"
@@ -31,8 +32,17 @@ struct Piece {
   std::int64_t chunk = 0;
   Region region;            ///< Counted from the chunk's start.
   std::int64_t packed = 0;  ///< Where it starts in the packed copy, in which it is contiguous.
+
+  /// The region, counted from the storage's start.
+  Region in_storage(std::int64_t chunk_items) const {
+    return {chunk * chunk_items + region.offset, region.axes};
+  }
 };
 
-std::vector<Piece> split_at_chunks(const Region& region, std::int64_t chunk_items);
+/// Gives the next address after an item at which a piece has to end.
+using NextCut = std::function<std::int64_t(std::int64_t item)>;
+
+std::vector<Piece> split_at_chunks(const Region& region, std::int64_t chunk_items,
+                                   const NextCut& next_cut = {});
 
 }  // namespace tilecl::detail

@@ -8,13 +8,16 @@
 
 namespace tilecl::detail {
 
-Schedule::Schedule(Engine& engine, const Expression& expression, const Domain& domain,
+Schedule::Schedule(Engine& engine, const Team& team, const Expression& expression, const Domain& domain,
                    std::int64_t written_bytes)
     : engine_(engine),
+      team_(team),
       expression_(expression),
       domain_(domain),
       progress_(engine.progress(), count_items(domain.extents)) {
-  if (engine.devices().size() == 1 || engine.pinned_device()) return;
+  team.note(expression);
+  const bool has_one_device = engine.devices().size() == 1 || engine.pinned_device();
+  if (has_one_device && team.size() == 1) return;
   std::set<const Storage*> counted;
   std::int64_t bytes = written_bytes;
   std::int64_t most_items = 0;
@@ -27,16 +30,32 @@ Schedule::Schedule(Engine& engine, const Expression& expression, const Domain& d
     most_items = items;
     largest_input_ = input;
   }
-  shares_.emplace(rates_of(engine.devices(), bytes > engine.resident_bytes()));
+  if (!has_one_device) shares_.emplace(rates_of(engine.devices(), bytes > engine.resident_bytes()));
 }
 
-std::size_t Schedule::owner_by_input(const Box& box) {
-  if (!largest_input_) return owner(turns_++);
+Owner Schedule::owner_of(std::int64_t turn, const Box& box) {
+  const std::optional<int> holder =
+      largest_input_
+          ? team_.holder(*expression_.inputs[*largest_input_].storage, domain_.layouts[*largest_input_], box)
+          : std::nullopt;
+  return {holder.value_or(team_.owner_of_turn(turn)), device_of(turn)};
+}
+
+Owner Schedule::owner_by_target(const Box& box, const TileOperand& target, std::int64_t chunk_items) {
+  const std::int64_t first = span_of(*target.layout, box).low;
+  Owner owner = owner_of(first / chunk_items, box);
+  if (team_.size() > 1 && target.holders != nullptr && target.holders->at(first).rank != no_rank)
+    owner.rank = target.holders->at(first).rank;
+  return owner;
+}
+
+Owner Schedule::owner_by_input(const Box& box) {
+  if (!largest_input_) return owner_of(turns_++, box);
   const Layout& layout = domain_.layouts[*largest_input_];
   const Span span = span_of(layout, box);
   const std::int64_t chunk_items = expression_.inputs[*largest_input_].storage->chunk_items();
   // A box that reaches far across the array belongs to no chunk.
-  return owner(span.high - span.low < 2 * chunk_items ? span.low / chunk_items : turns_++);
+  return owner_of(span.high - span.low < 2 * chunk_items ? span.low / chunk_items : turns_++, box);
 }
 
 bool Schedule::takes_side_queue(std::size_t device) {
@@ -51,25 +70,39 @@ bool Schedule::takes_side_queue(std::size_t device) {
   return true;
 }
 
-void Schedule::add(const Box& box, std::size_t device, Work work) {
-  if (box.extents == domain_.extents) return run(box, work);
-  Tile(engine_, *engine_.devices()[device]).fetch_ahead(expression_, domain_, box);
-  waiting_.emplace_back(box, std::move(work));
+void Schedule::add(const Box& box, Owner owner, Work work, std::function<void()> before) {
+  const bool is_own = owner.rank == team_.rank();
+  Turn turn{box, is_own ? std::move(work) : nullptr, std::move(before)};
+  if (box.extents == domain_.extents || (!is_own && waiting_.empty())) return run(turn);
+  waiting_.push_back(std::move(turn));
+  if (!is_own) return;
+  Tile(engine_, *engine_.devices()[owner.device]).fetch_ahead(expression_, domain_, box);
+  ++own_waiting_;
   // About six chunks on their way keep a link busy, and still leave most of the memory alone.
   const std::size_t ahead =
       std::clamp<std::size_t>(6 / std::max<std::size_t>(expression_.inputs.size(), 1), 1, 3);
-  if (waiting_.size() <= ahead * engine_.devices().size()) return;
-  run(waiting_.front().first, waiting_.front().second);
-  waiting_.pop_front();
+  while (own_waiting_ > ahead * engine_.devices().size()) run_next();
 }
 
 void Schedule::finish() {
-  for (; !waiting_.empty(); waiting_.pop_front()) run(waiting_.front().first, waiting_.front().second);
+  while (!waiting_.empty()) run_next();
 }
 
-void Schedule::run(const Box& box, const Work& work) {
-  progress_.start_tile(count_items(box.extents));
-  work(box);
+// The turns of others go at once, as the next one's owner may be waiting for what they pass on.
+void Schedule::run_next() {
+  --own_waiting_;
+  do {
+    run(waiting_.front());
+    waiting_.pop_front();
+  } while (!waiting_.empty() && !waiting_.front().work);
+}
+
+void Schedule::run(const Turn& turn) {
+  progress_.start_tile(count_items(turn.box.extents));
+  if (turn.before) turn.before();
+  if (!turn.work) return;
+  team_.serve();
+  turn.work(turn.box);
 }
 
 }  // namespace tilecl::detail

@@ -6,9 +6,15 @@
 
 #include "host/array/engine.hpp"
 #include "host/array/expression.hpp"
+#include "host/array/ranks/team.hpp"
 #include "host/array/shares.hpp"
 
 namespace tilecl::detail {
+
+struct Owner {
+  int rank = 0;
+  std::size_t device = 0;  ///< Of that rank, and known only to it.
+};
 
 /// Runs the tiles of one pass in order, each on its owner. It stays a few tiles behind those that it has been
 /// given, and meanwhile their inputs are on the way.
@@ -17,27 +23,41 @@ class Schedule {
   using Work = std::function<void(const Box& box)>;
 
   /// `written_bytes` is the size of what the pass stores.
-  Schedule(Engine& engine, const Expression& expression, const Domain& domain, std::int64_t written_bytes);
+  Schedule(Engine& engine, const Team& team, const Expression& expression, const Domain& domain,
+           std::int64_t written_bytes);
 
-  /// The number of the device that owns an array's chunk. It depends on sizes and tuning alone.
-  std::size_t owner(std::int64_t chunk) {
-    return shares_ ? shares_->owner(chunk) : engine_.pinned_device().value_or(0);
+  /// The number of this rank's device for an array's chunk. It depends on sizes and tuning alone.
+  std::size_t device_of(std::int64_t chunk) {
+    return shares_ ? shares_->owner(chunk / team_.size()) : engine_.pinned_device().value_or(0);
   }
+  /// The owner of the target's chunk. A rank that already holds the target, or else the largest input, goes
+  /// first.
+  Owner owner_by_target(const Box& box, const TileOperand& target, std::int64_t chunk_items);
   /// The owner of the chunk in which the largest input's part of the box starts; without one, the next in
   /// turn.
-  std::size_t owner_by_input(const Box& box);
+  Owner owner_by_input(const Box& box);
 
   /// Whether the device's next tile goes to its side queue. Every second one does, if tiles share no buffer.
   bool takes_side_queue(std::size_t device);
 
-  void add(const Box& box, std::size_t device, Work work);
+  /// Only the owner does the work, but every rank runs `before`.
+  void add(const Box& box, Owner owner, Work work, std::function<void()> before = {});
   /// Runs the tiles that are left.
   void finish();
 
  private:
-  void run(const Box& box, const Work& work);
+  struct Turn {
+    Box box;
+    Work work;  ///< Empty for another rank's.
+    std::function<void()> before;
+  };
+
+  Owner owner_of(std::int64_t turn, const Box& box);
+  void run(const Turn& turn);
+  void run_next();
 
   Engine& engine_;
+  const Team& team_;
   const Expression& expression_;
   const Domain& domain_;
   ProgressReporter::Pass progress_;
@@ -45,7 +65,8 @@ class Schedule {
   std::optional<std::size_t> largest_input_;
   std::int64_t turns_ = 0;
   std::vector<std::int64_t> tiles_of_device_;
-  std::list<std::pair<Box, Work>> waiting_;
+  std::list<Turn> waiting_;
+  std::size_t own_waiting_ = 0;
 };
 
 }  // namespace tilecl::detail

@@ -2,8 +2,7 @@
 
 #include <algorithm>
 
-#include <algorithm>
-
+#include "host/array/ranks/ranks.hpp"
 #include "host/array/types.hpp"
 
 namespace tilecl::detail {
@@ -21,10 +20,24 @@ Storage::Storage(std::shared_ptr<Engine> engine, DType dtype, std::int64_t size,
                  const std::shared_ptr<const runtime::Store>& home)
     : engine_(std::move(engine)), dtype_(dtype), size_(size), chunk_items_(engine_->chunk_items(dtype)) {
   if (!engine_->is_dry()) make_chunks(home);
+  enrol();
+}
+
+Storage::Storage(const Storage& other)
+    : engine_(other.engine_),
+      dtype_(other.dtype_),
+      size_(other.size_),
+      chunk_items_(other.chunk_items_),
+      writes_(other.writes_),
+      chunks_(other.chunks_),
+      whole_(other.whole_),
+      holdings_(other.holdings_) {
+  enrol();
 }
 
 Storage::~Storage() {
   engine_->locked([&] {
+    if (holdings_) engine_->ranks()->strike_off(holdings_->id, *this);
     chunks_.clear();
     whole_.reset();
   });
@@ -36,21 +49,34 @@ void Storage::make_chunks(const std::shared_ptr<const runtime::Store>& home) con
     refuse("storing {} items of {} passes the limit of 2**24 buffers; reduce or slice the array first", size_,
            name_of(dtype_));
   }
-  const std::uint64_t bytes = size_of(dtype_);
+  for (std::int64_t index = 0; index < chunk_count(); ++index)
+    chunks_.push_back(new_chunk(index, {home, index * chunk_items_ * size_of(dtype_)}));
+}
+
+std::shared_ptr<runtime::Chunk> Storage::new_chunk(std::int64_t index, runtime::Chunk::Home home) const {
+  const auto [begin, end] = stretch_of_chunk(index);
   const bool streams = size_ * item_bytes(dtype_) > engine_->resident_bytes();
-  for (std::int64_t first = 0; first < size_; first += chunk_items_) {
-    chunks_.push_back(std::make_shared<runtime::Chunk>(engine_->host_memory(),
-                                                       std::min(chunk_items_, size_ - first) * bytes,
-                                                       runtime::Chunk::Home{home, first * bytes}, streams));
-  }
+  return std::make_shared<runtime::Chunk>(engine_->host_memory(), (end - begin) * size_of(dtype_),
+                                          std::move(home), streams);
 }
 
 runtime::Chunk& Storage::chunk(std::int64_t index) const {
+  bring(stretch_of_chunk(index));
+  return held_chunk(index);
+}
+
+runtime::Chunk& Storage::held_chunk(std::int64_t index) const {
   restore_chunks();
   return *chunks_[index];
 }
 
 runtime::Buffer Storage::write_on(std::int64_t index, runtime::Device& device) {
+  bring(stretch_of_chunk(index));
+  claim(stretch_of_chunk(index));
+  return write_claimed_on(index, device);
+}
+
+runtime::Buffer Storage::write_claimed_on(std::int64_t index, runtime::Device& device) {
   restore_chunks();
   whole_.reset();
   std::shared_ptr<runtime::Chunk>& chunk = chunks_[index];
@@ -61,6 +87,7 @@ runtime::Buffer Storage::write_on(std::int64_t index, runtime::Device& device) {
 }
 
 void Storage::join_chunks(runtime::Device& device) {
+  bring({0, size_});
   const std::uint64_t chunk_bytes = chunk_items_ * size_of(dtype_);
   auto whole = std::make_shared<runtime::Chunk>(engine_->host_memory(), size_ * size_of(dtype_));
   const runtime::Buffer buffer = whole->write_on(device);
@@ -90,6 +117,7 @@ runtime::Buffer Storage::read_whole(runtime::Device& device) {
 runtime::Buffer Storage::write_whole(runtime::Device& device) {
   if (chunk_count() == 1) return write_on(0, device);
   if (!whole_) join_chunks(device);
+  claim(Stretch{0, size_});
   if (whole_.use_count() > 1) whole_ = whole_->clone(device);
   runtime::Buffer buffer = whole_->write_on(device);
   chunks_.clear();
@@ -115,6 +143,14 @@ void Storage::restore_chunks() const {
     chunks_.clear();
     throw;
   }
+}
+
+void Storage::leave_devices() {
+  for (std::int64_t index = 0; index < chunk_count(); ++index) {
+    if (runtime::Chunk& chunk = held_chunk(index); !chunk.is_unwritten())
+      chunks_[index] = new_chunk(index, chunk.home());
+  }
+  whole_.reset();
 }
 
 void Storage::fill(const runtime::Fill& source) {
@@ -144,7 +180,7 @@ runtime::Drain Storage::receiver() {
   };
 }
 
-void Storage::read(std::int64_t first, std::int64_t count, const runtime::Drain& drain) const {
+void Storage::read_held(std::int64_t first, std::int64_t count, const runtime::Drain& drain) const {
   const std::uint64_t bytes = size_of(dtype_);
   if (chunks_.empty()) return whole_->read(first * bytes, count * bytes, drain);
   ProgressReporter::Pass progress(engine_->progress(), count);
@@ -152,7 +188,7 @@ void Storage::read(std::int64_t first, std::int64_t count, const runtime::Drain&
     const std::int64_t within = (first + done) % chunk_items_;
     const std::int64_t items = std::min(count - done, chunk_items_ - within);
     progress.start_tile(items);
-    chunk((first + done) / chunk_items_)
+    held_chunk((first + done) / chunk_items_)
         .read(within * bytes, items * bytes,
               [&](std::uint64_t at, std::span<const std::byte> piece) { drain(done * bytes + at, piece); });
     done += items;
@@ -160,6 +196,7 @@ void Storage::read(std::int64_t first, std::int64_t count, const runtime::Drain&
 }
 
 void Storage::spoil() {
+  if (holdings_) holdings_->missing = {};
   whole_.reset();
   chunks_.clear();
   make_chunks(std::make_shared<SpoiltStore>());
@@ -167,7 +204,8 @@ void Storage::spoil() {
 
 TileOperand tile_operand(const Storage& storage, const Layout& layout) {
   storage.restore_chunks();
-  return {&layout, item_bytes(storage.dtype()), storage.chunk_count() > 1 ? storage.chunk_items() : 0};
+  return {&layout, item_bytes(storage.dtype()), storage.chunk_count() > 1 ? storage.chunk_items() : 0,
+          storage.holders()};
 }
 
 }  // namespace tilecl::detail

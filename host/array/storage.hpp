@@ -5,6 +5,9 @@
 #include <vector>
 
 #include "host/array/engine.hpp"
+#include "host/array/ranks/holdings.hpp"
+#include "host/array/ranks/link.hpp"
+#include "host/array/region.hpp"
 #include "runtime/chunk.hpp"
 
 namespace tilecl::detail {
@@ -16,7 +19,7 @@ class Storage {
   /// Its items are those of `home`, or, without one, undefined until they are written.
   Storage(std::shared_ptr<Engine> engine, DType dtype, std::int64_t size,
           const std::shared_ptr<const runtime::Store>& home = nullptr);
-  Storage(const Storage&) = default;
+  Storage(const Storage& other);
   Storage& operator=(const Storage&) = delete;
   ~Storage();
 
@@ -36,6 +39,9 @@ class Storage {
   /// Brings the chunks up to date. That takes room, so a pass calls it before it leases anything.
   void restore_chunks() const;
 
+  /// Keeps only the copies off the devices.
+  void leave_devices();
+
   /// Copies all the items from the host.
   void fill(const runtime::Fill& source);
   /// Gives a new storage its items: the caller hands them all to the result, in any order, before any use.
@@ -48,7 +54,35 @@ class Storage {
   /// After a write has failed halfway: makes every later read an error.
   void spoil();
 
+  // On a cluster, the calls above ask other ranks for the items that this one lacks, which works only during
+  // a pass. Those below let a pass move less.
+
+  /// Null unless all ranks know the storage.
+  const RankMap* holders() const { return holdings_ ? &holdings_->holders : nullptr; }
+  bool lacks(Stretch stretch) const { return holdings_ && holdings_->missing.has_any(stretch); }
+  /// Keeps a copy of those items.
+  void bring(Stretch stretch) const;
+  /// Only the items that this rank does not lack are right in it.
+  runtime::Chunk& held_chunk(std::int64_t index) const;
+  /// This rank has each of the pieces whole, or one other rank has.
+  std::vector<Piece> split_at_holders(const Region& region) const;
+  /// The packed items of such pieces of other ranks.
+  std::vector<Message> fetch(const std::vector<Region>& regions) const;
+  /// What fetch() gives another rank.
+  Message packed(const Region& region) const;
+
+  /// Makes this rank the holder of items that it is going to write through write_claimed_on().
+  void claim(const Region& region);
+  runtime::Buffer write_claimed_on(std::int64_t index, runtime::Device& device);
+  /// In step, after that rank has written them.
+  void pass_to(int rank, Stretch stretch);
+
  private:
+  void enrol();
+  void claim(Stretch stretch);
+  Stretch stretch_of_chunk(std::int64_t index) const;
+  void read_held(std::int64_t first, std::int64_t count, const runtime::Drain& drain) const;
+  std::shared_ptr<runtime::Chunk> new_chunk(std::int64_t index, runtime::Chunk::Home home) const;
   void make_chunks(const std::shared_ptr<const runtime::Store>& home) const;
   void join_chunks(runtime::Device& device);
 
@@ -59,6 +93,7 @@ class Storage {
   std::int64_t writes_ = 0;
   mutable std::vector<std::shared_ptr<runtime::Chunk>> chunks_;  ///< Empty while only `whole_` is up to date.
   mutable std::shared_ptr<runtime::Chunk> whole_;
+  mutable std::optional<Holdings> holdings_;
 };
 
 /// How a tiler sees an operand that lies in this storage.

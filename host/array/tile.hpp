@@ -9,6 +9,8 @@
 
 namespace tilecl::detail {
 
+class Team;
+
 /// The buffers of one tile on one device. Each operand is lent if it lies in one chunk and assembled
 /// otherwise; the kernel cannot tell. The bindings are the leases.
 class Tile {
@@ -37,6 +39,7 @@ class Tile {
   std::optional<std::int64_t> lendable(const Storage& storage, const Layout& layout, const Box& box,
                                        std::int64_t most_bytes);
   Binding assemble(const std::shared_ptr<Storage>& storage, const Layout& layout, const Box& box);
+  Binding assemble_from_ranks(const std::shared_ptr<Storage>& storage, const Layout& layout, const Box& box);
   void copy(const std::shared_ptr<Storage>& like, const std::vector<Axis>& axes, Binding from, Binding to);
 
   const Engine& engine_;
@@ -47,7 +50,7 @@ class Tile {
 };
 
 /// A tiler for the expression's inputs, to which the caller adds what it writes.
-Tiler tiler_for(const Engine& engine, const Expression& expression, const Domain& domain);
+Tiler tiler_for(const Engine& engine, const Team& team, const Expression& expression, const Domain& domain);
 /// Makes the tiler cut only between the form's packs.
 void suit(Tiler& tiler, const KernelForm& form);
 

@@ -8,6 +8,13 @@
 namespace tilecl::detail {
 namespace {
 
+/// The items around one that lie in its chunk and with its holder.
+Stretch cell_of(const TileOperand& operand, std::int64_t item) {
+  const std::int64_t start = item - item % operand.chunk_items;
+  const Stretch held = operand.holders != nullptr ? operand.holders->at(item).stretch : Stretch{0, INT64_MAX};
+  return {std::max(start, held.begin), std::min(start + operand.chunk_items, held.end)};
+}
+
 class Walk {
  public:
   Walk(const Tiler& tiler, Box box, const std::vector<Cut>& cuts, const Tiler::Visit& visit)
@@ -61,9 +68,9 @@ class Walk {
       const Span slab = span_of(*operand.layout, box_);
       const std::int64_t step = std::abs(stride);
       if (step <= slab.high - slab.low || step / sparsest > footprint(*operand.layout, box_)) continue;
-      if (slab.low / operand.chunk_items != slab.high / operand.chunk_items) return 0;
-      const std::int64_t room = stride > 0 ? operand.chunk_items - 1 - slab.high % operand.chunk_items
-                                           : slab.low % operand.chunk_items;
+      const Stretch cell = cell_of(operand, slab.low);
+      if (slab.high >= cell.end) return 0;
+      const std::int64_t room = stride > 0 ? cell.end - 1 - slab.high : slab.low - cell.begin;
       most = std::min(most, room / step + 1);
     }
     return most;

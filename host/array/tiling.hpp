@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "host/array/layout.hpp"
+#include "host/array/ranks/holdings.hpp"
 
 namespace tilecl::detail {
 
@@ -18,7 +19,8 @@ struct TileBudget {
 struct TileOperand {
   const Layout* layout = nullptr;
   std::int64_t item_bytes = 0;
-  std::int64_t chunk_items = 0;  ///< 0 if it has no chunk boundaries.
+  std::int64_t chunk_items = 0;      ///< 0 if it has no chunk boundaries.
+  const RankMap* holders = nullptr;  ///< Where these change counts as a chunk's end.
 };
 
 /// What a walk does with an axis.

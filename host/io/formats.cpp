@@ -4,6 +4,7 @@
 #include <map>
 
 #include "host/array/node.hpp"
+#include "host/array/ranks/team.hpp"
 #include "host/array/shape.hpp"
 #include "host/io/loading.hpp"
 #include "host/io/patterns.hpp"
@@ -133,8 +134,10 @@ void check_output(const Saved& saved, const path& path) {
         ->notice(fmt::format("{} gets the codes; only a .csv holds their labels", path.string()));
 }
 
-void write_draft(const std::vector<Saved>& arrays, const runtime::DraftFile& draft) {
-  switch (output_format(draft.file().name())) {
+namespace {
+
+void write_format(Format format, const std::vector<Saved>& arrays, const runtime::DraftFile& draft) {
+  switch (format) {
     case Format::npy:
       return write_npy(arrays[0], draft.file());
     case Format::hdf5:
@@ -150,14 +153,44 @@ void write_draft(const std::vector<Saved>& arrays, const runtime::DraftFile& dra
   }
 }
 
+/// Makes the first rank's draft that of all. They may reach its folder by different paths.
+void share_draft(Engine& engine, runtime::DraftFile& draft) {
+  on_one_rank(engine, [&] { draft.seal(); });
+  const Message name = from_all_ranks(engine, message_of(draft.hidden().filename().native()))[0];
+  as_team(engine, [&](const Team& team) {
+    if (team.rank() > 0)
+      draft.join(draft.target().parent_path() /
+                 std::string(reinterpret_cast<const char*>(name.data()), name.size()));
+  });
+}
+
+}  // namespace
+
+void write_draft(const std::vector<Saved>& arrays, runtime::DraftFile& draft) {
+  const Format format = output_format(draft.file().name());
+  Engine& engine = *engine_of(arrays[0].items);
+  if (!engine.is_shared()) return write_format(format, arrays, draft);
+  engine.locked([&] {
+    if (format != Format::npy && format != Format::raw)
+      return on_one_rank(engine, [&] { write_format(format, arrays, draft); });
+    share_draft(engine, draft);
+    write_format(format, arrays, draft);
+    together(engine, [&] { draft.seal(); });
+  });
+}
+
 }  // namespace detail
 
 using namespace detail;
 
 Array load(const Context& context, const std::filesystem::path& path, const LoadOptions& options) {
   Engine& engine = *engine_of(context);
-  return engine.locked(
-      [&] { return read_members(engine, path, options, nullptr).on(context, options.dtype); });
+  std::optional<Array> loaded;
+  engine.locked([&] {
+    together(engine,
+             [&] { loaded = read_members(engine, path, options, nullptr).on(context, options.dtype); });
+  });
+  return *loaded;
 }
 
 Sparse load_sparse(const Context& context, const std::filesystem::path& path, const LoadOptions& options) {
@@ -181,13 +214,15 @@ Categories load_categories(const Context& context, const std::vector<TableFile>&
 }
 
 void save(const Array& x, const std::filesystem::path& path, const SaveOptions& options) {
-  guarded([&] {
+  Engine& engine = *engine_of(x);
+  const auto write = [&] {
     const std::vector<Saved> arrays{{x, options}};
     check_output(arrays[0], path);
     runtime::DraftFile draft(path);
     write_draft(arrays, draft);
-    draft.publish();
-  });
+    on_one_rank(engine, [&] { draft.publish(); });
+  };
+  guarded([&] { together(engine, write); });
 }
 
 }  // namespace tilecl

@@ -20,6 +20,6 @@ bool has_keys(const std::filesystem::path& path);
 void check_output(const Saved& saved, const std::filesystem::path& path);
 
 /// Writes checked arrays into a draft, in the format that the draft's name asks for.
-void write_draft(const std::vector<Saved>& arrays, const runtime::DraftFile& draft);
+void write_draft(const std::vector<Saved>& arrays, runtime::DraftFile& draft);
 
 }  // namespace tilecl::detail

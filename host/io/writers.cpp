@@ -9,7 +9,8 @@
 namespace tilecl::detail {
 
 void write_items_at(const Array& x, const runtime::File& file, std::uint64_t start) {
-  read_items(x, [&](std::uint64_t at, std::span<const std::byte> piece) { file.write(start + at, piece); });
+  read_own_items(x,
+                 [&](std::uint64_t at, std::span<const std::byte> piece) { file.write(start + at, piece); });
 }
 
 void in_order(const Array& x, DType dtype, std::int64_t run,

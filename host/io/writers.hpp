@@ -26,7 +26,7 @@ void write_hdf5(const std::vector<Saved>& datasets, const runtime::DraftFile& dr
 void check_png(const Saved& saved);
 void check_table(const Saved& saved);
 
-/// Writes the items in C order from `start` on.
+/// Writes the items in C order from `start` on. Each rank writes its part.
 void write_items_at(const Array& x, const runtime::File& file, std::uint64_t start);
 
 /// Hands over the items as `dtype`, in C order and in whole runs of `run` items.

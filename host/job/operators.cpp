@@ -9,6 +9,7 @@
 #include <tilecl/reshape.hpp>
 
 #include "host/array/node.hpp"
+#include "host/array/ranks/team.hpp"
 #include "host/array/shape.hpp"
 #include "host/job/coerce.hpp"
 #include "host/ops/elementwise.hpp"
@@ -130,14 +131,15 @@ Value attribute_of(const Context& context, const Value& owner, std::string_view 
 }
 
 Value device_attribute(const Context& context, std::string_view name) {
-  const Engine& engine = *engine_of(context);
+  Engine& engine = *engine_of(context);
   if (name == "fp64" && !(engine.is_dry() && engine.has_fp64())) return engine.has_fp64();
   if (engine.is_dry()) throw ValueUnknown{};
   // With several devices, what all of them can give.
   const auto member = name == "max_group"     ? &DeviceInfo::max_group
                       : name == "local_bytes" ? &DeviceInfo::local_bytes
                                               : &DeviceInfo::compute_units;
-  return std::ranges::min(context.devices(), {}, member).*member;
+  const auto own = static_cast<std::int64_t>(std::ranges::min(context.devices(), {}, member).*member);
+  return engine.locked([&] { return least_of_ranks(engine, own); });
 }
 
 Index index_from(const Context& context, const Value& value) {

@@ -1,6 +1,7 @@
 #include "host/job/run.hpp"
 
 #include "host/array/node.hpp"
+#include "host/array/ranks/team.hpp"
 #include "host/io/formats.hpp"
 #include "host/job/coerce.hpp"
 #include "host/job/job_files.hpp"
@@ -112,7 +113,7 @@ class Run {
     if (options_.on_results) options_.on_results(results_);
     context_.finish();
     engine_of(context_)->monitor().check();
-    outputs_.publish();
+    on_one_rank(*engine_of(context_), [&] { outputs_.publish(); });
   }
 
   const JobPlan& plan_;
@@ -130,7 +131,10 @@ class Run {
 }  // namespace
 
 Values run_job(const JobPlan& plan, const Context& context, const Values& given, const RunOptions& options) {
-  return at_place(plan.label, [&] { return Run(plan, context, given, options).run(); });
+  Values results;
+  together(*engine_of(context),
+           [&] { results = at_place(plan.label, [&] { return Run(plan, context, given, options).run(); }); });
+  return results;
 }
 
 }  // namespace tilecl::detail

@@ -17,11 +17,12 @@ void StepWatch::profile(const std::string& label, const std::function<void()>& w
   StepProfile& total = totals_[place];
   total.seconds += std::chrono::duration<double>(Clock::now() - start).count();
   const Statistics after = context_.statistics();
-  for (const auto count :
-       {&Statistics::launches, &Statistics::builds, &Statistics::uploaded_bytes,
-        &Statistics::downloaded_bytes, &Statistics::kernel_bytes, &Statistics::spilled_bytes}) {
+  for (const auto count : {&Statistics::launches, &Statistics::builds, &Statistics::uploaded_bytes,
+                           &Statistics::downloaded_bytes, &Statistics::kernel_bytes,
+                           &Statistics::spilled_bytes, &Statistics::sent_bytes}) {
     total.statistics.*count += after.*count - before.*count;
   }
+  total.statistics.waited_seconds += after.waited_seconds - before.waited_seconds;
   total.statistics.peak_device_bytes = after.peak_device_bytes;
   if (place > 0) return;
   for (const StepProfile& step : std::exchange(totals_, {})) options_.on_step(step);

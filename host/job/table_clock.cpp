@@ -1,6 +1,7 @@
 #include <chrono>
 
 #include "host/array/node.hpp"
+#include "host/array/ranks/team.hpp"
 #include "host/job/table.hpp"
 
 namespace tilecl::detail {
@@ -15,7 +16,11 @@ Value call_clock(const Call& call) {
     if (variable.second) compute_lazy(*variable.second);
   }
   call.context().finish();
-  return std::chrono::duration<double>(Clock::now() - origin).count();
+  // All ranks take the latest reading, so that they branch alike.
+  Engine& engine = *engine_of(call.context());
+  const std::int64_t ticks = (Clock::now() - origin).count();
+  const Clock::duration latest(-engine.locked([&] { return least_of_ranks(engine, -ticks); }));
+  return std::chrono::duration<double>(latest).count();
 }
 
 }  // namespace

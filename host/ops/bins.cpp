@@ -46,8 +46,10 @@ class DeviceTotals {
   std::optional<Array>& of(const PackTile& tile) { return totals_[*tile.engine.pinned_device()]; }
 
   Array sum(const Array& like, std::int64_t count, DType dtype) const {
+    std::vector<Array> own;
+    for (const auto& entry : totals_) own.push_back(*entry.second);
     std::optional<Array> all;
-    for (const auto& entry : totals_) all = all ? *all + *entry.second : *entry.second;
+    for (const Array& total : published(engine_of(like), own)) all = all ? *all + total : total;
     return all ? *all : zeros(like.context(), {count}, dtype);
   }
 
@@ -197,8 +199,11 @@ Array counts_by_id(const Array& ids, std::int64_t count) {
 }
 
 Array sums_by_id(const Array& ids, const Array& values, std::int64_t count) {
-  if (!engine_of(ids)->is_dry() &&
-      count > most_unsorted_bins(*engine_of(ids)->devices()[0], values.dtype())) {
+  Engine& engine = *engine_of(ids);
+  const auto most_bins = [&] {
+    return least_of_ranks(engine, most_unsorted_bins(*engine.devices()[0], values.dtype()));
+  };
+  if (!engine.is_dry() && count > engine.locked(most_bins)) {
     const Shape shape = broadcast_shapes("the weights", ids.shape(), values.shape());
     const auto line = [&](const Array& x) {
       return reshape(broadcast_to("the weights", x, shape), {count_items(shape)});

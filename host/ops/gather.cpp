@@ -64,9 +64,10 @@ void scatter(Storage& target, const Array& addresses, const Array& values) {
   Engine& engine = *engine_of(addresses);
   target.restore_chunks();
   const std::int64_t items = std::min(target.chunk_items(), engine.chunk_items(DType::uint32));
-  // A tile may write any chunk, and on several devices the chunks would travel for every tile.
+  // A tile may write any chunk, and on several devices or ranks the chunks would travel for every tile.
   const Engine::Pin pin(engine, engine.pinned_device().value_or(0));
-  for_each_tile(engine, in_c_order(keyed("an assignment", values, addresses)), [&](PackTile& tile) {
+  const PackWork work = in_c_order(keyed("an assignment", values, addresses));
+  const auto scatter_tile = [&](PackTile& tile) {
     const runtime::Buffer winners =
         values.size() > 1 ? tile.device.allocate(std::min(items, target.size()) * sizeof(std::uint32_t))
                           : nullptr;
@@ -83,7 +84,8 @@ void scatter(Storage& target, const Array& addresses, const Array& values) {
         });
       }
     }
-  });
+  };
+  on_one_rank(engine, [&] { for_each_tile(engine, work, scatter_tile); });
 }
 
 }  // namespace tilecl::detail

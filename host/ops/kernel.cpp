@@ -6,6 +6,7 @@
 #include <tilecl/elementwise.hpp>
 
 #include "host/array/evaluate.hpp"
+#include "host/array/ranks/team.hpp"
 #include "host/array/shape.hpp"
 #include "host/array/storage.hpp"
 #include "runtime/text.hpp"
@@ -212,14 +213,16 @@ void KernelState::run(const Launch& launch, const std::vector<Argument>& given) 
   const std::uint64_t bytes = call.check_room(device);
   const Engine::Pin pin(engine(), device_number);
   call.store();
-  const runtime::Arguments arguments = call.lease(device, bytes > device.limits().memory / 4);
-  const std::uint64_t launches = device.counters().launches;
-  try {
-    device.launch(*kernel, range, arguments, bytes);
-  } catch (...) {
-    if (device.counters().launches != launches) call.spoil();
-    throw;
-  }
+  on_one_rank(engine(), [&] {
+    const runtime::Arguments arguments = call.lease(device, bytes > device.limits().memory / 4);
+    const std::uint64_t launches = device.counters().launches;
+    try {
+      device.launch(*kernel, range, arguments, bytes);
+    } catch (...) {
+      if (device.counters().launches != launches) call.spoil();
+      throw;
+    }
+  });
   call.finish(engine().on_kernel_write);
 }
 

@@ -151,6 +151,17 @@ class States : public HostStates {
     }
   }
 
+  std::span<const std::byte> bytes() const override { return std::as_bytes(std::span(states_)); }
+
+  void merge_all(std::span<const std::byte> others) override {
+    for (typename OnHost::State& state : states_) {
+      typename OnHost::State other;
+      std::memcpy(&other, others.data(), sizeof other);
+      state = reducer_.merge(state, other);
+      others = others.subspan(sizeof other);
+    }
+  }
+
   Scalar finish(std::int64_t output, double ddof) const override {
     const auto value = reducer_.finish(states_[output], ddof);
     Scalar result{result_};

@@ -3,6 +3,7 @@
 #include <tilecl/reshape.hpp>
 #include <tilecl/scan.hpp>
 
+#include "host/array/evaluate.hpp"
 #include "host/array/fold_pass.hpp"
 #include "host/array/fuse.hpp"
 #include "host/array/map_kernel.hpp"
@@ -27,17 +28,19 @@ struct Scanner {
 /// Scans the tiles of one pass, and carries the states from each to the next.
 class TileScan {
  public:
-  TileScan(const Scanner& scanner, bool is_exclusive, const PackWork& work, std::size_t axis)
-      : scanner_(scanner), is_exclusive_(is_exclusive), work_(work), axis_(axis) {}
+  TileScan(const Scanner& scanner, bool is_exclusive, const PackWork& work, std::size_t axis, Relay& relay)
+      : scanner_(scanner), is_exclusive_(is_exclusive), work_(work), axis_(axis), relay_(relay) {}
 
   void operator()(PackTile& tile) {
-    const std::shared_ptr<runtime::Chunk> before = std::exchange(carry_, nullptr);
-    const runtime::Buffer earlier = before ? before->read_on(tile.device) : nullptr;
+    const runtime::Buffer earlier =
+        tile.box.first[axis_] > 0 ? whole_storage(relay_.take())->read_whole(tile.device) : nullptr;
     runtime::Buffer later;
     if (tile.box.first[axis_] + tile.box.extents[axis_] < work_.domain.extents[axis_]) {
       const std::int64_t states = count_items(tile.box.extents) / tile.box.extents[axis_];
-      carry_ = std::make_shared<runtime::Chunk>(tile.engine.host_memory(), states * scanner_.state_bytes);
-      later = carry_->write_on(tile.device);
+      const Array carry = uninitialised(
+          relay_.engine(), {divide_up<std::int64_t>(states * scanner_.state_bytes, 8)}, DType::uint64);
+      later = whole_storage(carry)->write_whole(tile.device);
+      relay_.give(carry);
     }
     work_.row_axis ? down_columns(tile, earlier, later) : along_rows(tile, earlier, later);
   }
@@ -98,7 +101,7 @@ class TileScan {
   bool is_exclusive_;
   const PackWork& work_;
   std::size_t axis_;
-  std::shared_ptr<runtime::Chunk> carry_;
+  Relay& relay_;
 };
 
 /// The order in which the input holds its axes, unless too few items lie side by side across the scanned one.
@@ -141,7 +144,8 @@ Array scanned(std::string_view name, const Array& x, const ScanOptions& options,
       work.row_axis = along;
       work.scratch_bytes = scanner.state_bytes;
     }
-    for_each_tile(*engine, work, TileScan(scanner, options.exclusive, work, along));
+    Relay relay(engine);
+    for_each_tile(*engine, work, TileScan(scanner, options.exclusive, work, along, relay), &relay);
     return make_array(engine, Expression::load(items.shape(), {work.target, layout}));
   });
 }

@@ -7,6 +7,7 @@
 #include <tilecl/reshape.hpp>
 
 #include "host/array/evaluate.hpp"
+#include "host/array/fold_pass.hpp"
 #include "host/array/fuse.hpp"
 #include "host/array/map_kernel.hpp"
 #include "host/array/pack_pass.hpp"
@@ -76,13 +77,12 @@ class SegmentWindow {
         offsets_(offsets),
         reducer_(reducer),
         count_(offsets.size() - 1),
-        columns_(rows.shape()[1]),
-        result_(uninitialised(engine_of(rows), {count_, columns_}, rows.dtype())) {}
+        columns_(rows.shape()[1]) {}
 
   Array run() {
     if (rows_.size() == 0)
       return make_array(engine_of(rows_),
-                        Expression::constant(result_.shape(), reducer_.host_states(1)->finish(0, 0)));
+                        Expression::constant({count_, columns_}, reducer_.host_states(1)->finish(0, 0)));
     whole_storage(offsets_);
     PackWork work = in_c_order(expression_of(rows_));
     if (columns_ > 1) {
@@ -93,12 +93,16 @@ class SegmentWindow {
       work.lanes = {1};
     }
     for_each_tile(*engine_of(rows_), work, [this](PackTile& tile) { run_tile(tile); });
-    return result_;
+    // Each rank has reduced its own rows.
+    const std::vector<Array> parts = published(engine_of(rows_), results_);
+    return parts.size() == 1 ? parts[0] : fold(stack(parts), {true, false, false}, reducer_);
   }
 
   /// False unless the kernels have seen that the offsets rise and lie within the rows. It waits for them.
   bool has_good_offsets() const {
-    return verdict_ && std::ranges::count(verdict_->bytes(), std::byte{}) == sizeof(std::uint32_t);
+    const bool is_good =
+        verdict_ && std::ranges::count(verdict_->bytes(), std::byte{}) == sizeof(std::uint32_t);
+    return least_of_ranks(*engine_of(rows_), is_good ? 1 : 0) == 1;
   }
 
  private:
@@ -122,7 +126,9 @@ class SegmentWindow {
     const std::int64_t share = divide_up(steps, std::max<std::int64_t>(std::min(wanted, most), 1));
     const std::int64_t spans = divide_up(steps, share);
 
-    const runtime::Buffer results = whole_storage(result_)->write_whole(device);
+    const bool adds = !results_.empty();
+    if (!adds) results_.push_back(uninitialised(engine_of(rows_), {count_, columns_}, rows_.dtype()));
+    const runtime::Buffer results = whole_storage(results_[0])->write_whole(device);
     const runtime::Buffer open_states = device.allocate(spans * columns_ * reducer_.state_bytes);
     const runtime::Buffer open_segments = device.allocate(spans * sizeof(std::uint32_t));
     const runtime::Buffer offsets = whole_storage(offsets_)->read_whole(device);
@@ -133,7 +139,7 @@ class SegmentWindow {
     for (const std::int64_t number : {tile.box.extents[0], count_, share, columns_})
       arguments.add<std::uint32_t>(number);
     arguments.add(results);
-    arguments.add<std::uint32_t>(tile.box.first[0] > 0);
+    arguments.add<std::uint32_t>(adds);
     arguments.add(open_states);
     arguments.add(open_segments);
     arguments.add(is_bad);
@@ -153,7 +159,7 @@ class SegmentWindow {
   const Reducer& reducer_;
   std::int64_t count_;
   std::int64_t columns_;
-  Array result_;
+  std::vector<Array> results_;  ///< One, once this rank has had a tile.
   std::shared_ptr<runtime::Readback> verdict_;
 };
 

@@ -9,6 +9,7 @@
 #include <tilecl/scan.hpp>
 #include <tilecl/select.hpp>
 
+#include "host/array/evaluate.hpp"
 #include "host/array/fuse.hpp"
 #include "host/array/map_pass.hpp"
 #include "host/array/shape.hpp"
@@ -33,6 +34,7 @@ class Compaction {
   }
 
   Array run() {
+    if (engine_->is_shared()) return run_on_ranks();
     for_each_tile(*engine_, work_, [this](PackTile& tile) {
       start(tile);
       // Counts are read a tile later, so that no device waits for the host.
@@ -53,7 +55,30 @@ class Compaction {
     std::shared_ptr<Storage> values;
     std::shared_ptr<runtime::Readback> count;
     std::size_t device;
+    Shape place;  ///< Of its tile.
+
+    Expression kept() const {
+      std::uint32_t items = 0;
+      std::memcpy(&items, count->bytes().data(), sizeof items);
+      return Expression::load({items}, {values, {0, {1}}});
+    }
   };
+
+  /// No piece knows its place before all the ranks have counted.
+  Array run_on_ranks() {
+    std::vector<Posting> own;
+    for_each_tile(*engine_, work_, [&](PackTile& tile) {
+      start(tile);
+      own.push_back({pieces_.back().place, make_array(engine_, pieces_.back().kept())});
+      whole_storage(own.back().items);
+      pieces_.clear();
+    });
+    std::vector<Posting> all = published(engine_, std::move(own));
+    for (Posting& piece : all) piece.place = {std::exchange(count_, count_ + piece.items.size())};
+    result_ = std::make_shared<Storage>(engine_, dtype_, count_);
+    put_together(result_, {count_}, all);
+    return make_array(engine_, stored({count_}, result_));
+  }
 
   void start(PackTile& tile) {
     const auto values = std::make_shared<Storage>(engine_, dtype_, count_items(tile.box.extents));
@@ -67,25 +92,24 @@ class Compaction {
                        arguments.add(values->write_on(0, tile.device));
                        arguments.add(count);
                      }});
-    pieces_.push_back(
-        {values, tile.device.read_later(count, sizeof(std::uint32_t)), *engine_->pinned_device()});
+    pieces_.push_back({values, tile.device.read_later(count, sizeof(std::uint32_t)),
+                       *engine_->pinned_device(), tile.box.first});
     tile.release();
   }
 
   void append_until(std::size_t left) {
     for (; pieces_.size() > left; pieces_.pop_front()) {
       const Piece& piece = pieces_.front();
-      std::uint32_t count = 0;
-      std::memcpy(&count, piece.count->bytes().data(), sizeof count);
+      const Expression kept = piece.kept();
       if (piece.values->size() == size_) {
         result_ = piece.values;
       } else {
         // Chunks take no memory until they are written.
         if (!result_) result_ = std::make_shared<Storage>(engine_, dtype_, size_);
         const Engine::Pin pin(*engine_, piece.device);
-        map_into(*engine_, Expression::load({count}, {piece.values, {0, {1}}}), result_, {count_, {1}});
+        map_into(*engine_, kept, result_, {count_, {1}});
       }
-      count_ += count;
+      count_ += kept.shape[0];
     }
   }
 

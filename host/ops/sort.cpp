@@ -10,6 +10,7 @@
 #include "host/array/evaluate.hpp"
 #include "host/array/exchange_pass.hpp"
 #include "host/array/fuse.hpp"
+#include "host/array/ranks/team.hpp"
 #include "host/array/shape.hpp"
 #include "host/ops/piece_sort.hpp"
 #include "host/ops/radix_sort.hpp"
@@ -26,7 +27,7 @@ bool fits_at_once(const Array& keys, std::int64_t payload_bytes) {
   const Engine& engine = *engine_of(keys);
   const std::int64_t widest = std::max(item_bytes(keys.dtype()), payload_bytes);
   if (keys.size() <= std::min(engine.chunk_items(keys.dtype()), engine.chunk_bytes() / widest)) return true;
-  return engine.devices().size() == 1 && keys.size() <= engine.tile_budget().items &&
+  return !engine.is_shared() && engine.devices().size() == 1 && keys.size() <= engine.tile_budget().items &&
          keys.size() * widest <= static_cast<std::int64_t>(engine.devices()[0]->limits().alloc) &&
          5 * keys.size() * (item_bytes(keys.dtype()) + payload_bytes) <= engine.memory_bytes();
 }
@@ -35,7 +36,7 @@ bool fits_at_once(const Array& keys, std::int64_t payload_bytes) {
 void sort_line(std::vector<Array>& lines, const KeyOrder& order, bool adds_positions) {
   const Array& keys = lines[0];
   if (fits_at_once(keys, adds_positions ? 4 : lines.size() > 1 ? item_bytes(lines[1].dtype()) : 0))
-    return radix_sort(lines, order, adds_positions);
+    return on_one_rank(lines, [&] { radix_sort(lines, order, adds_positions); });
   if (adds_positions)
     lines.push_back(
         arange(keys.context(), keys.size(), keys.size() <= UINT32_MAX ? DType::uint32 : DType::int64));
@@ -56,15 +57,19 @@ Array sorted_rows(const Array& table, const KeyOrder& order, bool gives_position
   };
   const DType dtype = gives_positions ? DType::int64 : table.dtype();
   // Merges take a pass for each doubling, and a radix sort several launches for each row.
-  const std::int64_t merged_length =
-      engine->devices()[0]->tuning().merged_length * std::min<std::int64_t>(rows, 16);
+  const std::int64_t merged_length = least_of_ranks(*engine, engine->devices()[0]->tuning().merged_length) *
+                                     std::min<std::int64_t>(rows, 16);
   if (length > std::min({merged_length, engine->chunk_items(dtype), engine->chunk_items(table.dtype())})) {
     if (rows == 1) return result_of(sort_line, table[0]);
     Array result = uninitialised(engine, table.shape(), dtype);
     for (std::int64_t row = 0; row < rows; ++row) result.assign({row}, result_of(sort_line, table[row]));
     return result;
   }
-  if (fits_at_once(table, gives_positions ? 4 : 0)) return result_of(sort_rows, table);
+  if (fits_at_once(table, gives_positions ? 4 : 0)) {
+    std::vector<Array> whole{table};
+    on_one_rank(whole, [&] { whole[0] = result_of(sort_rows, table); });
+    return whole[0];
+  }
   const std::vector<Array> arrays{table, zeros_like(table, dtype)};
   return map_blocks(arrays, plan_blocks(arrays, 0, 0),
                     [&](std::vector<Array>& parts, std::int64_t /*start*/) {
@@ -90,6 +95,13 @@ Array sorted_along(std::string_view name, const Array& x, const SortOptions& opt
   return transpose(reshape(rows, turned.shape()), swap);
 }
 
+/// For segments that fit a buffer together.
+Array sort_few_segments(const Array& x, const Array& offsets, const KeyOrder& order) {
+  std::vector<Array> lines{x};
+  on_one_rank(lines, [&] { lines[0] = sort_segments(x, offsets, order); });
+  return lines[0];
+}
+
 /// Takes the segments in runs that fit a buffer; one that is longer is a line of its own.
 Array sort_segments_in_runs(const Array& x, const Array& offsets, const KeyOrder& order) {
   const std::int64_t room = engine_of(x)->chunk_items(DType::int64);
@@ -101,8 +113,9 @@ Array sort_segments_in_runs(const Array& x, const Array& offsets, const KeyOrder
         std::max<std::int64_t>(count_nonzero(next <= start + room).item<std::int64_t>() - 1, 1);
     const Slice part{start, next[count].item<std::int64_t>()};
     if (*part.stop - start > 1) {
-      result.assign({part}, count == 1 ? reshape(sorted_rows(x[{NewAxis{}, part}], order, false), {-1})
-                                       : sort_segments(x[part], next[Slice{0, count + 1}] - start, order));
+      result.assign({part}, count == 1
+                                ? reshape(sorted_rows(x[{NewAxis{}, part}], order, false), {-1})
+                                : sort_few_segments(x[part], next[Slice{0, count + 1}] - start, order));
     }
     first += count;
   }
@@ -146,7 +159,8 @@ Array segment_sort(const Array& x, const Array& offsets, bool descending) {
   if (x.size() == 0 || bounds.segments() == 0) return x;
   return engine->locked([&] {
     const bool fits = std::max(x.size(), offsets.size()) <= engine->chunk_items(DType::int64);
-    return fits ? sort_segments(x, bounds.values(), order) : sort_segments_in_runs(x, bounds.values(), order);
+    return fits ? sort_few_segments(x, bounds.values(), order)
+                : sort_segments_in_runs(x, bounds.values(), order);
   });
 }
 

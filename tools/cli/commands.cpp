@@ -32,17 +32,26 @@ tilecl::ContextOptions options_for(const Request& request, Terminal& terminal) {
   tilecl::ContextOptions options{.device = request.device,
                                  .limits = fmt::format("{}", fmt::join(request.limits, ",")),
                                  .on_notice = [&](std::string_view text) { terminal.note(text); },
-                                 .trace = !request.trace.empty()};
-  if (Terminal::can_draw())
+                                 .trace = !request.trace.empty(),
+                                 .cluster = request.cluster};
+  if (!request.speaks()) options.on_notice = nullptr;
+  if (request.speaks() && Terminal::can_draw())
     options.on_progress = [&](const tilecl::Progress& progress) { terminal.show(progress); };
   return options;
+}
+
+/// Later ranks put their number before the ending.
+std::filesystem::path trace_path(const Request& request) {
+  std::filesystem::path path = request.trace;
+  if (path.empty() || request.speaks()) return path;
+  return path.replace_extension(fmt::format("{}{}", request.cluster->rank(), path.extension().string()));
 }
 
 /// A context that draws its progress, can be interrupted, and leaves a trace if one was asked for.
 class Workspace {
  public:
   explicit Workspace(const Request& request)
-      : trace_(request.trace), context_(options_for(request, terminal_)), guard_(context_) {
+      : trace_(trace_path(request)), context_(options_for(request, terminal_)), guard_(context_) {
     // A path that cannot be written should cost none of the work.
     write_trace();
   }
@@ -68,7 +77,7 @@ class Workspace {
     if (!trace_.empty()) context_.write_trace(trace_);
   }
 
-  std::string trace_;
+  std::filesystem::path trace_;
   Terminal terminal_;
   tilecl::Context context_;
   InterruptGuard guard_;
@@ -134,9 +143,7 @@ std::string evaluated(const Request& request, const tilecl::Context& context) {
   return text;
 }
 
-}  // namespace
-
-std::string run(const Request& request) {
+std::string run_job(const Request& request) {
   const tilecl::Job job = job_for(request);
   Workspace workspace(request);
   std::vector<tilecl::StepProfile> steps;
@@ -148,8 +155,18 @@ std::string run(const Request& request) {
     pass_point_of_no_return();
   };
   workspace.run([&] { return job.run(workspace.context(), {}, options); });
-  if (request.profile) std::cerr << profile_table(workspace.context(), steps);
+  const std::string table = request.profile ? profile_table(workspace.context(), steps) : "";
+  if (request.speaks()) std::cerr << table;
   return text;
+}
+
+}  // namespace
+
+std::string run(const Request& request) {
+  if (!request.cluster) return run_job(request);
+  std::string text;
+  request.cluster->together([&] { text = run_job(request); });
+  return request.speaks() ? text : "";
 }
 
 std::string check(const Request& request) {

@@ -1,6 +1,8 @@
 #pragma once
 
+#include <optional>
 #include <string>
+#include <tilecl/cluster.hpp>
 #include <vector>
 
 namespace cli {
@@ -12,6 +14,10 @@ struct Request {
   bool json = false;
   std::string trace;
   bool profile = false;
+  std::optional<tilecl::Cluster> cluster;  ///< With --mpi.
+
+  /// Only the first rank prints.
+  bool speaks() const { return !cluster || cluster->rank() == 0; }
 
   std::string job;
   std::vector<std::string> params;  ///< name=value, as are the next two.

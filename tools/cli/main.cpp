@@ -45,8 +45,7 @@ std::vector<std::string> reversed_words(int count, char** arguments) {
   return words;
 }
 
-int dispatch(int count, char** arguments) {
-  cli::Request request;
+int dispatch(int count, char** arguments, cli::Request& request) {
   CLI::App app("Runs NumPy-style expressions and JSON jobs on any OpenCL device.", "tilecl");
   app.set_version_flag("--version", "tilecl " + std::string(tilecl::version()));
   add_device_options(app, request);
@@ -66,6 +65,8 @@ int dispatch(int count, char** arguments) {
     command->add_option("--trace", request.trace, "Writes a timeline that Perfetto opens")->type_name("FILE");
   run->add_flag("--profile", request.profile,
                 "Prints each step's time, launches and bytes on standard error");
+  bool uses_mpi = false;
+  run->add_flag("--mpi", uses_mpi, "Shares the work among the ranks that mpirun has started");
   eval->add_option("EXPRESSION", request.expression)->required();
   eval->add_option("BINDINGS", request.bindings, "NAME=PATH or NAME=NUMBER for each name in it");
   eval->add_option("-o,--output", request.output, "Saves the result in this file");
@@ -78,6 +79,7 @@ int dispatch(int count, char** arguments) {
     return app.exit(error) == 0 ? 0 : usage_status;
   }
 
+  if (uses_mpi) request.cluster = tilecl::Cluster::world();
   if (*run) std::cout << cli::run(request);
   if (*eval) std::cout << cli::eval(request);
   if (*check) std::cout << cli::check(request);
@@ -103,10 +105,11 @@ int main(int count, char** arguments) {
   // A limit on file sizes should be an error with a message, as a full disk is.
   std::signal(SIGXFSZ, SIG_IGN);
   cli::watch_for_interrupts();
+  cli::Request request;
   try {
-    return dispatch(count, arguments);
+    return dispatch(count, arguments, request);
   } catch (const tilecl::Error& error) {
-    std::cerr << "tilecl: " << error.what() << '\n';
+    if (request.speaks()) std::cerr << "tilecl: " << error.what() << '\n';
     cli::honour_interrupt();
     return static_cast<int>(error.kind());
   } catch (const std::exception& error) {

@@ -28,10 +28,24 @@ double copy_rate(const tilecl::Context& context) {
 
 double megabytes(std::uint64_t bytes) { return static_cast<double>(bytes) / 1e6; }
 
+std::string rank_table(const std::vector<tilecl::Statistics>& ranks) {
+  std::string text =
+      fmt::format("The steps are those of rank 0. In all:\n{:>10} {:>8} {:>10} {:>14} {:>10}\n", "rank",
+                  "launches", "kernel MB", "sent bytes", "waited ms");
+  for (std::size_t rank = 0; rank < ranks.size(); ++rank) {
+    const tilecl::Statistics& used = ranks[rank];
+    text += fmt::format("{:10} {:8} {:10.1f} {:14} {:10.1f}\n", rank, used.launches,
+                        megabytes(used.kernel_bytes), used.sent_bytes, 1e3 * used.waited_seconds);
+  }
+  return text;
+}
+
 }  // namespace
 
 std::string profile_table(const tilecl::Context& context, const std::vector<tilecl::StepProfile>& steps) {
-  const double rate = copy_rate(context);
+  const std::vector<tilecl::Statistics> ranks = context.statistics_of_ranks();
+  // The steps show the first rank, which copies only its share.
+  const double rate = copy_rate(context) / static_cast<double>(ranks.size());
   std::string text =
       fmt::format("{:>10} {:>8} {:>6} {:>10} {:>8} {:>10} {:>10} {:>10}  step\n", "ms", "launches", "builds",
                   "kernel MB", "of copy", "up MB", "down MB", "spill MB");
@@ -42,8 +56,9 @@ std::string profile_table(const tilecl::Context& context, const std::vector<tile
                         megabytes(used.uploaded_bytes), megabytes(used.downloaded_bytes),
                         megabytes(used.spilled_bytes), step);
   }
-  return text + fmt::format("Copy bandwidth is {:.1f} GB/s. Lazy work counts for the step that needs it.\n",
-                            rate / 1e9);
+  return text + (ranks.size() > 1 ? rank_table(ranks) : "") +
+         fmt::format("Copy bandwidth is {:.1f} GB/s. Lazy work counts for the step that needs it.\n",
+                     rate / 1e9);
 }
 
 }  // namespace cli

@@ -4,8 +4,10 @@
 #include <filesystem>
 #include <functional>
 #include <memory>
+#include <optional>
 #include <string>
 #include <string_view>
+#include <tilecl/cluster.hpp>
 #include <tilecl/export.hpp>
 #include <vector>
 
@@ -57,6 +59,8 @@ struct ContextOptions {
   std::function<void(const Progress&)> on_progress{};
   /// Records every command for Context::write_trace(), which slows small ones down.
   bool trace = false;
+  /// The ranks that share the work. All of them have to make the context.
+  std::optional<Cluster> cluster{};
 };
 
 /// Totals over a context's devices since it was made.
@@ -68,6 +72,8 @@ struct Statistics {
   std::uint64_t peak_device_bytes = 0;
   std::uint64_t kernel_bytes = 0;   ///< That kernels had to read or write.
   std::uint64_t spilled_bytes = 0;  ///< That host memory had no room for.
+  std::uint64_t sent_bytes = 0;     ///< To the other ranks of a cluster.
+  double waited_seconds = 0;        ///< For those ranks.
 };
 
 /// The usable devices of all platforms, under the options' limits.
@@ -82,7 +88,10 @@ class TILECL_API Context {
 
   /// The devices in use, the strongest first.
   std::vector<DeviceInfo> devices() const;
+  /// This rank's.
   Statistics statistics() const;
+  /// Every rank's, in their order. All of them have to ask.
+  std::vector<Statistics> statistics_of_ranks() const;
   /// Waits for all the work that has been started.
   void finish() const;
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <tilecl/array.hpp>
+#include <tilecl/cluster.hpp>
 #include <tilecl/context.hpp>
 #include <tilecl/create.hpp>
 #include <tilecl/dtype.hpp>

@@ -53,7 +53,7 @@ class LineTransform {
           device->description().cycles_per_second() * static_cast<double>(device->limits().launch_ms) / 2e3;
       lines = std::min(lines, cycles / (line_.cost() * (pads ? 6 : 1)));
     }
-    return std::max<std::int64_t>(static_cast<std::int64_t>(lines), 1);
+    return least_of_ranks(*engine_, std::max<std::int64_t>(static_cast<std::int64_t>(lines), 1));
   }
 
   /// Along the middle one of three axes.

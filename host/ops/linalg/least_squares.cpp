@@ -88,12 +88,21 @@ Array folded_rows(const Array& a, const Array& b) {
     factors.push_back(factor_table(std::move(stacked), unknowns, *engine.devices()[owner]));
   };
   const std::int64_t most_waiting = std::min<std::int64_t>(band / unknowns, 256);
+  const auto add = [&](Array factor) {
+    factors.push_back(std::move(factor));
+    if (std::ssize(factors) == most_waiting) merge();
+  };
   for_each_box(engine, {a.shape()[0]}, {band}, [&](const Box& box, runtime::Device& device) {
     const Slice rows{box.first[0], box.first[0] + box.extents[0]};
-    factors.push_back(factor_table(concatenate({transpose(a[rows]), transpose(b[rows])}), unknowns, device));
-    if (std::ssize(factors) == most_waiting) merge();
+    add(factor_table(concatenate({transpose(a[rows]), transpose(b[rows])}), unknowns, device));
   });
-  if (factors.size() > 1) merge();
+  const std::vector<Array> of_ranks = published(engine_of(a), factors);
+  factors = of_ranks;
+  on_one_rank(factors, [&] {
+    factors.clear();
+    std::ranges::for_each(of_ranks, add);
+    if (factors.size() > 1) merge();
+  });
   return transpose(factors[0]);
 }
 
@@ -113,10 +122,14 @@ Array substituted(Triangle kind, const Array& triangle, const Array& sides) {
   const std::size_t owner = engine.pinned_device().value_or(0);
   const Engine::Pin pin(engine, owner);
   runtime::Device& device = *engine.devices()[owner];
-  Array matrix = triangle[NewAxis{}].eval();
-  Array x = sides[NewAxis{}].eval();
-  substitute(device, kind, writable(matrix, device), writable(x, device));
-  return x[0];
+  std::vector<Array> solution{sides};
+  on_one_rank(solution, [&] {
+    Array matrix = triangle[NewAxis{}].eval();
+    Array x = sides[NewAxis{}].eval();
+    substitute(device, kind, writable(matrix, device), writable(x, device));
+    solution[0] = x[0];
+  });
+  return solution[0];
 }
 
 Array best_fit(const Array& a, const Array& b) {

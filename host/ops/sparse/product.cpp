@@ -41,18 +41,21 @@ class SparseProduct {
     const Shape shape{a_.shape[0], x_.shape()[1]};
     const std::vector<Band>& bands = bands_of(a_, size_);
     return from_boxes(engine_, shape, x_.dtype(), [&](const PutBox& put) {
-      std::optional<Array> shared_row;
-      for_each_box(*engine_, {shape[1], std::ssize(bands)}, {columns_, 1},
-                   [&](const Box& box, runtime::Device& device) {
-                     const Band& band = bands[box.first[1]];
-                     Array sums = of_band(
-                         band, part_of(x_, {{0, box.first[0]}, {x_.shape()[0], box.extents[0]}}), device);
-                     if (shared_row) sums.assign({0}, sums[0] + *std::exchange(shared_row, {}));
-                     if (&band != &bands.back()) shared_row = sums[-1];
-                     const Shape finished{band.rows - (shared_row ? 1 : 0), box.extents[0]};
-                     if (finished[0] > 0)
-                       put({{band.first_row, box.first[0]}, finished}, part_of(sums, {{0, 0}, finished}));
-                   });
+      Relay shared_row(engine_);
+      for_each_box(
+          *engine_, {shape[1], std::ssize(bands)}, {columns_, 1},
+          [&](const Box& box, runtime::Device& device) {
+            const Band& band = bands[box.first[1]];
+            Array sums =
+                of_band(band, part_of(x_, {{0, box.first[0]}, {x_.shape()[0], box.extents[0]}}), device);
+            const bool is_last = &band == &bands.back();
+            if (box.first[1] > 0) sums.assign({0}, sums[0] + shared_row.take());
+            if (!is_last) shared_row.give(sums[-1]);
+            const Shape finished{band.rows - (is_last ? 0 : 1), box.extents[0]};
+            if (finished[0] > 0)
+              put({{band.first_row, box.first[0]}, finished}, part_of(sums, {{0, 0}, finished}));
+          },
+          &shared_row);
     });
   }
 
@@ -74,7 +77,7 @@ class SparseProduct {
       share = std::min(share, stages(*device, columns_) ? std::min(tuned, fitting)
                                                         : std::max(tuned / group_of(*device), fewest));
     }
-    return power_below(share);
+    return least_of_ranks(*engine_, power_below(share));
   }
 
   Array of_band(const Band& band, const Array& x, runtime::Device& device) const {

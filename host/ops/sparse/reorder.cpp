@@ -6,6 +6,7 @@
 #include "host/array/evaluate.hpp"
 #include "host/array/fuse.hpp"
 #include "host/array/gather.hpp"
+#include "host/array/ranks/team.hpp"
 #include "host/array/shape.hpp"
 #include "host/ops/sparse/csr.hpp"
 
@@ -45,6 +46,7 @@ class Graph {
   };
 
   HostGather reader(const Storage& storage) const {
+    storage.bring({0, storage.size()});
     const Region all{0, {{storage.size(), 1}}};
     return {storage, all, split_at_chunks(all, storage.chunk_items()), monitor_};
   }
@@ -120,7 +122,10 @@ Array rcm(const Sparse& a) {
   const Array rows = csr.rows_of_entries();
   const Sparse symmetric = sparse(full(context, {}, true), concatenate({rows, csr.indices}),
                                   concatenate({csr.indices, rows}), csr.shape);
-  return cast(array(context, engine->locked([&] { return Graph(Csr::of(symmetric)).order(); })), dtype);
+  std::vector<Array> order{rows};
+  engine->locked(
+      [&] { on_one_rank(order, [&] { order[0] = array(context, Graph(Csr::of(symmetric)).order()); }); });
+  return cast(order[0], dtype);
 }
 
 }  // namespace tilecl

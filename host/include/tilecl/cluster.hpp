@@ -1,0 +1,35 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <tilecl/export.hpp>
+
+namespace tilecl {
+namespace detail {
+class Link;
+class Messenger;
+struct Handles;
+}  // namespace detail
+
+/// The ranks of an MPI program. A context that is given them shares its work among them; see docs/cluster.md.
+/// Every rank has to make the same calls with the same values, on one thread at a time.
+class TILECL_API Cluster {
+ public:
+  /// All the ranks that mpirun has started. It loads libtilecl-mpi, and starts MPI unless the program has.
+  static Cluster world();
+  /// For <tilecl/mpi.hpp>.
+  explicit Cluster(std::unique_ptr<detail::Link> link);
+
+  int rank() const;
+  int size() const;
+
+  /// Runs `work`. If that throws on any rank, one Error is thrown on all of them.
+  void together(const std::function<void()>& work) const;
+
+ private:
+  friend struct detail::Handles;
+
+  std::shared_ptr<detail::Messenger> messenger_;
+};
+
+}  // namespace tilecl

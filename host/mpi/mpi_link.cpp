@@ -1,0 +1,176 @@
+#include <array>
+#include <climits>
+#include <cstdlib>
+#include <list>
+#include <numeric>
+#include <tilecl/error.hpp>
+#include <tilecl/mpi.hpp>
+
+#include "host/array/ranks/link.hpp"
+
+namespace tilecl::detail {
+namespace {
+
+/// Any number of bytes as one item, since MPI's counts are int.
+class ByteRun {
+ public:
+  explicit ByteRun(std::size_t bytes) {
+    constexpr int block_bytes = 1 << 30;
+    MPI_Datatype block{};
+    MPI_Type_contiguous(block_bytes, MPI_BYTE, &block);
+    const int rest = static_cast<int>(bytes % block_bytes);
+    const std::array counts{static_cast<int>(bytes / block_bytes), rest};
+    const std::array<MPI_Aint, 2> starts{0, static_cast<MPI_Aint>(bytes - rest)};
+    const std::array types{block, MPI_BYTE};
+    MPI_Type_create_struct(2, counts.data(), starts.data(), types.data(), &type);
+    MPI_Type_commit(&type);
+    MPI_Type_free(&block);
+  }
+  ByteRun(const ByteRun&) = delete;
+  ByteRun& operator=(const ByteRun&) = delete;
+  ~ByteRun() { MPI_Type_free(&type); }
+
+  MPI_Datatype type{};
+};
+
+bool is_done(MPI_Request& request) {
+  int flag = 0;
+  MPI_Test(&request, &flag, MPI_STATUS_IGNORE);
+  return flag != 0;
+}
+
+Place place_in(MPI_Comm communicator) {
+  Place place;
+  MPI_Comm_rank(communicator, &place.rank);
+  MPI_Comm_size(communicator, &place.size);
+  MPI_Comm host{};
+  MPI_Comm_split_type(communicator, MPI_COMM_TYPE_SHARED, place.rank, MPI_INFO_NULL, &host);
+  MPI_Comm_rank(host, &place.rank_on_host);
+  MPI_Comm_size(host, &place.ranks_on_host);
+  MPI_Comm_free(&host);
+  return place;
+}
+
+/// A failure of MPI itself ends all ranks, as nothing could tell them of it.
+class MpiLink : public Link {
+ public:
+  explicit MpiLink(MPI_Comm given) {
+    MPI_Comm_dup(given, &communicator_);
+    MPI_Comm_set_errhandler(communicator_, MPI_ERRORS_ARE_FATAL);
+    place_ = place_in(communicator_);
+  }
+  MpiLink(const MpiLink&) = delete;
+  MpiLink& operator=(const MpiLink&) = delete;
+  ~MpiLink() override {
+    int has_ended = 0;
+    MPI_Finalized(&has_ended);
+    if (has_ended == 0) MPI_Comm_free(&communicator_);
+  }
+
+  const Place& place() const override { return place_; }
+
+  void send(int rank, int tag, Message message) override {
+    Departure& departure = departures_.emplace_back(Departure{tag, std::move(message)});
+    MPI_Issend(departure.message.data(), 1, ByteRun(departure.message.size()).type, rank, tag, communicator_,
+               &departure.request);
+  }
+
+  bool is_sending(std::optional<int> tag) override {
+    departures_.remove_if([](Departure& departure) { return is_done(departure.request); });
+    for (const Departure& departure : departures_) {
+      if (departure.tag == tag.value_or(departure.tag)) return true;
+    }
+    return false;
+  }
+
+  std::optional<Arrival> receive(std::optional<int> rank, std::optional<int> tag) override {
+    int is_there = 0;
+    MPI_Message handle{};
+    MPI_Status status{};
+    MPI_Improbe(rank.value_or(MPI_ANY_SOURCE), tag.value_or(MPI_ANY_TAG), communicator_, &is_there, &handle,
+                &status);
+    if (is_there == 0) return std::nullopt;
+    MPI_Count bytes = 0;
+    MPI_Get_elements_x(&status, MPI_BYTE, &bytes);
+    Arrival arrival{status.MPI_SOURCE, Message(bytes)};
+    MPI_Mrecv(arrival.message.data(), 1, ByteRun(bytes).type, &handle, MPI_STATUS_IGNORE);
+    return arrival;
+  }
+
+  void start_gather(Message message) override {
+    own_ = std::move(message);
+    own_size_ = std::ssize(own_);
+    sizes_.resize(place_.size);
+    MPI_Iallgather(&own_size_, 1, MPI_INT64_T, sizes_.data(), 1, MPI_INT64_T, communicator_, &gathering_);
+  }
+
+  std::optional<std::vector<Message>> gathered() override {
+    if (!is_done(gathering_)) return std::nullopt;
+    // Every rank has come this far, so what follows cannot wait for long.
+    std::vector<Message> messages(sizes_.begin(), sizes_.end());
+    messages[place_.rank] = std::move(own_);
+    if (std::reduce(sizes_.begin(), sizes_.end()) <= INT_MAX) {
+      share_at_once(messages);
+    } else {
+      for (int rank = 0; rank < place_.size; ++rank)
+        MPI_Bcast(messages[rank].data(), 1, ByteRun(sizes_[rank]).type, rank, communicator_);
+    }
+    return messages;
+  }
+
+ private:
+  struct Departure {
+    int tag;
+    Message message;
+    MPI_Request request{};
+  };
+
+  void share_at_once(std::vector<Message>& messages) const {
+    const std::vector<int> counts(sizes_.begin(), sizes_.end());
+    std::vector<int> starts(counts.size());
+    std::exclusive_scan(counts.begin(), counts.end(), starts.begin(), 0);
+    Message all(starts.back() + counts.back());
+    MPI_Allgatherv(messages[place_.rank].data(), counts[place_.rank], MPI_BYTE, all.data(), counts.data(),
+                   starts.data(), MPI_BYTE, communicator_);
+    for (int rank = 0; rank < place_.size; ++rank)
+      std::copy_n(all.begin() + starts[rank], counts[rank], messages[rank].begin());
+  }
+
+  MPI_Comm communicator_{};
+  Place place_;
+  std::list<Departure> departures_;
+  Message own_;
+  std::int64_t own_size_ = 0;
+  std::vector<std::int64_t> sizes_;
+  MPI_Request gathering_ = MPI_REQUEST_NULL;
+};
+
+bool has_mpi_started() {
+  int flag = 0;
+  MPI_Initialized(&flag);
+  return flag != 0;
+}
+
+}  // namespace
+
+/// libtilecl looks this up by its name.
+extern "C" TILECL_API Link* tilecl_link_to_world() {
+  if (!has_mpi_started()) {
+    int level = 0;
+    MPI_Init_thread(nullptr, nullptr, MPI_THREAD_SERIALIZED, &level);
+    std::atexit([] { MPI_Finalize(); });
+  }
+  return new MpiLink(MPI_COMM_WORLD);
+}
+
+}  // namespace tilecl::detail
+
+tilecl::Cluster tilecl::cluster_of(MPI_Comm communicator) {
+  int is_inter = 0;
+  const bool exists = detail::has_mpi_started() && communicator != MPI_COMM_NULL;
+  if (exists) MPI_Comm_test_inter(communicator, &is_inter);
+  if (!exists || is_inter != 0)
+    throw Error(ErrorKind::usage,
+                "cluster_of: call MPI_Init first, and give an intracommunicator of this rank");
+  return Cluster(std::make_unique<detail::MpiLink>(communicator));
+}
