@@ -28,12 +28,15 @@ typedef value_t Run;
     UNROLLED for (int way = 0; way < WAYS; ++way) sum += ways[way]; \
   }
 
+// What cancellation or decay leaves of a column in one span may be too small to have a reciprocal.
+INLINE real_t reciprocal(real_t size) { return size < 1 && !isnormal(size) ? 0 : 1 / size; }
+
 // Scaled, since the squares might overflow or vanish.
 INLINE real_t length_of(global const value_t* column, int rows, local Run* room) {
   value_t sizes = no_run();
   SUM_ROWS(sizes, get_local_id(0), GROUP, from_real(size_of(column[row])));
   const real_t scale = real_part(join_group(sizes, room));
-  const real_t inverse = scale == 0 ? 0 : 1 / scale;
+  const real_t inverse = reciprocal(scale);
   value_t squares = no_run();
   SUM_ROWS(squares, get_local_id(0), GROUP, times(conjugate(column[row] * inverse), column[row] * inverse));
   return scale * sqrt(real_part(join_group(squares, room)));
@@ -53,9 +56,10 @@ KERNEL void orthogonalise(uint first_group, global value_t* table, uint height, 
   for (uint step = first_step; step < end_step; ++step) {
     global const value_t* basis = table + step * height;
     const real_t length = length_of(basis, min(share, height - span * share), room);
-    const real_t inverse = length == 0 ? 0 : 1 / length;
+    const real_t inverse = reciprocal(length);
     for (uint column = part * GROUP + get_local_id(0); column <= step; column += parts * GROUP)
-      factors[column * spans * factor_rows + step] = from_real(column == step ? length : 0);
+      factors[column * spans * factor_rows + step] =
+          from_real(column == step && (inverse != 0 || isinf(length)) ? length : 0);
 
     for (uint first = step + 1 + part * TEAMS; first < columns; first += parts * TEAMS) {
       const uint column = min(first + team, columns - 1);

@@ -2,6 +2,10 @@ find_package(doctest REQUIRED)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
 list(FILTER sources EXCLUDE REGEX "/fuzzer.cpp$")
+if(NOT MPI_FOUND)
+  message(STATUS "MPI is not installed, so the tests of clusters are left out")
+  list(FILTER sources EXCLUDE REGEX "/tests/cluster/")
+endif()
 add_executable(tilecl-tests ${sources})
 target_link_libraries(tilecl-tests PRIVATE tilecl_host doctest::doctest nlohmann_json::nlohmann_json OpenCL::OpenCL
   PkgConfig::formats ${CMAKE_DL_LIBS})
@@ -10,6 +14,14 @@ target_compile_definitions(tilecl-tests PRIVATE
 # The tests' time goes into the kernels; optimising their own code would only slow the build.
 target_compile_options(tilecl-tests PRIVATE -O0)
 add_dependencies(tilecl-tests tilecl_program)
+if(MPI_FOUND)
+  # Open MPI, kept to this machine.
+  set(mpirun_three ${MPIEXEC_EXECUTABLE} --allow-run-as-root --oversubscribe --bind-to none
+    --mca pml ob1 --mca btl self,vader --mca oob_tcp_if_include lo -n 3)
+  list(JOIN mpirun_three " " mpirun_text)
+  target_compile_definitions(tilecl-tests PRIVATE MPIRUN_THREE="${mpirun_text}")
+  add_dependencies(tilecl-tests tilecl-mpi)
+endif()
 compile_by_folder(tilecl-tests main.cpp)
 
 # Nearly all the tests' time is PoCL compiling a thousand kernels, which it does three times as fast unoptimised.
@@ -30,13 +42,21 @@ endfunction()
 if(TARGET tilecl-bench)
   add_check(bench "${usual}" tilecl-bench --shrink 11 --seconds 0.001)
 endif()
+if(TARGET tilecl-bench-mpi)
+  add_check(bench-mpi "${usual}" ${mpirun_three} $<TARGET_FILE:tilecl-bench-mpi> 10)
+endif()
 add_check(optimised "${optimised}" tilecl-tests --test-suite=optimised)
 
 # One test for each file, so that CTest can run them side by side.
-file(GLOB_RECURSE test_files RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} CONFIGURE_DEPENDS *_test.cpp)
-foreach(file ${test_files})
+list(FILTER sources INCLUDE REGEX "_test.cpp$")
+foreach(source ${sources})
+  file(RELATIVE_PATH file ${CMAKE_CURRENT_SOURCE_DIR} ${source})
   string(REPLACE "_test.cpp" "" name ${file})
-  add_check(${name} "${usual}" tilecl-tests --source-file=*/${file} --test-suite-exclude=optimised)
+  set(program $<TARGET_FILE:tilecl-tests>)
+  if(name STREQUAL cluster/ranks)
+    list(PREPEND program ${mpirun_three})
+  endif()
+  add_check(${name} "${usual}" ${program} --source-file=*/${file} --test-suite-exclude=optimised)
 endforeach()
 
 # It links only in the build that tools/fuzz sets up.

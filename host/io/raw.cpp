@@ -10,6 +10,7 @@ namespace tilecl::detail {
 std::vector<Items> read_raw(const SharedFile& file, const Loading& loading) {
   const LoadOptions& options = loading.options;
   if (!options.dtype) {
+    if (file->name().ends_with(".gz")) refuse("{} is compressed; unpack it with gunzip", file->name());
     refuse(
         "{} does not end in .npy, .npz, .h5, .csv, .tsv, .txt, .dat, .mtx or .png; to read it as raw values, "
         "give the input a \"dtype\"",

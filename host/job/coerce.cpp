@@ -66,7 +66,7 @@ std::string describe(const Value& value) {
 
 void refuse_value(std::string_view what, std::string_view wanted, const Value& value) {
   refuse("{} has to be {}, not {}{}", what, wanted, describe(value),
-         value.sparse() != nullptr ? "; use its .data, or todense()" : "");
+         value.sparse() != nullptr ? "; it takes .T and @, and for the rest use its .data or todense()" : "");
 }
 
 Value value_of(const Operand& operand) {

@@ -163,6 +163,9 @@ TEST_CASE("singular, indefinite and oversized matrices are errors") {
   check_refused("inv(stack([eye(2), zeros((2, 2))]))", {"singular", "at 1"});
   check_refused("cholesky([[1, 2], [2, 1]])", {"not positive definite"});
   check_refused("lstsq([[1, 2], [2, 4], [3, 6]], ones(3))", {"singular", "column 1"});
+  check_refused("inv(100 * eye(100) - 1)", {"singular"});
+  check_refused("lstsq(1.0 * ((arange(5000)[:, None] % 3 == arange(4)) | (arange(4) == 3)), ones(5000))",
+                {"singular", "column 3"});
   check_refused("inv(ones((2, 3)))", {"square", "(2, 3)"});
   support::check_error([] { inv(eye(context(support::tiny_limits), 64)); }, {"inv", "alloc="});
 }
@@ -175,6 +178,11 @@ TEST_CASE("lstsq streams rows, and keeps the digits that normal equations lose")
     check_items(lstsq(a, sum(a, {1})), {{6}, {1, 1, 1, 1, 1, 1}}, 1e-8);
   }
   CHECK(json_of("round(lstsq([[1, 1, 1, 1]], [8]), 9)") == "[2.0, 2.0, 2.0, 2.0]");
+  CHECK(json_of("round(lstsq([[1e200, 1e200]], [4e200]), 9)") == "[2.0, 2.0]");
+  // Each of these bells falls below the normal numbers within some span.
+  const Value bells =
+      evaluate(context(), "exp(-((linspace(0, 1, 20000)[:, None] - linspace(0, 1, 30)) * 30)**2)");
+  CHECK(json_of("max(abs(lstsq(a, sum(a, axis=1)) - 1)) < 1e-9", {{"a", bells}}) == "true");
 }
 
 TEST_CASE("cov and corrcoef") {

@@ -10,9 +10,9 @@ using support::check_error;
 
 namespace {
 
-std::vector<std::size_t> chosen(const char* setting) {
+std::vector<std::size_t> chosen(const char* setting, std::size_t turn = 0) {
   std::vector<std::size_t> indexes;
-  for (const Description& device : choose(support::recorded_devices(), setting))
+  for (const Description& device : choose(support::recorded_devices(), setting, turn))
     indexes.push_back(device.index);
   return indexes;
 }
@@ -76,4 +76,12 @@ TEST_CASE("tuning falls back from the setting to the vendor to the type") {
   CHECK(tuning.map_group == 64);
   CHECK(tuning.fold_group == 512);
   CHECK(ignored == std::vector<std::string>{"fold_group=0", "colour=3"});
+}
+
+TEST_CASE("ranks on one host take its cards in turn") {
+  for (const char* setting : {"", "gpu"}) {
+    CHECK(chosen(setting, 1).at(0) == 2);
+    CHECK(chosen(setting, 2).at(0) == 3);
+  }
+  CHECK(chosen("nvidia", 1).at(0) == 3);
 }

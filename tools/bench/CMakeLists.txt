@@ -27,3 +27,7 @@ if(CMAKE_CUDA_COMPILER)
   target_link_libraries(tilecl-bench PRIVATE tilecl_cuda_peers)
   target_compile_definitions(tilecl-bench PRIVATE TILECL_CUDA_PEERS)
 endif()
+
+if(MPI_FOUND)
+  add_subdirectory(cluster)
+endif()

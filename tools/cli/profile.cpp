@@ -13,7 +13,8 @@ namespace {
 double copy_rate(const tilecl::Context& context) {
   using Clock = std::chrono::steady_clock;
   std::uint64_t bytes = context.devices().front().type == "cpu" ? 128 << 20 : 1 << 30;
-  for (const tilecl::DeviceInfo& device : context.devices()) bytes = std::min(bytes, device.memory_bytes / 4);
+  for (const tilecl::DeviceInfo& device : context.devices())
+    bytes = std::min({bytes, device.memory_bytes / 4, 256 * device.alloc_bytes});
   const tilecl::Array source = arange(context, bytes / 4, tilecl::DType::int32).eval();
   std::chrono::duration<double> best = std::chrono::hours(1);
   for (int attempt = 0; attempt < 4; ++attempt) {

@@ -42,7 +42,7 @@ void Text::read_banner() {
       boost::to_lower_copy(std::string(std::exchange(line_, {})), std::locale::classic()));
   std::array<std::string, 4> words;
   banner >> words[0] >> words[1] >> words[2] >> field_ >> words[3];
-  if (words[0] != "%%matrixmarket" || words[1] != "matrix")
+  if ((words[0] != "%%matrixmarket" && words[0] != "%matrixmarket") || words[1] != "matrix")
     refuse("{} does not start with '%%MatrixMarket matrix'", name());
   is_sparse_ = words[2] == "coordinate";
   if ((!is_sparse_ && (words[2] != "array" || field_ == "pattern")) ||

@@ -62,7 +62,7 @@ Array along_several(std::string_view function, Transform last, Array x, const Ff
   if (count == 0 || (!options.s.empty() && options.s.size() != count))
     refuse("{}: there are {} axes, and the lengths {}; give one length for each axis", function, count,
            shape_text(options.s));
-  normal_axes(function, options.axes, x.ndim());
+
   const bool is_inverse = last == Transform::inverse || last == Transform::to_real;
   for (std::size_t turn = 0; turn < count; ++turn) {
     const std::size_t at = last == Transform::to_real ? turn : count - 1 - turn;

@@ -47,11 +47,10 @@ std::shared_ptr<FftPlan> FftPlans::get(const std::shared_ptr<Engine>& engine, co
         "no library transforms {} items of {} rightly on {}{}; try another length, device or driver",
         shape.length, name_of(shape.dtype), device_.description().name, entry.faults);
   }
-  refuse(
-      "the limit vkfft=off leaves no library for a transform of {} items: clFFT needs to be on, factors of "
-      "at most 13, "
-      "and a global C++ locale that writes plain numbers",
-      shape.length);
+  refuse("the limit vkfft=off leaves no library for a transform of {} items, as clFFT {}", shape.length,
+         !device_.limits().clfft    ? "is off too"
+         : !is_smooth(shape.length) ? "takes only factors up to 13"
+                                    : "needs a global C++ locale that writes plain numbers");
 }
 
 FftPlans::Entry FftPlans::entry_for(const std::shared_ptr<Engine>& engine, const FftShape& shape) {

@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <cmath>
 #include <tilecl/create.hpp>
 #include <tilecl/elementwise.hpp>
 #include <tilecl/linalg.hpp>
@@ -26,9 +27,10 @@ using namespace detail;
 
 namespace {
 
+constexpr std::int64_t least_share = 1024;  ///< Rows of a span.
+
 /// The first `unknowns` rows of each span's R, stacked.
 Array factor_spans(Array table, std::int64_t unknowns, runtime::Device& device) {
-  constexpr std::int64_t least_share = 1024;
   constexpr std::int64_t widest_alone = 64;
   constexpr std::int64_t largest_team = 32;
   const std::int64_t columns = table.shape()[0];
@@ -107,10 +109,10 @@ Array folded_rows(const Array& a, const Array& b) {
 }
 
 /// `line` says what the triangle's columns were in the user's matrix.
-void check_rank(const Array& triangle, std::string_view line) {
+void check_rank(const Array& triangle, std::string_view line, std::int64_t length) {
+  const double noise = noise_share(triangle.dtype()) * std::sqrt(std::min(length, least_share));
   const Array sizes = abs(diagonals(triangle));
-  const Array is_lost =
-      (sizes <= norm(triangle, {.axis = 0}) * noise_share(triangle.dtype())) & isfinite(sizes);
+  const Array is_lost = (sizes <= norm(triangle, {.axis = 0}) * noise) & isfinite(sizes);
   const auto first = first_true(is_lost).item<std::int64_t>();
   if (first == is_lost.size()) return;
   refuse("lstsq: the matrix is singular: {0} {1} is 0 or a combination of the {0}s before it; leave it out",
@@ -135,17 +137,20 @@ Array substituted(Triangle kind, const Array& triangle, const Array& sides) {
 Array best_fit(const Array& a, const Array& b) {
   const Slice unknowns{0, a.shape()[1]};
   const Array factor = folded_rows(a, b);
-  check_rank(factor[{Slice{}, unknowns}], "column");
+  check_rank(factor[{Slice{}, unknowns}], "column", a.shape()[0]);
   return substituted(Triangle::upper, factor[{Slice{}, unknowns}], factor[{Slice{}, Slice{unknowns.stop}}]);
 }
 
-/// By the seminormal equations, which are stable for the shortest solution.
+/// By the seminormal equations, which are stable for the shortest solution. They square the rows' lengths, so
+/// those become 1.
 Array shortest_solution(const Array& a, const Array& b) {
-  const Array turned = conj(transpose(a));
+  const Array norms = norm(a, {.axis = 1, .keepdims = true});
+  const Array lengths = where(norms == 0, 1, norms).eval();
+  const Array turned = conj(transpose(a / lengths));
   const Array triangle = folded_rows(turned, turned[{Slice{}, Slice{0, 0}}]);
-  check_rank(triangle, "row");
+  check_rank(triangle, "row", a.shape()[1]);
   return matmul(turned, substituted(Triangle::upper, triangle,
-                                    substituted(Triangle::lower, conj(transpose(triangle)), b)));
+                                    substituted(Triangle::lower, conj(transpose(triangle)), b / lengths)));
 }
 
 }  // namespace

@@ -57,10 +57,14 @@ void check_pivots(std::string_view function, std::string_view fault, const Array
          first % side);
 }
 
-/// A pivot is what remains of a sum. Comparing it with the terms does not depend on how the matrix is scaled.
+/// A pivot is what remains of a sum, and is compared with the terms. Each earlier step adds to its error, but
+/// allowing for that in single precision would refuse sound matrices.
 Array lost_pivots(const Array& factors) {
-  const Array terms = where(below_diagonal(factors, 1),
-                            abs(factors) * noise_share(factors.dtype()) * abs(matrix_transpose(factors)), 0);
+  const DType dtype = factors.dtype();
+  const double noise =
+      noise_share(dtype) * static_cast<double>(needs_fp64(dtype) ? factors.shape().back() : 1);
+  const Array terms =
+      where(below_diagonal(factors, 1), abs(factors) * noise * abs(matrix_transpose(factors)), 0);
   const Array pivots = abs(diagonals(factors));
   return (pivots <= sum(terms, {.axis = -1})) & isfinite(pivots);
 }
@@ -123,7 +127,8 @@ Array cholesky(const Array& a) {
       Array factors = given;
       factor_cholesky(device, writable(factors, device));
       const Array noise = sqrt(real(diagonals(given))) * std::sqrt(noise_share(dtype));
-      check_pivots(name, "not positive definite", ~(real(diagonals(factors)) > noise), box, stack);
+      check_pivots(name, "not finite, or not positive definite", ~(real(diagonals(factors)) > noise), box,
+                   stack);
       return where(below_diagonal(factors, 0), factors, 0);
     };
     const Shape steps = steps_for(name, *engine, matrices.shape(), dtype, false);

@@ -1,0 +1,59 @@
+#include <fmt/core.h>
+
+#include "tests/support/program.hpp"
+
+namespace {
+
+support::Outcome on_three_ranks(const support::Folder& folder, const std::string& arguments,
+                                const std::string& meanwhile = "") {
+  return shell(folder,
+               fmt::format("timeout 120 {} tilecl run job.json --mpi --limit alloc=64KiB {} & {} wait $!",
+                           MPIRUN_THREE, arguments, meanwhile));
+}
+
+std::size_t times_in(const std::string& text, const std::string& word) {
+  std::size_t count = 0;
+  for (std::size_t at = 0; (at = text.find(word, at)) != std::string::npos; ++at) ++count;
+  return count;
+}
+
+}  // namespace
+
+TEST_CASE("ranks print and save once, and what one process does") {
+  const support::Folder folder;
+  folder.write("job.json", R"j({"version": 1, "steps": ["x = arange(50000) * 3", "y = x[::1000]"],
+      "outputs": {"x": "x.npy", "y": "y.csv"}, "print": ["sum(x)"]})j");
+  const support::Outcome shared = on_three_ranks(folder, "--profile");
+  CHECK(shared.output == "sum(x) = 3749925000\n");
+  CHECK(times_in(shared.errors, "sent bytes") == 1);
+  CHECK(folder.names() == std::vector<std::string>{"job.json", "x.npy", "y.csv"});
+  const std::string saved = folder.read("x.npy") + folder.read("y.csv");
+  shell(folder, "tilecl run job.json");
+  CHECK((saved == folder.read("x.npy") + folder.read("y.csv")));
+}
+
+TEST_CASE("a failure ends all ranks with its status and one message") {
+  const support::Folder folder;
+  folder.write("job.json", R"j({"version": 1, "steps": ["assert sum(arange(50000) * 3) < 0"]})j");
+  const support::Outcome outcome = on_three_ranks(folder, "");
+  CHECK(outcome.status == 1);
+  CHECK(times_in(outcome.errors, "tilecl: ") == 1);
+}
+
+TEST_CASE("a rank that is killed in mid-write leaves no hang and no file") {
+  for (const char* which : {"--oldest", "--newest"}) {
+    const support::Folder folder;
+    folder.write("job.json",
+                 R"j({"version": 1, "steps": ["x = arange(2**36) * 3"], "outputs": {"x": "x.npy"}})j");
+    folder.write("x.npy", "earlier");
+    const support::Outcome outcome = on_three_ranks(
+        folder, "",
+        fmt::format(
+            "until find . -name '.tilecl-*' -size +1000k | grep -q . || ! kill -0 $!; do sleep 0.05; done; "
+            "pkill -KILL {} --parent $(pgrep --parent $!);",
+            which));
+    CHECK(outcome.status == 128 + 9);
+    CHECK(folder.names() == std::vector<std::string>{"job.json", "x.npy"});
+    CHECK(folder.read("x.npy") == "earlier");
+  }
+}

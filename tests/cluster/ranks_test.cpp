@@ -1,0 +1,167 @@
+#include <fmt/core.h>
+
+#include "host/array/ranks/team.hpp"
+#include "tests/support/support.hpp"
+
+// CTest runs these on three ranks.
+
+using namespace tilecl;
+using support::check_error;
+
+namespace {
+
+int own_rank() { return Cluster::world().rank(); }
+
+/// Only one rank has the limits, and the ranks have different numbers of devices.
+const Context& on_ranks() {
+  // Never destroyed: drivers may be gone before static objects are.
+  static const auto& context = *new Context({.device = own_rank() == 2 ? "all" : "",
+                                             .limits = own_rank() == 1 ? "alloc=4KiB,memory=64KiB" : "",
+                                             .cluster = Cluster::world()});
+  return context;
+}
+
+std::string result_of(const Context& context, const std::string& steps) {
+  const Job job = Job::from_text(fmt::format(R"({{"version": 1, "steps": [{}], "print": ["r"]}})", steps));
+  return to_json(job.run(context).at("r"));
+}
+
+/// The work has to be exact.
+void check_as_alone(const std::string& steps) {
+  INFO(steps);
+  CHECK((result_of(on_ranks(), steps) == result_of(support::context("alloc=4KiB,memory=64KiB"), steps)));
+}
+
+std::uint64_t bytes_sent_by(const std::function<void()>& work) {
+  const auto so_far = [] {
+    std::uint64_t bytes = 0;
+    for (const Statistics& rank : on_ranks().statistics_of_ranks()) bytes += rank.sent_bytes;
+    return bytes;
+  };
+  const std::uint64_t before = so_far();
+  work();
+  return so_far() - before;
+}
+
+Array scattered(const Context& context, std::int64_t size) {
+  return (arange(context, size) * 7919 % 1009).eval();
+}
+
+constexpr const char* line = R"j("x = arange(6000) * 7919 % 1009", "t = clock()", )j";
+
+constexpr const char* stencil_source = R"(
+kernel void smooth(global const long* from, global long* to, int rows, int columns) {
+  const int row = get_global_id(1), column = get_global_id(0), at = row * columns + column;
+  const bool is_inside = row > 0 && column > 0 && row < rows - 1 && column < columns - 1;
+  to[at] = is_inside ? (from[at - 1] + from[at + 1] + from[at - columns] + from[at + columns]) % 1009 : 1;
+}
+kernel void tally(global const long* items, global long* total, int count) {
+  for (int at = 0; at < count; ++at) *total = (*total * 3 + items[at]) % 1000003;
+})";
+
+}  // namespace
+
+TEST_CASE("ranks take the least limits, and all get tiles") {
+  CHECK(on_ranks().devices()[0].alloc_bytes == 4096);
+  CHECK(sum(scattered(on_ranks(), 10 * 1009)).item<std::int64_t>() == 10 * 1008 * 1009 / 2);
+  for (const Statistics& rank : on_ranks().statistics_of_ranks()) CHECK(rank.launches > 0);
+}
+
+TEST_CASE("every kind of pass gives the answer of one process") {
+  for (const char* steps : {
+           R"j("r = (x[::-1] + x, argmax(x), reshape(x, (60, 100)).T + 0)")j",
+           R"j("y = x", "y[5::7] = -1", "y[2000:4001] = x[:2001]", "r = (x, y)")j",
+           R"j("m = reshape(x, (100, 60))", "r = (sum(m, axis=0), sum(m, axis=1))")j",
+           R"j("r = (cumsum(x), cumsum(reshape(x, (4, 1500)), axis=0))")j",
+           R"j("r = (x[x < 300], x[x * 5], x[x < 0])")j",
+           R"j("y = x", "y[x * 5] = x", "r = y")j",
+           R"j("r = (bincount(x % 30), segment_sum(x, [1, 1, 700, 5990]))")j",
+           R"j("r = sort_by_key(x, x[::-1])")j",
+           R"j("r = reshape(x, (100, 60)) @ reshape(x, (60, 100))")j",
+       }) {
+    check_as_alone(line + std::string(steps));
+  }
+}
+
+TEST_CASE("an operator that does not commute keeps its order across ranks") {
+  const Array x = scattered(on_ranks(), 6000);
+  CHECK(reduce(x, {"b < 0 ? a : b", "-1"}).item<std::int64_t>() == 5999 * 7919 % 1009);
+}
+
+TEST_CASE("blocks trade only their halos, by rows or by columns") {
+  constexpr std::int64_t length = 3000;
+  constexpr std::int64_t width = 32;
+  for (const int axis : {0, 1}) {
+    const auto stepper = [&](const Context& context) {
+      const Kernel smooth = Program::from_text(context, stencil_source).kernel("smooth");
+      return [=](Array& grid) {
+        Array next = zeros_like(grid);
+        for_each_block({{grid, next}, 1, axis}, [&](std::int64_t /*start*/) {
+          const Shape shape = grid.shape();
+          smooth({.global = {shape[1], shape[0]}}, grid, next, shape[0], shape[1]);
+        });
+        grid = next;
+      };
+    };
+    const Shape shape = axis == 0 ? Shape{length, width} : Shape{width, length};
+    Array shared = reshape(scattered(on_ranks(), length * width), shape);
+    Array alone = reshape(scattered(support::context(), length * width), shape);
+    for (int step = 0; step < 2; ++step) stepper(support::context())(alone);
+    stepper(on_ranks())(shared);
+    // Four rows cross the two borders. The rest is the ranks' agreeing.
+    CHECK(bytes_sent_by([&] { stepper(on_ranks())(shared); }) < 4 * width * 8 + 2000);
+    CHECK((shared.to_vector<std::int64_t>() == alone.to_vector<std::int64_t>()));
+  }
+}
+
+TEST_CASE("blocks that write another array run in order") {
+  Array items = scattered(on_ranks(), 3000);
+  Array total = zeros(on_ranks(), {1}, DType::int64);
+  const Kernel tally = Program::from_text(on_ranks(), stencil_source).kernel("tally");
+  for_each_block({{items}},
+                 [&](std::int64_t /*start*/) { tally({.global = {1}}, items, total, items.size()); });
+  std::int64_t expected = 0;
+  for (std::int64_t at = 0; at < 3000; ++at) expected = (expected * 3 + at * 7919 % 1009) % 1000003;
+  CHECK(total.item<std::int64_t>() == expected);
+}
+
+TEST_CASE("a reduction sends the same for any size") {
+  const auto sent_for = [](std::int64_t rows) {
+    const Array table = reshape(scattered(on_ranks(), rows * 64), {rows, 64});
+    return bytes_sent_by([&] { sum(table), sum(table, {0}); });
+  };
+  CHECK(sent_for(96) == sent_for(960));
+}
+
+TEST_CASE("an error on one rank is thrown on all, which then go on") {
+  const Array x = scattered(on_ranks(), 6000);
+  for (int failing = 0; failing < 3; ++failing) {
+    const auto fails_alone = [&] {
+      if (own_rank() == failing) throw Error(ErrorKind::assertion, "no luck");
+      cumsum(x[Slice{{}, {}, -1}]);
+    };
+    check_error([&] { Cluster::world().together(fails_alone); }, {fmt::format("rank {}: no luck", failing)},
+                ErrorKind::assertion);
+    if (own_rank() == failing) on_ranks().cancel();
+    check_error([&] { cumsum(x); }, {"cancelled"}, ErrorKind::cancelled);
+    on_ranks().resume();
+  }
+  check_error([&] { sum(x + own_rank()); }, {"not doing the same work"});
+  CHECK(cumsum(x)[1008].item<std::int64_t>() == 1008 * 1009 / 2);
+}
+
+TEST_CASE("a message may pass 2 GiB") {
+  constexpr std::size_t bytes = (std::size_t{1} << 31) + 5;
+  detail::Messenger& messenger = *detail::Handles::messenger(Cluster::world());
+  Cluster::world().together([&] {
+    if (own_rank() == 0) {
+      detail::Message message(bytes);
+      message.back() = std::byte{7};
+      messenger.hand_over(1, std::move(message));
+    } else if (own_rank() == 1) {
+      const detail::Message message = messenger.take_over(0);
+      CHECK(message.size() == bytes);
+      CHECK(message.back() == std::byte{7});
+    }
+  });
+}
