@@ -38,6 +38,7 @@ class Run {
     for (const JobPlan::Param& param : plan_.params) {
       interpreter_.define(param.name, given_.contains(param.name) ? given_.at(param.name) : param.value);
     }
+    check_params_agree();
     compile_functions();
     for (const JobPlan::Input& input : plan_.inputs) {
       watch_(fmt::format("input '{}'", input.name),
@@ -53,6 +54,17 @@ class Run {
   }
 
  private:
+  /// Ranks that went different ways within a pass could wait for each other.
+  void check_params_agree() const {
+    Engine& engine = *engine_of(context_);
+    if (!engine.is_shared()) return;
+    for (const JobPlan::Param& param : plan_.params) {
+      const std::vector<Message> texts = from_all_ranks(engine, message_of(to_text(param.value)));
+      if (std::ranges::count(texts, texts[0]) < std::ssize(texts))
+        refuse("the ranks have different values for the param '{}'", param.name);
+    }
+  }
+
   void compile_functions() {
     if (!plan_.functions) return;
     interpreter_.functions().names = plan_.functions->names;

@@ -38,11 +38,6 @@ Cluster::Cluster(std::unique_ptr<detail::Link> link)
 int Cluster::rank() const { return messenger_->place().rank; }
 int Cluster::size() const { return messenger_->place().size; }
 
-void Cluster::together(const std::function<void()>& work) const {
-  messenger_->guard([&] {
-    work();
-    messenger_->gather({});
-  });
-}
+void Cluster::together(const std::function<void()>& work) const { messenger_->together(work); }
 
 }  // namespace tilecl

@@ -67,6 +67,13 @@ void Messenger::guard(const std::function<void()>& work) {
   }
 }
 
+void Messenger::together(const std::function<void()>& work) {
+  guard([&] {
+    work();
+    gather({});
+  });
+}
+
 std::vector<Message> Messenger::gather(Message message) {
   if (failure_) throw OtherFailed{};
   start_round_end(std::move(message), no_fault);
@@ -144,15 +151,20 @@ void Messenger::wait(const std::function<bool()>& is_over) {
 }
 
 void Messenger::attend() {
-  if (monitor_ != nullptr) monitor_->check();
+  // After the outermost guard's last gather, the others would not hear of a failure.
+  if (monitor_ != nullptr && (!is_gathering_ || guards_ > 1)) monitor_->check();
   link_->is_sending({});
   if (link_->receive({}, tag(Topic::alarm))) throw OtherFailed{};
+  answer_questions(answer_);
+}
+
+void Messenger::answer_questions(const Answer& answer_of) {
   while (const auto question = link_->receive({}, tag(Topic::question))) {
     Message answer;
     int fault = no_fault;
     try {
-      if (!answer_) refuse(plans_differ);
-      answer = answer_(question->message);
+      if (!answer_of) refuse(plans_differ);
+      answer = answer_of(question->message);
     } catch (...) {
       const Error error = error_in_flight();
       answer = text_message(error.what());
@@ -190,7 +202,7 @@ std::vector<Message> Messenger::end_round(const std::function<void()>& meanwhile
       failure_ = error_in((*messages)[rank], static_cast<int>(status.fault));
       culprit = rank;
     }
-    all_fail_alike = all_fail_alike && status.fault != no_fault;
+    all_fail_alike = all_fail_alike && status.fault > no_fault;
   }
   if (failure_ && !all_fail_alike)
     failure_ = Error(failure_->kind(), fmt::format("rank {}: {}", culprit, failure_->what()));
@@ -217,17 +229,13 @@ Error Messenger::agree_on_failure(const std::optional<Error>& own) {
       if (rank != place().rank) send(rank, Topic::alarm, {});
     }
   };
-  if (is_gathering_) {
-    // This rank has said that all was well, and can take that back only in the next round. Until then it must
-    // not leave a question waiting.
-    end_round([this] {
-      while (const auto question = link_->receive({}, tag(Topic::question))) {
-        Message answer = text_message("cancelled");
-        answer.push_back(static_cast<std::byte>(ErrorKind::cancelled));
-        send(question->rank, Topic::answer, std::move(answer));
-      }
+  // A rank that is cancelled in a gather has said that all was well, and can take that back only in the next
+  // round.
+  // Until then it must not leave a question waiting.
+  if (is_gathering_)
+    end_round([&] {
+      if (own) answer_questions([&](const Message&) -> Message { throw Error(*own); });
     });
-  }
   if (!failure_) {
     if (own) raise_alarm();
     start_round_end(own ? text_message(own->what()) : Message(),

@@ -28,6 +28,8 @@ class Messenger {
   /// If `work` throws, the other ranks hear of it in their next wait, and the outermost guard of each throws
   /// the same Error. They can then go on together. All the other calls belong inside a guard.
   void guard(const std::function<void()>& work);
+  /// A guard for work that does not end in a gather of its own.
+  void together(const std::function<void()>& work);
 
   /// Ends the round. Ranks whose plans have differed during it fail.
   std::vector<Message> gather(Message message);
@@ -69,6 +71,7 @@ class Messenger {
   void send(int rank, Topic topic, Message message);
   void wait(const std::function<bool()>& is_over);
   void attend();
+  void answer_questions(const Answer& answer_of);
   void wait_attending(const std::function<bool()>& is_over);
 
   void start_round_end(Message message, int fault);

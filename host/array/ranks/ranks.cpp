@@ -29,10 +29,7 @@ void Ranks::run_apart(const std::function<void()>& work) {
     } catch (...) {
       // The other ranks will never hear of these writes.
       for (const Write& write : writes_) {
-        if (const auto found = storages_.extract(write.id)) {
-          found.mapped()->spoil();
-          storages_.emplace(write.id, found.mapped());
-        }
+        if (const auto found = storages_.find(write.id); found != storages_.end()) found->second->spoil();
       }
       rejoin();
       throw;

@@ -76,11 +76,7 @@ void on_one_rank(std::vector<Array>& arrays, const std::function<void()>& work) 
 }
 
 void together(Engine& engine, const std::function<void()>& work) {
-  if (!engine.is_shared()) return work();
-  engine.ranks()->messenger().guard([&] {
-    work();
-    from_all_ranks(engine, {});
-  });
+  engine.is_shared() ? engine.ranks()->messenger().together(work) : work();
 }
 
 std::vector<Message> from_all_ranks(Engine& engine, Message own) {

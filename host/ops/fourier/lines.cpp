@@ -34,15 +34,17 @@ class LineTransform {
     return transform_ == Transform::from_real ? length_ / 2 + 1 : length_;
   }
 
+  std::int64_t padded_length() const {
+    return is_smooth(line_.length) ? line_.length : power_above(2 * line_.length);
+  }
+
   /// As many as fit a chunk and every device's launch_ms, but at least one.
   std::int64_t lines_at_once(std::string_view function) const {
-    constexpr std::int64_t longest = std::int64_t{1} << 30;
     const bool pads = !is_smooth(line_.length);
-    const std::int64_t padded = pads ? power_above(2 * line_.length) : line_.length;
     const std::int64_t own = (line_.length + (is_real() ? 1 : 0)) * item_bytes(line_.dtype);
-    const std::int64_t scratch = padded * item_bytes(line_.dtype);
+    const std::int64_t scratch = padded_length() * item_bytes(line_.dtype);
     const std::string work = fmt::format("{}: a line of {} items", function, length_);
-    if (padded > longest) refuse("{} passes the limit of 2**30, with what it is padded by", work);
+
     // The library's scratch, and its tables.
     check_room(*engine_, work, {own, own, is_real() ? own : 0, scratch, scratch, pads ? 2 * scratch : 0});
     const std::int64_t fitting =
@@ -128,6 +130,8 @@ Array transform_lines(std::string_view function, Transform transform, const Arra
   Shape shape = x.shape();
   shape[axis] = work.result_length();
   check_shape(function, shape);
+  if (x.size() > 0 && work.padded_length() > std::int64_t{1} << 30)
+    refuse("{}: a line of {} items passes the limit of 2**30, with what it is padded by", function, length);
   if (engine->is_dry() || x.size() == 0) return uninitialised(engine, shape, work.result_type());
   return engine->locked([&] {
     const std::int64_t outer = count_items({shape.begin(), shape.begin() + static_cast<int>(axis)});
