@@ -37,22 +37,26 @@ bool matches(const Description& device, const std::string& word) {
        "no OpenCL device matches '{}'; choose one of {}", word, fmt::join(names, ", "));
 }
 
+std::vector<Description> matching(const std::vector<Description>& devices, const std::string& word) {
+  std::vector<Description> fitting = devices;
+  std::erase_if(fitting, [&](const Description& device) { return !matches(device, word); });
+  if (fitting.empty()) refuse_choice(devices, word);
+  return fitting;
+}
+
+/// One of those that are of the first one's kind.
+Description in_turn(const std::vector<Description>& sorted, std::size_t turn) {
+  return sorted[turn % std::ranges::count(sorted, kind_of(sorted[0]), kind_of)];
+}
+
 }  // namespace
 
 std::vector<Description> choose(std::vector<Description> devices, std::string_view setting,
                                 std::size_t turn) {
   std::ranges::stable_sort(devices, std::greater{}, strength);
   const std::vector<std::string> words = setting_items(setting);
-  if (words.empty() || (words.size() == 1 && words[0] != "all")) {
-    std::vector<Description> fitting;
-    for (const Description& device : devices) {
-      if ((words.empty() || matches(device, words[0])) &&
-          (fitting.empty() || kind_of(device) == kind_of(fitting[0])))
-        fitting.push_back(device);
-    }
-    if (fitting.empty()) refuse_choice(devices, words[0]);
-    return {fitting[turn % fitting.size()]};
-  }
+  if (words.empty()) return {in_turn(devices, turn)};
+  if (words.size() == 1 && words[0] != "all") return {in_turn(matching(devices, words[0]), turn)};
 
   std::vector<bool> taken(devices.size());
   for (const std::string& word : words) {
