@@ -69,7 +69,8 @@ class BlockPass {
     std::vector<Array> parts;
   };
 
-  /// False if the blocks write another array too. They then have to run in step, one after the other.
+  /// False if the blocks change something else too, such as another array. They then have to run in step, one
+  /// after the other.
   bool run_on_ranks(const BlockWork& work) {
     bool is_possible = true;
     as_team(*engine_, [&](const Team& team) {

@@ -65,6 +65,10 @@ const std::shared_ptr<Engine>& Engine::compiler() {
   return compiler_;
 }
 
+void Engine::before_common_change() const {
+  if (ranks_ && ranks_->forbids_common_writes) throw Ranks::CommonWrite{};
+}
+
 void Engine::open_devices(const ContextOptions& options, Messenger* messenger) {
   runtime::Discovery found = runtime::discover();
   for (const std::string& problem : found.problems) notice(problem);

@@ -61,12 +61,17 @@ class Engine {
   Ranks* ranks() const { return ranks_.get(); }
   /// Whether a pass that starts now is shared with other ranks.
   bool is_shared() const;
+  /// Call it before changing what all ranks have to see alike. It makes shared blocks start again, in step.
+  void before_common_change() const;
 
   bool is_dry() const { return devices_.empty(); }
   /// For a dry engine: one with a device, to compile the user's code. Throws ValueUnknown if there is none.
   const std::shared_ptr<Engine>& compiler();
   /// For a draw of random numbers that names no stream.
-  std::uint64_t next_stream() { return streams_++; }
+  std::uint64_t next_stream() {
+    before_common_change();
+    return streams_++;
+  }
   UserFunctions& user_functions() { return user_functions_; }
   const std::vector<std::unique_ptr<runtime::Device>>& devices() const { return devices_; }
   runtime::HostMemory& host_memory() { return *host_memory_; }

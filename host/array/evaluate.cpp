@@ -31,9 +31,7 @@ void compute_in_place(const std::shared_ptr<Node>& node) {
 }
 
 void check_writable(const Array& x) {
-  const Ranks* ranks = engine_of(x)->ranks();
-  if (ranks != nullptr && ranks->forbids_common_writes && Handles::node(x)->is_common)
-    throw Ranks::CommonWrite{};
+  if (Handles::node(x)->is_common) engine_of(x)->before_common_change();
 }
 
 void write_locked(Array& target, const std::function<Layout(Layout)>& select, const Array& value,

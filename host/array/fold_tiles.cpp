@@ -256,7 +256,7 @@ class DeviceFold : FoldTiles {
       return;
     }
     Tile tile(engine, owner);
-    const Binding results = tile.open(result_, numbers(), block.box);
+    const Binding results = tile.open(result_, numbers(), block.box, domain.extents);
     write(FoldTarget{nullptr, results.buffer, results.layout.offset});
     earlier_.reset();
     tile.commit();

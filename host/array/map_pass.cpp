@@ -84,7 +84,7 @@ void map_into(Engine& engine, const Expression& expression, const std::shared_pt
     map_tiles(
         engine, team, expression, domain, tile_operand(*target, domain.layouts.back()), std::nullopt,
         [&](Tile& tile, runtime::Device&, const Box& box) {
-          return tile.open(target, domain.layouts.back(), box);
+          return tile.open(target, domain.layouts.back(), box, domain.extents);
         },
         [](Tile& tile, runtime::Device&, const Box&, const Binding&) { tile.commit(); });
   });

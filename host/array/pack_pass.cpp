@@ -20,7 +20,7 @@ KernelForm form_of(const PackWork& work, const runtime::Device& device) {
 }
 
 /// With rows, it first cuts bands of columns that fit, and then goes down each.
-void walk(const Tiler& tiler, const PackWork& work, const Tiler::Visit& visit) {
+void walk(const Tiler& tiler, const Team& team, const PackWork& work, const Tiler::Visit& visit) {
   const Domain& domain = work.domain;
   std::vector<Cut> into_tiles(domain.extents.size(), Cut::split);
   if (!work.row_axis) return tiler.walk(domain.whole(), into_tiles, visit);
@@ -29,7 +29,12 @@ void walk(const Tiler& tiler, const PackWork& work, const Tiler::Visit& visit) {
   if (work.keeps_rows_whole) return tiler.walk(domain.whole(), into_tiles, visit);
   std::vector<Cut> into_bands(domain.extents.size(), Cut::split);
   std::fill_n(into_bands.begin(), leading, Cut::probe);
-  tiler.walk(domain.whole(), into_bands, [&](Box band) {
+  // A band that stopped at a chunk's end would split every row between ranks.
+  Tiler across = tiler;
+  for (TileOperand& operand : across.operands) {
+    if (team.size() > 1) operand.chunk_items = 0;
+  }
+  across.walk(domain.whole(), into_bands, [&](Box band) {
     std::copy_n(domain.extents.begin(), leading, band.extents.begin());
     tiler.walk(band, into_tiles, visit);
   });
@@ -83,7 +88,8 @@ void PackTile::launch(KernelRecipe recipe, std::int64_t groups, std::int64_t gro
                       runtime::Arguments arguments) {
   if (!is_bound_) {
     bindings_ = tile_.fetch_inputs(work_.expression, work_.domain, box);
-    if (work_.target) bindings_.push_back(tile_.open(work_.target, work_.domain.layouts.back(), box));
+    if (work_.target)
+      bindings_.push_back(tile_.open(work_.target, work_.domain.layouts.back(), box, work_.domain.extents));
     is_bound_ = true;
   }
   bind_operands(arguments, work_.expression, form, box.extents, bindings_);
@@ -131,7 +137,7 @@ void for_each_tile(Engine& engine, const PackWork& work, const std::function<voi
 
     Schedule schedule(engine, team, work.expression, domain,
                       work.target ? work.target->size() * item_bytes(work.target->dtype()) : 0);
-    walk(tiler, work, [&](const Box& next) {
+    walk(tiler, team, work, [&](const Box& next) {
       const Owner owner = work.target ? schedule.owner_by_target(next, target, work.target->chunk_items())
                                       : schedule.owner_by_input(next);
       const auto run = [&, device = owner.device](const Box& box) {

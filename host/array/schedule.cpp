@@ -71,6 +71,7 @@ bool Schedule::takes_side_queue(std::size_t device) {
 }
 
 void Schedule::add(const Box& box, Owner owner, Work work, std::function<void()> before) {
+  if (team_.size() > 1) team_.messenger().note(count_items(box.extents) * team_.size() + owner.rank);
   const bool is_own = owner.rank == team_.rank();
   Turn turn{box, is_own ? std::move(work) : nullptr, std::move(before)};
   if (box.extents == domain_.extents || (!is_own && waiting_.empty())) return run(turn);

@@ -71,7 +71,8 @@ class Storage {
   /// What fetch() gives another rank.
   Message packed(const Region& region) const;
 
-  /// Makes this rank the holder of items that it is going to write through write_claimed_on().
+  /// Makes this rank the holder of items that it is going to write through write_claimed_on(). No other may
+  /// write between them.
   void claim(const Region& region);
   runtime::Buffer write_claimed_on(std::int64_t index, runtime::Device& device);
   /// In step, after that rank has written them.

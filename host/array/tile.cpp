@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstring>
 #include <numeric>
+#include <utility>
 
 #include "host/array/gather.hpp"
 #include "host/array/map_kernel.hpp"
@@ -40,6 +41,22 @@ bool lacks(const Storage& storage, const Layout& layout, const Box& box) {
   if (storage.holders() == nullptr) return false;
   const Span span = span_of(layout, box);
   return storage.lacks({span.low, span.high + 1});
+}
+
+/// Other tiles write between the rows of a box that is cut along an inner axis, so each of those is claimed
+/// apart.
+void claim(Storage& storage, const Layout& layout, Box box, const Shape& whole) {
+  std::optional<std::size_t> rows;
+  for (std::size_t axis = 0; axis < whole.size(); ++axis) {
+    if (layout.strides[axis] == 0) continue;
+    if (rows && box.extents[axis] < whole[axis]) {
+      for (std::int64_t left = std::exchange(box.extents[*rows], 1); left > 0; --left, ++box.first[*rows])
+        claim(storage, layout, box, whole);
+      return;
+    }
+    if (!rows && box.extents[axis] > 1) rows = axis;
+  }
+  storage.claim(pack(layout, box).region);
 }
 
 Binding lent(runtime::Buffer buffer, const Storage& storage, std::int64_t chunk, const Layout& layout,
@@ -171,8 +188,9 @@ Binding Tile::assemble_from_ranks(const std::shared_ptr<Storage>& storage, const
   return {packed, std::move(packing.layout)};
 }
 
-Binding Tile::open(const std::shared_ptr<Storage>& storage, const Layout& layout, const Box& box) {
-  if (storage->holders() != nullptr) storage->claim(pack(layout, box).region);
+Binding Tile::open(const std::shared_ptr<Storage>& storage, const Layout& layout, const Box& box,
+                   const Shape& whole) {
+  if (storage->holders() != nullptr) claim(*storage, layout, box, whole);
   if (const auto index = only_chunk(*storage, layout, box)) {
     // The tile's one target has room beyond what its inputs may take.
     return lent(storage->write_claimed_on(*index, device_), *storage, *index, layout, box);
@@ -224,7 +242,8 @@ Tiler tiler_for(const Engine& engine, const Team& team, const Expression& expres
 
 void suit(Tiler& tiler, const KernelForm& form) {
   tiler.lane_axis = form.inner.back();
-  tiler.lanes = std::max(tiler.lanes, form.lanes);
+  const bool transposes = !form.outer.empty() && form.outer.back() > tiler.lane_axis;
+  tiler.lanes = transposes ? form.lanes : std::max(tiler.lanes, form.lanes);
 }
 
 }  // namespace tilecl::detail

@@ -26,7 +26,9 @@ class Tile {
   void fetch_ahead(const Expression& expression, const Domain& domain, const Box& box);
 
   /// Room for what the box writes. Once the kernel is enqueued, commit() puts it in its place.
-  Binding open(const std::shared_ptr<Storage>& storage, const Layout& layout, const Box& box);
+  /// `whole` is the extents of all the pass's boxes together.
+  Binding open(const std::shared_ptr<Storage>& storage, const Layout& layout, const Box& box,
+               const Shape& whole);
   void commit();
 
  private:

@@ -169,6 +169,8 @@ class KernelState::Call {
       encode_value(parameter, argument, values_[at]);
     } else if (std::optional<Array> x = pointed_array(engine, parameter, argument); x && x->size() > 0) {
       slot.array = place_of(argument) != nullptr ? place_of(argument) : &slot.held.emplace(std::move(*x));
+      // Its writes are dropped, and so concern no other rank.
+      if (slot.held && parameter.is_written()) slot.held = make_array(engine, expression_of(*slot.held));
       const bool is_written = parameter.is_written() || slots_[first_with(slot.array)].is_written;
       for (Slot& other : slots_) {
         if (other.array == slot.array) other.is_written = is_written;

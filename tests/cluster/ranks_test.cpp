@@ -83,6 +83,21 @@ TEST_CASE("every kind of pass gives the answer of one process") {
   }
 }
 
+TEST_CASE("tiles that cut short rows do not write over each other") {
+  const Context shared({.limits = "alloc=64KiB", .cluster = Cluster::world()});
+  for (const char* steps : {R"j("r = reshape(x[:30000], (100, 300)).T + 0")j",
+                            R"j("r = cumsum(reshape(x[8190:38190], (-1, 30)), axis=0)")j"}) {
+    const std::string all = R"j("x = arange(40000) * 7919 % 1009", "t = clock()", )j" + std::string(steps);
+    CHECK((result_of(shared, all) == result_of(support::context(), all)));
+  }
+}
+
+TEST_CASE("a draw within blocks counts on every rank") {
+  Array items = scattered(on_ranks(), 1000);
+  for_each_block({{items}}, [&](std::int64_t /*start*/) { random_bits(on_ranks(), {4}); });
+  CHECK(any(random_bits(on_ranks(), {4}) != random_bits(on_ranks(), {4}, {.stream = 0})).item<bool>());
+}
+
 TEST_CASE("an operator that does not commute keeps its order across ranks") {
   const Array x = scattered(on_ranks(), 6000);
   CHECK(reduce(x, {"b < 0 ? a : b", "-1"}).item<std::int64_t>() == 5999 * 7919 % 1009);

@@ -202,7 +202,7 @@ std::vector<Message> Messenger::end_round(const std::function<void()>& meanwhile
       failure_ = error_in((*messages)[rank], static_cast<int>(status.fault));
       culprit = rank;
     }
-    all_fail_alike = all_fail_alike && status.fault > no_fault;
+    all_fail_alike = all_fail_alike && status.fault > no_fault && (*messages)[rank] == (*messages)[0];
   }
   if (failure_ && !all_fail_alike)
     failure_ = Error(failure_->kind(), fmt::format("rank {}: {}", culprit, failure_->what()));

@@ -48,7 +48,7 @@ class Ranks {
   /// Call it before a node is evaluated. One that all ranks know is put back when the pass ends.
   void keep_original(const std::shared_ptr<Node>& node);
 
-  /// While this is set, writing an array that all ranks know throws CommonWrite.
+  /// While this is set, Engine::before_common_change() throws CommonWrite.
   bool forbids_common_writes = false;
   struct CommonWrite {};
 

@@ -91,19 +91,9 @@ void Storage::claim(Stretch stretch) {
   engine_->ranks()->record_write(holdings_->id, *this, stretch);
 }
 
-// Tiles of several ranks may interleave, but only in rows that are too long for one tile. Those are claimed
-// one by one. Anything finer is claimed with its gaps, which keeps the claims few.
+// The gaps are claimed too, which keeps the claims few.
 void Storage::claim(const Region& region) {
-  constexpr std::int64_t most_claims_in_chunk = 64;
-  if (!holdings_) return;
   const Stretch hull{region.offset, region.address(region.size() - 1) + 1};
-  const Axis outer = region.axes.front();
-  if (hull.end - hull.begin > region.size() && outer.stride * most_claims_in_chunk >= chunk_items_) {
-    Region row{region.offset, {region.axes.begin() + 1, region.axes.end()}};
-    if (row.axes.empty()) row.axes.push_back({1, 1});
-    for (std::int64_t at = 0; at < outer.extent; ++at, row.offset += outer.stride) claim(row);
-    return;
-  }
   if (hull.end - hull.begin > region.size()) bring(hull);
   claim(hull);
 }

@@ -4,6 +4,7 @@
 
 #include "host/array/box_pass.hpp"
 #include "host/array/evaluate.hpp"
+#include "host/array/functions.hpp"
 #include "host/array/map_pass.hpp"
 #include "host/array/shape.hpp"
 #include "host/array/storage.hpp"
@@ -53,9 +54,16 @@ void Team::serve() const {
 
 void Team::note(const Expression& expression) const {
   if (ranks_ == nullptr) return;
-  messenger().note(expression.code.size());
+  for (const Instruction& step : expression.code) {
+    messenger().note(static_cast<int>(step.dtype));
+    if (step.function != nullptr) messenger().note(std::hash<std::string_view>{}(step.function->name));
+    for (const int operand : step.from) messenger().note(operand);
+  }
   for (const std::int64_t extent : expression.shape) messenger().note(extent);
-  for (const Input& input : expression.inputs) messenger().note(input.layout.offset);
+  for (const Input& input : expression.inputs) {
+    messenger().note(input.layout.offset);
+    for (const std::int64_t stride : input.layout.strides) messenger().note(stride);
+  }
   for (const Constant& constant : expression.constants) {
     for (const std::byte byte : std::span(constant.value.bytes).first(size_of(constant.value.dtype)))
       messenger().note(std::to_integer<int>(byte));

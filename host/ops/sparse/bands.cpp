@@ -6,6 +6,7 @@
 #include <tilecl/reduce.hpp>
 
 #include "host/array/fuse.hpp"
+#include "host/array/node.hpp"
 #include "host/ops/sparse/csr.hpp"
 #include "runtime/arithmetic.hpp"
 
@@ -44,6 +45,7 @@ std::vector<Band> cut(const Csr& a, BandSize size) {
 
 const std::vector<Band>& bands_of(const Csr& a, BandSize size) {
   if (const auto known = a.bands.find(size); known != a.bands.end()) return known->second;
+  engine_of(a.data)->before_common_change();
   return a.bands.emplace(size, cut(a, size)).first->second;
 }
 

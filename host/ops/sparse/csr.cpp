@@ -126,7 +126,10 @@ Sparse astype(const Sparse& a, DType dtype) {
 Sparse transpose(const Sparse& a) {
   const Csr& csr = Csr::of(a);
   return engine_of(csr.data)->locked([&] {
-    if (!csr.transposed) csr.transposed = turned(csr);
+    if (!csr.transposed) {
+      engine_of(csr.data)->before_common_change();
+      csr.transposed = turned(csr);
+    }
     return *csr.transposed;
   });
 }
