@@ -103,7 +103,11 @@ int dispatch(int count, char** arguments, cli::Request& request) {
 
 int main(int count, char** arguments) {
   // A limit on file sizes should be an error with a message, as a full disk is.
-  std::signal(SIGXFSZ, SIG_IGN);
+  // Ignoring the signal would not last, as a driver's compiler installs a handler for it.
+  sigset_t file_too_large;
+  sigemptyset(&file_too_large);
+  sigaddset(&file_too_large, SIGXFSZ);
+  pthread_sigmask(SIG_BLOCK, &file_too_large, nullptr);
   cli::watch_for_interrupts();
   cli::Request request;
   try {
