@@ -2,6 +2,8 @@ find_package(doctest REQUIRED)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
 list(FILTER sources EXCLUDE REGEX "/fuzzer.cpp$")
+set(TILECL_TESTS_LEFT_OUT "^$" CACHE STRING "A pattern for the paths of tests that need not be built")
+list(FILTER sources EXCLUDE REGEX "${TILECL_TESTS_LEFT_OUT}")
 if(NOT MPI_FOUND)
   message(STATUS "MPI is not installed, so the tests of clusters are left out")
   list(FILTER sources EXCLUDE REGEX "/tests/cluster/")
