@@ -2,8 +2,8 @@
 // its first column. Rows are swapped whole, in the right-hand sides too.
 //
 // Each of a matrix's `parts` groups holds HEIGHT rows of the panel. Step s eliminates column s - 1, and then
-// posts the group's best row for column s on a board. With several groups, each step needs a launch of its
-// own.
+// posts the group's best row for column s on a board. Between steps, several groups meet (MEETS), or else
+// need a new launch.
 
 typedef struct {
   real_t size;
@@ -104,7 +104,8 @@ INLINE void swap_rows(const Panel* panel, Matrix matrix, int one, int other, int
 
 KERNEL void factor_panel(uint first_group, MATRICES(matrix), MATRICES(sides), uint side, uint side_count,
                          uint first, uint width, uint parts, uint first_step, uint last_step,
-                         global Run* candidates, global value_t* posted_rows) {
+                         global Run* candidates, global value_t* posted_rows, global uint* arrivals,
+                         uint arrived) {
   const uint number = (first_group + get_group_id(0)) / parts;
   const int part = (first_group + get_group_id(0)) % parts;
   const Matrix matrix = MATRIX(matrix, number);
@@ -121,16 +122,19 @@ KERNEL void factor_panel(uint first_group, MATRICES(matrix), MATRICES(sides), ui
   barrier(CLK_LOCAL_MEM_FENCE);
 
   for (int column = (int)first_step - 1; column < (int)last_step; ++column) {
+    int pivot = column;
     if (column >= 0) {
-      const int pivot = take_pivot(&panel, board_of(&panel, both, column), column, pivot_row);
-      swap_rows(&panel, matrix, first + column, first + pivot, 0, first);
-      swap_rows(&panel, matrix, first + column, first + pivot, first + width, side);
-      swap_rows(&panel, sides, first + column, first + pivot, 0, side_count);
+      pivot = take_pivot(&panel, board_of(&panel, both, column), column, pivot_row);
       eliminate(&panel, column, pivot_row);
     }
     if (column + 1 < width) post_candidate(&panel, board_of(&panel, both, column + 1), column + 1);
-    barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
+    arrive(arrivals);
+    swap_rows(&panel, matrix, first + column, first + pivot, 0, first);
+    swap_rows(&panel, matrix, first + column, first + pivot, first + width, side);
+    swap_rows(&panel, sides, first + column, first + pivot, 0, side_count);
+    await_arrivals(arrivals, arrived += parts);
   }
+
   EACH_POSITION(row, panel.height, column, panel.width, WIDTH)
   panel.items.items[row * matrix.row_step + column] = rows[row][column];
 }

@@ -22,8 +22,6 @@ typedef JOIN(VALUE, LANES) Pack;
 #define UNROLLED_FOR_ONE_CELL
 #endif
 
-enum { REPLACE, ADD, SUBTRACT };
-
 typedef union {
   Pack packs[ROWS][PACKS];
   value_t items[ROWS][CELL_COLUMNS];
@@ -66,17 +64,14 @@ INLINE void store(const Cell* cell, Matrix corner, int height, int width, uint u
 
 KERNEL void multiply(uint first_group, MATRICES(left), MATRICES(right), MATRICES(result), uint rows,
                      uint columns, uint depth, uint update) {
-  const uint number = first_group + get_group_id(0);
-  const uint across = (columns + SIDE - 1) / SIDE;
-  const uint down = (rows + SIDE - 1) / SIDE;
-  const Matrix left = MATRIX(left, number / across / down);
-  const Matrix right = MATRIX(right, number / across / down);
-  const Matrix result = MATRIX(result, number / across / down);
-  const int top = number / across % down * SIDE;
-  const int first_column = number % across * SIDE;
-  const int height = rows - top;
-  const int width = columns - first_column;
-
+  const Square square = square_numbered(first_group + get_group_id(0), SIDE, rows, columns);
+  const Matrix left = MATRIX(left, square.matrix);
+  const Matrix right = MATRIX(right, square.matrix);
+  const Matrix result = MATRIX(result, square.matrix);
+  const int top = square.top;
+  const int first_column = square.left;
+  const int height = square.height;
+  const int width = square.width;
   local Pack lefts[DEPTH * PITCH / LANES];
   local Pack rights[DEPTH * PITCH / LANES];
   Cell cells[OWN_CELLS];

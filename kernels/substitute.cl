@@ -1,5 +1,12 @@
 // Solves lower triangular systems of at most WIDTH rows in place. A work-item takes one right-hand side.
 
+// On a GPU, only unrolled loops keep the unknowns in registers.
+#if GROUP > 1
+#define EACH_ROW(row, first) UNROLLED for (int row = first; row < WIDTH; ++row)
+#else
+#define EACH_ROW(row, first) for (int row = first; row < rows; ++row)
+#endif
+
 KERNEL void substitute(uint first_group, MATRICES(triangle), MATRICES(sides), uint count, uint rows,
                        uint columns, uint has_unit_diagonal) {
   const uint number = (first_group + get_group_id(0)) * GROUP + get_local_id(0);
@@ -7,14 +14,16 @@ KERNEL void substitute(uint first_group, MATRICES(triangle), MATRICES(sides), ui
   const Matrix triangle = MATRIX(triangle, number / columns);
   const Matrix sides = MATRIX(sides, number / columns);
   const int column = number % columns;
+  // Rows past it repeat it, so that no load has to wait for a branch.
+  const int last = rows - 1;
 
   value_t unknowns[WIDTH];
-  for (int row = 0; row < rows; ++row) unknowns[row] = item_of(sides, row, column);
-  for (int row = 0; row < rows; ++row) {
-    const value_t known =
-        has_unit_diagonal ? unknowns[row] : quotient(unknowns[row], item_of(triangle, row, row));
-    *place_in(sides, row, column) = known;
-    for (int below = row + 1; below < rows; ++below)
-      unknowns[below] -= times(item_of(triangle, below, row), known);
+  EACH_ROW(row, 0) unknowns[row] = item_of(sides, min(row, last), column);
+  EACH_ROW(row, 0) {
+    const int known = min(row, last);
+    if (!has_unit_diagonal) unknowns[row] = quotient(unknowns[row], item_of(triangle, known, known));
+    EACH_ROW(below, row + 1)
+    unknowns[below] -= times(item_of(triangle, min(below, last), known), unknowns[row]);
   }
+  EACH_ROW(row, 0) if (row <= last) * place_in(sides, row, column) = unknowns[row];
 }

@@ -19,7 +19,7 @@ const std::map<std::string, std::string_view> records{
      "digits_group=256, radix_groups_per_unit=12,"
      "radix_group=256, radix_bytes=48, network_group=128, network_bytes=64, merged_length=65536,"
      "product_group=256, product_side=64, product_depth=16, product_rows=4, product_row_bytes=16, "
-     "clblast_side=1024,"
+     "ahead_side=64, ahead_depth_bytes=64, ahead_crew_bytes=128, clblast_side=1024,"
      "panel_width=32, panel_rows=64, sparse_group=256, sparse_share=2048, clfft_first=0, fft_tables=1,"
      "side_queue=0, transfer_threads=12, transfer_kib=4096, unit_rate=8000, link_rate=24000"},
     // A group of one work-item walks a long contiguous run, which the compiler vectorises.
@@ -32,13 +32,14 @@ const std::map<std::string, std::string_view> records{
      "digits_group=1, radix_groups_per_unit=8,"
      "radix_group=1, radix_bytes=4, network_group=1, network_bytes=128, merged_length=2048,"
      "product_group=1, product_side=256, product_depth=128, product_rows=8, product_row_bytes=128, "
-     "clblast_side=0,"
+     "ahead_side=0, ahead_depth_bytes=64, ahead_crew_bytes=128, clblast_side=0,"
      "panel_width=32, panel_rows=512, sparse_group=1, sparse_share=4096, clfft_first=0, fft_tables=1,"
      "side_queue=0, transfer_threads=12, transfer_kib=2048, unit_rate=125, link_rate=0"},
     {"nvidia",
      "transpose_side=64, fold_group=512, fold_groups_per_unit=3, side_queue=1, unit_rate=16000,"
      "look_back=1, look_back_ns=2600, bins_group=512, bins_groups_per_unit=3, "
      "digits_group=1024, radix_groups_per_unit=2, radix_bytes=144, network_bytes=256,"
+     "ahead_side=128, ahead_crew_bytes=256,"
      "sgemm_rows=128, sgemm_columns=128, sgemm_depth=32, sgemm_group_rows=16, sgemm_group_columns=8, "
      "sgemm_lanes=4,"
      "dgemm_rows=128, dgemm_columns=64, dgemm_depth=16, dgemm_group_rows=16, dgemm_group_columns=8, "
@@ -90,6 +91,9 @@ const std::map<std::string, Parameter> parameters{
     {"product_depth", {&Tuning::product_depth, 4, 256}},
     {"product_rows", {&Tuning::product_rows, 1, 16}},
     {"product_row_bytes", {&Tuning::product_row_bytes, 4, 256}},
+    {"ahead_side", {&Tuning::ahead_side, 0, 128}},
+    {"ahead_depth_bytes", {&Tuning::ahead_depth_bytes, 32, 128}},
+    {"ahead_crew_bytes", {&Tuning::ahead_crew_bytes, 64, 512}},
     {"clblast_side", {&Tuning::clblast_side, 0, 1000000}},
     {"sgemm_rows", {&Tuning::sgemm_rows, 0, 256}},
     {"sgemm_columns", {&Tuning::sgemm_columns, 0, 256}},

@@ -50,6 +50,9 @@ struct Tuning {
   std::int64_t product_depth = 0;      ///< Terms that it stages at once.
   std::int64_t product_rows = 0;       ///< Of results that a work-item keeps in registers.
   std::int64_t product_row_bytes = 0;  ///< In each of those rows.
+  std::int64_t ahead_side = 0;  ///< As product_side, for the kernel that loads ahead; 0 leaves that out.
+  std::int64_t ahead_depth_bytes = 0;  ///< Of the terms that it stages at once.
+  std::int64_t ahead_crew_bytes = 0;   ///< In a row of the results of 32 work-items.
   std::int64_t clblast_side = 0;       ///< CLBlast takes products from about this size on; 0 for none.
   /// CLBlast's MWG, NWG, KWG, MDIMC, NDIMC and VWM for float32 and float64; 0 leaves it its own.
   std::int64_t sgemm_rows = 0;

@@ -51,11 +51,13 @@ PackWork in_c_order(Expression expression, std::shared_ptr<Storage> target) {
   return {std::move(expression), collapse(domain, order), std::move(target)};
 }
 
-std::vector<Define> group_defines(const runtime::Device& device, std::int64_t group) {
+int ptx_level(const runtime::Device& device, std::int64_t group) {
   constexpr std::int64_t warp = 32;
-  return {
-      {"GROUP", group},
-      {"PTX", device.limits().vendor_paths && group >= warp ? device.description().compute_capability : 0}};
+  return device.limits().vendor_paths && group >= warp ? device.description().compute_capability : 0;
+}
+
+std::vector<Define> group_defines(const runtime::Device& device, std::int64_t group) {
+  return {{"GROUP", group}, {"PTX", ptx_level(device, group)}};
 }
 
 PackTile::PackTile(Engine& engine, const PackWork& work, const KernelForm& form, const Box& box)

@@ -61,3 +61,21 @@ INLINE value_t item_of(Matrix matrix, int row, int column) {
 #define EACH_POSITION(outer, outer_end, inner, inner_end, width)                                         \
   for (int outer = get_local_id(0) / SPREAD(width); outer < (outer_end); outer += GROUP / SPREAD(width)) \
     for (int inner = get_local_id(0) % SPREAD(width); inner < (inner_end); inner += SPREAD(width))
+
+// What becomes of a product and the matrix that receives it.
+enum { REPLACE, ADD, SUBTRACT };
+
+// One of the squares that cover a stack of results.
+typedef struct {
+  int matrix, top, left;
+  int height, width;  // From its corner to the matrix's edges.
+} Square;
+
+INLINE Square square_numbered(uint number, uint side, uint rows, uint columns) {
+  const uint across = (columns + side - 1) / side;
+  const uint down = (rows + side - 1) / side;
+  const int top = number / across % down * side;
+  const int left = number % across * side;
+  const Square square = {number / across / down, top, left, rows - top, columns - left};
+  return square;
+}

@@ -53,6 +53,27 @@ INLINE void post_word(global uint* slot, uint message) { atomic_xchg(slot, messa
 INLINE uint peek_word(global uint* slot) { return atomic_add(slot, 0); }
 #endif
 
+// Groups that all run at once can meet, and then see each other's writes. `arrivals` counts them, and each
+// waits until it has reached `wanted`. Work between the two calls hides the wait.
+#if MEETS
+INLINE void arrive(global uint* arrivals) {
+  barrier(CLK_GLOBAL_MEM_FENCE);
+  if (get_local_id(0) == 0)
+    __asm__ volatile("red.release.gpu.global.add.u32 [%0], 1;" : : "l"(arrivals) : "memory");
+}
+
+INLINE void await_arrivals(global uint* arrivals, uint wanted) {
+  for (uint seen = 0; get_local_id(0) == 0 && seen < wanted;)
+    __asm__ volatile("ld.acquire.gpu.global.u32 %0, [%1];" : "=r"(seen) : "l"(arrivals) : "memory");
+  barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
+}
+#else
+INLINE void arrive(global uint* arrivals) {}
+INLINE void await_arrivals(global uint* arrivals, uint wanted) {
+  barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
+}
+#endif
+
 // The group's number. If groups look back, all those with lower numbers have started; `tickets` starts at 0.
 INLINE uint start_order(uint first_group, global uint* tickets, local uint* ticket) {
 #if LOOKS_BACK && !PTX

@@ -62,6 +62,12 @@ TEST_CASE("products on both sides of tiles and blocks") {
   check_product(context({}, "cpu"), DType::int64, {3, 7, 20, 9});
 }
 
+TEST_CASE("products that load ahead, in packs and item by item") {
+  const Context& on = context({}, "gpu,ahead_side=128,clblast_side=0");
+  check_product(on, DType::float32, {2, 132, 36, 260});
+  check_product(on, DType::float64, {2, 65, 19, 33});
+}
+
 TEST_CASE("a product runs on two devices ") {
   support::Driver driver;
   driver.has_own_memory = true;

@@ -1,8 +1,10 @@
 #include "host/ops/linalg/factor.hpp"
 
 #include <algorithm>
+#include <utility>
 
 #include "host/array/map_kernel.hpp"
+#include "host/array/pack_pass.hpp"
 #include "host/ops/algebra_kernel.hpp"
 #include "runtime/arithmetic.hpp"
 
@@ -49,15 +51,16 @@ class Elimination {
         height_(side_ <= width_ ? width_
                                 : std::clamp(device.tuning().panel_rows, width_,
                                              rows_that_fit(device, matrix.dtype, width_))),
-        kernel_(device, "factor_panel", matrix.dtype, panel_group(device, side_),
-                {{"WIDTH", width_}, {"HEIGHT", height_}}),
+        arrivals_(device.allocate(sizeof(std::uint32_t))),
         candidates_(device.allocate(matrix.count * 2 * divide_up(side_, height_) * 2 *
                                     size_of(real_part(matrix.dtype)))),
         posted_rows_(device.allocate(matrix.count * 2 * (divide_up(side_, height_) + 1) *
-                                     std::min(width_, side_) * size_of(matrix.dtype))) {}
+                                     std::min(width_, side_) * size_of(matrix.dtype))) {
+    device.clear(arrivals_, sizeof(std::uint32_t));
+  }
 
   /// Those columns, from their diagonal down.
-  void factor(std::int64_t first, std::int64_t count) const {
+  void factor(std::int64_t first, std::int64_t count) {
     if (count <= width_) return factor_panel(first, count);
     const std::int64_t half = first_half(count, width_);
     const std::int64_t middle = first + half;
@@ -71,9 +74,20 @@ class Elimination {
   }
 
  private:
-  void factor_panel(std::int64_t first, std::int64_t width) const {
+  /// The launcher never cuts so few groups, and they fit the device together.
+  bool can_meet(std::int64_t group, std::int64_t parts) const {
+    const auto most = std::min(device_.description().compute_units, device_.limits().launch_groups);
+    return ptx_level(device_, group) >= 7 && matrix_.count == 1 && parts > 1 &&
+           std::cmp_less_equal(parts, most);
+  }
+
+  void factor_panel(std::int64_t first, std::int64_t width) {
     const std::int64_t parts = divide_up(side_ - first, height_);
-    const std::int64_t steps = parts == 1 ? width + 1 : 1;
+    const std::int64_t group = panel_group(device_, side_);
+    const bool meets = can_meet(group, parts);
+    const AlgebraKernel kernel(device_, "factor_panel", matrix_.dtype, group,
+                               {{"WIDTH", width_}, {"HEIGHT", height_}, {"MEETS", meets ? 1 : 0}});
+    const std::int64_t steps = parts == 1 || meets ? width + 1 : 1;
     const double cost = cost_of(matrix_.rows_from(first, side_ - first).columns_from(first, width), steps);
     for (std::int64_t step = 0; step <= width; step += steps) {
       runtime::Arguments arguments;
@@ -83,8 +97,11 @@ class Elimination {
         arguments.add<std::uint32_t>(number);
       arguments.add(candidates_);
       arguments.add(posted_rows_);
-      kernel_.launch(matrix_.count * parts, arguments, cost);
+      arguments.add(arrivals_);
+      arguments.add<std::uint32_t>(arrived_);
+      kernel.launch(matrix_.count * parts, arguments, cost);
     }
+    if (meets) arrived_ += parts * steps;
   }
 
   runtime::Device& device_;
@@ -93,7 +110,8 @@ class Elimination {
   std::int64_t side_;
   std::int64_t width_;
   std::int64_t height_;
-  AlgebraKernel kernel_;
+  runtime::Buffer arrivals_;
+  std::int64_t arrived_ = 0;
   runtime::Buffer candidates_;
   runtime::Buffer posted_rows_;
 };
@@ -105,7 +123,9 @@ void substitute_panel(runtime::Device& device, Triangle triangle, Matrix matrix,
     sides = sides.upside_down();
   }
   // Each work-item is slow, so they should spread over the compute units.
-  const AlgebraKernel kernel(device, "substitute", sides.dtype, group_size(device, 64), {{"WIDTH", width}});
+  const std::int64_t group = group_size(device, std::min<std::int64_t>(device.tuning().product_group, 32));
+  const AlgebraKernel kernel(device, "substitute", sides.dtype, group,
+                             {{"WIDTH", sides.rows <= 8 ? 8 : width}});
   runtime::Arguments arguments;
   matrix.add_to(arguments);
   sides.add_to(arguments);

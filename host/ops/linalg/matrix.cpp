@@ -1,6 +1,7 @@
 #include "host/ops/linalg/matrix.hpp"
 
 #include <algorithm>
+#include <utility>
 
 #include "host/array/map_kernel.hpp"
 #include "host/ops/algebra_kernel.hpp"
@@ -15,6 +16,18 @@ DType wrapping(DType dtype) {
   if (is_inexact(dtype) || is_unsigned(dtype)) return dtype;
   return static_cast<DType>(static_cast<int>(dtype) - static_cast<int>(DType::int8) +
                             static_cast<int>(DType::uint8));
+}
+
+/// Both kernels take the same arguments, and a square of results for each group.
+void launch_product(const AlgebraKernel& kernel, const Product& product, std::int64_t side) {
+  const Matrix& result = product.result;
+  runtime::Arguments arguments;
+  for (const Matrix* matrix : {&product.left, &product.right, &result}) matrix->add_to(arguments);
+  for (const std::int64_t extent : {result.rows, result.columns, product.left.columns})
+    arguments.add<std::uint32_t>(extent);
+  arguments.add<std::uint32_t>(product.update);
+  kernel.launch(result.count * divide_up(result.rows, side) * divide_up(result.columns, side), arguments,
+                product.cost(), product.bytes());
 }
 
 void multiply_in_tiles(runtime::Device& device, const Product& product) {
@@ -44,14 +57,63 @@ void multiply_in_tiles(runtime::Device& device, const Product& product) {
   const AlgebraKernel kernel(
       device, "multiply", wrapping(result.dtype), group_size(device, std::min(tuning.product_group, cells)),
       {{"SIDE", side}, {"DEPTH", depth}, {"ROWS", rows}, {"PACKS", packs}, {"LANES", lanes}});
+  launch_product(kernel, product, side);
+}
 
-  runtime::Arguments arguments;
-  for (const Matrix* matrix : {&product.left, &product.right, &result}) matrix->add_to(arguments);
-  for (const std::int64_t extent : {result.rows, result.columns, product.left.columns})
-    arguments.add<std::uint32_t>(extent);
-  arguments.add<std::uint32_t>(product.update);
-  kernel.launch(result.count * divide_up(result.rows, side) * divide_up(result.columns, side), arguments,
-                product.cost(), product.bytes());
+/// Whether its rows are contiguous, and consist of aligned packs of that many items.
+bool has_packed_rows(const Matrix& matrix, std::int64_t lanes) {
+  return matrix.column_step == 1 &&
+         std::ranges::all_of(std::array{matrix.offset, matrix.count > 1 ? matrix.matrix_step : 0,
+                                        matrix.row_step, matrix.columns},
+                             [&](std::int64_t number) { return number % lanes == 0; });
+}
+
+bool has_packs(const Product& product, std::int64_t lanes) {
+  return std::ranges::all_of(std::array{product.left, product.right}, [&](const Matrix& matrix) {
+    return has_packed_rows(matrix.column_step == 1 ? matrix : matrix.transposed(), lanes);
+  });
+}
+
+/// Returns false if the product or the device does not suit kernels/multiply_ahead.cl.
+bool multiply_ahead(runtime::Device& device, const Product& product) {
+  constexpr std::int64_t crew = 32;
+  constexpr std::int64_t small_side = 64;
+  const runtime::Tuning& tuning = device.tuning();
+  const Matrix& result = product.result;
+  if (tuning.ahead_side == 0 || kind_of(result.dtype) != Kind::real ||
+      std::min(result.rows, result.columns) <= small_side / 2 || !has_packs(product, 1))
+    return false;
+
+  const std::int64_t bytes = item_bytes(result.dtype);
+  const std::int64_t lanes = 16 / bytes;
+  std::int64_t side = std::max(power_below(tuning.ahead_side), small_side);
+  const bool fills_device =
+      std::min(result.rows, result.columns) >= side &&
+      std::cmp_greater_equal(result.count * divide_up(result.rows, side) * divide_up(result.columns, side),
+                             device.description().compute_units);
+  if (!fills_device) side = small_side;
+  // A crew's results.
+  const std::int64_t rows = side / 2;
+  const std::int64_t columns =
+      fills_device ? std::clamp<std::int64_t>(power_below(tuning.ahead_crew_bytes) / bytes, 16, side) : rows;
+  const std::int64_t group = side / rows * (side / columns) * crew;
+  const std::int64_t depth =
+      std::max(power_below(fills_device ? tuning.ahead_depth_bytes : 128) / bytes, group * lanes / side);
+  if (std::cmp_greater(group, device.limits().group) ||
+      std::cmp_greater(4 * depth * (side + 4) * bytes, device.limits().local))
+    return false;
+
+  const AlgebraKernel kernel(device, "multiply_ahead", result.dtype, group,
+                             {{"SIDE", side},
+                              {"DEPTH", depth},
+                              {"LANES", lanes},
+                              {"LOAD_LANES", has_packs(product, lanes) ? lanes : 1},
+                              {"BLOCKS_DOWN", rows / (8 * lanes)},
+                              {"BLOCKS_ACROSS", columns / 16},
+                              {"LEFT_ALONG_TERMS", product.left.column_step == 1 ? 1 : 0},
+                              {"RIGHT_ALONG_TERMS", product.right.column_step == 1 ? 0 : 1}});
+  launch_product(kernel, product, side);
+  return true;
 }
 
 /// Below this, a product does not fill the device with CLBlast's tiles, nor pay for building its kernels.
@@ -76,7 +138,7 @@ std::int64_t Product::bytes() const {
 void multiply(runtime::Device& device, const Product& product) {
   if (product.cost() == 0) return;
   if (is_large(product, device.tuning().clblast_side) && multiply_on_clblast(device, product)) return;
-  multiply_in_tiles(device, product);
+  if (!multiply_ahead(device, product)) multiply_in_tiles(device, product);
 }
 
 }  // namespace tilecl::detail
