@@ -3,6 +3,7 @@ project(tilecl VERSION 0.1.0 DESCRIPTION "A portable OpenCL compute runtime" LAN
 
 option(TILECL_BUILD_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
 option(TILECL_BUILD_BENCH "Build tilecl-bench and its peers" ${PROJECT_IS_TOP_LEVEL})
+option(TILECL_INSTALL "Add the rules that install and package tilecl" ${PROJECT_IS_TOP_LEVEL})
 option(TILECL_WERROR "Treat warnings as errors" OFF)
 option(TILECL_UNITY "Compile each folder as one unit; turn it off for quicker rebuilds" ON)
 
@@ -50,4 +51,7 @@ endif()
 if(TILECL_BUILD_TESTS)
   enable_testing()
   add_subdirectory(tests)
+endif()
+if(TILECL_INSTALL)
+  include(cmake/install.cmake)
 endif()

@@ -17,7 +17,7 @@ target_link_libraries(tilecl_host PUBLIC tilecl_runtime
 add_library(tilecl SHARED)
 add_library(tilecl::tilecl ALIAS tilecl)
 target_link_libraries(tilecl PRIVATE tilecl_host)
-target_include_directories(tilecl PUBLIC include)
+target_include_directories(tilecl PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>)
 target_compile_features(tilecl PUBLIC cxx_std_20)
 # Hidden visibility still exports the standard library's templates; the version script does not.
 set(exports ${PROJECT_SOURCE_DIR}/cmake/exports.map)

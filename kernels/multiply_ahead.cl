@@ -1,6 +1,10 @@
 // Multiplies real matrices on a GPU. A group computes SIDE x SIDE results, and each of its crews
 // BLOCKS_DOWN x BLOCKS_ACROSS blocks of those. It loads the next DEPTH terms while it multiplies these.
-// An operand is contiguous along its terms or across them, and is loaded LOAD_LANES items at a time.
+// An operand is contiguous along its terms or across them, and is loaded LOAD_LANES items at a time. There
+// are at least DEPTH terms.
+
+// The padding keeps neighbouring terms in different banks.
+#define PITCH (SIDE + 4)
 
 #include "lib/block_product.cl"
 
@@ -16,12 +20,9 @@ typedef union {
 } Loaded;
 
 #define LOADS (SIDE * DEPTH / LOAD_LANES / GROUP)
-// The padding keeps neighbouring terms in different banks.
-#define PITCH (SIDE + 4)
+
+#define STAGE (DEPTH * PITCH)
 #define CREWS_ACROSS (SIDE / (BLOCKS_ACROSS * BLOCK_COLUMNS))
-#define EACH_BLOCK                                        \
-  UNROLLED for (int down = 0; down < BLOCKS_DOWN; ++down) \
-      UNROLLED for (int across = 0; across < BLOCKS_ACROSS; ++across)
 #define EACH_RESULT                                         \
   EACH_BLOCK UNROLLED for (int row = 0; row < LANES; ++row) \
       UNROLLED for (int column = 0; column < 4; ++column)
@@ -37,34 +38,45 @@ INLINE Position position_of(int load, bool along_terms) {
   return position;
 }
 
-// From a corner of `terms` x `width` items; zeros lie beyond.
-INLINE void fetch(Loaded* loads, Matrix from, bool along_terms, int terms, int width) {
+// One operand, as terms x `width` items.
+typedef struct {
+  Matrix rest;
+  bool along_terms;
+  int offsets[LOADS];
+  Loaded loads[LOADS];
+} Feed;
+
+// Fetches the terms that DEPTH leaves over, so that later fetches need no check. Loads beyond the width
+// repeat the last one, for results that are dropped.
+INLINE void start_feed(Feed* feed, Matrix from, bool along_terms, int terms, int width) {
   *(along_terms ? &from.row_step : &from.column_step) = 1;
+  feed->along_terms = along_terms;
   UNROLLED for (int load = 0; load < LOADS; ++load) {
     const Position at = position_of(load, along_terms);
-    loads[load].whole = (Load)0;
-    if (at.term < terms && at.across < width)
-      loads[load].whole = *(global const Load*)place_in(from, at.term, at.across);
+    const int offset =
+        at.term * from.row_step + min(at.across, width - (along_terms ? 1 : LOAD_LANES)) * from.column_step;
+    feed->offsets[load] = offset;
+    feed->loads[load].whole = at.term < terms ? *(global const Load*)(from.items + offset) : (Load)0;
   }
+  feed->rest = corner_of(from, terms, 0);
 }
 
-INLINE void stage(local value_t* staged, const Loaded* loads, bool along_terms) {
+INLINE void fetch(Feed* feed) {
+  UNROLLED for (int load = 0; load < LOADS; ++load) feed->loads[load].whole =
+      *(global const Load*)(feed->rest.items + feed->offsets[load]);
+  feed->rest = corner_of(feed->rest, DEPTH, 0);
+}
+
+INLINE void stage(local value_t* staged, const Feed* feed) {
   UNROLLED for (int load = 0; load < LOADS; ++load) {
-    const Position at = position_of(load, along_terms);
+    const Position at = position_of(load, feed->along_terms);
     local value_t* place = staged + at.term * PITCH + at.across;
-    if (along_terms) {
-      UNROLLED for (int lane = 0; lane < LOAD_LANES; ++lane) place[lane * PITCH] = loads[load].items[lane];
+    if (feed->along_terms) {
+      UNROLLED for (int lane = 0; lane < LOAD_LANES; ++lane) place[lane * PITCH] =
+          feed->loads[load].items[lane];
     } else {
-      *(local Load*)place = loads[load].whole;
+      *(local Load*)place = feed->loads[load].whole;
     }
-  }
-}
-
-INLINE void add_terms(BlockSums sums[][BLOCKS_ACROSS], local const value_t* lefts,
-                      local const value_t* rights) {
-  UNROLLED for (int term = 0; term < DEPTH; term += BLOCK_TERMS) {
-    EACH_BLOCK add_block(&sums[down][across], left_part(lefts + term * PITCH + down * BLOCK_ROWS, PITCH),
-                         right_part(rights + term * PITCH + across * BLOCK_COLUMNS, PITCH));
   }
 }
 
@@ -87,25 +99,42 @@ KERNEL void multiply_ahead(uint first_group, MATRICES(left), MATRICES(right), MA
   const Matrix result = MATRIX(result, square.matrix);
   const int crew_row = get_local_id(0) / CREW / CREWS_ACROSS * BLOCKS_DOWN * BLOCK_ROWS;
   const int crew_column = get_local_id(0) / CREW % CREWS_ACROSS * BLOCKS_ACROSS * BLOCK_COLUMNS;
-  local Quad lefts[2][DEPTH * PITCH / 4];
-  local Quad rights[2][DEPTH * PITCH / 4];
+  local Quad room[2 * 2 * STAGE / 4];
+  local value_t* const lefts = (local value_t*)room;
+  local value_t* const rights = lefts + 2 * STAGE;
+
+  const int first_terms = (depth - 1) % DEPTH + 1;
+  Feed left_feed;
+  Feed right_feed;
+  start_feed(&left_feed, transposed(corner_of(left, square.top, 0)), LEFT_ALONG_TERMS, first_terms,
+             square.height);
+  start_feed(&right_feed, corner_of(right, 0, square.left), RIGHT_ALONG_TERMS, first_terms, square.width);
+  stage(lefts, &left_feed);
+  stage(rights, &right_feed);
+  barrier(CLK_LOCAL_MEM_FENCE);
 
   BlockSums sums[BLOCKS_DOWN][BLOCKS_ACROSS];
   EACH_RESULT sums[down][across].items[row][column] = 0;
-  Loaded next_lefts[LOADS];
-  Loaded next_rights[LOADS];
-#define FETCH_FROM(first)                                                                              \
-  fetch(next_lefts, transposed(corner_of(left, square.top, first)), LEFT_ALONG_TERMS, depth - (first), \
-        square.height);                                                                                \
-  fetch(next_rights, corner_of(right, first, square.left), RIGHT_ALONG_TERMS, depth - (first), square.width)
-
-  FETCH_FROM(0);
-  for (int first = 0, turn = 0; first < (int)depth; first += DEPTH, turn ^= 1) {
-    stage((local value_t*)lefts[turn], next_lefts, LEFT_ALONG_TERMS);
-    stage((local value_t*)rights[turn], next_rights, RIGHT_ALONG_TERMS);
-    barrier(CLK_LOCAL_MEM_FENCE);
-    FETCH_FROM(first + DEPTH);
-    add_terms(sums, (local value_t*)lefts[turn] + crew_row, (local value_t*)rights[turn] + crew_column);
+  Parts next = parts_at(lefts + crew_row, rights + crew_column, 0);
+  for (int unfetched = depth - first_terms, turn = 0; unfetched >= 0; unfetched -= DEPTH) {
+    // The last round fetches its own terms again: a branch here would cost 7%.
+    if (unfetched <= 0) {
+      left_feed.rest = corner_of(left_feed.rest, -DEPTH, 0);
+      right_feed.rest = corner_of(right_feed.rest, -DEPTH, 0);
+    }
+    fetch(&left_feed);
+    fetch(&right_feed);
+    UNROLLED for (int term = BLOCK_TERMS; term <= DEPTH; term += BLOCK_TERMS) {
+      const Parts parts = next;
+      if (term == DEPTH) {
+        turn ^= STAGE;
+        stage(lefts + turn, &left_feed);
+        stage(rights + turn, &right_feed);
+        barrier(CLK_LOCAL_MEM_FENCE);
+      }
+      next = parts_at(lefts + turn + crew_row, rights + turn + crew_column, term % DEPTH);
+      add_parts(sums, &parts);
+    }
   }
 
   const int row = crew_row + own_row();

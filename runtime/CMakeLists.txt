@@ -12,5 +12,5 @@ add_library(tilecl_runtime STATIC ${sources} ${CMAKE_CURRENT_BINARY_DIR}/embedde
 target_include_directories(tilecl_runtime PUBLIC ${PROJECT_SOURCE_DIR})
 target_link_libraries(tilecl_runtime
   PUBLIC fmt::fmt Boost::headers Threads::Threads
-  PRIVATE OpenCL::OpenCL OpenCL::HeadersCpp PkgConfig::xxhash)
+  PRIVATE OpenCL::OpenCL OpenCL::HeadersCpp PkgConfig::xxhash nlohmann_json::nlohmann_json)
 compile_by_folder(tilecl_runtime ${CMAKE_CURRENT_BINARY_DIR}/embedded_sources.cpp)

@@ -34,7 +34,8 @@ bool matches(const Description& device, const std::string& word) {
   names.reserve(devices.size());
   for (const Description& device : devices) names.push_back(fmt::format("{}: {}", device.index, device.name));
   fail(word == "gpu" || word == "cpu" ? Blame::machine : Blame::request,
-       "no OpenCL device matches '{}'; choose one of {}", word, fmt::join(names, ", "));
+       "no OpenCL device matches '{}'; choose one of {}{}", word, fmt::join(names, ", "),
+       word == "gpu" ? ", or ask 'tilecl doctor' why" : "");
 }
 
 std::vector<Description> matching(const std::vector<Description>& devices, const std::string& word) {

@@ -21,6 +21,10 @@ class Chunk {
   /// Without a home, its content is undefined until it is written. `streams` is as for a Tenant.
   Chunk(HostMemory& host, std::size_t bytes, Home home, bool streams);
   Chunk(HostMemory& host, std::size_t bytes) : Chunk(host, bytes, Home{}, false) {}
+  /// Its only copy is that buffer.
+  Chunk(HostMemory& host, std::size_t bytes, Device& device, Buffer buffer) : Chunk(host, bytes) {
+    adopt(device, std::move(buffer));
+  }
   Chunk(const Chunk&) = delete;
   Chunk& operator=(const Chunk&) = delete;
   ~Chunk();

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <string>
+#include <vector>
 
 #include "runtime/limits.hpp"
 
@@ -28,6 +29,9 @@ struct Description {
   Triple axis_items{unlimited, unlimited, unlimited};  ///< Along each axis of a work-group.
   std::uint64_t constant_bytes = unlimited;            ///< In one `constant` argument.
   void* handle = nullptr;                              ///< The cl_device_id.
+  void* adopted_queue =
+      nullptr;  ///< The program's own cl_command_queue, if the device is to compute on that.
+  std::vector<std::int64_t> sub_group_widths{};  ///< For which kernels/lib/vendor.cl has a path, PTX aside.
 
   /// Summed over its arithmetic lanes. Each vendor means something else by a compute unit.
   double cycles_per_second() const {

@@ -2,8 +2,12 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+#include <iterator>
 #include <mutex>
+#include <sstream>
 
+#include "runtime/diagnosis.hpp"
 #include "runtime/error.hpp"
 #include "runtime/machine.hpp"
 #include "runtime/opencl.hpp"
@@ -24,6 +28,20 @@ DeviceType type_of(cl_device_type type) {
   return (type & CL_DEVICE_TYPE_CPU) != 0 ? DeviceType::cpu : DeviceType::other;
 }
 
+std::vector<std::int64_t> sub_group_widths(const Description& found, const cl::Device& device) {
+  if (found.platform == "AMD Accelerated Parallel Processing" && found.type == DeviceType::gpu) return {32};
+  const std::vector<std::string> extensions = [&] {
+    std::istringstream words(device.getInfo<CL_DEVICE_EXTENSIONS>());
+    return std::vector<std::string>(std::istream_iterator<std::string>(words), {});
+  }();
+  for (const char* needed : {"cl_intel_subgroups", "cl_intel_required_subgroup_size"}) {
+    if (std::ranges::count(extensions, needed) == 0) return {};
+  }
+  std::vector<std::size_t> widths;
+  device.getInfo(CL_DEVICE_SUB_GROUP_SIZES_INTEL, &widths);
+  return {widths.begin(), widths.end()};
+}
+
 Description describe(const cl::Platform& platform, const cl::Device& device) {
   Description found;
   found.name = device.getInfo<CL_DEVICE_NAME>();
@@ -41,6 +59,7 @@ Description describe(const cl::Platform& platform, const cl::Device& device) {
   std::copy_n(device.getInfo<CL_DEVICE_MAX_WORK_ITEM_SIZES>().begin(), 3, found.axis_items.begin());
   if (found.platform == "NVIDIA CUDA")
     found.compute_capability = static_cast<int>(device.getInfo<CL_DEVICE_COMPUTE_CAPABILITY_MAJOR_NV>());
+  found.sub_group_widths = sub_group_widths(found, device);
   found.constant_bytes = device.getInfo<CL_DEVICE_MAX_CONSTANT_BUFFER_SIZE>();
   found.limits.alloc = device.getInfo<CL_DEVICE_MAX_MEM_ALLOC_SIZE>();
   found.limits.memory = device.getInfo<CL_DEVICE_GLOBAL_MEM_SIZE>();
@@ -98,11 +117,25 @@ Discovery discover() {
     }
   }
   if (found.devices.empty()) {
+    for (const Diagnosis& diagnosis : diagnose({})) found.problems.push_back(diagnosis.text);
     fail(Blame::machine,
          "no OpenCL device was found{}{}. Install your GPU's OpenCL driver, or pocl-opencl-icd to run on "
          "the CPU",
          found.problems.empty() ? "" : "; ", fmt::join(found.problems, "; "));
   }
+  return found;
+}
+
+Description describe_queue(void* queue, bool has_to_profile) {
+  const cl::CommandQueue adopted(static_cast<cl_command_queue>(queue), true);
+  const cl_command_queue_properties properties = adopted.getInfo<CL_QUEUE_PROPERTIES>();
+  if ((properties & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE) != 0)
+    fail(Blame::request, "the queue runs out of order; give tilecl an in-order one");
+  if (has_to_profile && (properties & CL_QUEUE_PROFILING_ENABLE) == 0)
+    fail(Blame::request, "a trace needs a queue with CL_QUEUE_PROFILING_ENABLE");
+  const cl::Device device = adopted.getInfo<CL_QUEUE_DEVICE>();
+  Description found = describe(cl::Platform(device.getInfo<CL_DEVICE_PLATFORM>()), device);
+  found.adopted_queue = queue;
   return found;
 }
 

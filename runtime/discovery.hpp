@@ -15,4 +15,7 @@ struct Discovery {
 /// The usable devices of all platforms. Finding none is an error.
 Discovery discover();
 
+/// The device of a program's own cl_command_queue.
+Description describe_queue(void* queue, bool has_to_profile);
+
 }  // namespace tilecl::runtime

@@ -6,6 +6,10 @@ namespace tilecl::runtime {
 
 namespace {
 
+cl::CommandQueue adopted_queue(const Description& device) {
+  return cl::CommandQueue(static_cast<cl_command_queue>(device.adopted_queue), true);
+}
+
 const char* name_of(Queue queue) {
   return std::array{"compute", "compute, side", "upload", "download", "setup"}.at(static_cast<int>(queue));
 }
@@ -14,11 +18,16 @@ const char* name_of(Queue queue) {
 
 Queues::Queues(const Description& description, Trace* trace)
     : device_(static_cast<cl_device_id>(description.handle), true),
-      context_(device_),
+      context_(description.adopted_queue != nullptr ? adopted_queue(description).getInfo<CL_QUEUE_CONTEXT>()
+                                                    : cl::Context(device_)),
       trace_(trace),
       label_(fmt::format("device {}: {}", description.index, description.name)) {
   for (cl::CommandQueue& queue : queues_)
     queue = cl::CommandQueue(context_, device_, trace != nullptr ? CL_QUEUE_PROFILING_ENABLE : 0);
+  // All kernels have to be in order with the program's own.
+  if (description.adopted_queue != nullptr)
+    queues_[static_cast<int>(Queue::compute)] = queues_[static_cast<int>(Queue::side)] =
+        adopted_queue(description);
 }
 
 void Queues::record(Queue queue, std::string_view name, std::uint64_t bytes, const cl::Event& event,
@@ -34,6 +43,7 @@ Trace::Span Queues::host_span(Queue queue, std::size_t worker, std::uint64_t byt
 }
 
 void Queues::order_after(const Block& block, Queue queue, std::vector<cl::Event>& waits) const {
+  if (block.is_foreign && queue != Queue::compute) waits.push_back(marker(Queue::compute));
   if (block.last_queue == queue) return;
   const cl::Event event = last_use(block);
   if (event() == nullptr || event.getInfo<CL_EVENT_COMMAND_EXECUTION_STATUS>() == CL_COMPLETE) return;

@@ -17,9 +17,10 @@ enum class Queue { compute, side, upload, download, setup };
 struct Block {
   cl::Buffer memory;
   std::size_t bytes = 0;
-  cl::Event last_use;
+  cl::Event last_use{};
   Queue last_queue = Queue::compute;
   bool lacks_event = false;  ///< Its last use is somewhere on that queue.
+  bool is_foreign = false;   ///< Its owner may have work for it on the compute queue.
 
   void used(Queue queue, const cl::Event& event) {
     last_use = event;

@@ -8,10 +8,10 @@
 namespace tilecl::runtime {
 namespace {
 
-/// "gpu" and "cpu" set every value; the others hold what differs from "gpu".
+/// "gpu" and "cpu" set every value; the others hold what differs from "gpu". "hopper" follows "nvidia".
 const std::map<std::string, std::string_view> records{
     {"gpu",
-     "pack_bytes=16, aligned_packs=1, map_group=256, map_loads=1, map_steps=1, single_loads=8,"
+     "pack_bytes=16, aligned_packs=1, sub_group=1, map_group=256, map_loads=1, map_steps=1, single_loads=8,"
      "transpose_group=256, transpose_side=32, fold_group=256, fold_loads=4, fold_groups_per_unit=8,"
      "fold_least_steps=8, fold_least_team=8, fold_columns=32,"
      "scan_group=256, scan_steps=8, scan_groups_per_unit=8, scan_single_batches=4, look_back=0,"
@@ -19,12 +19,16 @@ const std::map<std::string, std::string_view> records{
      "digits_group=256, radix_groups_per_unit=12,"
      "radix_group=256, radix_bytes=48, network_group=128, network_bytes=64, merged_length=65536,"
      "product_group=256, product_side=64, product_depth=16, product_rows=4, product_row_bytes=16, "
-     "ahead_side=64, ahead_depth_bytes=64, ahead_crew_bytes=128, clblast_side=1024,"
+     "ahead_side=64, ahead_first=0, ahead_depth=8, ahead_crew_bytes=128, clblast_side=1024,"
+     "sgemm_rows=0, sgemm_columns=128, sgemm_depth=32, sgemm_group_rows=16, sgemm_group_columns=8, "
+     "sgemm_lanes=4,"
+     "dgemm_rows=0, dgemm_columns=64, dgemm_depth=16, dgemm_group_rows=16, dgemm_group_columns=8, "
+     "dgemm_lanes=2,"
      "panel_width=32, panel_rows=64, sparse_group=256, sparse_share=2048, clfft_first=0, fft_tables=1,"
      "side_queue=0, transfer_threads=12, transfer_kib=4096, unit_rate=8000, link_rate=24000"},
     // A group of one work-item walks a long contiguous run, which the compiler vectorises.
     {"cpu",
-     "pack_bytes=64, aligned_packs=0, map_group=1, map_loads=1, map_steps=2048, single_loads=1,"
+     "pack_bytes=64, aligned_packs=0, sub_group=1, map_group=1, map_loads=1, map_steps=2048, single_loads=1,"
      "transpose_group=1, transpose_side=32, fold_group=1, fold_loads=1, fold_groups_per_unit=8,"
      "fold_least_steps=1024, fold_least_team=1, fold_columns=1,"
      "scan_group=1, scan_steps=1, scan_groups_per_unit=4, scan_single_batches=4096, look_back=0,"
@@ -32,7 +36,7 @@ const std::map<std::string, std::string_view> records{
      "digits_group=1, radix_groups_per_unit=8,"
      "radix_group=1, radix_bytes=4, network_group=1, network_bytes=128, merged_length=2048,"
      "product_group=1, product_side=256, product_depth=128, product_rows=8, product_row_bytes=128, "
-     "ahead_side=0, ahead_depth_bytes=64, ahead_crew_bytes=128, clblast_side=0,"
+     "ahead_side=0, ahead_first=0, ahead_depth=8, ahead_crew_bytes=128, clblast_side=0,"
      "panel_width=32, panel_rows=512, sparse_group=1, sparse_share=4096, clfft_first=0, fft_tables=1,"
      "side_queue=0, transfer_threads=12, transfer_kib=2048, unit_rate=125, link_rate=0"},
     {"nvidia",
@@ -40,11 +44,10 @@ const std::map<std::string, std::string_view> records{
      "look_back=1, look_back_ns=2600, bins_group=512, bins_groups_per_unit=3, "
      "digits_group=1024, radix_groups_per_unit=2, radix_bytes=144, network_bytes=256,"
      "ahead_side=128, ahead_crew_bytes=256,"
-     "sgemm_rows=128, sgemm_columns=128, sgemm_depth=32, sgemm_group_rows=16, sgemm_group_columns=8, "
-     "sgemm_lanes=4,"
-     "dgemm_rows=128, dgemm_columns=64, dgemm_depth=16, dgemm_group_rows=16, dgemm_group_columns=8, "
-     "dgemm_lanes=2"},
-    {"intel", "unit_rate=800"},
+     "sgemm_rows=128, dgemm_rows=64"},
+    {"hopper", "ahead_first=1"},
+    {"amd", "sub_group=32"},
+    {"intel", "sub_group=16, unit_rate=800"},
     {"integrated", "unit_rate=400, link_rate=0"},
 };
 
@@ -57,6 +60,7 @@ struct Parameter {
 const std::map<std::string, Parameter> parameters{
     {"pack_bytes", {&Tuning::pack_bytes, 1, 256}},
     {"aligned_packs", {&Tuning::aligned_packs, 0, 1}},
+    {"sub_group", {&Tuning::sub_group, 1, 32}},
     {"map_group", {&Tuning::map_group, 1, 1024}},
     {"map_loads", {&Tuning::map_loads, 1, 16}},
     {"map_steps", {&Tuning::map_steps, 1, 16384}},
@@ -92,7 +96,8 @@ const std::map<std::string, Parameter> parameters{
     {"product_rows", {&Tuning::product_rows, 1, 16}},
     {"product_row_bytes", {&Tuning::product_row_bytes, 4, 256}},
     {"ahead_side", {&Tuning::ahead_side, 0, 128}},
-    {"ahead_depth_bytes", {&Tuning::ahead_depth_bytes, 32, 128}},
+    {"ahead_first", {&Tuning::ahead_first, 0, 1}},
+    {"ahead_depth", {&Tuning::ahead_depth, 8, 32}},
     {"ahead_crew_bytes", {&Tuning::ahead_crew_bytes, 64, 512}},
     {"clblast_side", {&Tuning::clblast_side, 0, 1000000}},
     {"sgemm_rows", {&Tuning::sgemm_rows, 0, 256}},
@@ -149,11 +154,17 @@ Tuning tuning_for(const Description& device, std::string_view setting, std::vect
   apply(tuning, device.type == DeviceType::cpu ? "cpu" : "gpu", ignored);
   if (device.type == DeviceType::gpu) {
     if (device.vendor == Vendor::nvidia) apply(tuning, "nvidia", ignored);
+    if (device.compute_capability >= 9) apply(tuning, "hopper", ignored);
+    if (device.vendor == Vendor::amd) apply(tuning, "amd", ignored);
     if (device.vendor == Vendor::intel) apply(tuning, "intel", ignored);
     if (device.shares_host_memory) apply(tuning, "integrated", ignored);
   }
   apply(tuning, setting, ignored);
   return tuning;
+}
+
+std::int64_t tuning_value(const Tuning& tuning, const std::string& name) {
+  return tuning.*parameters.at(name).member;
 }
 
 }  // namespace tilecl::runtime

@@ -14,6 +14,7 @@ namespace tilecl::runtime {
 struct Tuning {
   std::int64_t pack_bytes = 0;     ///< Bytes in a pack of the widest operand.
   std::int64_t aligned_packs = 0;  ///< 1: packs are vector loads, used only where all are aligned.
+  std::int64_t sub_group = 0;      ///< The width to use on AMD's and Intel's drivers, where they offer it.
   std::int64_t map_group = 0;
   std::int64_t map_loads = 0;     ///< Loads that a work-item has in flight.
   std::int64_t map_steps = 0;     ///< Times that a work-item repeats this.
@@ -50,11 +51,12 @@ struct Tuning {
   std::int64_t product_depth = 0;      ///< Terms that it stages at once.
   std::int64_t product_rows = 0;       ///< Of results that a work-item keeps in registers.
   std::int64_t product_row_bytes = 0;  ///< In each of those rows.
-  std::int64_t ahead_side = 0;  ///< As product_side, for the kernel that loads ahead; 0 leaves that out.
-  std::int64_t ahead_depth_bytes = 0;  ///< Of the terms that it stages at once.
-  std::int64_t ahead_crew_bytes = 0;   ///< In a row of the results of 32 work-items.
-  std::int64_t clblast_side = 0;       ///< CLBlast takes products from about this size on; 0 for none.
-  /// CLBlast's MWG, NWG, KWG, MDIMC, NDIMC and VWM for float32 and float64; 0 leaves it its own.
+  std::int64_t ahead_side = 0;   ///< As product_side, for the kernel that loads ahead; 0 leaves that out.
+  std::int64_t ahead_first = 0;  ///< 1: that kernel goes before CLBlast.
+  std::int64_t ahead_depth = 0;
+  std::int64_t ahead_crew_bytes = 0;  ///< In a row of the results of 32 work-items.
+  std::int64_t clblast_side = 0;      ///< CLBlast takes products from about this size on; 0 for none.
+  /// CLBlast's MWG, NWG, KWG, MDIMC, NDIMC and VWM for float32 and float64; 0 rows leave it its own.
   std::int64_t sgemm_rows = 0;
   std::int64_t sgemm_columns = 0;
   std::int64_t sgemm_depth = 0;
@@ -86,5 +88,8 @@ struct Tuning {
 /// Applies the records for the device's type and vendor, then the items of `setting`, each the name of a
 /// record or name=value. Items that mean nothing are added to `ignored`.
 Tuning tuning_for(const Description& device, std::string_view setting, std::vector<std::string>& ignored);
+
+/// The name has to exist.
+std::int64_t tuning_value(const Tuning& tuning, const std::string& name);
 
 }  // namespace tilecl::runtime

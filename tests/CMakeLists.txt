@@ -1,7 +1,7 @@
 find_package(doctest REQUIRED)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
-list(FILTER sources EXCLUDE REGEX "/fuzzer.cpp$")
+list(FILTER sources EXCLUDE REGEX "/(fuzzer|record_sources).cpp$")
 set(TILECL_TESTS_LEFT_OUT "^$" CACHE STRING "A pattern for the paths of tests that need not be built")
 list(FILTER sources EXCLUDE REGEX "${TILECL_TESTS_LEFT_OUT}")
 if(NOT MPI_FOUND)
@@ -15,7 +15,9 @@ target_compile_definitions(tilecl-tests PRIVATE
   CL_TARGET_OPENCL_VERSION=120 DOCTEST_CONFIG_SUPER_FAST_ASSERTS SOURCE_FOLDER="${PROJECT_SOURCE_DIR}")
 # The tests' time goes into the kernels; optimising their own code would only slow the build.
 target_compile_options(tilecl-tests PRIVATE -O0)
-add_dependencies(tilecl-tests tilecl_program)
+add_library(record-sources MODULE support/record_sources.cpp)
+target_compile_definitions(record-sources PRIVATE CL_TARGET_OPENCL_VERSION=120)
+add_dependencies(tilecl-tests tilecl_program record-sources)
 if(MPI_FOUND)
   # Open MPI, kept to this machine.
   set(mpirun_three ${MPIEXEC_EXECUTABLE} --allow-run-as-root --oversubscribe --bind-to none
@@ -66,7 +68,7 @@ add_executable(tilecl-fuzz EXCLUDE_FROM_ALL fuzz/fuzzer.cpp fuzz/targets.cpp)
 target_link_libraries(tilecl-fuzz PRIVATE tilecl_host)
 target_link_options(tilecl-fuzz PRIVATE -fsanitize=fuzzer)
 
-add_executable(tilecl-example ${PROJECT_SOURCE_DIR}/examples/library.cpp)
-target_link_libraries(tilecl-example PRIVATE tilecl::tilecl)
-add_check(example "${usual}" tilecl-example)
-set_tests_properties(example PROPERTIES PASS_REGULAR_EXPRESSION "energy 97, spread 3.0")
+# tools/check-package builds and runs the examples of linking; this only shows them to clang-tidy.
+add_library(linking-examples OBJECT EXCLUDE_FROM_ALL
+  ../examples/linking/from_cpp.cpp ../examples/linking/from_opencl.cpp)
+target_link_libraries(linking-examples PRIVATE tilecl::tilecl)

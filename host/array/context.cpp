@@ -2,6 +2,7 @@
 
 #include "host/array/engine.hpp"
 #include "host/array/ranks/team.hpp"
+#include "runtime/diagnosis.hpp"
 #include "runtime/discovery.hpp"
 #include "runtime/file.hpp"
 
@@ -33,8 +34,10 @@ std::string_view version() { return TILECL_VERSION; }
 std::vector<DeviceInfo> devices(const ContextOptions& options) {
   return detail::guarded([&] {
     const runtime::Discovery found = runtime::discover();
-    for (const std::string& problem : found.problems) {
-      if (options.on_notice) options.on_notice(problem);
+    if (options.on_notice) {
+      for (const std::string& problem : found.problems) options.on_notice(problem);
+      for (const runtime::Diagnosis& diagnosis : runtime::diagnose(found.devices))
+        options.on_notice(diagnosis.text);
     }
     std::vector<DeviceInfo> result;
     for (const runtime::Description& device : found.devices) {

@@ -10,8 +10,10 @@
 #include "host/array/types.hpp"
 #include "runtime/arithmetic.hpp"
 #include "runtime/choice.hpp"
+#include "runtime/diagnosis.hpp"
 #include "runtime/discovery.hpp"
 #include "runtime/machine.hpp"
+#include "runtime/stored_tuning.hpp"
 #include "runtime/text.hpp"
 
 namespace tilecl::detail {
@@ -38,13 +40,15 @@ Engine::Engine(Dry /*tag*/, const ContextOptions& options)
   if (!guarded([&] { return limited({}, options).limits.fp64; })) lacks_fp64_ = "the device";
 }
 
-Engine::Engine(const ContextOptions& options)
+Engine::Engine(const ContextOptions& options, void* queue)
     : on_notice_(options.on_notice), progress_(options.on_progress, monitor_) {
   if (options.trace) monitor_.trace.emplace();
   const std::shared_ptr<Messenger> messenger =
       options.cluster && options.cluster->size() > 1 ? Handles::messenger(*options.cluster) : nullptr;
   const auto open = [&] {
-    open_devices(options, messenger.get());
+    open_devices(queue != nullptr ? std::vector{runtime::describe_queue(queue, options.trace)}
+                                  : chosen_devices(options, messenger.get()),
+                 options, messenger.get());
     plan_memory();
     if (messenger) join(messenger);
   };
@@ -69,21 +73,35 @@ void Engine::before_common_change() const {
   if (ranks_ && ranks_->forbids_common_writes) throw Ranks::CommonWrite{};
 }
 
-void Engine::open_devices(const ContextOptions& options, Messenger* messenger) {
-  runtime::Discovery found = runtime::discover();
+std::vector<runtime::Description> Engine::chosen_devices(const ContextOptions& options,
+                                                         Messenger* messenger) {
+  const runtime::Discovery found = runtime::discover();
   for (const std::string& problem : found.problems) notice(problem);
   const std::string choice = options.device.empty() ? runtime::environment("TILECL_DEVICE") : options.device;
-  const std::string tuning = runtime::environment("TILECL_TUNING") + "," + options.tuning;
-  std::vector<std::string> ignored;
-  std::vector<runtime::Description> chosen = runtime::choose(
-      std::move(found.devices), choice, messenger != nullptr ? messenger->place().rank_on_host : 0);
+  std::vector<runtime::Description> chosen =
+      runtime::choose(found.devices, choice, messenger != nullptr ? messenger->place().rank_on_host : 0);
+  if (choice.empty() && chosen.front().type != runtime::DeviceType::gpu) {
+    for (const runtime::Diagnosis& diagnosis : runtime::diagnose(found.devices)) {
+      if (diagnosis.has_card) notice("computing on the CPU, as " + diagnosis.text);
+    }
+  }
+  return chosen;
+}
+
+void Engine::open_devices(std::vector<runtime::Description> chosen, const ContextOptions& options,
+                          Messenger* messenger) {
   for (runtime::Description& device : chosen) device = limited(device, options);
   if (messenger != nullptr) agree_on_limits(*messenger, chosen);
+  std::vector<std::string> problems;
+  std::vector<std::string> ignored;
   for (const runtime::Description& device : chosen) {
     if (!device.limits.fp64) lacks_fp64_ = device.name;
+    const std::string setting = fmt::format("{},{},{}", runtime::stored_tuning(device, problems),
+                                            runtime::environment("TILECL_TUNING"), options.tuning);
     devices_.push_back(
-        std::make_unique<runtime::Device>(device, runtime::tuning_for(device, tuning, ignored), monitor_));
+        std::make_unique<runtime::Device>(device, runtime::tuning_for(device, setting, ignored), monitor_));
   }
+  for (const std::string& problem : problems) notice(problem);
   for (const std::string& item : ignored)
     notice(fmt::format("the tuning '{}' is unknown or out of range, and ignored", item));
 }

@@ -26,7 +26,8 @@ struct ValueUnknown {};
 /// What a Context refers to: the devices, and the lock under which they and all chunks are used.
 class Engine {
  public:
-  explicit Engine(const ContextOptions& options);
+  /// With a program's own cl_command_queue, it uses that one's device.
+  explicit Engine(const ContextOptions& options, void* queue = nullptr);
   /// A dry engine has no device. It follows shapes and types under the options' limits, and computes nothing.
   struct Dry {};
   Engine(Dry tag, const ContextOptions& options);
@@ -109,7 +110,9 @@ class Engine {
     Engine& engine_;
   };
 
-  void open_devices(const ContextOptions& options, Messenger* messenger);
+  std::vector<runtime::Description> chosen_devices(const ContextOptions& options, Messenger* messenger);
+  void open_devices(std::vector<runtime::Description> chosen, const ContextOptions& options,
+                    Messenger* messenger);
   void plan_memory();
   void join(const std::shared_ptr<Messenger>& messenger);
 

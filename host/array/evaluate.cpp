@@ -15,16 +15,6 @@ const Input* as_run(const Expression& expression) {
   return view != nullptr && is_dense(view->layout, expression.shape) ? view : nullptr;
 }
 
-Expression computed(const std::shared_ptr<Engine>& engine, const Expression& expression) {
-  auto storage = std::make_shared<Storage>(engine, expression.dtype(), count_items(expression.shape));
-  if (turns_large_input(*engine, expression)) {
-    map_to_host(*engine, expression, storage->receiver());
-  } else {
-    map_into(*engine, expression, storage, dense_layout(expression.shape));
-  }
-  return stored(expression.shape, std::move(storage));
-}
-
 void compute_in_place(const std::shared_ptr<Node>& node) {
   if (Ranks* ranks = node->engine->ranks()) ranks->keep_original(node);
   node->expression = computed(node->engine, node->expression);
@@ -62,6 +52,16 @@ void write_locked(Array& target, const std::function<Layout(Layout)>& select, co
 }
 
 }  // namespace
+
+Expression computed(const std::shared_ptr<Engine>& engine, const Expression& expression) {
+  auto storage = std::make_shared<Storage>(engine, expression.dtype(), count_items(expression.shape));
+  if (turns_large_input(*engine, expression)) {
+    map_to_host(*engine, expression, storage->receiver());
+  } else {
+    map_into(*engine, expression, storage, dense_layout(expression.shape));
+  }
+  return stored(expression.shape, std::move(storage));
+}
 
 Array uninitialised(const std::shared_ptr<Engine>& engine, const Shape& shape, DType dtype) {
   return engine->locked([&] {

@@ -11,7 +11,9 @@ namespace tilecl::detail {
 /// An array whose items are undefined until they are written.
 Array uninitialised(const std::shared_ptr<Engine>& engine, const Shape& shape, DType dtype);
 
-// Call these two under the engine's lock.
+// Call these three under the engine's lock.
+/// The same items in a new storage.
+Expression computed(const std::shared_ptr<Engine>& engine, const Expression& expression);
 
 /// Makes x's items fill a storage, in C order.
 const std::shared_ptr<Storage>& whole_storage(const Array& x);

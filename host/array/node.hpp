@@ -22,6 +22,11 @@ struct Handles {
   static const std::shared_ptr<Node>& node(const Array& x) { return x.node_; }
   static const std::shared_ptr<Engine>& engine(const Context& context) { return context.engine_; }
   static const std::shared_ptr<Messenger>& messenger(const Cluster& cluster) { return cluster.messenger_; }
+  /// The variant in an Index or an Argument.
+  template <class Holder>
+  static const auto& held(const Holder& holder) {
+    return holder.value_;
+  }
   static Array array(std::shared_ptr<Node> node) { return Array(std::move(node)); }
   static Context context(std::shared_ptr<Engine> engine) { return {std::move(engine), nullptr}; }
 };

@@ -7,6 +7,7 @@
 #include "host/array/map_kernel.hpp"
 #include "host/array/schedule.hpp"
 #include "host/array/shape.hpp"
+#include "host/array/vendor_paths.hpp"
 #include "runtime/arithmetic.hpp"
 
 namespace tilecl::detail {
@@ -49,15 +50,6 @@ PackWork in_c_order(Expression expression, std::shared_ptr<Storage> target) {
   std::vector<std::size_t> order(expression.shape.size());
   std::iota(order.begin(), order.end(), 0);
   return {std::move(expression), collapse(domain, order), std::move(target)};
-}
-
-int ptx_level(const runtime::Device& device, std::int64_t group) {
-  constexpr std::int64_t warp = 32;
-  return device.limits().vendor_paths && group >= warp ? device.description().compute_capability : 0;
-}
-
-std::vector<Define> group_defines(const runtime::Device& device, std::int64_t group) {
-  return {{"GROUP", group}, {"PTX", ptx_level(device, group)}};
 }
 
 PackTile::PackTile(Engine& engine, const PackWork& work, const KernelForm& form, const Box& box)

@@ -70,10 +70,4 @@ class PackTile {
 void for_each_tile(Engine& engine, const PackWork& work, const std::function<void(PackTile&)>& visit,
                    Relay* relay = nullptr);
 
-/// PTX in kernels/lib/vendor.cl, for groups of that size.
-int ptx_level(const runtime::Device& device, std::int64_t group);
-
-/// The defines that kernels/lib/vendor.cl takes, and GROUP.
-std::vector<Define> group_defines(const runtime::Device& device, std::int64_t group);
-
 }  // namespace tilecl::detail

@@ -23,6 +23,27 @@ Storage::Storage(std::shared_ptr<Engine> engine, DType dtype, std::int64_t size,
   enrol();
 }
 
+Storage::Storage(std::shared_ptr<Engine> engine, DType dtype, std::int64_t size,
+                 const runtime::Buffer& foreign, runtime::ForeignUse use)
+    : engine_(std::move(engine)), dtype_(dtype), size_(size), chunk_items_(engine_->chunk_items(dtype)) {
+  const auto chunk_in = [&](const runtime::Buffer& buffer, std::int64_t items) {
+    auto chunk = std::make_shared<runtime::Chunk>(engine_->host_memory(), items * size_of(dtype),
+                                                  *engine_->devices().front(), foreign_.emplace_back(buffer));
+    if (use == runtime::ForeignUse::read) read_only_.push_back(chunk);
+    return chunk;
+  };
+  if (chunk_count() == 1) {
+    chunks_.push_back(chunk_in(foreign, size));
+    return;
+  }
+  whole_ = chunk_in(foreign, size);
+  for (std::int64_t index = 0; index < chunk_count(); ++index) {
+    const auto [begin, end] = stretch_of_chunk(index);
+    chunks_.push_back(
+        chunk_in(foreign_part(foreign, begin * size_of(dtype), (end - begin) * size_of(dtype)), end - begin));
+  }
+}
+
 Storage::Storage(const Storage& other)
     : engine_(other.engine_),
       dtype_(other.dtype_),
@@ -31,7 +52,9 @@ Storage::Storage(const Storage& other)
       writes_(other.writes_),
       chunks_(other.chunks_),
       whole_(other.whole_),
-      holdings_(other.holdings_) {
+      holdings_(other.holdings_),
+      foreign_(other.foreign_),
+      read_only_(other.read_only_) {
   enrol();
 }
 
@@ -40,6 +63,7 @@ Storage::~Storage() {
     if (holdings_) engine_->ranks()->strike_off(holdings_->id, *this);
     chunks_.clear();
     whole_.reset();
+    read_only_.clear();
   });
 }
 
@@ -63,6 +87,11 @@ std::shared_ptr<runtime::Chunk> Storage::new_chunk(std::int64_t index, runtime::
 runtime::Chunk& Storage::chunk(std::int64_t index) const {
   bring(stretch_of_chunk(index));
   return held_chunk(index);
+}
+
+bool Storage::may_overlap(const Storage& other) const {
+  return !foreign_.empty() && !other.foreign_.empty() &&
+         share_memory(foreign_.front(), other.foreign_.front());
 }
 
 runtime::Chunk& Storage::held_chunk(std::int64_t index) const {

@@ -9,6 +9,7 @@
 #include "host/array/ranks/link.hpp"
 #include "host/array/region.hpp"
 #include "runtime/chunk.hpp"
+#include "runtime/foreign.hpp"
 
 namespace tilecl::detail {
 
@@ -19,6 +20,9 @@ class Storage {
   /// Its items are those of `home`, or, without one, undefined until they are written.
   Storage(std::shared_ptr<Engine> engine, DType dtype, std::int64_t size,
           const std::shared_ptr<const runtime::Store>& home = nullptr);
+  /// Its items lie in a foreign buffer, which is never evicted. If that is to be read, a write makes a copy.
+  Storage(std::shared_ptr<Engine> engine, DType dtype, std::int64_t size, const runtime::Buffer& foreign,
+          runtime::ForeignUse use);
   Storage(const Storage& other);
   Storage& operator=(const Storage&) = delete;
   ~Storage();
@@ -29,6 +33,8 @@ class Storage {
   std::int64_t chunk_count() const { return (size_ + chunk_items_ - 1) / chunk_items_; }
 
   runtime::Chunk& chunk(std::int64_t index) const;
+  /// Only foreign buffers can.
+  bool may_overlap(const Storage& other) const;
   /// Leases a chunk for writing, after copying it if another storage shares it.
   runtime::Buffer write_on(std::int64_t index, runtime::Device& device);
 
@@ -95,6 +101,8 @@ class Storage {
   mutable std::vector<std::shared_ptr<runtime::Chunk>> chunks_;  ///< Empty while only `whole_` is up to date.
   mutable std::shared_ptr<runtime::Chunk> whole_;
   mutable std::optional<Holdings> holdings_;
+  std::vector<runtime::Buffer> foreign_;                    ///< Leases on the whole and on its parts.
+  std::vector<std::shared_ptr<runtime::Chunk>> read_only_;  ///< A second owner makes a write copy them.
 };
 
 /// How a tiler sees an operand that lies in this storage.

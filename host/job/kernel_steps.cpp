@@ -73,17 +73,21 @@ void evaluate_sizes(const Syntax& sizes, std::string_view what, Interpreter& int
 
 }  // namespace
 
-Program build_program(const ProgramEntry& entry, Interpreter& interpreter) {
+ProgramOptions program_options(const ProgramEntry& entry, Interpreter& interpreter) {
   std::vector<std::filesystem::path> include = entry.include;
   for (const std::filesystem::path& folder : runtime::include_folders(entry.options))
     include.push_back(entry.folder / folder);
-  return Program::from_files(interpreter.context(), entry.sources,
-                             {defines_of(entry, interpreter), std::move(include), entry.options});
+  return {defines_of(entry, interpreter), std::move(include), entry.options};
+}
+
+Program build_program(const ProgramEntry& entry, Interpreter& interpreter) {
+  return Program::from_files(interpreter.context(), entry.sources, program_options(entry, interpreter));
 }
 
 void KernelSteps::run(const KernelStep& step) { step.blocks ? run_blocks(step) : launch(step); }
 
 const Kernel& KernelSteps::kernel_of(const KernelStep& step) {
+  if (step.compiled) return *step.compiled;
   std::pair key(&step, defines_of(step.program, interpreter_));
   if (const auto known = kernels_.find(key); known != kernels_.end()) return known->second;
   return kernels_.emplace(std::move(key), build_program(step.program, interpreter_).kernel(step.name))

@@ -29,7 +29,8 @@ class KernelSteps {
   std::vector<Argument> arguments_;
 };
 
-/// Evaluates the entry's defines, and compiles it.
+/// Evaluates the entry's defines.
+ProgramOptions program_options(const ProgramEntry& entry, Interpreter& interpreter);
 Program build_program(const ProgramEntry& entry, Interpreter& interpreter);
 
 }  // namespace tilecl::detail

@@ -18,12 +18,13 @@ class NameChecker {
   void check(const Syntax& expression) const;
   /// Also defines what the steps may assign.
   void check(const Steps& steps);
+  void check(const KernelStep& step);
   void check(const ProgramEntry& program) const;
   void define_function(const std::string& name) { functions_.push_back(name); }
 
  private:
   void check(const Statement& statement);
-  void check(const KernelStep& step);
+
   void check(const CountStep& step);
   void check(const WhileStep& step);
   void check(const BranchStep& step);

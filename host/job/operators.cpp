@@ -159,12 +159,13 @@ Value indexed(const Value& owner, const std::vector<Index>& index) {
   if (owner.tuple() == nullptr) refuse_value("what is indexed", "an array, a tuple or a list", owner);
   const std::vector<Value>& items = *owner.tuple();
   const std::int64_t count = std::ssize(items);
-  if (const auto* position = index.size() == 1 ? std::get_if<std::int64_t>(&index[0].value()) : nullptr) {
+  if (const auto* position =
+          index.size() == 1 ? std::get_if<std::int64_t>(&Handles::held(index[0])) : nullptr) {
     if (*position < -count || *position >= count)
       refuse("index {} is out of range for {}", *position, describe(owner));
     return items[*position < 0 ? *position + count : *position];
   }
-  const auto* slice = index.size() == 1 ? std::get_if<Slice>(&index[0].value()) : nullptr;
+  const auto* slice = index.size() == 1 ? std::get_if<Slice>(&Handles::held(index[0])) : nullptr;
   if (slice == nullptr) refuse("{} takes one integer or one slice as its index", describe(owner));
   const SliceRange range = resolve(*slice, count);
   std::vector<Value> chosen;

@@ -43,23 +43,11 @@ KernelStep::Argument argument(const Json& json) {
 KernelStep kernel_step(const Json& entry, const path& folder) {
   check_keys(entry, {"kernel", "source", "defines", "include", "options", "args", "global", "local", "offset",
                      "split", "blocks"});
-  KernelStep step{expect_string(entry["kernel"], "'kernel'"), parse_program(entry, folder)};
-  const Json arguments = entry.value("args", Json::array());
-  for (const Json& json : expect(arguments, Type::array, "'args'")) {
-    step.arguments.push_back(
-        at_place(fmt::format("argument {}", step.arguments.size() + 1), [&] { return argument(json); }));
-  }
-  step.global = term_at(entry, "global", required(entry, "global"));
-  step.local = term_at(entry, "local", nullptr);
-  step.offset = term_at(entry, "offset", nullptr);
-  step.split = term_at(entry, "split", true);
-  if (!entry.contains("blocks")) return step;
-  at_place("'blocks'", [&] {
-    const Json& blocks = expect(entry["blocks"], Type::object, "it");
-    check_keys(blocks, {"arrays", "halo", "axis"});
-    step.blocks = {parse_names(required(blocks, "arrays"), "'arrays'"), term_at(blocks, "halo", 0),
-                   term_at(blocks, "axis", 0)};
-  });
+  std::string name = expect_string(entry["kernel"], "'kernel'");
+  ProgramEntry program = parse_program(entry, folder);
+  KernelStep step = parse_launch(entry);
+  step.name = std::move(name);
+  step.program = std::move(program);
   return step;
 }
 
@@ -129,8 +117,35 @@ class StepParser {
 
 Steps parse_steps(const Json& list, const path& folder) { return StepParser(folder).steps(list, {}); }
 
+KernelStep parse_launch(const Json& entry) {
+  KernelStep step;
+  const Json arguments = entry.value("args", Json::array());
+  for (const Json& json : expect(arguments, Type::array, "'args'")) {
+    step.arguments.push_back(
+        at_place(fmt::format("argument {}", step.arguments.size() + 1), [&] { return argument(json); }));
+  }
+  step.global = term_at(entry, "global", required(entry, "global"));
+  step.local = term_at(entry, "local", nullptr);
+  step.offset = term_at(entry, "offset", nullptr);
+  step.split = term_at(entry, "split", true);
+  if (!entry.contains("blocks")) return step;
+  at_place("'blocks'", [&] {
+    const Json& blocks = expect(entry["blocks"], Type::object, "it");
+    check_keys(blocks, {"arrays", "halo", "axis"});
+    step.blocks = {parse_names(required(blocks, "arrays"), "'arrays'"), term_at(blocks, "halo", 0),
+                   term_at(blocks, "axis", 0)};
+  });
+  return step;
+}
+
 ProgramEntry parse_program(const Json& entry, const path& folder) {
-  ProgramEntry program{paths_in(required(entry, "source"), folder)};
+  ProgramEntry program = parse_build(entry, folder);
+  program.sources = paths_in(required(entry, "source"), folder);
+  return program;
+}
+
+ProgramEntry parse_build(const Json& entry, const path& folder) {
+  ProgramEntry program;
   if (entry.contains("include")) program.include = paths_in(entry["include"], folder);
   if (entry.contains("options")) {
     const Json& options = entry["options"];

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <filesystem>
+#include <tilecl/kernel.hpp>
 #include <variant>
 
 #include "host/job/syntax.hpp"
@@ -45,6 +46,7 @@ struct KernelStep {
   Syntax offset{};
   Syntax split{};
   std::optional<Blocks> blocks{};
+  std::optional<Kernel> compiled{};  ///< In place of `program`.
 };
 
 /// The steps that a loop repeats, and what they do to names.

@@ -172,5 +172,5 @@ tilecl::Cluster tilecl::cluster_of(MPI_Comm communicator) {
   if (!exists || is_inter != 0)
     throw Error(ErrorKind::usage,
                 "cluster_of: call MPI_Init first, and give an intracommunicator of this rank");
-  return Cluster(std::make_unique<detail::MpiLink>(communicator));
+  return detail::Link::cluster_over(std::make_unique<detail::MpiLink>(communicator));
 }

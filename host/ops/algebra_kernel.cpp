@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "host/array/pack_pass.hpp"
+#include "host/array/vendor_paths.hpp"
 
 namespace tilecl::detail {
 namespace {

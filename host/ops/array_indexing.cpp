@@ -16,7 +16,7 @@ namespace tilecl::detail {
 namespace {
 
 const Array* array_in(const Index& item) {
-  const auto* held = std::get_if<std::shared_ptr<const Array>>(&item.value());
+  const auto* held = std::get_if<std::shared_ptr<const Array>>(&Handles::held(item));
   return held != nullptr ? held->get() : nullptr;
 }
 
@@ -25,8 +25,10 @@ bool is_mask(const Array* x) { return x != nullptr && x->dtype() == DType::boole
 /// The axes of the indexed array that an item stands for.
 std::size_t axes_taken(const Index& item) {
   if (is_mask(array_in(item))) return array_in(item)->shape().size();
-  return std::holds_alternative<NewAxis>(item.value()) || std::holds_alternative<Ellipsis>(item.value()) ? 0
-                                                                                                         : 1;
+  return std::holds_alternative<NewAxis>(Handles::held(item)) ||
+                 std::holds_alternative<Ellipsis>(detail::Handles::held(item))
+             ? 0
+             : 1;
 }
 
 void check_mask(const Array& mask, const Shape& shape, std::size_t axis) {
@@ -56,7 +58,7 @@ class ArraySelection {
     bool is_after = false;
     for (const Index& item : index) {
       const bool is_advanced =
-          array_in(item) != nullptr || std::holds_alternative<std::int64_t>(item.value());
+          array_in(item) != nullptr || std::holds_alternative<std::int64_t>(Handles::held(item));
       if (is_advanced) place_ = is_after ? 0 : place_.value_or(view_axis_);
       is_after = is_after || (!is_advanced && place_);
       add(item, shape_.size() - taken);
@@ -93,10 +95,10 @@ class ArraySelection {
   void add(const Index& item, std::size_t skipped) {
     const Array* x = array_in(item);
     if (x == nullptr) {
-      const bool is_ellipsis = std::holds_alternative<Ellipsis>(item.value());
+      const bool is_ellipsis = std::holds_alternative<Ellipsis>(Handles::held(item));
       basic_.push_back(item);
       axis_ += is_ellipsis ? std::min(skipped, shape_.size() - axis_) : axes_taken(item);
-      view_axis_ += is_ellipsis ? skipped : std::holds_alternative<std::int64_t>(item.value()) ? 0 : 1;
+      view_axis_ += is_ellipsis ? skipped : std::holds_alternative<std::int64_t>(Handles::held(item)) ? 0 : 1;
       return;
     }
     check_engine("index", *x, engine_);

@@ -18,7 +18,7 @@ class Selection {
   Selection(const Shape& shape, const std::vector<Index>& index) : from_(shape) {
     const auto count = [&]<class T>(T /*kind*/) {
       return static_cast<std::size_t>(std::ranges::count_if(
-          index, [](const Index& item) { return std::holds_alternative<T>(item.value()); }));
+          index, [](const Index& item) { return std::holds_alternative<T>(Handles::held(item)); }));
     };
     const std::size_t consumed = count(std::int64_t{}) + count(Slice{});
     if (consumed > shape.size()) {
@@ -26,7 +26,7 @@ class Selection {
     }
     if (count(Ellipsis{}) > 1) refuse("index: there can be only one '...'");
     skipped_ = shape.size() - consumed;
-    for (const Index& item : index) std::visit([this](const auto& kind) { add(kind); }, item.value());
+    for (const Index& item : index) std::visit([this](const auto& kind) { add(kind); }, Handles::held(item));
     add(Ellipsis{});
     check_shape("index", shape_);
   }

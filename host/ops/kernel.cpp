@@ -37,7 +37,7 @@ runtime::Range range_of(const Launch& launch) {
 }
 
 Array* place_of(const Argument& argument) {
-  const auto* place = std::get_if<Array*>(&argument.value());
+  const auto* place = std::get_if<Array*>(&detail::Handles::held(argument));
   return place != nullptr ? *place : nullptr;
 }
 

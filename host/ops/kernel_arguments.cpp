@@ -12,13 +12,13 @@ namespace {
 using Space = runtime::KernelParameter::Space;
 
 const Array* array_of_argument(const Argument& argument) {
-  if (const auto* place = std::get_if<Array*>(&argument.value())) return *place;
-  if (const auto* input = std::get_if<In>(&argument.value())) return &input->array;
-  return std::get_if<Array>(&argument.value());
+  if (const auto* place = std::get_if<Array*>(&Handles::held(argument))) return *place;
+  if (const auto* input = std::get_if<In>(&Handles::held(argument))) return &input->array;
+  return std::get_if<Array>(&Handles::held(argument));
 }
 
 std::string describe(const Argument& argument) {
-  const Argument::Variant& value = argument.value();
+  const auto& value = Handles::held(argument);
   if (const Array* x = array_of_argument(argument))
     return fmt::format("an array of {} with shape {}", name_of(x->dtype()), shape_text(x->shape()));
   if (const auto* number = std::get_if<Number>(&value)) return "the number " + number_text(*number);
@@ -135,8 +135,8 @@ std::vector<TypedParameter> typed_parameters(const ProgramState& program,
 
 std::optional<Array> pointed_array(const std::shared_ptr<Engine>& engine, const TypedParameter& parameter,
                                    const Argument& argument) {
-  if (std::holds_alternative<std::nullptr_t>(argument.value())) return std::nullopt;
-  if (const auto* record = std::get_if<Bytes>(&argument.value());
+  if (std::holds_alternative<std::nullptr_t>(Handles::held(argument))) return std::nullopt;
+  if (const auto* record = std::get_if<Bytes>(&Handles::held(argument));
       record != nullptr && !parameter.is_written()) {
     if (parameter.item.is_spelt_out || std::ssize(record->bytes) != parameter.item.bytes)
       refuse_argument(fmt::format("an array, or a struct of {} bytes", parameter.item.bytes), argument);
@@ -146,7 +146,7 @@ std::optional<Array> pointed_array(const std::shared_ptr<Engine>& engine, const 
   if (x == nullptr) refuse_argument("an array", argument);
   check_engine("the argument", *x, engine);
   check_items(parameter.item, *x, argument);
-  if (parameter.is_written() && std::holds_alternative<Array>(argument.value())) {
+  if (parameter.is_written() && std::holds_alternative<Array>(Handles::held(argument))) {
     refuse(
         "the pointer is not const, and the kernel's writes to an expression would be lost; pass a bare name, "
         "or drop them with {{\"in\": ...}} (In{{x}} in C++)");
@@ -155,7 +155,7 @@ std::optional<Array> pointed_array(const std::shared_ptr<Engine>& engine, const 
 }
 
 std::int64_t local_bytes(const Argument& argument) {
-  const auto* room = std::get_if<Local>(&argument.value());
+  const auto* room = std::get_if<Local>(&Handles::held(argument));
   if (room == nullptr) refuse_argument("local memory, as {\"local\": bytes}", argument);
   constexpr std::int64_t far_too_much = std::int64_t{1} << 48;
   if (room->bytes < 1 || room->bytes > far_too_much)
@@ -165,7 +165,7 @@ std::int64_t local_bytes(const Argument& argument) {
 
 void encode_value(const TypedParameter& parameter, const Argument& argument, std::vector<std::byte>& bytes) {
   const CType& type = parameter.item;
-  const Argument::Variant& value = argument.value();
+  const auto& value = Handles::held(argument);
   if (const auto* number = std::get_if<Number>(&value))
     return from_numbers(type, {number, 1}, argument, bytes);
   if (const auto* lanes = std::get_if<std::vector<Number>>(&value))

@@ -3,6 +3,7 @@
 #include <bit>
 
 #include "host/array/pack_pass.hpp"
+#include "host/array/vendor_paths.hpp"
 
 namespace tilecl::detail {
 

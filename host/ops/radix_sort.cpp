@@ -8,6 +8,7 @@
 #include "host/array/evaluate.hpp"
 #include "host/array/map_kernel.hpp"
 #include "host/array/storage.hpp"
+#include "host/array/vendor_paths.hpp"
 #include "runtime/arithmetic.hpp"
 
 namespace tilecl::detail {
@@ -23,14 +24,15 @@ struct Batch {
   std::int64_t items = 1;
 };
 
-Batch batch_for(const runtime::Device& device, std::int64_t key_bytes, std::int64_t payload_bytes) {
+Batch batch_for(runtime::Device& device, std::int64_t key_bytes, std::int64_t payload_bytes) {
   constexpr std::int64_t fewest_items = 4;
   constexpr std::int64_t largest_batch = 1 << 16;
   const runtime::Tuning& tuning = device.tuning();
-  const bool has_votes = device.limits().vendor_paths && device.description().compute_capability > 0;
+
   const std::int64_t staged = std::max<std::int64_t>({key_bytes, payload_bytes, 4});
   const std::int64_t wanted = std::max(tuning.radix_bytes / staged, fewest_items);
   for (std::int64_t group = group_size(device, tuning.radix_group); group >= team; group /= 2) {
+    const bool has_votes = sub_group_width(device, group) == team;
     const std::int64_t tables = counts_bytes * (group / team * (has_votes ? 1 : 2) + 1) + 64;
     const std::int64_t items =
         std::min({wanted, largest_batch / group,

@@ -12,6 +12,7 @@
 #include "host/array/map_kernel.hpp"
 #include "host/array/pack_pass.hpp"
 #include "host/array/shape.hpp"
+#include "host/array/vendor_paths.hpp"
 #include "host/ops/reducers.hpp"
 #include "host/ops/select.hpp"
 #include "runtime/arithmetic.hpp"

@@ -13,7 +13,11 @@
 #define UNROLLED_BY(count) PRAGMA(unroll count)
 // For a loop whose packs are vectors already.
 #define NOT_VECTORISED PRAGMA(clang loop vectorize(disable))
+#if SUB_GROUP > 1 && !PTX && !defined(__AMDGCN__)
+#define KERNEL kernel __attribute__((reqd_work_group_size(GROUP, 1, 1), intel_reqd_sub_group_size(SUB_GROUP)))
+#else
 #define KERNEL kernel __attribute__((reqd_work_group_size(GROUP, 1, 1)))
+#endif
 
 #define JOIN_EXPANDED(a, b) a##b
 #define JOIN(a, b) JOIN_EXPANDED(a, b)

@@ -1,18 +1,17 @@
 // What differs between vendors, each with its portable form. PTX is an NVIDIA card's compute capability, or
-// 0.
+// 0. SUB_GROUP work-items with neighbouring local ids can read each other's registers, by two functions that
+// all of them have to call:
+//
+// shuffle_word(word, lane) gives the word that the member `lane % SUB_GROUP` passes.
+// members_alike(flag) gives a bit for each member whose flag is 0 or not 0 as this one's is.
 
 #if PTX
-// Work-items that can read each other's registers. They have neighbouring local ids.
-#define SUB_GROUP 32
-
-// The word that the sub-group's member `lane` passes. All its members have to call it.
 INLINE uint shuffle_word(uint word, uint lane) {
   uint result;
   __asm__ volatile("shfl.sync.idx.b32 %0, %1, %2, 31, 0xffffffff;" : "=r"(result) : "r"(word), "r"(lane));
   return result;
 }
 
-// A bit for each member whose flag is 0 or not 0 as this one's is.
 INLINE uint members_alike(uint flag) {
   uint members;
   __asm__ volatile(
@@ -23,13 +22,37 @@ INLINE uint members_alike(uint flag) {
   return members;
 }
 
+#elif SUB_GROUP > 1 && defined(__AMDGCN__)
+// A wave of 64 holds two sub-groups.
+INLINE uint first_lane(void) {
+  return __builtin_amdgcn_mbcnt_hi(~0u, __builtin_amdgcn_mbcnt_lo(~0u, 0)) & SUB_GROUP;
+}
+
+INLINE uint shuffle_word(uint word, uint lane) {
+  return __builtin_amdgcn_ds_bpermute(4 * (first_lane() + lane % SUB_GROUP), word);
+}
+
+INLINE uint members_alike(uint flag) {
+  const uint set = __builtin_amdgcn_uicmp(flag, 0, 33 /* not equal */) >> first_lane();
+  return flag ? set : ~set;
+}
+#elif SUB_GROUP > 1
+INLINE uint shuffle_word(uint word, uint lane) { return intel_sub_group_shuffle(word, lane % SUB_GROUP); }
+
+INLINE uint members_alike(uint flag) {
+  const uint set = sub_group_reduce_add((uint)(flag != 0) << get_sub_group_local_id());
+  return flag ? set : ~set & UINT_MAX >> (32 - SUB_GROUP);
+}
+#endif
+
+#if PTX
 // The same word, which the compiler can no longer take apart again.
 INLINE uint opaque(uint word) {
   __asm__ volatile("" : "+r"(word));
   return word;
 }
 #else
-#define SUB_GROUP 1
+
 INLINE uint opaque(uint word) { return word; }
 #endif
 

@@ -63,7 +63,7 @@ TEST_CASE("products on both sides of tiles and blocks") {
 }
 
 TEST_CASE("products that load ahead, in packs and item by item") {
-  const Context& on = context({}, "gpu,ahead_side=128,clblast_side=0");
+  const Context& on = context({}, "gpu,ahead_side=128,ahead_first=1");
   check_product(on, DType::float32, {2, 132, 36, 260});
   check_product(on, DType::float64, {2, 65, 19, 33});
 }

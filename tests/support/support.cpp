@@ -6,12 +6,19 @@
 #include <map>
 #include <sstream>
 
+#include "runtime/text.hpp"
+
 namespace support {
 
 const tilecl::Context& context(const std::string& limits, const std::string& tuning) {
   // Never destroyed: drivers may be gone before static objects are.
   static auto& contexts = *new std::map<std::pair<std::string, std::string>, tilecl::Context>;
-  return contexts.try_emplace({limits, tuning}, tilecl::ContextOptions{.limits = limits, .tuning = tuning})
+  // tools/check-vendors adds a vendor's values, which the record "gpu" would otherwise reset.
+  const std::string vendors =
+      tuning.starts_with("cpu") ? "" : tilecl::runtime::environment("TILECL_TEST_TUNING");
+  const std::string all =
+      tuning.starts_with("gpu") ? "gpu," + vendors + tuning.substr(3) : vendors + ',' + tuning;
+  return contexts.try_emplace({limits, tuning}, tilecl::ContextOptions{.limits = limits, .tuning = all})
       .first->second;
 }
 

@@ -28,6 +28,7 @@ if(CMAKE_CUDA_COMPILER)
   target_compile_definitions(tilecl-bench PRIVATE TILECL_CUDA_PEERS)
 endif()
 
+add_subdirectory(startup)
 if(MPI_FOUND)
   add_subdirectory(cluster)
 endif()

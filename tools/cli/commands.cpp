@@ -8,6 +8,7 @@
 #include <tilecl/tilecl.hpp>
 #include <utility>
 
+#include "doctor.hpp"
 #include "interrupts.hpp"
 #include "profile.hpp"
 #include "terminal.hpp"
@@ -31,6 +32,7 @@ std::pair<std::string, std::string> split_binding(const std::string& binding) {
 tilecl::ContextOptions options_for(const Request& request, Terminal& terminal) {
   tilecl::ContextOptions options{.device = request.device,
                                  .limits = fmt::format("{}", fmt::join(request.limits, ",")),
+                                 .tuning = request.tuning,
                                  .on_notice = [&](std::string_view text) { terminal.note(text); },
                                  .trace = !request.trace.empty(),
                                  .cluster = request.cluster};
@@ -215,6 +217,18 @@ std::string devices(const Request& request) {
   }
   if (request.json) return fmt::format("{{\"devices\": [{}]}}\n", fmt::join(entries, ", "));
   return fmt::format("{}", fmt::join(entries, ""));
+}
+
+std::string tune(const Request& request) {
+  Terminal terminal;
+  const auto show = [](std::string_view trial) { std::cerr << trial << '\n'; };
+  return fmt::format("The tuning is stored in {}\n",
+                     tilecl::tune(options_for(request, terminal), {request.seconds, show}).string());
+}
+
+bool doctor(const Request& request) {
+  Terminal terminal;
+  return write_report(options_for(request, terminal), std::cout);
 }
 
 std::string list_functions() {

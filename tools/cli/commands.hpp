@@ -3,6 +3,7 @@
 #include <optional>
 #include <string>
 #include <tilecl/cluster.hpp>
+#include <tilecl/tune.hpp>
 #include <vector>
 
 namespace cli {
@@ -28,6 +29,9 @@ struct Request {
   std::vector<std::string> bindings;  ///< name=path or name=number
   std::string output;
   std::string function;
+
+  std::string tuning;
+  double seconds = tilecl::TuneOptions{}.seconds;
 };
 
 // Each returns what goes to standard output.
@@ -35,7 +39,11 @@ std::string run(const Request& request);
 std::string check(const Request& request);
 std::string eval(const Request& request);
 std::string devices(const Request& request);
+std::string tune(const Request& request);
 std::string list_functions();
 std::string describe_function(const std::string& name);
+
+/// Prints as it goes. Returns whether all is well.
+bool doctor(const Request& request);
 
 }  // namespace cli

@@ -56,9 +56,12 @@ int dispatch(int count, char** arguments, cli::Request& request) {
       app.add_subcommand("eval", "Evaluates an expression: tilecl eval 'sum(x * y)' x=a.npy y=b.npy");
   CLI::App* check = app.add_subcommand("check", "Finds what is wrong with a job without running it");
   CLI::App* devices = app.add_subcommand("devices", "Lists the devices, and marks the chosen ones");
+  CLI::App* doctor = app.add_subcommand(
+      "doctor", "Finds why a GPU is invisible, checks the device's answers, and prints a report");
+  CLI::App* tune = app.add_subcommand("tune", "Searches for a faster tuning of the device, and stores it");
   CLI::App* help = app.add_subcommand("help", "Lists the commands and functions, or describes one");
   for (CLI::App* command : {run, check}) add_job_options(*command, request);
-  for (CLI::App* command : {run, eval, check, devices}) add_device_options(*command, request);
+  for (CLI::App* command : {run, eval, check, devices, doctor, tune}) add_device_options(*command, request);
   for (CLI::App* command : {run, eval, devices})
     command->add_flag("--json", request.json, "Prints one JSON object");
   for (CLI::App* command : {run, eval})
@@ -70,6 +73,11 @@ int dispatch(int count, char** arguments, cli::Request& request) {
   eval->add_option("EXPRESSION", request.expression)->required();
   eval->add_option("BINDINGS", request.bindings, "NAME=PATH or NAME=NUMBER for each name in it");
   eval->add_option("-o,--output", request.output, "Saves the result in this file");
+  tune->add_option("--seconds", request.seconds, "The time for the search")
+      ->capture_default_str()
+      ->check(CLI::PositiveNumber);
+  tune->add_option("--from", request.tuning, "Starts from this tuning, such as the generic record gpu")
+      ->type_name("TUNING");
   help->add_option("FUNCTION", request.function);
   const std::string overview = app.help();
 
@@ -84,6 +92,8 @@ int dispatch(int count, char** arguments, cli::Request& request) {
   if (*eval) std::cout << cli::eval(request);
   if (*check) std::cout << cli::check(request);
   if (*devices) std::cout << cli::devices(request);
+  if (*tune) std::cout << cli::tune(request);
+  const bool is_healthy = !*doctor || cli::doctor(request);
   if (*help) {
     const auto commands =
         app.get_subcommands([&](CLI::App* command) { return command->get_name() == request.function; });
@@ -96,7 +106,7 @@ int dispatch(int count, char** arguments, cli::Request& request) {
     return usage_status;
   }
   if (!std::cout.flush()) throw tilecl::Error(tilecl::ErrorKind::machine, "cannot write to standard output");
-  return 0;
+  return is_healthy ? 0 : machine_status;
 }
 
 }  // namespace

@@ -4,6 +4,7 @@
 #include <cstddef>
 #include <optional>
 #include <span>
+#include <tilecl/cluster.hpp>
 #include <vector>
 
 namespace tilecl::detail {
@@ -39,6 +40,8 @@ class Link {
     int rank;
     Message message;
   };
+
+  static Cluster cluster_over(std::unique_ptr<Link> link) { return Cluster(std::move(link)); }
 
   virtual ~Link() = default;
 

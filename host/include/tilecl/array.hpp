@@ -16,6 +16,7 @@ namespace detail {
 struct Node;
 }
 
+/// The extents of the axes, outermost first.
 using Shape = std::vector<std::int64_t>;
 
 /// Python's start:stop:step. `Slice{}` is a whole axis.
@@ -34,8 +35,6 @@ class Array;
 /// What one position of an index holds. An array there is a mask or holds positions, by NumPy's rules.
 class Index {
  public:
-  using Variant = std::variant<std::int64_t, Slice, NewAxis, Ellipsis, std::shared_ptr<const Array>>;
-
   template <std::integral T>
   Index(T position) : value_(static_cast<std::int64_t>(position)) {}
   Index(Slice slice) : value_(slice) {}
@@ -43,10 +42,9 @@ class Index {
   Index(Ellipsis rest) : value_(rest) {}
   Index(const Array& items);
 
-  const Variant& value() const { return value_; }
-
  private:
-  Variant value_;
+  friend struct detail::Handles;
+  std::variant<std::int64_t, Slice, NewAxis, Ellipsis, std::shared_ptr<const Array>> value_;
 };
 
 class Operand;
@@ -80,6 +78,7 @@ class TILECL_API Array {
     read(dtype_of<T>(), std::as_writable_bytes(destination));
   }
 
+  /// All the items, as read() gives them.
   template <Element T>
   std::vector<T> to_vector() const {
     if constexpr (std::is_same_v<T, bool>) {

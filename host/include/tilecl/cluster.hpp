@@ -1,8 +1,8 @@
 #pragma once
 
+#include <tilecl/export.h>
 #include <functional>
 #include <memory>
-#include <tilecl/export.hpp>
 
 namespace tilecl {
 namespace detail {
@@ -17,9 +17,8 @@ class TILECL_API Cluster {
  public:
   /// All the ranks that mpirun has started. It loads libtilecl-mpi, and starts MPI unless the program has.
   static Cluster world();
-  /// For <tilecl/mpi.hpp>.
-  explicit Cluster(std::unique_ptr<detail::Link> link);
 
+  /// This process, from 0, and their count.
   int rank() const;
   int size() const;
 
@@ -28,6 +27,8 @@ class TILECL_API Cluster {
 
  private:
   friend struct detail::Handles;
+  friend class detail::Link;
+  explicit Cluster(std::unique_ptr<detail::Link> link);
 
   std::shared_ptr<detail::Messenger> messenger_;
 };

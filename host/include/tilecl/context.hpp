@@ -1,5 +1,6 @@
 #pragma once
 
+#include <tilecl/export.h>
 #include <cstdint>
 #include <filesystem>
 #include <functional>
@@ -8,7 +9,6 @@
 #include <string>
 #include <string_view>
 #include <tilecl/cluster.hpp>
-#include <tilecl/export.hpp>
 #include <vector>
 
 namespace tilecl {
@@ -76,7 +76,7 @@ struct Statistics {
   double waited_seconds = 0;        ///< For those ranks.
 };
 
-/// The usable devices of all platforms, under the options' limits.
+/// The usable devices of all platforms, under the options' limits. Notices say why a GPU is missing.
 TILECL_API std::vector<DeviceInfo> devices(const ContextOptions& options = {});
 
 /// The chosen devices with their memory and kernels. Copies refer to the same context, arrays keep theirs

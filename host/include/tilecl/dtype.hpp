@@ -1,9 +1,9 @@
 #pragma once
 
+#include <tilecl/export.h>
 #include <complex>
 #include <cstddef>
 #include <string_view>
-#include <tilecl/export.hpp>
 #include <type_traits>
 
 namespace tilecl {

@@ -1,8 +1,8 @@
 #pragma once
 
+#include <tilecl/export.h>
 #include <stdexcept>
 #include <string>
-#include <tilecl/export.hpp>
 
 namespace tilecl {
 

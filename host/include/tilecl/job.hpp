@@ -67,6 +67,7 @@ class TILECL_API Job {
   std::shared_ptr<const detail::JobPlan> plan_;
 };
 
+/// What `tilecl help` says of a function.
 struct FunctionInfo {
   std::string name{};
   std::string family{};

@@ -44,8 +44,6 @@ struct Bytes {
 /// One argument of a kernel. It is checked against the parameter's address space, type and size.
 class Argument {
  public:
-  using Variant = std::variant<Array*, Array, Number, std::vector<Number>, In, Local, Bytes, std::nullptr_t>;
-
   /// Passed to a pointer that is not const, x holds the kernel's writes afterwards. Passed twice, it is one
   /// buffer.
   Argument(Array& x) : value_(&x) {}
@@ -62,10 +60,9 @@ class Argument {
   Argument(Bytes value) : value_(std::move(value)) {}
   Argument(std::nullptr_t pointer) : value_(pointer) {}
 
-  const Variant& value() const { return value_; }
-
  private:
-  Variant value_;
+  friend struct detail::Handles;
+  std::variant<Array*, Array, Number, std::vector<Number>, In, Local, Bytes, std::nullptr_t> value_;
 };
 
 /// One of a Program's kernels. It returns once its work is enqueued.
@@ -75,6 +72,7 @@ class TILECL_API Kernel {
   void operator()(const Launch& launch, Values&&... arguments) const {
     run(launch, {Argument(std::forward<Values>(arguments))...});
   }
+  /// The same, for arguments that are known only at run time.
   void run(const Launch& launch, const std::vector<Argument>& arguments) const;
 
  private:

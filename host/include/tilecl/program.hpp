@@ -12,7 +12,7 @@ struct ProgramState;
 }
 
 struct ProgramOptions {
-  std::map<std::string, std::string> defines{};
+  std::map<std::string, std::string> defines{};  ///< Macros, and their text.
   std::vector<std::filesystem::path> include{};  ///< Where #include looks, after the file's own folder.
   std::string options{};  ///< For the compiler. Of these, only -D and -I reach fused functions.
 };
@@ -27,6 +27,7 @@ class TILECL_API Program {
   static Program from_text(const Context& context, std::string_view source,
                            const ProgramOptions& options = {});
 
+  /// An unknown name is an error that lists the kernels.
   Kernel kernel(const std::string& name) const;
 
   /// Applies a function of scalars item by item, fused like a built-in one. The operands are broadcast and

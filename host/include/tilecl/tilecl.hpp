@@ -23,4 +23,5 @@
 #include <tilecl/scan.hpp>
 #include <tilecl/select.hpp>
 #include <tilecl/sparse.hpp>
+#include <tilecl/tune.hpp>
 #include <tilecl/value.hpp>

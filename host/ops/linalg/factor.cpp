@@ -4,7 +4,7 @@
 #include <utility>
 
 #include "host/array/map_kernel.hpp"
-#include "host/array/pack_pass.hpp"
+#include "host/array/vendor_paths.hpp"
 #include "host/ops/algebra_kernel.hpp"
 #include "runtime/arithmetic.hpp"
 

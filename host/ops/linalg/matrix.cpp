@@ -98,8 +98,8 @@ bool multiply_ahead(runtime::Device& device, const Product& product) {
       fills_device ? std::clamp<std::int64_t>(power_below(tuning.ahead_crew_bytes) / bytes, 16, side) : rows;
   const std::int64_t group = side / rows * (side / columns) * crew;
   const std::int64_t depth =
-      std::max(power_below(fills_device ? tuning.ahead_depth_bytes : 128) / bytes, group * lanes / side);
-  if (std::cmp_greater(group, device.limits().group) ||
+      std::max(fills_device ? power_below(tuning.ahead_depth) : 128 / bytes, group * lanes / side);
+  if (product.left.columns < depth || std::cmp_greater(group, device.limits().group) ||
       std::cmp_greater(4 * depth * (side + 4) * bytes, device.limits().local))
     return false;
 
@@ -137,8 +137,10 @@ std::int64_t Product::bytes() const {
 
 void multiply(runtime::Device& device, const Product& product) {
   if (product.cost() == 0) return;
+  const bool is_ahead_first = device.tuning().ahead_first != 0;
+  if (is_ahead_first && multiply_ahead(device, product)) return;
   if (is_large(product, device.tuning().clblast_side) && multiply_on_clblast(device, product)) return;
-  if (!multiply_ahead(device, product)) multiply_in_tiles(device, product);
+  if (is_ahead_first || !multiply_ahead(device, product)) multiply_in_tiles(device, product);
 }
 
 }  // namespace tilecl::detail

@@ -1,0 +1,72 @@
+#include "host/capi/handles.hpp"
+
+namespace tilecl::detail {
+namespace {
+
+/// tilecl_message() has to work when memory has run out.
+thread_local std::optional<std::runtime_error> last_failure;
+
+}  // namespace
+
+tilecl_status status_of_failure() noexcept {
+  try {
+    throw;
+  } catch (const Error& error) {
+    last_failure.emplace(error);
+    return static_cast<int>(error.kind());
+  } catch (const std::runtime_error& error) {
+    last_failure.emplace(error);
+  } catch (...) {
+    last_failure.reset();
+  }
+  return TILECL_MACHINE;
+}
+
+Json options_in(const char* options) {
+  return options != nullptr ? expect(parse_json(options), Json::value_t::object, "the options")
+                            : Json::object();
+}
+
+}  // namespace tilecl::detail
+
+const char* tilecl_version() { return TILECL_VERSION; }
+
+const char* tilecl_message() {
+  return tilecl::detail::last_failure ? tilecl::detail::last_failure->what() : "no known failure";
+}
+
+tilecl_status tilecl_context_create(const char* options, void (*on_notice)(const char* text, void* user),
+                                    void* user, tilecl_context** context) {
+  using namespace tilecl::detail;
+  return give(__func__, context, [&] {
+    const Json given = options_in(options);
+    check_keys(given, {"device", "limits", "tuning"});
+    const auto text_at = [&](const char* key) {
+      return given.contains(key) ? expect_string(given[key], key) : "";
+    };
+    tilecl::ContextOptions parsed{text_at("device"), text_at("limits"), text_at("tuning")};
+    if (on_notice != nullptr)
+      parsed.on_notice = [=](std::string_view text) { on_notice(std::string(text).c_str(), user); };
+    const tilecl::Context made(parsed);
+    return tilecl_context{made, made.devices().front().name};
+  });
+}
+
+void tilecl_context_release(tilecl_context* context) { delete context; }
+
+const char* tilecl_context_device(const tilecl_context* context) {
+  return context != nullptr ? context->device.c_str() : nullptr;
+}
+
+tilecl_status tilecl_context_finish(const tilecl_context* context) {
+  using namespace tilecl::detail;
+  return status_of(__func__, [&] { non_null(context, "context")->context.finish(); });
+}
+
+void tilecl_context_cancel(const tilecl_context* context) {
+  if (context != nullptr) context->context.cancel();
+}
+
+void tilecl_context_resume(const tilecl_context* context) {
+  if (context != nullptr) context->context.resume();
+}

@@ -1,0 +1,59 @@
+#include "host/capi/handles.hpp"
+
+struct tilecl_job {
+  tilecl::Job job;
+};
+
+struct tilecl_results {
+  tilecl::Context context;
+  tilecl::Values values;
+};
+
+tilecl_status tilecl_job_from_file(const char* path, tilecl_job** job) {
+  using namespace tilecl::detail;
+  return give(__func__, job, [&] { return tilecl_job{tilecl::Job::from_file(non_null(path, "path"))}; });
+}
+
+tilecl_status tilecl_job_from_text(const char* json, const char* folder, tilecl_job** job) {
+  using namespace tilecl::detail;
+  return give(__func__, job, [&] {
+    return tilecl_job{tilecl::Job::from_text(non_null(json, "json"), folder != nullptr ? folder : "")};
+  });
+}
+
+void tilecl_job_release(tilecl_job* job) { delete job; }
+
+tilecl_status tilecl_job_set_input(tilecl_job* job, const char* name, const char* path) {
+  using namespace tilecl::detail;
+  return status_of(
+      __func__, [&] { non_null(job, "job")->job.set_input(non_null(name, "name"), non_null(path, "path")); });
+}
+
+tilecl_status tilecl_job_set_output(tilecl_job* job, const char* name, const char* path) {
+  using namespace tilecl::detail;
+  return status_of(__func__, [&] {
+    non_null(job, "job")->job.set_output(non_null(name, "name"), non_null(path, "path"));
+  });
+}
+
+tilecl_status tilecl_job_run(const tilecl_job* job, const tilecl_context* context, size_t count,
+                             const char* const* names, tilecl_value* const* values,
+                             tilecl_results** results) {
+  using namespace tilecl::detail;
+  const auto run = [&] {
+    const tilecl::Context& on = non_null(context, "context")->context;
+    return tilecl_results{on, non_null(job, "job")->job.run(on, values_named(count, names, values))};
+  };
+  return results != nullptr ? give(__func__, results, run) : status_of(__func__, run);
+}
+
+tilecl_status tilecl_results_get(const tilecl_results* results, const char* name, tilecl_value** value) {
+  using namespace tilecl::detail;
+  return give(__func__, value, [&] {
+    const auto found = non_null(results, "results")->values.find(non_null(name, "name"));
+    if (found == results->values.end()) refuse("the job has no result '{}'; name it under \"print\"", name);
+    return tilecl_value{results->context, found->second};
+  });
+}
+
+void tilecl_results_release(tilecl_results* results) { delete results; }
