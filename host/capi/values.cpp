@@ -108,6 +108,11 @@ int64_t tilecl_value_extent(const tilecl_value* value, size_t axis) {
   return shape != nullptr ? (*shape)[axis] : std::ssize(*value->value.tuple());
 }
 
+tilecl_status tilecl_value_compute(const tilecl_value* value) {
+  using namespace tilecl::detail;
+  return status_of(__func__, [&] { compute_lazy(non_null(value, "value")->value); });
+}
+
 tilecl_status tilecl_value_read(const tilecl_value* value, const char* dtype, void* items, size_t bytes) {
   using namespace tilecl::detail;
   return status_of(__func__, [&] {

@@ -141,18 +141,17 @@ class Search {
 }  // namespace
 }  // namespace detail
 
-std::vector<FamilyVerdict> check_families(const Context& context) {
-  std::vector<FamilyVerdict> verdicts;
+void check_families(const Context& context, const std::function<void(const FamilyVerdict&)>& on_verdict) {
   for (const detail::Workload& workload : detail::workloads(detail::engine_of(context)->has_fp64())) {
-    FamilyVerdict& verdict = verdicts.emplace_back(FamilyVerdict{workload.family});
+    FamilyVerdict verdict{workload.family};
     try {
       detail::Trial(context, workload, detail::odd_side).check();
     } catch (const Error& error) {
       if (error.kind() == ErrorKind::cancelled) throw;
       verdict.fault = error.what();
     }
+    on_verdict(verdict);
   }
-  return verdicts;
 }
 
 std::filesystem::path tune(const ContextOptions& device, const TuneOptions& options) {

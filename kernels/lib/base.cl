@@ -7,6 +7,11 @@
 #pragma OPENCL EXTENSION cl_khr_fp64 : enable
 #endif
 
+// For a driver that miscompiles padding; see runtime/quirks.hpp.
+#ifdef TIGHT_STRUCTS
+#pragma pack(1)
+#endif
+
 #define INLINE static inline __attribute__((always_inline))
 #define PRAGMA(text) _Pragma(#text)
 #define UNROLLED PRAGMA(unroll)

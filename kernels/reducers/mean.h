@@ -1,10 +1,11 @@
 typedef struct {
-  number_t total;
   long count;
+  number_t total;
+  PADDING
 } State;
 
 INLINE State identity(void) {
-  const State none = {(number_t)0, 0};
+  const State none = {0, (number_t)0};
   return none;
 }
 

@@ -51,6 +51,7 @@ TEST_CASE("arrays and numbers go in and out through C") {
   CHECK(text_of(value_of(context, "(x + 1, 'a')",
                          made(tilecl_value_release, tilecl_value_from_integer, context.get(), 4).get())) ==
         R"([5, "a"])");
+  CHECK(tilecl_value_compute(turned.get()) == TILECL_OK);
   context.reset();
 
   CHECK(std::string(tilecl_value_kind(turned.get())) + tilecl_value_dtype(turned.get()) == "arrayint16");

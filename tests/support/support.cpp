@@ -13,11 +13,12 @@ namespace support {
 const tilecl::Context& context(const std::string& limits, const std::string& tuning) {
   // Never destroyed: drivers may be gone before static objects are.
   static auto& contexts = *new std::map<std::pair<std::string, std::string>, tilecl::Context>;
-  // tools/check-vendors adds a vendor's values, which the record "gpu" would otherwise reset.
-  const std::string vendors =
-      tuning.starts_with("cpu") ? "" : tilecl::runtime::environment("TILECL_TEST_TUNING");
+  // tools/check-vendors puts a driver's own values in place of the test's choice of record.
+  const std::string drivers = tilecl::runtime::environment("TILECL_TEST_TUNING");
+  const bool names_record = tuning.starts_with("gpu") || tuning.starts_with("cpu");
+  const bool keeps_record = drivers.empty() || (tuning.starts_with("cpu") && drivers != "llvmpipe");
   const std::string all =
-      tuning.starts_with("gpu") ? "gpu," + vendors + tuning.substr(3) : vendors + ',' + tuning;
+      keeps_record ? tuning : "gpu," + drivers + ',' + tuning.substr(names_record ? 3 : 0);
   return contexts.try_emplace({limits, tuning}, tilecl::ContextOptions{.limits = limits, .tuning = all})
       .first->second;
 }

@@ -39,14 +39,16 @@ std::string device_table(const std::vector<tilecl::DeviceInfo>& devices) {
 
 bool write_verdicts(const tilecl::Context& context, std::ostream& report) {
   const tilecl::DeviceInfo device = context.devices().front();
-  // If the driver crashes, the report still says on what.
+  // If the driver crashes, the report still says how far it came.
   report << fmt::format("\n## Answers on device {}, {}\n\n", device.index, device.name) << std::flush;
   bool are_right = true;
-  for (const auto& [family, fault] : check_families(context)) {
+  check_families(context, [&](const tilecl::FamilyVerdict& verdict) {
+    const auto& [family, fault] = verdict;
     report << (fault.empty() ? fmt::format("- {}: ok\n", family)
-                             : fmt::format("- {}: **FAILED**\n```\n{}\n```\n", family, fault));
+                             : fmt::format("- {}: **FAILED**\n```\n{}\n```\n", family, fault))
+           << std::flush;
     are_right = are_right && fault.empty();
-  }
+  });
   return are_right;
 }
 

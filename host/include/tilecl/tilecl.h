@@ -70,6 +70,8 @@ TILECL_API const char* tilecl_value_dtype(const tilecl_value* value);
 TILECL_API size_t tilecl_value_ndim(const tilecl_value* value);
 /* -1 if there is no such axis. */
 TILECL_API int64_t tilecl_value_extent(const tilecl_value* value, size_t axis);
+/* Starts computing the value's arrays and keeps their items, so that later uses do not compute them again. */
+TILECL_API tilecl_status tilecl_value_compute(const tilecl_value* value);
 /* Copies an array's items, or a number, out in C order, cast to `dtype`. `bytes` has to be their size. */
 TILECL_API tilecl_status tilecl_value_read(const tilecl_value* value, const char* dtype, void* items,
                                            size_t bytes);

@@ -12,8 +12,10 @@ struct FamilyVerdict {
   std::string fault{};  ///< Empty if all its answers were right.
 };
 
-/// Checks every family on the context's devices, which takes about as long as compiling their kernels.
-TILECL_API std::vector<FamilyVerdict> check_families(const Context& context);
+/// Checks one family after another on the context's devices, which takes about as long as compiling their
+/// kernels.
+TILECL_API void check_families(const Context& context,
+                               const std::function<void(const FamilyVerdict&)>& on_verdict);
 
 struct TuneOptions {
   double seconds = 300;  ///< For the search. A check of its outcome follows.

@@ -1,0 +1,15 @@
+#pragma once
+
+#include "runtime/device.hpp"
+
+// Small kernels that show whether a driver can be trusted with something. Their verdicts are cached.
+
+namespace tilecl::detail {
+
+/// No standard says which work-items form a sub-group.
+bool has_sound_sub_groups(runtime::Device& device, std::int64_t width);
+
+/// Refuses a device whose compiler is known to lose items of private arrays, and does.
+void check_compiler(runtime::Device& device);
+
+}  // namespace tilecl::detail
