@@ -60,7 +60,7 @@ INLINE uint claim_place(local Room* room, uint digit) {
   UNROLLED for (uint bit = 1; bit < DIGITS; bit *= 2) peers &= members_alike(digit & bit);
   const uint leader = 31 - clz(peers);
   const uint before = popcount(peers & ~(UINT_MAX << member));
-  uint start;
+  uint start = 0;
   if (member == leader) start = atomic_add(next, before + 1);
   return shuffle_word(start, leader) + before;
 #else

@@ -75,16 +75,16 @@ bool is_failure_to_describe(std::string_view message) {
   return message.find("Parsing error near '}'") != std::string_view::npos;
 }
 
-bool mishandles_structs(const Description& device) { return device.platform == "rusticl"; }
+bool may_lose_structs(const Description& device) { return device.platform == "rusticl"; }
 
-bool cuts_loops_short(const Description& device) { return device.name.starts_with("llvmpipe"); }
+bool is_llvmpipe(const Description& device) { return device.name.starts_with("llvmpipe"); }
 
 std::string build_options(const Description& device) {
   // Some drivers print warnings on the process's standard error.
   std::string options = "-cl-std=CL1.2 -w";
   // OpenCL lets float32 division be 2.5 ulp off by default, so that 6 / 3 need not equal 2.
   if (device.rounds_division) options += " -cl-fp32-correctly-rounded-divide-sqrt";
-  if (mishandles_structs(device)) options += " -DTIGHT_STRUCTS";
+  if (is_llvmpipe(device)) options += " -DKEEP_LOOPS";
   return options;
 }
 

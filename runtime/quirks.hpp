@@ -18,12 +18,12 @@ std::string with_original_places(const std::string& log, std::string_view source
 /// Whether a build failed only because the driver cannot describe a kernel without parameters.
 bool is_failure_to_describe(std::string_view message);
 
-/// Mesa's rusticl loses structs that are copied into private arrays: 22.3 those with padding, which
-/// build_options() rules out, and 25.0 on llvmpipe all of them.
-bool mishandles_structs(const Description& device);
+/// Mesa's rusticl, on its software device at least, loses structs that an unrolled loop copies into a private
+/// array. It does in 22.3 and in 25.0.
+bool may_lose_structs(const Description& device);
 
-/// Mesa's software device guards against endless loops in that way.
-bool cuts_loops_short(const Description& device);
+/// That device. It needs loops that stay rolled, and ends a work-item's loops after 65,535 rounds.
+bool is_llvmpipe(const Description& device);
 
 /// The compiler options for every built-in kernel.
 std::string build_options(const Description& device);

@@ -33,13 +33,13 @@ bool gives_ones(runtime::Device& device, std::string_view name, std::int64_t wid
 }  // namespace
 
 bool has_sound_sub_groups(runtime::Device& device, std::int64_t width) {
-  return std::ranges::count(device.description().sub_group_widths, width) > 0 &&
+  return width > 1 && std::ranges::count(device.description().sub_group_widths, width) > 0 &&
          gives_ones(device, "check_sub_group", width);
 }
 
 void check_compiler(runtime::Device& device) {
   const runtime::Description& description = device.description();
-  if (!runtime::mishandles_structs(description) || gives_ones(device, "check_structs", 1)) return;
+  if (!runtime::may_lose_structs(description) || gives_ones(device, "check_structs", 1)) return;
   runtime::fail(runtime::Blame::machine,
                 "the driver of {}, {} {}, miscompiles a test kernel and would give wrong answers; choose "
                 "another device, or install another driver",

@@ -103,7 +103,7 @@ void Engine::open_devices(std::vector<runtime::Description> chosen, const Contex
     devices_.push_back(
         std::make_unique<runtime::Device>(device, runtime::tuning_for(device, setting, ignored), monitor_));
     check_compiler(*devices_.back());
-    if (runtime::cuts_loops_short(device))
+    if (runtime::is_llvmpipe(device))
       notice(fmt::format("{} ends a work-item's loops after 65,535 rounds, so it suits only small tests",
                          device.name));
   }

@@ -77,7 +77,6 @@ using std::sqrt;
 
 #define INLINE
 #define PARTIAL auto
-#define PADDING
 #define ONE 1
 #define LOWEST special(-INFINITY, std::numeric_limits<value_t>::lowest())
 #define HIGHEST special(INFINITY, std::numeric_limits<value_t>::max())
@@ -243,10 +242,10 @@ Reducer reducer_for(ReducerKind kind, const Switches& switches, double ddof) {
 
 std::string reducer_source(std::string_view file, DType dtype, DType result, const Switches& switches) {
   return fmt::format(
-      "#define T {}\n#define VALUE_BYTES {}\ntypedef {} number_t;\ntypedef {} real_t;\ntypedef {} result_t;\n"
+      "#define T {}\ntypedef {} number_t;\ntypedef {} real_t;\ntypedef {} result_t;\n"
       "#define largest {:d}\n#define skip_nan {:d}\n#define take_root {:d}\n#define standardise {:d}\n"
       "#include \"lib/reducer.cl\"\n#include \"reducers/{}.h\"",
-      opencl_name(dtype), size_of(dtype), is_inexact(dtype) ? "value_t" : opencl_wrapping_name(dtype),
+      opencl_name(dtype), is_inexact(dtype) ? "value_t" : opencl_wrapping_name(dtype),
       opencl_name(real_type(dtype)), opencl_name(result), switches.largest, switches.skip_nan,
       switches.take_root, switches.standardise, file);
 }

@@ -7,9 +7,11 @@
 #pragma OPENCL EXTENSION cl_khr_fp64 : enable
 #endif
 
-// For a driver that miscompiles padding; see runtime/quirks.hpp.
-#ifdef TIGHT_STRUCTS
-#pragma pack(1)
+// For a compiler that unrolls loops wrongly (runtime/quirks.hpp). It leaves alone a loop with several exits.
+#ifdef KEEP_LOOPS
+// clang-format off
+#define for(...) for (__VA_ARGS__) if (get_num_groups(2) == 2) break; else if (get_num_groups(1) == 2) break; else
+// clang-format on
 #endif
 
 #define INLINE static inline __attribute__((always_inline))

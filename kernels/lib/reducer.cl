@@ -12,10 +12,3 @@
 #define times JOIN(times_, T)
 #define exponent_of JOIN(exponent_of_, T)
 #define scaled JOIN(scaled_, T)
-
-// After a long and one item, it keeps a State as large as the host's.
-#if defined(TIGHT_STRUCTS) && VALUE_BYTES < 8
-#define PADDING uchar padding[8 - VALUE_BYTES];
-#else
-#define PADDING
-#endif

@@ -1,12 +1,11 @@
 // Where the smallest or the largest item is: the first NaN if there is one, else the first of equals.
 typedef struct {
-  long position;
   value_t best;
-  PADDING
+  long position;
 } State;
 
 INLINE State identity(void) {
-  const State none = {LONG_MAX, largest ? LOWEST : HIGHEST};
+  const State none = {largest ? LOWEST : HIGHEST, LONG_MAX};
   return none;
 }
 

@@ -1,11 +1,10 @@
 typedef struct {
-  long count;
   number_t total;
-  PADDING
+  long count;
 } State;
 
 INLINE State identity(void) {
-  const State none = {0, (number_t)0};
+  const State none = {(number_t)0, 0};
   return none;
 }
 

@@ -1,13 +1,12 @@
 // A product of floats, kept as a fraction and a power of two. Parts of a product may overflow where the whole
 // does not, and would then meet as 0 * inf.
 typedef struct {
-  long exponent;
   number_t fraction;
-  PADDING
+  long exponent;
 } State;
 
 INLINE State identity(void) {
-  const State none = {0, (number_t)ONE};
+  const State none = {(number_t)ONE, 0};
   return none;
 }
 
