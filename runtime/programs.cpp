@@ -160,10 +160,18 @@ void Programs::store(const std::string& key, const cl::Program& program) const {
 }
 
 cl::Program Programs::compile(const std::string& source, const std::string& options) {
-  cl::Program program(queues_.context(), source);
+  constexpr int most_attempts = 4;
   ++counters_.builds;
-  const cl_int status = clBuildProgram(program(), 1, &queues_.device()(), options.c_str(), nullptr, nullptr);
-  if (status == CL_SUCCESS) return program;
+  cl::Program program;
+  cl_int status = CL_SUCCESS;
+  for (int attempt = 0; attempt < most_attempts; ++attempt) {
+    program = cl::Program(queues_.context(), source);
+    status = clBuildProgram(program(), 1, &queues_.device()(), options.c_str(), nullptr, nullptr);
+    if (status == CL_SUCCESS) return program;
+    if (status != CL_BUILD_PROGRAM_FAILURE ||
+        !is_passing_failure(program.getBuildInfo<CL_PROGRAM_BUILD_LOG>(queues_.device())))
+      break;
+  }
   // NVIDIA blames the binary for what its assembler refuses, such as too much local memory.
   if (status != CL_BUILD_PROGRAM_FAILURE && status != CL_INVALID_BUILD_OPTIONS && status != CL_INVALID_BINARY)
     throw cl::Error(status, "clBuildProgram");

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <boost/algorithm/string/predicate.hpp>
 #include <charconv>
 #include <iomanip>
 #include <sstream>
@@ -77,14 +78,17 @@ bool is_failure_to_describe(std::string_view message) {
 
 bool may_lose_structs(const Description& device) { return device.platform == "rusticl"; }
 
-bool is_llvmpipe(const Description& device) { return device.name.starts_with("llvmpipe"); }
+bool is_passing_failure(std::string_view log) {
+  // PoCL fails like this when processes compile the same source into its cache at once.
+  return !boost::icontains(log, "error", std::locale::classic());
+}
 
 std::string build_options(const Description& device) {
   // Some drivers print warnings on the process's standard error.
   std::string options = "-cl-std=CL1.2 -w";
   // OpenCL lets float32 division be 2.5 ulp off by default, so that 6 / 3 need not equal 2.
   if (device.rounds_division) options += " -cl-fp32-correctly-rounded-divide-sqrt";
-  if (is_llvmpipe(device)) options += " -DKEEP_LOOPS";
+
   return options;
 }
 

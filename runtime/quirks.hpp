@@ -22,8 +22,8 @@ bool is_failure_to_describe(std::string_view message);
 /// array. It does in 22.3 and in 25.0.
 bool may_lose_structs(const Description& device);
 
-/// That device. It needs loops that stay rolled, and ends a work-item's loops after 65,535 rounds.
-bool is_llvmpipe(const Description& device);
+/// Whether a build failed with no complaint about its source, and may succeed when it is tried again.
+bool is_passing_failure(std::string_view log);
 
 /// The compiler options for every built-in kernel.
 std::string build_options(const Description& device);

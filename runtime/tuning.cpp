@@ -3,7 +3,6 @@
 #include <charconv>
 #include <map>
 
-#include "runtime/quirks.hpp"
 #include "runtime/text.hpp"
 
 namespace tilecl::runtime {
@@ -49,13 +48,6 @@ const std::map<std::string, std::string_view> records{
     {"hopper", "ahead_first=1"},
     {"amd", "sub_group=32"},
     {"intel", "sub_group=16, unit_rate=800"},
-    // It gets packs wrong, takes minutes over large kernels, and needs short loops.
-    {"llvmpipe",
-     "gpu, pack_bytes=1, aligned_packs=0, map_group=32, single_loads=1, fold_group=32, fold_loads=1, "
-     "scan_group=32, scan_steps=1, "
-     "radix_group=32,"
-     "radix_bytes=16, network_group=32, network_bytes=16, product_group=64, product_side=32, ahead_side=0, "
-     "clblast_side=0, panel_width=8, sparse_share=256"},
     {"integrated", "unit_rate=400, link_rate=0"},
 };
 
@@ -167,7 +159,7 @@ Tuning tuning_for(const Description& device, std::string_view setting, std::vect
     if (device.vendor == Vendor::intel) apply(tuning, "intel", ignored);
     if (device.shares_host_memory) apply(tuning, "integrated", ignored);
   }
-  if (is_llvmpipe(device)) apply(tuning, "llvmpipe", ignored);
+
   apply(tuning, setting, ignored);
   return tuning;
 }

@@ -91,6 +91,11 @@ TEST_CASE("each kernel of linear algebra and sparse products") {
   check_items(lstsq(a, sums), filled({side, 5}, 1), 1e-5);
   const Array factor = cholesky(a);
   check_items(matmul(factor, transpose(factor)), items, 1e-5);
+  const Array wide = items.on(support::context({}, "gpu"), DType::float32);
+  check_items(matmul(wide, wide)[0], Reference::generate({side}, [](const auto& at) {
+                return at[0] == 0 ? (side + 1) * (side + 1) + side - 1 : 3 * side;
+              }));
+
   const Array at = arange(on, side * side);
   const Sparse matrix = sparse(reshape(a, {-1}), floor_divide(at, side), at % side, {side, side});
   check_items(matmul(matrix, sums), filled({side, 5}, 4 * side * side));

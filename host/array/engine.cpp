@@ -14,7 +14,7 @@
 #include "runtime/diagnosis.hpp"
 #include "runtime/discovery.hpp"
 #include "runtime/machine.hpp"
-#include "runtime/quirks.hpp"
+
 #include "runtime/stored_tuning.hpp"
 #include "runtime/text.hpp"
 
@@ -103,9 +103,6 @@ void Engine::open_devices(std::vector<runtime::Description> chosen, const Contex
     devices_.push_back(
         std::make_unique<runtime::Device>(device, runtime::tuning_for(device, setting, ignored), monitor_));
     check_compiler(*devices_.back());
-    if (runtime::is_llvmpipe(device))
-      notice(fmt::format("{} ends a work-item's loops after 65,535 rounds, so it suits only small tests",
-                         device.name));
   }
   for (const std::string& problem : problems) notice(problem);
   for (const std::string& item : ignored)

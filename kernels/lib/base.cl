@@ -7,13 +7,6 @@
 #pragma OPENCL EXTENSION cl_khr_fp64 : enable
 #endif
 
-// For a compiler that unrolls loops wrongly (runtime/quirks.hpp). It leaves alone a loop with several exits.
-#ifdef KEEP_LOOPS
-// clang-format off
-#define for(...) for (__VA_ARGS__) if (get_num_groups(2) == 2) break; else if (get_num_groups(1) == 2) break; else
-// clang-format on
-#endif
-
 #define INLINE static inline __attribute__((always_inline))
 #define PRAGMA(text) _Pragma(#text)
 #define UNROLLED PRAGMA(unroll)

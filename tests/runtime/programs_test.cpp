@@ -1,6 +1,7 @@
 #include <thread>
 
 #include "runtime/binary_cache.hpp"
+#include "tests/support/driver.hpp"
 #include "tests/support/support.hpp"
 
 using namespace tilecl;
@@ -34,6 +35,16 @@ TEST_CASE("a second run compiles nothing, unless its source differs or its entry
     CHECK(builds() == 0);
   }
   CHECK(builds("map_group=2") == 1);
+}
+
+TEST_CASE("a build that fails without a complaint is tried again, but not for ever") {
+  const Folder cache;
+  const Variable folder("TILECL_CACHE_DIR", cache.path());
+  support::Driver driver;
+  driver.failing_builds = 100;
+  support::check_error([] { (arange(Context(), 3) * 2).eval(); }, {"CL_BUILD_PROGRAM_FAILURE"});
+  driver.failing_builds = 2;
+  CHECK(builds() == 1);
 }
 
 TEST_CASE("a cache that cannot be written is done without") {

@@ -21,6 +21,8 @@ struct Driver {
   std::atomic<std::int64_t> commands = 0;         ///< Launches and transfers so far.
   std::atomic<std::int64_t> failing_command = 0;  ///< This one, counted from 1, fails.
 
+  int failing_builds = 0;  ///< So many builds fail, with an empty log.
+
   std::string watched_kernel;
   std::atomic<std::int64_t> watched_launches = 0;
   bool drops_watched = false;  ///< Its launches succeed, and do nothing.

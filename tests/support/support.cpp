@@ -15,10 +15,10 @@ const tilecl::Context& context(const std::string& limits, const std::string& tun
   static auto& contexts = *new std::map<std::pair<std::string, std::string>, tilecl::Context>;
   // tools/check-vendors puts a driver's own values in place of the test's choice of record.
   const std::string drivers = tilecl::runtime::environment("TILECL_TEST_TUNING");
-  const bool names_record = tuning.starts_with("gpu") || tuning.starts_with("cpu");
-  const bool keeps_record = drivers.empty() || (tuning.starts_with("cpu") && drivers != "llvmpipe");
+
+  const bool keeps_record = drivers.empty() || tuning.starts_with("cpu");
   const std::string all =
-      keeps_record ? tuning : "gpu," + drivers + ',' + tuning.substr(names_record ? 3 : 0);
+      keeps_record ? tuning : "gpu," + drivers + ',' + tuning.substr(tuning.starts_with("gpu") ? 3 : 0);
   return contexts.try_emplace({limits, tuning}, tilecl::ContextOptions{.limits = limits, .tuning = all})
       .first->second;
 }

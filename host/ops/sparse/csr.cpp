@@ -91,7 +91,11 @@ Sparse take_rows(const Csr& a, const Array& order) {
 Sparse turned(const Csr& a) {
   const Shape shape{a.shape[1], a.shape[0]};
   if (a.data.size() == 0) return without_entries(a.data.context(), shape, a.data.dtype());
-  return from_triplets(a.data, a.indices, a.rows_of_entries(), shape);
+  // Stable sorts by column keep the rows in order. Two of them cost less than one with keys of 64 bits.
+  const auto [columns, data] = sort_by_key(a.indices, a.data);
+  return Csr::make(shape, data, sort_by_key(a.indices, a.rows_of_entries()).second,
+                   searchsorted(columns, arange(data.context(), shape[0] + 1,
+                                                shape[0] < INT32_MAX ? columns.dtype() : DType::int64)));
 }
 
 }  // namespace
