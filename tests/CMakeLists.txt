@@ -54,6 +54,7 @@ add_check(optimised "${optimised}" tilecl-tests --test-suite=optimised)
 # Debian's own Python, which has the NumPy and h5py that tools/install-packages installs.
 find_program(TILECL_PYTHON python3 HINTS /usr/bin REQUIRED)
 add_check(recipes "${usual};TILECL=$<TARGET_FILE:tilecl_program>" ${TILECL_PYTHON} ${CMAKE_CURRENT_SOURCE_DIR}/recipes/test_recipes.py)
+add_check(manual "${usual};TILECL=$<TARGET_FILE:tilecl_program>" ${TILECL_PYTHON} ${CMAKE_CURRENT_SOURCE_DIR}/recipes/test_manual.py)
 set_tests_properties(recipes PROPERTIES COST 1000)
 # One test for each file, so that CTest can run them side by side.
 list(FILTER sources INCLUDE REGEX "_test.cpp$")

@@ -61,7 +61,7 @@ class Search {
  private:
   using Clock = std::chrono::steady_clock;
   /// Times closer than this are alike.
-  static constexpr double margin = 1.02;
+  static constexpr double margin = 1.015;
 
   bool has_time() const {
     return std::chrono::duration<double>(Clock::now() - started_).count() < options_.seconds;

@@ -7,6 +7,12 @@
 #pragma OPENCL EXTENSION cl_khr_fp64 : enable
 #endif
 
+// A lone work-item needs none, and PoCL 5 aborts on some loops that hold one.
+#if GROUP == 1
+#undef barrier
+#define barrier(flags)
+#endif
+
 #define INLINE static inline __attribute__((always_inline))
 #define PRAGMA(text) _Pragma(#text)
 #define UNROLLED PRAGMA(unroll)
