@@ -26,8 +26,20 @@ def compile_for(vendor: str, chip: str, source: str) -> tuple[str, bool]:
     with tempfile.TemporaryDirectory() as folder:
         Path(folder, "k.cl").write_text(source)
         if vendor == "amd":
-            command = ["clang-15", "-target", "amdgcn-amd-amdhsa", f"-mcpu={chip}", "-cl-std=CL1.2", "-O3", "-w", "-S",
-                       f"--rocm-device-lib-path={AMD_BITCODE}", "-cl-fp32-correctly-rounded-divide-sqrt", "k.cl", "-o-"]
+            command = [
+                "clang-15",
+                "-target",
+                "amdgcn-amd-amdhsa",
+                f"-mcpu={chip}",
+                "-cl-std=CL1.2",
+                "-O3",
+                "-w",
+                "-S",
+                f"--rocm-device-lib-path={AMD_BITCODE}",
+                "-cl-fp32-correctly-rounded-divide-sqrt",
+                "k.cl",
+                "-o-",
+            ]
         else:
             command = ["ocloc", "compile", "-file", "k.cl", "-device", chip, "-options", "-cl-std=CL1.2"]
         run = subprocess.run(command, cwd=folder, capture_output=True, text=True, check=False)
@@ -39,7 +51,9 @@ def compile_for(vendor: str, chip: str, source: str) -> tuple[str, bool]:
 def title(source: str) -> str:
     defines = re.findall(r"^#define (\w+) (\d+)$", source[: source.index("FP_CONTRACT")], re.MULTILINE)
     name = re.findall(r"KERNEL void (\w+)", source)[-1]
-    return " ".join([name, *re.findall(r"typedef (\w+) value_t", source), *(f"{key}={value}" for key, value in defines)])
+    return " ".join(
+        [name, *re.findall(r"typedef (\w+) value_t", source), *(f"{key}={value}" for key, value in defines)]
+    )
 
 
 def main() -> int:

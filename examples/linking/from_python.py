@@ -23,11 +23,27 @@ def evaluate(context: c_void_p, expression: str, **arrays: Any) -> Any:
     try:
         for value, given in zip(values, arrays.values(), strict=True):
             x = np.asarray(given, dtype=np.asarray(given).dtype.newbyteorder("="), order="C")
-            check(tilecl.tilecl_value_from_array(context, x.dtype.name.encode(), c_size_t(x.ndim),
-                                                 (c_int64 * x.ndim)(*x.shape), c_void_p(x.ctypes.data), byref(value)))
+            check(
+                tilecl.tilecl_value_from_array(
+                    context,
+                    x.dtype.name.encode(),
+                    c_size_t(x.ndim),
+                    (c_int64 * x.ndim)(*x.shape),
+                    c_void_p(x.ctypes.data),
+                    byref(value),
+                )
+            )
         names = (c_char_p * len(arrays))(*(name.encode() for name in arrays))
-        check(tilecl.tilecl_eval(context, f"array({expression})".encode(), c_size_t(len(arrays)), names,
-                                 (c_void_p * len(values))(*values), byref(result)))
+        check(
+            tilecl.tilecl_eval(
+                context,
+                f"array({expression})".encode(),
+                c_size_t(len(arrays)),
+                names,
+                (c_void_p * len(values))(*values),
+                byref(result),
+            )
+        )
         dtype = tilecl.tilecl_value_dtype(result)
         shape = [tilecl.tilecl_value_extent(result, c_size_t(axis)) for axis in range(tilecl.tilecl_value_ndim(result))]
         items = np.empty(shape, dtype.decode())

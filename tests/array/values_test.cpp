@@ -112,7 +112,9 @@ TEST_CASE("eight threads share one context") {
 
 TEST_CASE("without fp64, defaults are float32 with one notice, and asking for float64 is an error") {
   int notices = 0;
-  const Context on({.limits = "fp64=off", .on_notice = [&](std::string_view text) { notices += text.find("fp64") != std::string_view::npos ? 1 : 0; }});
+  const Context on({.limits = "fp64=off", .on_notice = [&](std::string_view text) {
+                      notices += text.find("fp64") != std::string_view::npos ? 1 : 0;
+                    }});
   const Array integers = arange(on, 100, DType::int32);
   CHECK(mean(integers).dtype() == DType::float32);
   CHECK(mean(integers).item<double>() == 49.5);

@@ -43,7 +43,9 @@ class Manual(unittest.TestCase):
         self.assertGreaterEqual(jobs, 4)
 
     def test_commands(self):
-        commands = [line for page in PAGES for line in re.findall(r"(?m)^    (?:build/)?tilecl (eval .*)", page.read_text())]
+        commands = [
+            line for page in PAGES for line in re.findall(r"(?m)^    (?:build/)?tilecl (eval .*)", page.read_text())
+        ]
         self.assertGreaterEqual(len(commands), 2)
         for command in commands:
             self.run_tilecl(*shlex.split(command, comments=True))

@@ -91,7 +91,9 @@ class Recipe(unittest.TestCase):
         (self.folder / "mine.txt").write_text("".join(" ".join([name, *words]) + "\n" for name, words in sets.items()))
         self.run_job(sets=self.folder / "mine.txt")
         expected = [[a, *(b for b in sets if a != b and set(sets[a]) & set(sets[b]))] for a in sets]
-        self.assertEqual([line.split() for line in (self.folder / "sharers.out.txt").read_text().splitlines()], expected)
+        self.assertEqual(
+            [line.split() for line in (self.folder / "sharers.out.txt").read_text().splitlines()], expected
+        )
 
     def test_join(self):
         left, right = (self.random.integers(0, 90, (n, 2), dtype=np.int32) for n in (500, 100))
@@ -132,8 +134,9 @@ class Recipe(unittest.TestCase):
         with h5py.File(self.folder / "images.h5", "w") as file:
             for number, image in enumerate(images):
                 file[str(number)] = image
-        result = self.run_job("average", "deviation", images=self.folder / "images.h5",
-                              limits="memory=512KiB,host_memory=512KiB")
+        result = self.run_job(
+            "average", "deviation", images=self.folder / "images.h5", limits="memory=512KiB,host_memory=512KiB"
+        )
         assert_allclose(result["average"], images.mean(axis=0), rtol=1e-5)
         assert_allclose(result["deviation"], images.std(axis=0), rtol=1e-5)
 
@@ -160,7 +163,7 @@ class Recipe(unittest.TestCase):
         self.assertLess(abs(result["circle"] - pi), 4 * result["circle_error"])
         assert_allclose(result["circle_error"], sqrt(pi * (4 - pi) / 1e6), rtol=0.01)
         self.assertLess(abs(result["integral"] - sqrt(pi) / 2 * (erf(2) + erf(1))), 4 * result["integral_error"])
-        assert_allclose(result["integral_error"], 3 * np.exp(-np.linspace(-1, 2, 9999) ** 2).std() / 1e3, rtol=0.01)
+        assert_allclose(result["integral_error"], 3 * np.exp(-(np.linspace(-1, 2, 9999) ** 2)).std() / 1e3, rtol=0.01)
 
     def test_k_means(self):
         points = self.floats(800, 8)
@@ -219,7 +222,9 @@ class Recipe(unittest.TestCase):
     def test_memory_access(self):
         x = self.floats(262144)
         result = self.run_job(x=x)
-        assert_allclose([result["total"], result["some"], result["shuffled"]], [x.sum(), x[::32].sum(), x.sum()], rtol=1e-5)
+        assert_allclose(
+            [result["total"], result["some"], result["shuffled"]], [x.sum(), x[::32].sum(), x.sum()], rtol=1e-5
+        )
         self.assertTrue(all(value > 0 for value in result.values()))
 
     def test_crossovers(self):

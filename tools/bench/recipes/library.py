@@ -55,5 +55,7 @@ class Context:
         value = Handle("value", "eval", self.handle, expression.encode(), *named(values))
         shape = [C.tilecl_value_extent(value, c_size_t(axis)) for axis in range(C.tilecl_value_ndim(value))]
         items = np.empty(shape, C.tilecl_value_dtype(value).decode())
-        check(C.tilecl_value_read(value, items.dtype.name.encode(), c_void_p(items.ctypes.data), c_size_t(items.nbytes)))
+        check(
+            C.tilecl_value_read(value, items.dtype.name.encode(), c_void_p(items.ctypes.data), c_size_t(items.nbytes))
+        )
         return items

@@ -63,7 +63,9 @@ def write_images(folder: Path, share: float) -> list[str]:
 def write_matrices(folder: Path, share: float) -> list[str]:
     side = int(32768 * share**0.5)
     for seed, name in enumerate("ab"):
-        subprocess.run(["tilecl", "eval", f"uniform(({side}, {side}), {seed})", "-o", folder / f"{name}.npy"], check=True)
+        subprocess.run(
+            ["tilecl", "eval", f"uniform(({side}, {side}), {seed})", "-o", folder / f"{name}.npy"], check=True
+        )
     return ["--input", "a=a.npy", "--input", "b=b.npy", "--output", "c=c.npy", *SMALL_MEMORY]
 
 
@@ -99,19 +101,24 @@ def time_resident(name: str, share: float, with_peer: bool) -> dict[str, float]:
     seconds, results = median_seconds(prepare)
     if not with_peer:
         return {"seconds": seconds}
+    inputs = context.run(only_inputs, {}, names)
+    peer = time_peer(name, job["params"], names, lambda text: context.read(text, inputs | results))
+    return {"seconds": seconds, **peer}
+
+
+def time_peer(name: str, params: dict[str, Any], inputs: list[str], read: Callable[[str], Any]) -> dict[str, float]:
+    """`read` evaluates an expression of tilecl's inputs and results."""
     import cupy
     import cupy_peers
 
     if name not in cupy_peers.PEERS:
-        return {"seconds": seconds}
-    peer, result = cupy_peers.PEERS[name]
-    ours, inputs = context.read(result, results), context.run(only_inputs, {}, names)
-    given = {key: cupy_peers.on_device(key, lambda text: context.read(text, inputs)) for key in names}
-    peer_seconds, theirs = median_seconds(lambda: lambda: (peer(**job["params"], **given), cupy.cuda.Device().synchronize()))
-    gap = np.linalg.norm(ours - theirs[0].get()) / np.linalg.norm(ours)
-    del given, theirs
+        return {}
     cupy.get_default_memory_pool().free_all_blocks()
-    return {"seconds": seconds, "cupy_seconds": peer_seconds, "relative_gap": float(gap)}
+    peer, result = cupy_peers.PEERS[name]
+    given = params | {key: cupy_peers.on_device(key, read) for key in inputs}
+    seconds, (theirs, _) = median_seconds(lambda: lambda: (peer(**given), cupy.cuda.Device().synchronize()))
+    ours = read(result)
+    return {"cupy_seconds": seconds, "relative_gap": float(np.linalg.norm(ours - theirs.get()) / np.linalg.norm(ours))}
 
 
 def time_command(name: str, share: float, runs: int) -> dict[str, float]:
@@ -133,7 +140,10 @@ def main() -> None:
         if name in FROM_FILES:
             tenth, full = time_command(name, arguments.share / 10, 2), time_command(name, arguments.share, 1)
         else:
-            tenth, full = time_resident(name, arguments.share / 10, False), time_resident(name, arguments.share, has_cupy)
+            tenth, full = (
+                time_resident(name, arguments.share / 10, False),
+                time_resident(name, arguments.share, has_cupy),
+            )
         print(json.dumps({"name": name, "tenth_seconds": tenth["seconds"], **full}), flush=True)
 
 
