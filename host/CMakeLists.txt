@@ -18,7 +18,8 @@ add_library(tilecl SHARED)
 add_library(tilecl::tilecl ALIAS tilecl)
 target_link_libraries(tilecl PRIVATE tilecl_host)
 target_include_directories(tilecl PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>)
-target_compile_features(tilecl PUBLIC cxx_std_20)
+# A project that has enabled only C would fail on the plain feature.
+target_compile_features(tilecl INTERFACE $<$<BOOL:$<CXX_COMPILER_ID>>:cxx_std_20>)
 # Hidden visibility still exports the standard library's templates; the version script does not.
 set(exports ${PROJECT_SOURCE_DIR}/cmake/exports.map)
 target_link_options(tilecl PRIVATE LINKER:--version-script=${exports} LINKER:--no-undefined)
