@@ -79,7 +79,10 @@ class VendorCheck {
  public:
   VendorCheck(const VendorFacts& facts, const path& root) : facts_(facts), root_(root) {
     const std::string chosen = environment("OCL_ICD_VENDORS");
-    registry_ = chosen.empty() ? root / "etc/OpenCL/vendors" : path(chosen);
+    const std::string folder = environment("OPENCL_VENDOR_PATH");
+    registry_ = folder.empty() ? root / "etc/OpenCL/vendors" : path(folder);
+    if (std::error_code ignored; !chosen.empty())
+      registry_ = is_directory(path(chosen), ignored) ? path(chosen) : registry_ / chosen;
   }
 
   /// A container may show the device's nodes and no PCI bus.
@@ -155,8 +158,8 @@ class VendorCheck {
       for (const path& node : nodes) {
         if (access(node.c_str(), R_OK | W_OK) != 0)
           return fmt::format(
-              "you have no permission to use {0}. Run: sudo usermod -aG $(stat -c %G {0}) $USER, and log in "
-              "again",
+              "you have no permission to use {0}. See its group with ls -l {0}; if that is render or video, "
+              "join it (sudo usermod -aG GROUP $USER) and log in again",
               node.string());
       }
     }

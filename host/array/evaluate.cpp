@@ -15,6 +15,12 @@ const Input* as_run(const Expression& expression) {
   return view != nullptr && is_dense(view->layout, expression.shape) ? view : nullptr;
 }
 
+/// Whether the items lie in C order in a storage of tilecl's own.
+bool is_kept_run(const Expression& expression) {
+  const Input* run = as_run(expression);
+  return run != nullptr && !run->storage->is_borrowed();
+}
+
 void compute_in_place(const std::shared_ptr<Node>& node) {
   if (Ranks* ranks = node->engine->ranks()) ranks->keep_original(node);
   node->expression = computed(node->engine, node->expression);
@@ -94,7 +100,7 @@ void read_items(const Array& x, const runtime::Drain& drain) {
       return drain(0, {value->bytes.data(), size_of(x.dtype())});
     }
     if (engine.is_dry()) throw ValueUnknown{};
-    const bool is_run = as_run(expression) != nullptr;
+    const bool is_run = is_kept_run(expression);
     if (!is_run && !engine.is_shared()) return map_to_host(engine, expression, drain);
     // Ranks could round differently, so each item is computed once.
     const Input run = is_run ? expression.inputs[0] : computed(engine_of(x), expression).inputs[0];
@@ -120,7 +126,7 @@ void write_items(Array& target, const std::function<Layout(Layout)>& select, con
 
 Array Array::eval() const {
   node_->engine->locked([&] {
-    if (detail::as_run(node_->expression) == nullptr) detail::compute_in_place(node_);
+    if (!detail::is_kept_run(node_->expression)) detail::compute_in_place(node_);
   });
   return *this;
 }

@@ -33,6 +33,8 @@ class Storage {
   std::int64_t chunk_count() const { return (size_ + chunk_items_ - 1) / chunk_items_; }
 
   runtime::Chunk& chunk(std::int64_t index) const;
+  /// Its owner may change the items.
+  bool is_borrowed() const { return !read_only_.empty(); }
   /// Only foreign buffers can.
   bool may_overlap(const Storage& other) const;
   /// Leases a chunk for writing, after copying it if another storage shares it.

@@ -71,6 +71,11 @@ TEST_CASE("borrowed buffers are neither copied nor written, in one chunk or beyo
 
     copy_to(borrow(context, out, DType::int32, {size})[Slice{{}, {}, -1}], out);
     CHECK(own.read(out, size) == original);
+
+    const Array view = reshape(borrow(context, in, DType::int32, {size}), {1, size}).eval();
+    copy_to(zeros(context, {size}, DType::int32), in);
+    CHECK(view.to_vector<int>() == original);
+    CHECK(x[-1].item<int>() == size - 1);
   }
 }
 

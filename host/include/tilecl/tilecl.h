@@ -1,9 +1,10 @@
 /* The C interface. It reaches every function through the expression language of docs/jobs.md.
  *
- * A function that can fail returns a status. It gives its result through its last parameter, or null there.
- * The caller releases each result; releasing null does nothing. Handles keep alive what they need, so they
- * may be released in any order. Any thread may call, but none may use a handle while another changes it.
- * Text is UTF-8. `options` is a JSON object, or null. `names` and `values` each have `count` items. */
+ * A function that can fail returns a status. It gives its result through its last parameter, or null there;
+ * what was there is not released. The caller releases each result; releasing null does nothing. Handles keep
+ * alive what they need, so they may be released in any order. Any thread may call, but none may use a handle
+ * while another changes it. Text is UTF-8. `options` is a JSON object, or null. `names` and `values` each
+ * have `count` items. */
 #ifndef TILECL_TILECL_H
 #define TILECL_TILECL_H
 
@@ -101,7 +102,8 @@ TILECL_API void tilecl_program_release(tilecl_program* program);
 TILECL_API tilecl_status tilecl_kernel_create(const tilecl_program* program, const char* name,
                                               const char* launch, tilecl_kernel** kernel);
 /* Enqueues the launch, whose expressions use these names. A value that the kernel writes holds the writes
- * afterwards, so no handle may be given twice. */
+ * afterwards. The call counts as changing all its values, so no handle may be given twice, or be in use on
+ * another thread. Evaluating a bare name gives a second handle without copying the items. */
 TILECL_API tilecl_status tilecl_kernel_run(const tilecl_kernel* kernel, size_t count,
                                            const char* const* names, tilecl_value* const* values);
 TILECL_API void tilecl_kernel_release(tilecl_kernel* kernel);
