@@ -1,5 +1,6 @@
 #include "runtime/binary_cache.hpp"
 
+#include <fcntl.h>
 #include <xxhash.h>
 
 #include "runtime/error.hpp"
@@ -41,6 +42,21 @@ BinaryCache::Binary BinaryCache::find(std::string_view key) const {
   } catch (const Error&) {
     return {};
   }
+}
+
+std::optional<File> BinaryCache::hold(std::string_view key) const {
+  if (folder_.empty()) return std::nullopt;
+  std::error_code ignored;
+  std::filesystem::create_directories(folder_, ignored);
+  const int descriptor = open((folder_ / "locks").c_str(), O_RDWR | O_CREAT | O_CLOEXEC, 0666);
+  if (descriptor < 0) return std::nullopt;
+  // Each key has a byte of this empty file. A file system without locks does without.
+  struct flock range {};
+  range.l_type = F_WRLCK;
+  range.l_start = static_cast<off_t>(XXH3_64bits(key.data(), key.size()) >> 2);
+  range.l_len = 1;
+  fcntl(descriptor, F_OFD_SETLKW, &range);
+  return File(descriptor, "the cache's locks");
 }
 
 void BinaryCache::store(std::string_view key, const Binary& binary) const {

@@ -1,9 +1,11 @@
 #pragma once
 
 #include <filesystem>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
+#include "runtime/file.hpp"
 
 namespace tilecl::runtime {
 
@@ -20,6 +22,8 @@ class BinaryCache {
   /// `key` holds everything that the binary depends on. A miss gives an empty binary.
   Binary find(std::string_view key) const;
   void store(std::string_view key, const Binary& binary) const;
+  /// Waits until no other process or thread holds the key, and holds it while the result lives.
+  [[nodiscard]] std::optional<File> hold(std::string_view key) const;
 
  private:
   std::filesystem::path path_for(std::string_view key) const;

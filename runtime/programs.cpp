@@ -82,6 +82,8 @@ Kernel& Programs::kernel(const std::string& key, const std::function<KernelSourc
 cl::Program Programs::built(const std::string& source, const std::string& options, std::string_view label) {
   const Trace::Span span(queues_.trace(), {"host", "kernel builds"}, label);
   const std::string entry = cache_key(source, options);
+  // Ranks would all compile the same, and PoCL fails or aborts when they do so at once.
+  const std::optional<File> turn = cache_.hold(entry);
   cl::Program program = load(entry, options);
   if (program() == nullptr) store(entry, program = compile(source, options));
   return program;
@@ -103,6 +105,7 @@ const UserProgram& Programs::user_program(const UserSource& source) {
   if (const auto known = user_programs_.find(key); known != user_programs_.end()) return known->second;
 
   const Trace::Span span(queues_.trace(), {"host", "kernel builds"}, "a user's program");
+  const std::optional<File> turn = cache_.hold(key);
   const std::string signatures_key = "signatures\n" + key;
   BinaryCache::Binary signatures = cache_.find(signatures_key);
   cl::Program program = signatures.empty() ? cl::Program() : load(key, source.options);

@@ -47,6 +47,17 @@ TEST_CASE("a build that fails without a complaint is tried again, but not for ev
   CHECK(builds() == 1);
 }
 
+TEST_CASE("contexts that need one kernel at once compile it once") {
+  const Folder cache;
+  const Variable folder("TILECL_CACHE_DIR", cache.path());
+  std::atomic<std::uint64_t> total = 0;
+  {
+    const std::jthread one([&] { total += builds(); });
+    const std::jthread other([&] { total += builds(); });
+  }
+  CHECK(total == 1);
+}
+
 TEST_CASE("a cache that cannot be written is done without") {
   const Folder folder;
   // Permissions do not bind root, but nobody can make a folder inside a file.

@@ -61,11 +61,9 @@ cl_int clGetDeviceInfo(cl_device_id device, cl_device_info what, size_t room, vo
 
 cl_int clBuildProgram(cl_program program, cl_uint count, const cl_device_id* devices, const char* options,
                       void (*notify)(cl_program, void*), void* user) {
-  if (support::Driver* driver = active; driver != nullptr && driver->failing_builds > 0) {
-    --driver->failing_builds;
-    return CL_BUILD_PROGRAM_FAILURE;
-  }
-  return REAL(clBuildProgram)(program, count, devices, options, notify, user);
+  const cl_int status = REAL(clBuildProgram)(program, count, devices, options, notify, user);
+  support::Driver* driver = active;
+  return driver != nullptr && driver->failing_builds-- > 0 ? CL_BUILD_PROGRAM_FAILURE : status;
 }
 
 cl_mem clCreateBuffer(cl_context context, cl_mem_flags flags, size_t bytes, void* host, cl_int* status) {
