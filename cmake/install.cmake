@@ -22,7 +22,11 @@ install(FILES ${PROJECT_BINARY_DIR}/tilecl.pc DESTINATION ${CMAKE_INSTALL_LIBDIR
 install(FILES docs/job.schema.json DESTINATION ${CMAKE_INSTALL_DATADIR}/tilecl)
 install(DIRECTORY examples DESTINATION ${CMAKE_INSTALL_DATADIR}/tilecl PATTERN *.out.* EXCLUDE PATTERN __pycache__ EXCLUDE)
 install(FILES docs/tilecl.1 DESTINATION ${CMAKE_INSTALL_MANDIR}/man1)
-install(FILES README.md TYPE DOC)
+install(FILES README.md CONTRIBUTING.md TYPE DOC)
+# The manual links to the examples beside it.
+file(RELATIVE_PATH doc_to_examples ${CMAKE_INSTALL_FULL_DOCDIR} ${CMAKE_INSTALL_FULL_DATADIR}/tilecl/examples)
+file(CREATE_LINK ${doc_to_examples} ${PROJECT_BINARY_DIR}/examples SYMBOLIC)
+install(FILES ${PROJECT_BINARY_DIR}/examples TYPE DOC)
 install(DIRECTORY docs TYPE DOC PATTERN tilecl.1 EXCLUDE)
 
 # A package of its own, so that only those who want MPI have to install it.

@@ -61,9 +61,10 @@ void add_reductions(Table& table) {
   plain("nanmin", nanmin, "The smallest item that is not NaN.");
   plain("nanmax", nanmax, "The largest item that is not NaN.");
   plain("norm", norm, "The Euclidean length, with no overflow where the result fits.");
-  table.emplace_back(family, "dot(a, b)",
-                     "The sum of products along a's last axis; b is a vector or a scalar.",
-                     [](const Call& call) { return dot(call.array("a"), call.array("b")); });
+  table.emplace_back(
+      family, "dot(a, b)",
+      "The sum of products along a's last axis and b's last but one, or its only one. A scalar multiplies.",
+      [](const Call& call) { return dot(call.array("a"), call.array("b")); });
 }
 
 }  // namespace tilecl::detail

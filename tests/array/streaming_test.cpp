@@ -15,14 +15,13 @@ using namespace std::chrono_literals;
 using support::check_error;
 using support::check_items;
 using support::Reference;
+using support::total;
 
 namespace {
 
 Reference table(std::int64_t rows, std::int64_t columns) {
   return Reference::generate({rows, columns}, [](const auto& at) { return (at[0] * 31 + at[1] * 7) % 101; });
 }
-
-double total(const std::vector<double>& items) { return std::accumulate(items.begin(), items.end(), 0.0); }
 
 /// Takes minutes on any device.
 Array endless(const Context& context) {

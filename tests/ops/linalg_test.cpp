@@ -12,14 +12,10 @@ using support::check_refused;
 using support::context;
 using support::json_of;
 using support::Reference;
+using support::small_numbers;
 using support::typed_json_of;
 
 namespace {
-
-Reference small_numbers(const Shape& shape, unsigned seed) {
-  support::Random random(seed);
-  return Reference::generate(shape, [&](const auto&) { return random.between(-9, 9); });
-}
 
 /// Of two stacks with three axes.
 Reference product_of(const Reference& a, const Reference& b) {
@@ -68,7 +64,7 @@ TEST_CASE("products that load ahead, in packs and item by item") {
   check_product(on, DType::float64, {2, 65, 19, 33});
 }
 
-TEST_CASE("a product runs on two devices ") {
+TEST_CASE("a product runs on two devices") {
   support::Driver driver;
   driver.has_own_memory = true;
   const Context on({.device = "all", .limits = "memory=64KiB", .tuning = "cpu"});

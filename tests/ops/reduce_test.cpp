@@ -11,13 +11,13 @@ using support::check_refused;
 using support::context;
 using support::json_of;
 using support::Reference;
+using support::total;
 using support::typed_json_of;
 
 namespace {
 
 using Items = std::vector<double>;
 
-double total(const Items& items) { return std::accumulate(items.begin(), items.end(), 0.0); }
 double average(const Items& items) { return total(items) / static_cast<double>(items.size()); }
 
 double moment(Items items, int power) {

@@ -9,6 +9,7 @@ using namespace tilecl;
 using support::check_items;
 using support::context;
 using support::Reference;
+using support::small_numbers;
 using support::typed_json_of;
 
 namespace {
@@ -26,18 +27,13 @@ Reference running_sum(Reference items, int axis, bool exclusive) {
   return items;
 }
 
-Reference small_items(const Shape& shape) {
-  support::Random random(3);
-  return Reference::generate(shape, [&](const auto&) { return random.between(-9, 9); });
-}
-
 }  // namespace
 
 TEST_CASE("lines on both sides of every boundary") {
   for (const Context& on : support::scanning_contexts()) {
     for (const std::int64_t size : {0, 1, 15, 16, 17, 255, 256, 257, 8191, 8193, 32769, 70001}) {
       CAPTURE(size);
-      const Reference items = small_items({size});
+      const Reference items = small_numbers({size});
       check_items(cumsum(items.on(on, DType::float32)), running_sum(items, 0, false));
     }
   }
@@ -46,7 +42,7 @@ TEST_CASE("lines on both sides of every boundary") {
 TEST_CASE("each axis, inclusive and exclusive") {
   for (const Context& on : support::scanning_contexts()) {
     for (const Shape& shape : std::vector<Shape>{{3, 2052}, {2100, 20}, {5, 700, 20}}) {
-      const Reference items = small_items(shape);
+      const Reference items = small_numbers(shape);
       const Array x = items.on(on, DType::int32);
       for (int axis = 0; axis < x.ndim(); ++axis) {
         CAPTURE(x.size() + axis);
@@ -95,7 +91,7 @@ TEST_CASE("types, special values and odd shapes") {
 TEST_CASE("a scan passes its carry between devices") {
   const support::Driver driver;
   const Context on({.device = "all", .limits = "memory=64KiB"});
-  const Reference items = small_items({30000});
+  const Reference items = small_numbers({30000});
   check_items(cumsum(items.on(on, DType::float32)), running_sum(items, 0, false));
   CHECK(driver.devices_used() >= std::min<std::size_t>(on.devices().size(), 2));
 }

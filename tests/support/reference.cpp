@@ -4,6 +4,9 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
+
+#include "tests/support/support.hpp"
 
 namespace support {
 
@@ -51,8 +54,16 @@ tilecl::Array Reference::on(const tilecl::Context& context, tilecl::DType dtype)
   };
   if (dtype == tilecl::DType::float32) return as(float{});
   if (dtype == tilecl::DType::int16) return as(std::int16_t{});
-  return dtype == tilecl::DType::int32 ? as(std::int32_t{}) : as(double{});
+  if (dtype == tilecl::DType::int32) return as(std::int32_t{});
+  return dtype == tilecl::DType::int64 ? as(std::int64_t{}) : astype(as(double{}), dtype).eval();
 }
+
+Reference small_numbers(const tilecl::Shape& shape, unsigned seed) {
+  Random random(seed);
+  return Reference::generate(shape, [&](const auto&) { return random.between(-9, 9); });
+}
+
+double total(const std::vector<double>& items) { return std::accumulate(items.begin(), items.end(), 0.0); }
 
 void check_items(const tilecl::Array& actual, const Reference& expected, double tolerance) {
   REQUIRE(actual.shape() == expected.shape);

@@ -23,6 +23,11 @@ struct Reference {
   tilecl::Array on(const tilecl::Context& context, tilecl::DType dtype) const;
 };
 
+/// Whole numbers from -9 to 9, whose sums and products are exact.
+Reference small_numbers(const tilecl::Shape& shape, unsigned seed = 3);
+
+double total(const std::vector<double>& items);
+
 /// Compares the shape and every item. NaN equals NaN.
 void check_items(const tilecl::Array& actual, const Reference& expected, double tolerance = 0);
 

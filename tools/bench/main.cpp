@@ -21,16 +21,17 @@ int run(int count, char** arguments) {
   app.add_option("--json", json, "Also writes the figures to this file");
   CLI11_PARSE(app, count, arguments);
 
-  bench::Suite suite(settings);
+  bench::Suite suite(settings, [&](const bench::Suite& so_far) {
+    std::cout << latest_rows(so_far) << std::flush;
+    if (!json.empty() && !(std::ofstream(json) << as_json(so_far)).flush())
+      throw std::runtime_error("cannot write " + json);
+  });
   bench::measure_core(suite);
   bench::measure_kernels(suite);
   bench::measure_selection(suite);
   bench::measure_order(suite);
   bench::measure_algebra(suite);
   bench::measure_streaming(suite);
-  std::cout << as_table(suite);
-  if (!json.empty() && !(std::ofstream(json) << as_json(suite)).flush())
-    throw std::runtime_error("cannot write " + json);
   for (const std::string& name : settings.cases) {
     if (std::ranges::count(suite.measurements(), name, &bench::Measurement::name) == 0) {
       throw std::runtime_error("there is no case '" + name + "'");

@@ -20,22 +20,24 @@ double share_of_copy(const Suite& suite, const Measurement& measurement, const T
 
 }  // namespace
 
-std::string as_table(const Suite& suite) {
-  std::string text =
-      fmt::format("{} ({}), copy bandwidth {:.0f} GB/s\n{:<16}{:>10}{:>9}{:>8}  {}\n", suite.device().name,
-                  suite.device().driver, copy_rate(suite) / 1e6, "case", "ms", "of copy", "ratio", "who");
-  for (const Measurement& measurement : suite.measurements()) {
-    const auto add = [&](const Timing& timing, const std::string& ratio) {
-      text += fmt::format("{:<16}{:>10.4f}{:>8.1f}%{:>8}  {}{}\n", measurement.name, timing.milliseconds,
-                          100 * share_of_copy(suite, measurement, timing), ratio, timing.name,
-                          timing.correct ? "" : "  WRONG RESULT");
-    };
-    for (const Timing& timing : measurement.ours) add(timing, "");
-    for (const Timing& peer : measurement.peers) {
-      add(peer, measurement.ours.empty()
-                    ? ""
-                    : fmt::format("{:.3f}", measurement.ours[0].milliseconds / peer.milliseconds));
-    }
+std::string latest_rows(const Suite& suite) {
+  std::string text;
+  if (suite.measurements().size() == 1) {
+    text =
+        fmt::format("{} ({}), copy bandwidth {:.0f} GB/s\n{:<16}{:>10}{:>9}{:>8}  {}\n", suite.device().name,
+                    suite.device().driver, copy_rate(suite) / 1e6, "case", "ms", "of copy", "ratio", "who");
+  }
+  const Measurement& measurement = suite.measurements().back();
+  const auto add = [&](const Timing& timing, const std::string& ratio) {
+    text += fmt::format("{:<16}{:>10.4f}{:>8.1f}%{:>8}  {}{}\n", measurement.name, timing.milliseconds,
+                        100 * share_of_copy(suite, measurement, timing), ratio, timing.name,
+                        timing.correct ? "" : "  WRONG RESULT");
+  };
+  for (const Timing& timing : measurement.ours) add(timing, "");
+  for (const Timing& peer : measurement.peers) {
+    add(peer, measurement.ours.empty()
+                  ? ""
+                  : fmt::format("{:.3f}", measurement.ours[0].milliseconds / peer.milliseconds));
   }
   return text;
 }

@@ -7,7 +7,7 @@
 namespace bench {
 
 // Both give each time, its share of the fastest copy's bandwidth, and tilecl's time over each peer's.
-std::string as_table(const Suite& suite);
+std::string latest_rows(const Suite& suite);  ///< Of a table; the first come with its heading.
 std::string as_json(const Suite& suite);
 
 /// False if one of tilecl's answers was wrong.

@@ -50,7 +50,8 @@ std::vector<Timing> time_in_turns(const std::vector<Contender>& contenders, doub
 
 }  // namespace
 
-Suite::Suite(Settings settings) : settings_(std::move(settings)) {
+Suite::Suite(Settings settings, std::function<void(const Suite&)> on_measured)
+    : settings_(std::move(settings)), on_measured_(std::move(on_measured)) {
   if (settings_.tunings.empty()) settings_.tunings.emplace_back();
   contexts_ = contexts("");
   device_ = contexts_.front().devices().front();
@@ -95,6 +96,7 @@ void Suite::measure(const std::vector<tilecl::Context>& contexts, const std::str
                            bytes,
                            {timings.begin() + peer_count, timings.end()},
                            {timings.begin(), timings.begin() + peer_count}});
+  on_measured_(*this);
 }
 
 void fill_randomly(std::span<float> items, std::uint64_t seed) {

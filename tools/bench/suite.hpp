@@ -70,7 +70,8 @@ class Suite {
  public:
   using MakeRunner = std::function<Runner(const tilecl::Context&)>;
 
-  explicit Suite(Settings settings);
+  /// `on_measured` is called after each case.
+  Suite(Settings settings, std::function<void(const Suite&)> on_measured);
 
   const Settings& settings() const { return settings_; }
   const tilecl::DeviceInfo& device() const { return device_; }
@@ -93,6 +94,7 @@ class Suite {
 
  private:
   Settings settings_;
+  std::function<void(const Suite&)> on_measured_;
   std::vector<tilecl::Context> contexts_;
   tilecl::DeviceInfo device_;
   std::vector<Measurement> measurements_;

@@ -54,7 +54,8 @@ class TILECL_API Job {
   std::vector<std::string> printed() const;
 
   /// Throws for whatever can be found wrong without running the job. It needs no device, and required inputs
-  /// may be left out. Of the options, only the limits count.
+  /// may be left out. Of the options, only the limits count, and the device, which compiles your kernels if
+  /// it is there.
   void check(const ContextOptions& options = {}) const;
 
   /// Runs the steps and writes the outputs, all or none. `given` replaces params and inputs.
