@@ -118,7 +118,7 @@ KERNEL void scan(uint first_group, uint packs, uint share, uint only_totals, glo
   const uint end = min((span + 1) * share, packs);
   uint first = span * share;
   Run carry = no_run();
-  if (earlier && !only_totals) carry.state = *earlier;
+  if (!only_totals) IF_GIVEN(earlier) carry.state = *earlier;
 #if !LOOKS_BACK
   carry = join(carry, join_totals(board, board && !only_totals ? span : 0, &room));
 #endif

@@ -45,8 +45,7 @@ Buffer Pool::borrow(const std::shared_ptr<const std::byte>& memory, std::size_t 
 std::unique_ptr<Block> Pool::obtain(std::size_t bytes, const std::byte* borrowed) {
   bool settled = false;
   for (;;) {
-    if (const auto spare = spare_.lower_bound(bytes);
-        borrowed == nullptr && spare != spare_.end() && spare->first == bytes) {
+    if (const auto spare = spare_.find(bytes); borrowed == nullptr && spare != spare_.end()) {
       return std::move(spare_.extract(spare).mapped());
     }
     if (held_bytes_ + bytes > device_.limits.memory) {

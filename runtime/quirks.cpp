@@ -89,6 +89,9 @@ std::string build_options(const Description& device) {
   // OpenCL lets float32 division be 2.5 ulp off by default, so that 6 / 3 need not equal 2.
   if (device.rounds_division) options += " -cl-fp32-correctly-rounded-divide-sqrt";
 
+  // Mesa 26's software device loads a uniform address even in a short branch that no work-item takes. It does
+  // skip a branch that holds a loop.
+  if (device.name.starts_with("llvmpipe")) options += " -DLOADS_THROUGH_NULL";
   return options;
 }
 

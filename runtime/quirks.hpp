@@ -19,7 +19,7 @@ std::string with_original_places(const std::string& log, std::string_view source
 bool is_failure_to_describe(std::string_view message);
 
 /// Mesa's rusticl, on its software device at least, loses structs that an unrolled loop copies into a private
-/// array. It does in 22.3 and in 25.0.
+/// array. It does in 22.3 and in 25.0, and not in 26.2.
 bool may_lose_structs(const Description& device);
 
 /// Whether a build failed with no complaint about its source, and may succeed when it is tried again.

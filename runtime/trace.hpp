@@ -18,9 +18,7 @@ class Trace {
   struct Track {
     std::string owner;
     std::string name;
-    bool operator<(const Track& other) const {
-      return std::tie(owner, name) < std::tie(other.owner, other.name);
-    }
+    auto operator<=>(const Track&) const = default;
   };
 
   /// Adds its own lifetime to the trace, if there is one.

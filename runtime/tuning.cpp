@@ -8,13 +8,15 @@
 namespace tilecl::runtime {
 namespace {
 
-/// "gpu" and "cpu" set every value; the others hold what differs from "gpu". "hopper" follows "nvidia".
+/// "gpu" and "cpu" set every value that they use; the others hold what differs from "gpu". "hopper" follows
+/// "nvidia".
 const std::map<std::string, std::string_view> records{
     {"gpu",
      "pack_bytes=16, aligned_packs=1, sub_group=1, map_group=256, map_loads=1, map_steps=1, single_loads=8,"
      "transpose_group=256, transpose_side=32, fold_group=256, fold_loads=4, fold_groups_per_unit=8,"
      "fold_least_steps=8, fold_least_team=8, fold_columns=32,"
-     "scan_group=256, scan_steps=8, scan_groups_per_unit=8, scan_single_batches=4, look_back=0,"
+     "scan_group=256, scan_steps=8, scan_groups_per_unit=8, scan_single_batches=4, look_back=0, "
+     "look_back_ns=0,"
      "bins_group=256, bins_groups_per_unit=6, bins_kib=32, segment_groups_per_unit=64,"
      "digits_group=256, radix_groups_per_unit=12,"
      "radix_group=256, radix_bytes=48, network_group=128, network_bytes=64, merged_length=65536,"
@@ -24,20 +26,22 @@ const std::map<std::string, std::string_view> records{
      "sgemm_lanes=4,"
      "dgemm_rows=0, dgemm_columns=64, dgemm_depth=16, dgemm_group_rows=16, dgemm_group_columns=8, "
      "dgemm_lanes=2,"
-     "panel_width=32, panel_rows=64, sparse_group=256, sparse_share=2048, clfft_first=0, fft_tables=1,"
+     "panel_width=32, panel_rows=64, sparse_group=256, sparse_share=2048, clfft_first=0,"
      "side_queue=0, transfer_threads=12, transfer_kib=4096, unit_rate=8000, link_rate=24000"},
     // A group of one work-item walks a long contiguous run, which the compiler vectorises.
     {"cpu",
      "pack_bytes=64, aligned_packs=0, sub_group=1, map_group=1, map_loads=1, map_steps=2048, single_loads=1,"
      "transpose_group=1, transpose_side=32, fold_group=1, fold_loads=1, fold_groups_per_unit=8,"
      "fold_least_steps=1024, fold_least_team=1, fold_columns=1,"
-     "scan_group=1, scan_steps=1, scan_groups_per_unit=4, scan_single_batches=4096, look_back=0,"
+     "scan_group=1, scan_steps=1, scan_groups_per_unit=4, scan_single_batches=4096, look_back=0, "
+     "look_back_ns=0,"
      "bins_group=1, bins_groups_per_unit=4, bins_kib=512, segment_groups_per_unit=8,"
      "digits_group=1, radix_groups_per_unit=8,"
      "radix_group=1, radix_bytes=4, network_group=1, network_bytes=128, merged_length=2048,"
      "product_group=1, product_side=256, product_depth=128, product_rows=8, product_row_bytes=128, "
-     "ahead_side=0, ahead_first=0, ahead_depth=8, ahead_crew_bytes=128, clblast_side=0,"
-     "panel_width=32, panel_rows=512, sparse_group=1, sparse_share=4096, clfft_first=0, fft_tables=1,"
+     "ahead_side=0, ahead_first=0, ahead_depth=8, ahead_crew_bytes=128, clblast_side=0, sgemm_rows=0, "
+     "dgemm_rows=0,"
+     "panel_width=32, panel_rows=512, sparse_group=1, sparse_share=4096, clfft_first=0,"
      "side_queue=0, transfer_threads=12, transfer_kib=2048, unit_rate=125, link_rate=0"},
     {"nvidia",
      "transpose_side=64, fold_group=512, fold_groups_per_unit=3, side_queue=1, unit_rate=16000,"
@@ -58,7 +62,7 @@ struct Parameter {
 };
 
 const std::map<std::string, Parameter> parameters{
-    {"pack_bytes", {&Tuning::pack_bytes, 1, 256}},
+    {"pack_bytes", {&Tuning::pack_bytes, 1, 64}},
     {"aligned_packs", {&Tuning::aligned_packs, 0, 1}},
     {"sub_group", {&Tuning::sub_group, 1, 32}},
     {"map_group", {&Tuning::map_group, 1, 1024}},
@@ -117,7 +121,7 @@ const std::map<std::string, Parameter> parameters{
     {"sparse_group", {&Tuning::sparse_group, 1, 1024}},
     {"sparse_share", {&Tuning::sparse_share, 32, 16384}},
     {"clfft_first", {&Tuning::clfft_first, 0, 1}},
-    {"fft_tables", {&Tuning::fft_tables, 0, 1}},
+
     {"side_queue", {&Tuning::side_queue, 0, 1}},
     {"transfer_threads", {&Tuning::transfer_threads, 1, 32}},
     {"transfer_kib", {&Tuning::transfer_kib, 1, 65536}},

@@ -74,7 +74,6 @@ struct Tuning {
   std::int64_t sparse_group = 0;
   std::int64_t sparse_share = 0;  ///< Entries plus rows in a group's part of a sparse product.
   std::int64_t clfft_first = 0;   ///< 1: clFFT is tried before VkFFT.
-  std::int64_t fft_tables = 0;    ///< 1: VkFFT reads its twiddles from tables even in single precision.
   std::int64_t side_queue =
       0;  ///< 1: independent tiles take turns on two queues, which hides the gaps between them.
   std::int64_t transfer_threads = 0;  ///< That copy through pinned memory, in each direction.

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <boost/tokenizer.hpp>
 #include <iomanip>
+#include <random>
 #include <set>
 #include <sstream>
 
@@ -207,6 +208,8 @@ UserSource assemble_source(const std::vector<SourceFile>& files, std::map<std::s
   for (const path& folder : expander.search_path) {
     if (folder.string().find(' ') == std::string::npos) flags += fmt::format("-I {} ", folder.string());
   }
+  // An include that only the driver finds may have changed, so the text has to match no earlier one.
+  if (!expander.source.is_complete) expander.source.text += fmt::format("\n// {}\n", std::random_device{}());
   expander.source.options = std::move(flags);
   return std::move(expander.source);
 }

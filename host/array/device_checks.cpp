@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "host/array/generator.hpp"
-#include "host/array/map_kernel.hpp"
+#include "host/array/vendor_paths.hpp"
 #include "runtime/quirks.hpp"
 
 namespace tilecl::detail {

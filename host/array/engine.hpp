@@ -54,6 +54,8 @@ class Engine {
     std::optional<std::size_t> outer_;
   };
   std::optional<std::size_t> pinned_device() const { return pinned_device_; }
+  /// For work that stays on one device: the pinned one, or else the strongest.
+  std::size_t single_device() const { return pinned_device_.value_or(0); }
 
   /// While blocks run, it is told of each array that a user's kernel has written.
   std::function<void(const Array&)> on_kernel_write;

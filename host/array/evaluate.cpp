@@ -48,13 +48,7 @@ void write_locked(Array& target, const std::function<Layout(Layout)>& select, co
   if (Handles::node(target).use_count() > 1) target = make_array(engine, Handles::node(target)->expression);
   Input& place = Handles::node(target)->expression.inputs[0];
   if (place.storage.use_count() > 1) place.storage = std::make_shared<Storage>(*place.storage);
-  const std::int64_t writes = place.storage->writes();
-  try {
-    map_into(*engine, source, place.storage, select(place.layout));
-  } catch (...) {
-    if (place.storage->writes() != writes) place.storage->spoil();
-    throw;
-  }
+  place.storage->write_or_spoil([&] { map_into(*engine, source, place.storage, select(place.layout)); });
 }
 
 }  // namespace

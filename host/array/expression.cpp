@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <atomic>
+#include <numeric>
 
 #include "host/array/functions.hpp"
 #include "host/array/shape.hpp"
@@ -121,6 +122,19 @@ Expression unrolled(const Expression& expression, const std::vector<bool>& reduc
     total = static_cast<int>(result.code.size()) - 1;
   }
   return result;
+}
+
+std::vector<std::size_t> memory_order(const Expression& expression) {
+  std::vector<std::int64_t> distance(expression.shape.size());
+  for (const Input& input : expression.inputs) {
+    for (std::size_t axis = 0; input.storage && axis < distance.size(); ++axis) {
+      distance[axis] += std::abs(input.layout.strides[axis]);
+    }
+  }
+  std::vector<std::size_t> order(distance.size());
+  std::iota(order.begin(), order.end(), 0);
+  std::ranges::sort(order, {}, [&](std::size_t axis) { return std::pair(-distance[axis], axis); });
+  return order;
 }
 
 }  // namespace tilecl::detail

@@ -76,4 +76,7 @@ Expression viewed(Expression expression, Shape shape, Move move) {
 /// Folds short axes into each item by writing out `combine` of all their positions. The axes disappear.
 Expression unrolled(const Expression& expression, const std::vector<bool>& reduced, const Function& combine);
 
+/// The axes from the one with the longest strides in memory to the one with the shortest.
+std::vector<std::size_t> memory_order(const Expression& expression);
+
 }  // namespace tilecl::detail

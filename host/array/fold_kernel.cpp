@@ -4,7 +4,7 @@
 
 #include "host/array/cost.hpp"
 #include "host/array/generator.hpp"
-#include "host/array/map_kernel.hpp"
+#include "host/array/vendor_paths.hpp"
 #include "runtime/arithmetic.hpp"
 
 namespace tilecl::detail {

@@ -1,7 +1,6 @@
 #include "host/array/fold_pass.hpp"
 
 #include <algorithm>
-#include <numeric>
 
 #include "host/array/fold_tiles.hpp"
 #include "host/array/shape.hpp"
@@ -71,32 +70,6 @@ Array fold_locked(const Array& x, const std::vector<bool>& reduced, const Reduce
 }
 
 }  // namespace
-
-std::vector<std::size_t> memory_order(const Expression& expression) {
-  std::vector<std::int64_t> distance(expression.shape.size());
-  for (const Input& input : expression.inputs) {
-    for (std::size_t axis = 0; input.storage && axis < distance.size(); ++axis) {
-      distance[axis] += std::abs(input.layout.strides[axis]);
-    }
-  }
-  std::vector<std::size_t> order(distance.size());
-  std::iota(order.begin(), order.end(), 0);
-  std::ranges::sort(order, {}, [&](std::size_t axis) { return std::pair(-distance[axis], axis); });
-  return order;
-}
-
-Layout counting(const Shape& shape, const std::vector<std::size_t>& order, const std::vector<bool>& reduced,
-                bool chosen) {
-  Layout layout{0, std::vector<std::int64_t>(shape.size())};
-  std::int64_t stride = 1;
-  for (std::size_t place = order.size(); place-- > 0;) {
-    const std::size_t axis = order[place];
-    if (reduced[axis] != chosen) continue;
-    layout.strides[axis] = stride;
-    stride *= shape[axis];
-  }
-  return layout;
-}
 
 Array fold(const Array& x, const std::vector<bool>& reduced, const Reducer& reducer) {
   return engine_of(x)->locked([&] { return fold_locked(x, reduced, reducer); });

@@ -31,6 +31,7 @@ class FoldTiles {
         reducer(reducer),
         schedule(engine, team, expression, domain, 0),
         tiler_(tiler_for(engine, team, expression, domain)) {
+    team.note(reducer.preamble);
     kernels.reserve(engine.devices().size());
     for (const auto& device : engine.devices())
       suit(tiler_, kernels.emplace_back(*device, expression, domain, reducer).form());

@@ -1,6 +1,7 @@
 #include "host/array/layout.hpp"
 
 #include <algorithm>
+#include <numeric>
 
 #include "host/array/shape.hpp"
 
@@ -106,6 +107,25 @@ Domain collapse(const Domain& domain, const std::vector<std::size_t>& order) {
   }
   if (result.extents.empty()) open_axis(false);
   return result;
+}
+
+Layout counting(const Shape& shape, const std::vector<std::size_t>& order, const std::vector<bool>& reduced,
+                bool chosen) {
+  Layout layout{0, std::vector<std::int64_t>(shape.size())};
+  std::int64_t stride = 1;
+  for (std::size_t place = order.size(); place-- > 0;) {
+    const std::size_t axis = order[place];
+    if (reduced[axis] != chosen) continue;
+    layout.strides[axis] = stride;
+    stride *= shape[axis];
+  }
+  return layout;
+}
+
+Domain collapse(const Shape& shape, std::vector<Layout> layouts) {
+  std::vector<std::size_t> order(shape.size());
+  std::iota(order.begin(), order.end(), 0);
+  return collapse(Domain{shape, std::move(layouts), std::vector<bool>(shape.size())}, order);
 }
 
 }  // namespace tilecl::detail

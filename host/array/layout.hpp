@@ -59,5 +59,11 @@ struct Domain {
 /// Takes the axes in `order`, drops those of extent 1, and joins neighbours that every operand steps through
 /// as one. At least one axis remains.
 Domain collapse(const Domain& domain, const std::vector<std::size_t>& order);
+/// The same in C order, with no axis reduced.
+Domain collapse(const Shape& shape, std::vector<Layout> layouts);
+
+/// Counts through the chosen axes, taken in `order`, and stands still along the others.
+Layout counting(const Shape& shape, const std::vector<std::size_t>& order, const std::vector<bool>& reduced,
+                bool chosen);
 
 }  // namespace tilecl::detail

@@ -3,11 +3,10 @@
 #include <algorithm>
 #include <optional>
 
-#include <algorithm>
-
 #include "host/array/cost.hpp"
 #include "host/array/generator.hpp"
 #include "host/array/storage.hpp"
+#include "host/array/vendor_paths.hpp"
 #include "runtime/arithmetic.hpp"
 
 namespace tilecl::detail {
@@ -27,13 +26,6 @@ std::optional<std::size_t> transposed_axis(const Expression& expression, const D
     }
   }
   return std::nullopt;
-}
-
-std::int64_t group_size(const runtime::Device& device, std::int64_t wanted,
-                        std::int64_t local_bytes_per_item) {
-  std::uint64_t most = std::min<std::uint64_t>(wanted, device.limits().group);
-  if (local_bytes_per_item > 0) most = std::min(most, device.limits().local / local_bytes_per_item);
-  return static_cast<std::int64_t>(power_below(most));
 }
 
 MapKernel::MapKernel(runtime::Device& device, const Expression& expression, const Domain& domain)

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <numeric>
 
 #include "host/array/departures.hpp"
 #include "host/array/map_kernel.hpp"
@@ -15,12 +14,11 @@ namespace tilecl::detail {
 namespace {
 
 Domain map_domain(const Expression& expression, const Layout& target) {
-  Domain domain{expression.shape, {}, std::vector<bool>(expression.shape.size())};
-  for (const Input& input : expression.inputs) domain.layouts.push_back(input.layout);
-  domain.layouts.push_back(target);
-  std::vector<std::size_t> order(expression.shape.size());
-  std::iota(order.begin(), order.end(), 0);
-  return collapse(domain, order);
+  std::vector<Layout> layouts;
+  layouts.reserve(expression.inputs.size() + 1);
+  for (const Input& input : expression.inputs) layouts.push_back(input.layout);
+  layouts.push_back(target);
+  return collapse(expression.shape, std::move(layouts));
 }
 
 /// Strips of the target would each read a few items from every row of an input that is transposed along
@@ -30,16 +28,7 @@ void walk_in_squares(const Tiler& tiler, const Domain& domain, std::size_t turne
   const std::int64_t side = power_below(static_cast<std::int64_t>(std::sqrt(tile_items)));
   Tiler across = tiler;
   across.budget.items = std::max(side, tile_items / domain.extents[turned]);
-  std::vector<Cut> into_bands;
-  std::vector<Cut> into_tiles;
-  for (std::size_t axis = 0; axis < domain.extents.size(); ++axis) {
-    into_bands.push_back(axis <= turned ? Cut::probe : Cut::split);
-    into_tiles.push_back(axis <= turned ? Cut::split : Cut::keep);
-  }
-  across.walk(domain.whole(), into_bands, [&](Box band) {
-    std::copy_n(domain.extents.begin(), turned + 1, band.extents.begin());
-    tiler.walk(band, into_tiles, visit);
-  });
+  tiler.walk_in_bands(across, domain.whole(), turned + 1, visit);
 }
 
 /// `open` binds a tile's target, and `close` follows its kernel. A tile belongs to the owner of its target.

@@ -1,10 +1,8 @@
 #include "host/array/pack_pass.hpp"
 
 #include <algorithm>
-#include <numeric>
 
 #include "host/array/cost.hpp"
-#include "host/array/map_kernel.hpp"
 #include "host/array/schedule.hpp"
 #include "host/array/shape.hpp"
 #include "host/array/vendor_paths.hpp"
@@ -28,28 +26,23 @@ void walk(const Tiler& tiler, const Team& team, const PackWork& work, const Tile
   const auto leading = static_cast<std::ptrdiff_t>(*work.row_axis + 1);
   std::fill(into_tiles.begin() + leading, into_tiles.end(), Cut::keep);
   if (work.keeps_rows_whole) return tiler.walk(domain.whole(), into_tiles, visit);
-  std::vector<Cut> into_bands(domain.extents.size(), Cut::split);
-  std::fill_n(into_bands.begin(), leading, Cut::probe);
   // A band that stopped at a chunk's end would split every row between ranks.
   Tiler across = tiler;
   for (TileOperand& operand : across.operands) {
     if (team.size() > 1) operand.chunk_items = 0;
   }
-  across.walk(domain.whole(), into_bands, [&](Box band) {
-    std::copy_n(domain.extents.begin(), leading, band.extents.begin());
-    tiler.walk(band, into_tiles, visit);
-  });
+  tiler.walk_in_bands(across, domain.whole(), *work.row_axis + 1, visit);
 }
 
 }  // namespace
 
 PackWork in_c_order(Expression expression, std::shared_ptr<Storage> target) {
-  Domain domain{expression.shape, {}, std::vector<bool>(expression.shape.size())};
-  for (const Input& input : expression.inputs) domain.layouts.push_back(input.layout);
-  if (target) domain.layouts.push_back(dense_layout(expression.shape));
-  std::vector<std::size_t> order(expression.shape.size());
-  std::iota(order.begin(), order.end(), 0);
-  return {std::move(expression), collapse(domain, order), std::move(target)};
+  std::vector<Layout> layouts;
+  layouts.reserve(expression.inputs.size() + 1);
+  for (const Input& input : expression.inputs) layouts.push_back(input.layout);
+  if (target) layouts.push_back(dense_layout(expression.shape));
+  Domain domain = collapse(expression.shape, std::move(layouts));
+  return {std::move(expression), std::move(domain), std::move(target)};
 }
 
 PackTile::PackTile(Engine& engine, const PackWork& work, const KernelForm& form, const Box& box)

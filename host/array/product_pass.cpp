@@ -69,7 +69,7 @@ class ProductPass {
   }
 
   Array run() {
-    return from_boxes(engine_, result_shape(), left_.dtype(), [this](const PutBox& put) {
+    return from_boxes(engine_, result_of(whole_), left_.dtype(), [this](const PutBox& put) {
       as_team(*engine_, [&](const Team& team) { produce(team, put); });
     });
   }
@@ -89,8 +89,6 @@ class ProductPass {
     std::map<Shape, Sum> sums{};
     std::int64_t dealt = 0;  ///< Patches.
   };
-
-  Shape result_shape() const { return {whole_.count, whole_.rows, whole_.columns}; }
 
   ProductSize size_at(const ProductSize& start) const {
     return {std::min(block_.count, whole_.count - start.count),

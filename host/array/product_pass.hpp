@@ -3,7 +3,7 @@
 #include "host/array/box_pass.hpp"
 #include "host/array/product_plan.hpp"
 
-// The driver's fold pass for matrix products. Call it under the engine's lock.
+// The driver's product pass. Call it under the engine's lock.
 
 namespace tilecl::detail {
 

@@ -26,4 +26,19 @@ decltype(auto) guarded(Work&& work) {
   }
 }
 
+/// Runs `work`, and puts `place` in front of its error. That is text, or a function that gives it when
+/// needed.
+template <class Place, class Work>
+decltype(auto) at_place(const Place& place, Work&& work) {
+  try {
+    return guarded(work);
+  } catch (const Error& error) {
+    if constexpr (std::is_invocable_v<Place>) {
+      throw Error(error.kind(), fmt::format("{}: {}", place(), error.what()));
+    } else {
+      throw Error(error.kind(), fmt::format("{}: {}", place, error.what()));
+    }
+  }
+}
+
 }  // namespace tilecl::detail

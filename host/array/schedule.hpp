@@ -28,7 +28,7 @@ class Schedule {
 
   /// The number of this rank's device for an array's chunk. It depends on sizes and tuning alone.
   std::size_t device_of(std::int64_t chunk) {
-    return shares_ ? shares_->owner(chunk / team_.size()) : engine_.pinned_device().value_or(0);
+    return shares_ ? shares_->owner(chunk / team_.size()) : engine_.single_device();
   }
   /// The owner of the target's chunk. A rank that already holds the target, or else the largest input, goes
   /// first.

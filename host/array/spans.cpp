@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "host/array/map_kernel.hpp"
+#include "host/array/vendor_paths.hpp"
 #include "runtime/arithmetic.hpp"
 
 namespace tilecl::detail {

@@ -40,7 +40,7 @@ class Storage {
   /// Leases a chunk for writing, after copying it if another storage shares it.
   runtime::Buffer write_on(std::int64_t index, runtime::Device& device);
 
-  // For a user's kernel, which needs all the items in one buffer. If there are several chunks, they are
+  // For a kernel that needs all the items in one buffer. If there are several chunks, they are
   // joined, and the items stay joined until something else needs the chunks.
   runtime::Buffer read_whole(runtime::Device& device);
   runtime::Buffer write_whole(runtime::Device& device);
@@ -57,8 +57,17 @@ class Storage {
   /// Hands items to the host.
   void read(std::int64_t first, std::int64_t count, const runtime::Drain& drain) const;
 
-  /// How often a chunk has been leased for writing.
-  std::int64_t writes() const { return writes_; }
+  /// Spoils the items if the work fails after it has begun to write them.
+  template <class Work>
+  void write_or_spoil(Work work) {
+    const std::int64_t writes = writes_;
+    try {
+      work();
+    } catch (...) {
+      if (writes_ != writes) spoil();
+      throw;
+    }
+  }
   /// After a write has failed halfway: makes every later read an error.
   void spoil();
 
@@ -99,7 +108,7 @@ class Storage {
   DType dtype_;
   std::int64_t size_;
   std::int64_t chunk_items_;
-  std::int64_t writes_ = 0;
+  std::int64_t writes_ = 0;  ///< How often a chunk has been leased for writing.
   mutable std::vector<std::shared_ptr<runtime::Chunk>> chunks_;  ///< Empty while only `whole_` is up to date.
   mutable std::shared_ptr<runtime::Chunk> whole_;
   mutable std::optional<Holdings> holdings_;

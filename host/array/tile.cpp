@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cstring>
-#include <numeric>
 #include <utility>
 
 #include "host/array/gather.hpp"
@@ -213,10 +212,7 @@ void Tile::commit() {
 
 void Tile::copy(const std::shared_ptr<Storage>& like, const std::vector<Axis>& axes, Binding from,
                 Binding to) {
-  std::vector<std::size_t> order(axes.size());
-  std::iota(order.begin(), order.end(), 0);
-  const Domain domain =
-      collapse({extents_of(axes), {from.layout, to.layout}, std::vector<bool>(axes.size())}, order);
+  const Domain domain = collapse(extents_of(axes), {from.layout, to.layout});
   from.layout = domain.layouts[0];
   to.layout = domain.layouts[1];
   if (is_dense(from.layout, domain.extents) && is_dense(to.layout, domain.extents)) {
@@ -242,7 +238,7 @@ Tiler tiler_for(const Engine& engine, const Team& team, const Expression& expres
 
 void suit(Tiler& tiler, const KernelForm& form) {
   tiler.lane_axis = form.inner.back();
-  const bool transposes = !form.outer.empty() && form.outer.back() > tiler.lane_axis;
+  const bool transposes = form.has_target && !form.outer.empty() && form.outer.back() > tiler.lane_axis;
   tiler.lanes = transposes ? form.lanes : std::max(tiler.lanes, form.lanes);
 }
 

@@ -110,4 +110,16 @@ void Tiler::walk(Box box, const std::vector<Cut>& cuts, const Visit& visit) cons
   Walk(*this, std::move(box), cuts, visit).from(0);
 }
 
+void Tiler::walk_in_bands(const Tiler& across, const Box& box, std::size_t leading,
+                          const Visit& visit) const {
+  std::vector<Cut> into_bands(box.extents.size(), Cut::split);
+  std::vector<Cut> into_tiles(box.extents.size(), Cut::keep);
+  std::fill_n(into_bands.begin(), leading, Cut::probe);
+  std::fill_n(into_tiles.begin(), leading, Cut::split);
+  across.walk(box, into_bands, [&](Box band) {
+    std::copy_n(box.extents.begin(), leading, band.extents.begin());
+    walk(band, into_tiles, visit);
+  });
+}
+
 }  // namespace tilecl::detail

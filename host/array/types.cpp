@@ -86,6 +86,11 @@ DType promote(DType a, DType b) {
   return std::max(a, b == DType::uint8 ? DType::int16 : b == DType::uint16 ? DType::int32 : DType::int64);
 }
 
+void check_not_complex(std::string_view function, DType dtype) {
+  if (kind_of(dtype) == Kind::complex)
+    refuse("{} does not take {}; take real(), imag() or abs() first", function, name_of(dtype));
+}
+
 std::string_view opencl_name(DType dtype) { return row_of(dtype).opencl; }
 
 std::string_view opencl_wrapping_name(DType dtype) { return size_of(dtype) == 8 ? "ulong" : "uint"; }

@@ -51,4 +51,6 @@ decltype(auto) with_type(DType dtype, Visit&& visit) {
   // clang-format on
 }
 
+void check_not_complex(std::string_view function, DType dtype);
+
 }  // namespace tilecl::detail

@@ -1,6 +1,7 @@
 #include "host/array/vendor_paths.hpp"
 
 #include "host/array/device_checks.hpp"
+#include "runtime/arithmetic.hpp"
 
 namespace tilecl::detail {
 namespace {
@@ -16,6 +17,13 @@ struct CheckedSubGroups : runtime::Attachment {
 
 }  // namespace
 
+std::int64_t group_size(const runtime::Device& device, std::int64_t wanted,
+                        std::int64_t local_bytes_per_item) {
+  std::uint64_t most = std::min<std::uint64_t>(wanted, device.limits().group);
+  if (local_bytes_per_item > 0) most = std::min(most, device.limits().local / local_bytes_per_item);
+  return static_cast<std::int64_t>(power_below(most));
+}
+
 int ptx_level(const runtime::Device& device, std::int64_t group) {
   return device.limits().vendor_paths && group >= warp ? device.description().compute_capability : 0;
 }
@@ -28,6 +36,12 @@ std::int64_t sub_group_width(runtime::Device& device, std::int64_t group) {
 
 std::vector<Define> group_defines(runtime::Device& device, std::int64_t group) {
   return {{"GROUP", group}, {"PTX", ptx_level(device, group)}, {"SUB_GROUP", sub_group_width(device, group)}};
+}
+
+bool groups_can_meet(const runtime::Device& device, std::int64_t group, std::int64_t count) {
+  // The launcher never cuts so few groups, and they fit the device together.
+  const auto most = std::min(device.description().compute_units, device.limits().launch_groups);
+  return ptx_level(device, group) >= 7 && std::cmp_less_equal(count, most);
 }
 
 }  // namespace tilecl::detail

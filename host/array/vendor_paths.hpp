@@ -2,9 +2,13 @@
 
 #include "host/array/generator.hpp"
 
-// Which of the paths in kernels/lib/vendor.cl a kernel takes, by its device and the size of its groups.
+// The size of a kernel's groups, and which of the paths in kernels/lib/vendor.cl it takes with them.
 
 namespace tilecl::detail {
+
+/// The largest power of two that is within both the wish and the device's limits.
+std::int64_t group_size(const runtime::Device& device, std::int64_t wanted,
+                        std::int64_t local_bytes_per_item = 0);
 
 /// PTX: an NVIDIA card's compute capability, or 0.
 int ptx_level(const runtime::Device& device, std::int64_t group);
@@ -14,5 +18,8 @@ std::int64_t sub_group_width(runtime::Device& device, std::int64_t group);
 
 /// Those two, and GROUP.
 std::vector<Define> group_defines(runtime::Device& device, std::int64_t group);
+
+/// Whether that many groups run at once and can wait for each other, which MEETS asks for.
+bool groups_can_meet(const runtime::Device& device, std::int64_t group, std::int64_t count);
 
 }  // namespace tilecl::detail

@@ -97,9 +97,11 @@ Members read_members(Engine& engine, const path& pattern, const LoadOptions& opt
     const Format format = ending_of(name) == ".dat" && options.shape ? Format::raw : format_of(name);
     const auto file = std::make_shared<InputFile>(name);
     check_options(format, name, options, labels != nullptr);
-    if ((options.skip_rows && format != Format::table) || (!options.key.empty() && !has_members(format)))
-      engine.notice(fmt::format("{}: \"{}\" means nothing in this format", pattern.string(),
-                                options.skip_rows ? "skip_rows" : "key"));
+    const auto ignore = [&](std::string_view option) {
+      engine.notice(fmt::format("{}: \"{}\" means nothing in this format", pattern.string(), option));
+    };
+    if (options.skip_rows && format != Format::table) ignore("skip_rows");
+    if (!options.key.empty() && !has_members(format)) ignore("key");
     if (file->size() == 0 && format != Format::raw && format != Format::table)
       refuse("{} is empty; save it again", name);
     const bool stacks_keys = is_pattern(options.key) && has_members(format);

@@ -153,9 +153,12 @@ Array stack_of(const Context& context, const std::vector<Items>& members, std::o
       refuse("cannot stack {} of shape {} on {} of shape {}; narrow the pattern", member.name,
              shape_text(member.shape), first.name, shape_text(first.shape));
     }
-    if (member.column_names != first.column_names &&
-        std::ranges::is_permutation(member.column_names, first.column_names))
-      refuse("{} has the columns of {} in another order; name them in \"columns\"", member.name, first.name);
+    for (std::size_t at = 0; at < member.column_names.size(); ++at) {
+      const std::string& name = member.column_names[at];
+      if (!name.empty() && std::ranges::count(first.column_names, name) > 0 &&
+          first.column_names.at(at) != name)
+        refuse("{} has columns of {} in another order; name them in \"columns\"", member.name, first.name);
+    }
     common = promote(common, member.format.dtype);
   }
   Shape shape = first.shape;

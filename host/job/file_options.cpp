@@ -45,7 +45,7 @@ template <class Item>
 auto list_of(Item (*parse)(const Json&)) {
   return [parse](const Json& json) {
     std::vector<Item> items;
-    for (const Json& item : json.is_array() ? json : Json::array({json})) items.push_back(parse(item));
+    for (const Json& item : as_list(json)) items.push_back(parse(item));
     return items;
   };
 }

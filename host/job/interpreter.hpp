@@ -3,6 +3,7 @@
 #include <optional>
 #include <string>
 
+#include "host/array/node.hpp"
 #include "host/job/builtin.hpp"
 #include "host/job/syntax.hpp"
 
@@ -47,5 +48,15 @@ class Interpreter {
 
 /// A context without a device, for checking jobs and for constant expressions.
 Context dry_context(const ContextOptions& options = {});
+
+/// Nothing if a dry run cannot tell.
+template <class Work>
+auto if_known(Work work) -> std::optional<decltype(work())> {
+  try {
+    return work();
+  } catch (const ValueUnknown&) {
+    return std::nullopt;
+  }
+}
 
 }  // namespace tilecl::detail

@@ -69,4 +69,11 @@ std::string excerpt(std::string_view text) {
   return text.size() <= longest ? std::string(text) : fmt::format("{:.{}}...", text, longest);
 }
 
+const Json& required(const Json& entry, const char* key) {
+  if (!entry.contains(key)) refuse("'{}' is missing", key);
+  return entry[key];
+}
+
+Json as_list(const Json& json) { return json.is_array() ? json : Json::array({json}); }
+
 }  // namespace tilecl::detail

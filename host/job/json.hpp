@@ -17,6 +17,9 @@ Json parse_json(std::string_view text);
 /// Returns the value, or refuses it if it is of another type.
 const Json& expect(const Json& value, Json::value_t type, std::string_view what);
 const std::string& expect_string(const Json& value, std::string_view what);
+const Json& required(const Json& entry, const char* key);
+/// A lone value stands for a list of one.
+Json as_list(const Json& json);
 /// The value that JSON without objects stands for.
 Value constant_in(const Json& json);
 void check_keys(const Json& object, const std::vector<std::string>& known);

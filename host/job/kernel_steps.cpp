@@ -5,7 +5,7 @@
 #include <utility>
 
 #include "host/array/node.hpp"
-#include "host/job/plan.hpp"
+#include "host/array/refuse.hpp"
 #include "runtime/arithmetic.hpp"
 #include "runtime/user_source.hpp"
 

@@ -1,5 +1,7 @@
 #include "host/job/lexer.hpp"
 
+#include <fast_float/fast_float.h>
+
 #include <algorithm>
 #include <array>
 #include <charconv>
@@ -42,9 +44,7 @@ Number number_literal(std::string_view text, std::size_t column) {
     if (parsed.ptr == end) return whole;
   } else {
     double real = 0;
-    const auto parsed = std::from_chars(digits.data(), end, real);
-    if (parsed.ec == std::errc::result_out_of_range)
-      real = digits.find('-') == std::string::npos ? INFINITY : 0;
+    const auto parsed = fast_float::from_chars(digits.data(), end, real);
     if (parsed.ptr == end) return is_imaginary ? Number(std::complex<double>(0, real)) : Number(real);
   }
   refuse("'{}' at column {} is not a number", text.substr(0, 40), column);

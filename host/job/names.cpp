@@ -7,7 +7,6 @@
 #include "host/array/refuse.hpp"
 #include "host/array/types.hpp"
 #include "host/job/operators.hpp"
-#include "host/job/plan.hpp"
 #include "host/job/table.hpp"
 #include "runtime/text.hpp"
 

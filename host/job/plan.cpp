@@ -98,8 +98,9 @@ class JobParser {
 
   JobPlan::Functions functions(const Json& entry) {
     check_keys(entry, {"source", "names", "defines", "include"});
-    if (!entry.contains("names")) refuse("'names' is missing");
-    JobPlan::Functions result{parse_program(entry, folder_), parse_names(entry["names"], "'names'")};
+
+    JobPlan::Functions result{parse_program(entry, folder_),
+                              parse_names(required(entry, "names"), "'names'")};
     names_.check(result.program);
     for (const std::string& name : result.names) names_.define_function(name);
     return result;
@@ -110,8 +111,7 @@ class JobParser {
     if (!entry.is_object()) return {name, path(entry), {name}};
     JobPlan::Output result{name, {}, {name}};
     parse_file_options(entry, result);
-    if (!entry.contains("path")) refuse("'path' is missing");
-    result.path = path(entry["path"]);
+    result.path = path(required(entry, "path"));
     if (result.labels && !dictionaries_.contains(*result.labels))
       refuse("no input of categories has the name or the \"labels\" '{}'", excerpt(*result.labels));
     if (result.labels) result.labels = dictionaries_.at(*result.labels);

@@ -52,14 +52,4 @@ struct JobPlan {
 /// Paths in the text are relative to `folder`.
 JobPlan parse_job(std::string_view json, std::string label, const std::filesystem::path& folder);
 
-/// Runs `work`, and puts `place` in front of its error.
-template <class Work>
-decltype(auto) at_place(std::string_view place, Work&& work) {
-  try {
-    return guarded(work);
-  } catch (const Error& error) {
-    throw Error(error.kind(), fmt::format("{}: {}", place, error.what()));
-  }
-}
-
 }  // namespace tilecl::detail

@@ -10,16 +10,6 @@
 namespace tilecl::detail {
 namespace {
 
-/// Nothing if a dry run cannot tell.
-template <class Work>
-std::optional<Value> if_known(Work work) {
-  try {
-    return work();
-  } catch (const ValueUnknown&) {
-    return std::nullopt;
-  }
-}
-
 class Run {
  public:
   Run(const JobPlan& plan, const Context& context, const Values& given, const RunOptions& options)
@@ -36,7 +26,7 @@ class Run {
   Values run() {
     interpreter_.count_own_streams();
     for (const JobPlan::Param& param : plan_.params) {
-      interpreter_.define(param.name, given_.contains(param.name) ? given_.at(param.name) : param.value);
+      interpreter_.define(param.name, param_value(param));
     }
     check_params_agree();
     compile_functions();
@@ -54,12 +44,18 @@ class Run {
   }
 
  private:
+  const Value& param_value(const JobPlan::Param& param) const {
+    return given_.contains(param.name) ? given_.at(param.name) : param.value;
+  }
+
   /// Ranks that went different ways within a pass could wait for each other.
   void check_params_agree() const {
     Engine& engine = *engine_of(context_);
     if (!engine.is_shared()) return;
     for (const JobPlan::Param& param : plan_.params) {
-      const std::vector<Message> texts = from_all_ranks(engine, message_of(to_text(param.value)));
+      const Value& value = param_value(param);
+      const std::vector<Message> texts =
+          from_all_ranks(engine, message_of(value.array() != nullptr ? "an array" : to_text(value)));
       if (std::ranges::count(texts, texts[0]) < std::ssize(texts))
         refuse("the ranks have different values for the param '{}'", param.name);
     }

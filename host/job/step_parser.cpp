@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
+#include "host/array/refuse.hpp"
 #include "host/job/lexer.hpp"
 #include "host/job/name_flow.hpp"
-#include "host/job/plan.hpp"
 #include "runtime/text.hpp"
 
 namespace tilecl::detail {
@@ -13,11 +13,6 @@ namespace {
 using Type = Json::value_t;
 using std::filesystem::path;
 
-const Json& required(const Json& entry, const char* key) {
-  if (!entry.contains(key)) refuse("'{}' is missing", key);
-  return entry[key];
-}
-
 Syntax term_at(const Json& entry, const char* key, const Json& fallback) {
   return at_place(fmt::format("'{}'", key),
                   [&] { return parse_term(entry.contains(key) ? entry[key] : fallback); });
@@ -25,8 +20,7 @@ Syntax term_at(const Json& entry, const char* key, const Json& fallback) {
 
 std::vector<path> paths_in(const Json& json, const path& folder) {
   std::vector<path> paths;
-  for (const Json& item : json.is_array() ? json : Json::array({json}))
-    paths.push_back(parse_path(item, folder));
+  for (const Json& item : as_list(json)) paths.push_back(parse_path(item, folder));
   return paths;
 }
 
@@ -149,8 +143,7 @@ ProgramEntry parse_build(const Json& entry, const path& folder) {
   if (entry.contains("include")) program.include = paths_in(entry["include"], folder);
   if (entry.contains("options")) {
     const Json& options = entry["options"];
-    for (const Json& item : options.is_array() ? options : Json::array({options}))
-      program.options += expect_string(item, "'options'") + ' ';
+    for (const Json& item : as_list(options)) program.options += expect_string(item, "'options'") + ' ';
   }
   program.folder = folder;
   if (!entry.contains("defines")) return program;
@@ -179,7 +172,7 @@ Syntax parse_term(const Json& json) {
 
 std::vector<std::string> parse_names(const Json& json, std::string_view what) {
   std::vector<std::string> names;
-  for (const Json& item : json.is_array() ? json : Json::array({json})) {
+  for (const Json& item : as_list(json)) {
     const std::string& name = expect_string(item, what);
     if (!is_name(name)) refuse("{} takes bare names, not '{}'", what, excerpt(name));
     if (std::ranges::count(names, name) > 0) refuse("{} repeats '{}'", what, name);

@@ -26,11 +26,7 @@ CountRange range_from(const Value& value) {
 
 template <class Work>
 void in_pass(std::string_view counter, std::int64_t value, Work work) {
-  try {
-    work();
-  } catch (const Error& error) {
-    throw Error(error.kind(), fmt::format("{} {}: {}", counter, value, error.what()));
-  }
+  at_place([&] { return fmt::format("{} {}", counter, value); }, work);
 }
 
 }  // namespace
@@ -76,12 +72,8 @@ void StepRunner::run(const CountStep& step) {
 }
 
 void StepRunner::run(const WhileStep& step) {
-  std::int64_t limit = 0;
-  try {
-    limit = to_integer(interpreter_.evaluate(step.limit), "'limit'");
-  } catch (const ValueUnknown&) {
-    limit = 0;
-  }
+  const std::int64_t limit =
+      if_known([&] { return to_integer(interpreter_.evaluate(step.limit), "'limit'"); }).value_or(0);
   if (limit < 0) refuse("the limit {} is negative", limit);
   if (is_dry()) {
     const std::optional<bool> starts = holds(step.condition, "'while'");
@@ -142,11 +134,7 @@ void StepRunner::rehearse(std::initializer_list<const Steps*> ways, bool is_reac
 }
 
 std::optional<bool> StepRunner::holds(const Syntax& condition, std::string_view what) {
-  try {
-    return to_truth(interpreter_.evaluate(condition), what);
-  } catch (const ValueUnknown&) {
-    return std::nullopt;
-  }
+  return if_known([&] { return to_truth(interpreter_.evaluate(condition), what); });
 }
 
 }  // namespace tilecl::detail

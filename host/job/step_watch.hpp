@@ -4,7 +4,7 @@
 #include <tilecl/job.hpp>
 
 #include "host/array/node.hpp"
-#include "host/job/plan.hpp"
+#include "host/array/refuse.hpp"
 
 namespace tilecl::detail {
 

@@ -17,6 +17,8 @@ Value call_row(const Function& function, const Call& call) {
 
 Value call_clip(const Call& call) {
   const auto bound = [&](std::string_view name, std::string_view other_name) {
+    if (!call[name].is_none() && !call[other_name].is_none())
+      refuse("clip takes {} or {}, not both", name, other_name);
     if (call[name].is_none()) name = other_name;
     return call[name].is_none() ? std::nullopt : std::optional(call.operand(name));
   };

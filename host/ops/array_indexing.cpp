@@ -7,6 +7,7 @@
 #include "host/array/evaluate.hpp"
 #include "host/array/fuse.hpp"
 #include "host/array/shape.hpp"
+#include "host/ops/bad_item.hpp"
 #include "host/ops/gather.hpp"
 #include "host/ops/indexing.hpp"
 #include "host/ops/select.hpp"
@@ -186,13 +187,7 @@ void assign_by_arrays(Array& x, const std::vector<Index>& index, const Array& va
     const Array items = without_spare_axes(values, places.shape().size());
     broadcast_to("assignment", items, places.shape());
     Storage& target = *own_storage(x);
-    const std::int64_t writes = target.writes();
-    try {
-      scatter(target, places, items);
-    } catch (...) {
-      if (target.writes() != writes) target.spoil();
-      throw;
-    }
+    target.write_or_spoil([&] { scatter(target, places, items); });
   });
 }
 

@@ -10,9 +10,9 @@
 
 #include "host/array/evaluate.hpp"
 #include "host/array/fuse.hpp"
-#include "host/array/map_kernel.hpp"
 #include "host/array/pack_pass.hpp"
 #include "host/array/shape.hpp"
+#include "host/array/vendor_paths.hpp"
 #include "runtime/arithmetic.hpp"
 
 namespace tilecl::detail {

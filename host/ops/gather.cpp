@@ -6,8 +6,8 @@
 #include <tilecl/create.hpp>
 
 #include "host/array/fuse.hpp"
-#include "host/array/map_kernel.hpp"
 #include "host/array/pack_pass.hpp"
+#include "host/array/vendor_paths.hpp"
 #include "runtime/arithmetic.hpp"
 
 namespace tilecl::detail {
@@ -65,7 +65,7 @@ void scatter(Storage& target, const Array& addresses, const Array& values) {
   target.restore_chunks();
   const std::int64_t items = std::min(target.chunk_items(), engine.chunk_items(DType::uint32));
   // A tile may write any chunk, and on several devices or ranks the chunks would travel for every tile.
-  const Engine::Pin pin(engine, engine.pinned_device().value_or(0));
+  const Engine::Pin pin(engine, engine.single_device());
   const PackWork work = in_c_order(keyed("an assignment", values, addresses));
   const auto scatter_tile = [&](PackTile& tile) {
     const runtime::Buffer winners =

@@ -9,8 +9,8 @@
 #include "host/array/evaluate.hpp"
 #include "host/array/fuse.hpp"
 #include "host/array/shape.hpp"
+#include "host/ops/bad_item.hpp"
 #include "host/ops/bins.hpp"
-#include "host/ops/select.hpp"
 
 namespace tilecl {
 
@@ -105,8 +105,7 @@ Edges edges_for(std::string_view name, const Array& x, const Bins& bins, bool ro
 }
 
 Array as_binned(std::string_view name, const Array& x) {
-  if (kind_of(x.dtype()) == Kind::complex)
-    refuse("{} does not take {}; take real(), imag() or abs() first", name, name_of(x.dtype()));
+  check_not_complex(name, x.dtype());
   return x.dtype() == DType::boolean ? cast(x, DType::uint8) : x;
 }
 

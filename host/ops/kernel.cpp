@@ -43,11 +43,7 @@ Array* place_of(const Argument& argument) {
 
 template <class Work>
 void naming_kernel(const std::string& name, Work work) {
-  try {
-    guarded(work);
-  } catch (const Error& error) {
-    throw Error(error.kind(), fmt::format("kernel {}: {}", name, error.what()));
-  }
+  at_place([&] { return "kernel " + name; }, work);
 }
 
 }  // namespace
@@ -148,12 +144,7 @@ class KernelState::Call {
 
   template <class Work>
   void as_argument(std::size_t at, Work work) const {
-    try {
-      work();
-    } catch (const Error& error) {
-      throw Error(error.kind(),
-                  fmt::format("argument {} ({}): {}", at + 1, parameters_[at].declaration(), error.what()));
-    }
+    at_place([&] { return fmt::format("argument {} ({})", at + 1, parameters_[at].declaration()); }, work);
   }
 
   std::size_t first_with(const Array* x) const {
@@ -208,7 +199,7 @@ void KernelState::run(const Launch& launch, const std::vector<Argument>& given) 
   const runtime::Range range = range_of(launch);
   if (engine().is_dry()) return call.store();
 
-  const std::size_t device_number = engine().pinned_device().value_or(0);
+  const std::size_t device_number = engine().single_device();
   runtime::Device& device = *engine().devices()[device_number];
   std::shared_ptr<runtime::UserKernel>& kernel = on_devices_[device_number];
   if (!kernel) kernel = device.user_kernel(program_->source, name_);

@@ -7,13 +7,8 @@
 
 namespace tilecl::detail {
 
-void check_has_order(std::string_view function, DType dtype) {
-  if (kind_of(dtype) == Kind::complex)
-    refuse("{} does not take {}; take real(), imag() or abs() first", function, name_of(dtype));
-}
-
 KeyOrder::KeyOrder(std::string_view function, DType dtype, bool descending) : dtype_(dtype) {
-  check_has_order(function, dtype);
+  check_not_complex(function, dtype);
   const std::uint64_t sign = std::uint64_t{1} << (8 * key_bytes() - 1);
   if (kind_of(dtype) == Kind::integer && !is_unsigned(dtype)) flip_ = sign;
   if (descending) flip_ ^= sign | (sign - 1);
@@ -52,7 +47,7 @@ std::string_view raw_type(std::int64_t bytes) {
 }
 
 runtime::Device& sorting_device(const Array& x) {
-  return *engine_of(x)->devices()[engine_of(x)->pinned_device().value_or(0)];
+  return *engine_of(x)->devices()[engine_of(x)->single_device()];
 }
 
 }  // namespace tilecl::detail

@@ -6,7 +6,6 @@
 namespace tilecl::detail {
 
 /// Refuses a complex type.
-void check_has_order(std::string_view function, DType dtype);
 
 /// The order of one type's keys, for kernels/lib/order.cl and for the host.
 class KeyOrder {
@@ -35,7 +34,6 @@ class KeyOrder {
 /// The unsigned OpenCL type of that size.
 std::string_view raw_type(std::int64_t bytes);
 
-/// The pinned device, or else the strongest.
 runtime::Device& sorting_device(const Array& x);
 
 }  // namespace tilecl::detail

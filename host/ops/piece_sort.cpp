@@ -10,8 +10,8 @@
 
 #include "host/array/evaluate.hpp"
 #include "host/array/fuse.hpp"
-#include "host/array/map_kernel.hpp"
 #include "host/array/storage.hpp"
+#include "host/array/vendor_paths.hpp"
 #include "runtime/arithmetic.hpp"
 
 namespace tilecl::detail {
@@ -110,7 +110,7 @@ Array as_list(const Array& x) { return cast(x, DType::uint32); }
 void sort_rows(std::vector<Array>& lines, const KeyOrder& order, bool adds_positions) {
   const Array keys = lines[0];
   const std::shared_ptr<Engine>& engine = engine_of(keys);
-  const Engine::Pin pin(*engine, engine->pinned_device().value_or(0));
+  const Engine::Pin pin(*engine, engine->single_device());
   whole_storage(keys);
   lines[0] = uninitialised(engine, keys.shape(), keys.dtype());
   if (adds_positions) lines.push_back(uninitialised(engine, keys.shape(), DType::uint32));
@@ -121,7 +121,7 @@ void sort_rows(std::vector<Array>& lines, const KeyOrder& order, bool adds_posit
 
 Array sort_segments(const Array& x, const Array& offsets, const KeyOrder& order) {
   const std::shared_ptr<Engine>& engine = engine_of(x);
-  const Engine::Pin pin(*engine, engine->pinned_device().value_or(0));
+  const Engine::Pin pin(*engine, engine->single_device());
   whole_storage(x);
   std::vector<Array> results{x};
   own_storage(results[0]);

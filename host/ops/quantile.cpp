@@ -20,7 +20,7 @@ namespace {
 class Ranked {
  public:
   Ranked(std::string_view name, const Array& x, const ReduceOptions& options) : sorted_(x) {
-    check_has_order(name, x.dtype());
+    check_not_complex(name, x.dtype());
     const std::vector<std::size_t> reduced = normal_axes(name, options.axis, x.shape().size());
     std::vector<int> order;
     Shape shape;
@@ -75,7 +75,7 @@ Array median(const Array& x, const ReduceOptions& options) {
 }
 
 Array quantile(const Array& x, const Operand& q, const ReduceOptions& options) {
-  check_has_order("quantile's q", q.number() != nullptr ? default_type(*q.number()) : q.array()->dtype());
+  check_not_complex("quantile's q", q.number() != nullptr ? default_type(*q.number()) : q.array()->dtype());
   const Ranked items("quantile", x, options);
   const DType dtype = items[0].dtype();
   if (q.number() != nullptr) return items.quantile(as<double>(*q.number()), dtype);

@@ -6,7 +6,6 @@
 #include <tilecl/scan.hpp>
 
 #include "host/array/evaluate.hpp"
-#include "host/array/map_kernel.hpp"
 #include "host/array/storage.hpp"
 #include "host/array/vendor_paths.hpp"
 #include "runtime/arithmetic.hpp"
@@ -156,7 +155,7 @@ class RadixSort {
 
 void radix_sort(std::vector<Array>& lines, const KeyOrder& order, bool adds_positions) {
   const std::shared_ptr<Engine> engine = engine_of(lines[0]);
-  const Engine::Pin pin(*engine, engine->pinned_device().value_or(0));
+  const Engine::Pin pin(*engine, engine->single_device());
   runtime::Device& device = sorting_device(lines[0]);
   const Shape shape = lines[0].shape();
   for (const Array& line : lines) whole_storage(line);

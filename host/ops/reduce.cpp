@@ -180,7 +180,7 @@ Array nanstd(const Array& x, const SpreadOptions& options) {
 }
 
 Array skew(const Array& x, const ReduceOptions& options) {
-  if (is_complex(x)) refuse("skew does not take {}; take real(), imag() or abs() first", name_of(x.dtype()));
+  check_not_complex("skew", x.dtype());
   return spread("skew", x, {options.axis, options.keepdims}, {.standardise = true});
 }
 

@@ -6,9 +6,9 @@
 #include "host/array/evaluate.hpp"
 #include "host/array/fold_pass.hpp"
 #include "host/array/fuse.hpp"
-#include "host/array/map_kernel.hpp"
 #include "host/array/shape.hpp"
 #include "host/array/spans.hpp"
+#include "host/array/vendor_paths.hpp"
 #include "host/ops/program.hpp"
 #include "host/ops/reducers.hpp"
 #include "runtime/arithmetic.hpp"
@@ -129,6 +129,7 @@ Array scanned(std::string_view name, const Array& x, const ScanOptions& options,
     for (const Input& input : work.expression.inputs) domain.layouts.push_back(input.layout);
     domain.layouts.push_back(layout);
     domain.reduced[axis] = true;
+
     work.domain = collapse(domain, order);
     if (items.shape()[axis] == 1) {
       work.domain.extents.push_back(1);
@@ -144,6 +145,7 @@ Array scanned(std::string_view name, const Array& x, const ScanOptions& options,
       work.row_axis = along;
       work.scratch_bytes = scanner.state_bytes;
     }
+    if (engine->is_shared()) Team(engine->ranks()).note(scanner.preamble);
     Relay relay(engine);
     for_each_tile(*engine, work, TileScan(scanner, options.exclusive, work, along, relay), &relay);
     return make_array(engine, Expression::load(items.shape(), {work.target, layout}));

@@ -28,7 +28,7 @@ bool mixes_signs(const Array& a, const Array& b) {
 }
 
 Array sorted_line(std::string_view function, const Array& x) {
-  check_has_order(function, x.dtype());
+  check_not_complex(function, x.dtype());
   return sort(x, {.axis = std::nullopt});
 }
 
@@ -113,7 +113,7 @@ Array searchsorted(const Array& sorted, const Operand& values, Side side) {
   }
   const Array keys = cast(given, common_type(sorted, given));
   const Array table = cast(sorted, keys.dtype());
-  check_has_order("searchsorted", keys.dtype());
+  check_not_complex("searchsorted", keys.dtype());
   return engine->locked([&] {
     if (engine->is_dry()) return uninitialised(engine, keys.shape(), DType::int64);
     return are_both_large(table, keys) ? search_in_order(table, keys, side)
@@ -150,7 +150,7 @@ Array isin(const Array& x, const Array& candidates) {
 
 Array intersect1d(const Array& a, const Array& b) {
   const DType dtype = common_type(a, b);
-  check_has_order("intersect1d", dtype);
+  check_not_complex("intersect1d", dtype);
   const Array distinct = unique(mixes_signs(a, b) ? a : cast(a, dtype));
   return cast(distinct[isin(distinct, b)], dtype);
 }

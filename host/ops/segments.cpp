@@ -9,12 +9,11 @@
 #include "host/array/evaluate.hpp"
 #include "host/array/fold_pass.hpp"
 #include "host/array/fuse.hpp"
-#include "host/array/map_kernel.hpp"
 #include "host/array/pack_pass.hpp"
 #include "host/array/shape.hpp"
 #include "host/array/vendor_paths.hpp"
+#include "host/ops/bad_item.hpp"
 #include "host/ops/reducers.hpp"
-#include "host/ops/select.hpp"
 #include "runtime/arithmetic.hpp"
 
 namespace tilecl {

@@ -12,6 +12,7 @@
 #include "host/array/kept_pass.hpp"
 #include "host/array/shape.hpp"
 #include "host/array/spans.hpp"
+#include "host/ops/bad_item.hpp"
 #include "host/ops/indexing.hpp"
 
 namespace tilecl {
@@ -34,13 +35,6 @@ void compact(PackTile& tile, Storage& values, const runtime::Buffer& count) {
 
 Array positions_of(const Array& x) { return addresses(engine_of(x), x.shape(), dense_layout(x.shape())); }
 
-Shape unravelled(const Shape& shape, std::int64_t position) {
-  Shape index(shape.size());
-  for (std::size_t axis = shape.size(); axis-- > 0; position /= shape[axis])
-    index[axis] = position % shape[axis];
-  return index;
-}
-
 Array repeated_evenly(const Array& x, std::int64_t count, std::size_t axis) {
   if (count < 0) refuse("repeat: the count {} is negative", count);
   Shape shape = x.shape();
@@ -60,23 +54,6 @@ Array detail::compacted(const Array& values, const Array& mask) {
     if (engine->is_dry()) throw ValueUnknown{};
     return kept_items(engine, std::move(expression), compact);
   });
-}
-
-std::string detail::position_text(const Shape& shape, std::int64_t position) {
-  return shape.size() > 1 ? shape_text(unravelled(shape, position)) : std::to_string(position);
-}
-
-Array detail::first_true(const Array& condition) {
-  if (condition.size() == 0) return zeros(condition.context(), {}, DType::int64);
-  return min(where(condition, positions_of(condition), condition.size()));
-}
-
-std::string detail::item_text(const Array& x, std::int64_t position) {
-  const Shape index = unravelled(x.shape(), position);
-  Scalar item{x.dtype()};
-  x[std::vector<Index>(index.begin(), index.end())].read(item.dtype,
-                                                         {item.bytes.data(), size_of(item.dtype)});
-  return number_text(number_of(item));
 }
 
 Array flatnonzero(const Array& x) { return compacted(positions_of(x), cast(x, DType::boolean)); }

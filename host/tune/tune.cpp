@@ -4,7 +4,7 @@
 #include <tilecl/tune.hpp>
 
 #include "host/array/node.hpp"
-#include "host/job/plan.hpp"
+#include "host/array/refuse.hpp"
 #include "host/tune/workloads.hpp"
 #include "runtime/arithmetic.hpp"
 #include "runtime/file.hpp"

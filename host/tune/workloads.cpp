@@ -6,8 +6,8 @@
 #include <tilecl/elementwise.hpp>
 #include <tilecl/reduce.hpp>
 
+#include "host/array/refuse.hpp"
 #include "host/job/coerce.hpp"
-#include "host/job/plan.hpp"
 
 namespace tilecl::detail {
 namespace {

@@ -13,6 +13,15 @@
 #define barrier(flags)
 #endif
 
+// Guards a load whose address may be null, and is the same for all work-items. See runtime/quirks.cpp.
+#ifdef LOADS_THROUGH_NULL
+#define IF_GIVEN(pointer) \
+  if (pointer)            \
+    for (uint once = 0; once < get_num_groups(2); ++once)
+#else
+#define IF_GIVEN(pointer) if (pointer)
+#endif
+
 #define INLINE static inline __attribute__((always_inline))
 #define PRAGMA(text) _Pragma(#text)
 #define UNROLLED PRAGMA(unroll)

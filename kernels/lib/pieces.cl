@@ -17,7 +17,7 @@ INLINE Piece piece_numbered(uint number, PIECE_PARAMETERS) {
   if (starts) {
     piece.start = starts[number];
     piece.length = lengths[number];
-    piece.offset = offsets ? offsets[number] : 0;
+    IF_GIVEN(offsets) piece.offset = offsets[number];
   } else {
     const uint per_row = (row_length + size - 1) / size;
     piece.start = number / per_row * row_length;

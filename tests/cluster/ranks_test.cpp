@@ -162,6 +162,14 @@ TEST_CASE("an error on one rank is thrown on all, which then go on") {
     on_ranks().resume();
   }
   check_error([&] { sum(x + own_rank()); }, {"not doing the same work"});
+  check_error([&] { own_rank() == 0 ? min(x) : max(x); }, {"not doing the same work"});
+  check_error([&] { own_rank() == 0 ? cummin(x) : cummax(x); }, {"not doing the same work"});
+  check_error(
+      [&] {
+        Job::from_text(R"({"version": 1, "params": {"k": 1}, "steps": []})")
+            .run(on_ranks(), {{"k", own_rank()}});
+      },
+      {"param 'k'"});
   CHECK(cumsum(x)[1008].item<std::int64_t>() == 1008 * 1009 / 2);
 }
 

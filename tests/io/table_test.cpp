@@ -201,10 +201,12 @@ TEST_CASE("written labels stay text, and read back as they were") {
   const Folder folder;
   const std::vector<std::string> labels{"", "#1", "'=x", "'tis", "007", "12", "=1+2", "a \"b\",\nc"};
   const Array pairs = array(context(), std::vector{0, 0, 0, 1, 0, 2, 0, 3, 2, 4, 2, 5, 2, 6, 2, 7}, {8, 2});
-  save(pairs, folder / "t.csv", {.labels = labels, .ragged = true});
-  CHECK(folder.read("t.csv") == "\"\",\"#1\",''=x,'tis\n\n'007,12,'=1+2,\"a \"\"b\"\",\nc\"\n");
-  save(pairs[{Slice{}, 1}], folder / "t.csv", {.columns = {"word"}, .labels = labels});
-  CHECK(load_categories(context(), {{folder / "t.csv", {.column = "word"}}}).labels == labels);
+  check_error([&] { save(pairs, folder / "t.csv", {.labels = labels, .ragged = true}); }, {"empty label"});
+  check_error([&] { save(pairs, folder / "t.csv", {.labels = labels}); }, {"only empty labels"});
+  save(pairs[Slice{1}], folder / "t.csv", {.labels = labels, .ragged = true});
+  CHECK(folder.read("t.csv") == "\"#1\",''=x,'tis\n\n'007,12,'=1+2,\"a \"\"b\"\",\nc\"\n");
+  save(pairs[{Slice{}, 1}], folder / "t.csv", {.columns = {"-word"}, .labels = labels});
+  CHECK(load_categories(context(), {{folder / "t.csv", {.column = "-word"}}}).labels == labels);
 
   save(arange(context(), 4), folder / "t.csv", {.labels = {{"SEPT2", "true", "12:30 PM", "E5"}}});
   CHECK(folder.read("t.csv") == "'SEPT2\n'true\n'12:30 PM\nE5\n");

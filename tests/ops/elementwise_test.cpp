@@ -143,6 +143,7 @@ TEST_CASE("types promote as in NumPy 2") {
 TEST_CASE("round and clip") {
   CHECK(json_of("round(array([0.125, 2.5, -1.375]), 2)") == "[0.12, 2.5, -1.38]");
   CHECK(typed_json_of("round(int32([15, 25, 26]), -1)") == "int32 [20, 20, 30]");
+  support::check_refused("clip(array([1]), 0, 9, min=5)", {"not both"});
   CHECK(json_of("clip(array([0.0, nan, 9.0]), 1, 2)") == "[1.0, \"nan\", 2.0]");
   CHECK(typed_json_of("clip(uint8([0, 200]), -5, max=100)") == "uint8 [0, 100]");
 }

@@ -60,6 +60,8 @@ TEST_CASE("files are joined in order, and a macro may name an include") {
       folder.write("b.cl", "kernel void k(global int* o) { *o = N; }")};
   folder.write("n.h", "#define N 5");
   CHECK(answer_of(Program::from_files(context(), files)) == 5);
+  folder.write("n.h", "#define N 6");
+  CHECK(answer_of(Program::from_files(context(), files)) == 6);
 }
 
 TEST_CASE("an error names the user's file and line") {

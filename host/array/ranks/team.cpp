@@ -70,6 +70,10 @@ void Team::note(const Expression& expression) const {
   }
 }
 
+void Team::note(std::string_view source) const {
+  if (ranks_ != nullptr) messenger().note(std::hash<std::string_view>{}(source));
+}
+
 void on_one_rank(std::vector<Array>& arrays, const std::function<void()>& work) {
   const std::shared_ptr<Engine> engine = engine_of(arrays[0]);
   if (!engine->is_shared()) return work();

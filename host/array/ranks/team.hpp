@@ -29,6 +29,7 @@ class Team {
   void serve() const;
   /// Makes ranks fail that compute something else.
   void note(const Expression& expression) const;
+  void note(std::string_view source) const;
   Messenger& messenger() const { return ranks_->messenger(); }
 
  private:

@@ -96,8 +96,8 @@ class TILECL_API Context {
   void finish() const;
 
   /// Makes the calls that are computing, and all later ones, throw ErrorKind::cancelled within a second.
-  /// Existing arrays stay valid, except one that assign() was halfway through. It takes no lock, so a signal
-  /// handler may call it.
+  /// Existing arrays stay valid, except one that assign() or a kernel was halfway through. It takes no lock,
+  /// so a signal handler may call it.
   void cancel() const noexcept;
   /// Undoes cancel().
   void resume() const noexcept;

@@ -38,7 +38,7 @@ class Reader {
 
     std::vector<std::string> names;
     for (const std::size_t column : request_.columns)
-      names.push_back(layout().names.empty() ? "" : layout().names[column]);
+      names.push_back(layout().names.empty() ? "" : folded(layout().names[column]));
     const std::int64_t width = options_.ragged ? 2 : std::ssize(request_.columns);
     return {file_.name(),
             {request_.dtype},

@@ -71,11 +71,20 @@ class TableWriter {
     out_.add(labels_[code]);
   }
 
+  bool is_empty_label(const std::byte* item) const {
+    return options_.labels && (*options_.labels)[whole(item)].empty();
+  }
+
   void add_row(std::span<const std::byte> row) {
+    bool is_blank = row.size() > size_of(dtype_);
     for (std::size_t at = 0; at < row.size(); at += size_of(dtype_)) {
       if (at > 0) out_.add(delimiter_);
       add_cell(&row[at]);
+      is_blank = is_blank && is_empty_label(&row[at]);
     }
+    if (is_blank)
+      refuse(
+          "a row of only empty labels would be read back as no row; rename that label, or write the codes");
     out_.add("\n");
   }
 
@@ -91,6 +100,8 @@ class TableWriter {
     for (; line_ < index; ++line_) out_.add("\n");
     has_started_ = true;
     add_cell(pair + size_of(dtype_));
+    if (is_empty_label(pair + size_of(dtype_)))
+      refuse("an empty label in a ragged line would be read back as no field; rename it, or write the codes");
   }
 
   const Array& items_;

@@ -7,6 +7,7 @@
 #include <set>
 
 #include "host/array/refuse.hpp"
+#include "host/io/table/labels.hpp"
 
 namespace tilecl::detail::table {
 namespace {
@@ -150,7 +151,7 @@ class Surveyor {
     const std::vector<std::string> wanted = wanted_names();
     for (std::size_t at = 0; !wanted.empty() && at <= last && at < rows_.size(); ++at) {
       std::set<std::string> cells;
-      for (const std::string& cell : rows_[at].cells) cells.insert(folded(cell));
+      for (const std::string& cell : rows_[at].cells) cells.insert(folded(as_read(cell)));
       const auto is_there = [&](const std::string& name) { return cells.contains(name); };
       if (fits(rows_[at]) && std::ranges::all_of(wanted, is_there) && (at == last || !is_title(rows_[at])))
         return at;
@@ -298,7 +299,8 @@ class Surveyor {
 
   void take_header(std::size_t at) {
     const SampleRow& header = rows_[at];
-    layout_.names = header.cells;
+    layout_.names.clear();
+    for (const std::string& cell : header.cells) layout_.names.emplace_back(as_read(cell));
     if (!fits(header) && header.cells.size() + 1 == layout_.width)
       layout_.names.insert(layout_.names.begin(), "");
     if (!fits(header) && layout_.names.size() != layout_.width) {

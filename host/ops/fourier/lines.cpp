@@ -5,9 +5,9 @@
 
 #include "host/array/box_pass.hpp"
 #include "host/array/evaluate.hpp"
-#include "host/array/map_kernel.hpp"
 #include "host/array/shape.hpp"
 #include "host/array/storage.hpp"
+#include "host/array/vendor_paths.hpp"
 #include "host/ops/algebra_kernel.hpp"
 #include "host/ops/fourier/plans.hpp"
 #include "runtime/arithmetic.hpp"

@@ -74,9 +74,8 @@ FftPlans::Entry FftPlans::planned(const std::shared_ptr<Engine>& engine, const F
     try {
       const auto plan = std::make_shared<LockedPlan>(library, device_, shape);
       if (!plan->exists()) continue;
-      const std::string key =
-          fmt::format("{} {} {}x{}x{} {} {}", library.name, name_of(shape.dtype), shape.outer, shape.length,
-                      shape.inner, shape.is_inverse, device_.tuning().fft_tables);
+      const std::string key = fmt::format("{} {} {}x{}x{} {}", library.name, name_of(shape.dtype),
+                                          shape.outer, shape.length, shape.inner, shape.is_inverse);
       if (device_.passes(key, [&] { return transforms_rightly(engine, device_, shape, *plan); }))
         return {shape, plan};
       entry.faults += fmt::format("; {} fails its check", library.name);

@@ -162,7 +162,7 @@ class VkfftPlan : public FftPlan {
     wanted.doublePrecision = needs_fp64(shape_.dtype) ? 1 : 0;
     (shape_.is_inverse ? wanted.makeInversePlanOnly : wanted.makeForwardPlanOnly) = 1;
     wanted.normalize = 1;
-    wanted.useLUT = device_.tuning().fft_tables;
+    wanted.useLUT = 1;  // Twiddles come from tables even in single precision.
     wanted.device = &native_device_;
     wanted.context = &context_;
     wanted.isInputFormatted = wanted.userTempBuffer = 1;

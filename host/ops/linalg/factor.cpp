@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <utility>
 
-#include "host/array/map_kernel.hpp"
 #include "host/array/vendor_paths.hpp"
 #include "host/ops/algebra_kernel.hpp"
 #include "runtime/arithmetic.hpp"
@@ -74,17 +73,10 @@ class Elimination {
   }
 
  private:
-  /// The launcher never cuts so few groups, and they fit the device together.
-  bool can_meet(std::int64_t group, std::int64_t parts) const {
-    const auto most = std::min(device_.description().compute_units, device_.limits().launch_groups);
-    return ptx_level(device_, group) >= 7 && matrix_.count == 1 && parts > 1 &&
-           std::cmp_less_equal(parts, most);
-  }
-
   void factor_panel(std::int64_t first, std::int64_t width) {
     const std::int64_t parts = divide_up(side_ - first, height_);
     const std::int64_t group = panel_group(device_, side_);
-    const bool meets = can_meet(group, parts);
+    const bool meets = matrix_.count == 1 && parts > 1 && groups_can_meet(device_, group, parts);
     const AlgebraKernel kernel(device_, "factor_panel", matrix_.dtype, group,
                                {{"WIDTH", width_}, {"HEIGHT", height_}, {"MEETS", meets ? 1 : 0}});
     const std::int64_t steps = parts == 1 || meets ? width + 1 : 1;

@@ -9,13 +9,13 @@
 #include "host/array/box_pass.hpp"
 #include "host/array/evaluate.hpp"
 #include "host/array/fuse.hpp"
-#include "host/array/map_kernel.hpp"
 #include "host/array/shape.hpp"
 #include "host/array/storage.hpp"
+#include "host/array/vendor_paths.hpp"
 #include "host/ops/algebra_kernel.hpp"
+#include "host/ops/bad_item.hpp"
 #include "host/ops/linalg/factor.hpp"
 #include "host/ops/linalg/stacks.hpp"
-#include "host/ops/select.hpp"
 #include "runtime/arithmetic.hpp"
 
 // Tall-skinny QR. Rows can be replaced by their R without changing the solution, so spans of rows are, then
@@ -84,7 +84,7 @@ Array folded_rows(const Array& a, const Array& b) {
   // They wait to be merged, so that devices need not wait for each other.
   std::vector<Array> factors;
   const auto merge = [&] {
-    const std::size_t owner = engine.pinned_device().value_or(0);
+    const std::size_t owner = engine.single_device();
     const Engine::Pin pin(engine, owner);
     Array stacked = concatenate(std::exchange(factors, {}), 1);
     factors.push_back(factor_table(std::move(stacked), unknowns, *engine.devices()[owner]));
@@ -121,7 +121,7 @@ void check_rank(const Array& triangle, std::string_view line, std::int64_t lengt
 
 Array substituted(Triangle kind, const Array& triangle, const Array& sides) {
   Engine& engine = *engine_of(sides);
-  const std::size_t owner = engine.pinned_device().value_or(0);
+  const std::size_t owner = engine.single_device();
   const Engine::Pin pin(engine, owner);
   runtime::Device& device = *engine.devices()[owner];
   std::vector<Array> solution{sides};

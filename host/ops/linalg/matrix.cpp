@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <utility>
 
-#include "host/array/map_kernel.hpp"
+#include "host/array/vendor_paths.hpp"
 #include "host/ops/algebra_kernel.hpp"
 #include "host/ops/linalg/clblast_adapter.hpp"
 #include "runtime/arithmetic.hpp"

@@ -9,9 +9,9 @@
 #include "host/array/box_pass.hpp"
 #include "host/array/fuse.hpp"
 #include "host/array/shape.hpp"
+#include "host/ops/bad_item.hpp"
 #include "host/ops/linalg/factor.hpp"
 #include "host/ops/linalg/stacks.hpp"
-#include "host/ops/select.hpp"
 
 namespace tilecl {
 

@@ -12,7 +12,7 @@
 #include "host/array/evaluate.hpp"
 #include "host/array/fuse.hpp"
 #include "host/array/shape.hpp"
-#include "host/ops/select.hpp"
+#include "host/ops/bad_item.hpp"
 
 namespace tilecl {
 
