@@ -11,7 +11,7 @@ set_source_files_properties(ops/reducers.cpp PROPERTIES COMPILE_OPTIONS -Wno-psa
 set_source_files_properties(ops/fourier/vkfft_adapter.cpp PROPERTIES COMPILE_OPTIONS -O0)
 compile_by_folder(tilecl_host array/functions.cpp ops/reducers.cpp ops/fourier/vkfft_adapter.cpp)
 target_link_libraries(tilecl_host PUBLIC tilecl_runtime
-  PRIVATE nlohmann_json::nlohmann_json PkgConfig::formats FastFloat::fast_float ${CSV_LIBRARY}
+  PRIVATE nlohmann_json::nlohmann_json PkgConfig::formats FastFloat::fast_float tsl::robin_map ${CSV_LIBRARY}
           clblast PkgConfig::clfft OpenCL::OpenCL ${CMAKE_DL_LIBS})
 
 add_library(tilecl SHARED)

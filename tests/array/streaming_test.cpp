@@ -160,13 +160,14 @@ TEST_CASE("a running reduction takes pieces in constant memory") {
     std::iota(items.begin(), items.end(), 1000000000 + 1000 * piece);
     running.push(items);
     if (piece != 9) continue;
-    CHECK(running.mean() == 1000004999.5);
+    CHECK(running.mean() == doctest::Approx(1000004999.5).epsilon(support::tolerance(1e-15, 1e-6)));
     early_peak = on.statistics().peak_device_bytes;
   }
   running.push(std::vector<int>{});
   CHECK(running.count() == 300000);
-  CHECK(running.variance(1) == doctest::Approx(300000.0 * 300001 / 12).epsilon(1e-12));
+  CHECK(running.variance(1) ==
+        doctest::Approx(300000.0 * 300001 / 12).epsilon(support::tolerance(1e-12, 1e-3)));
   CHECK(to_text(running.min()) + " " + to_text(running.max()) == "1000000000 1000299999");
   CHECK(on.statistics().peak_device_bytes == early_peak);
-  check_error([&] { running.push(std::vector{0.5}); }, {"float64", "int32"});
+  check_error([&] { running.push(std::vector{0.5F}); }, {"float32", "int32"});
 }

@@ -141,7 +141,7 @@ TEST_CASE("check compiles kernels and looks into loops") {
   const auto checked = [&](const std::string& steps) {
     return [=, &folder] { job_of(folder, steps).check(); };
   };
-  check_error(checked(R"j("a = zeros(3)", "b = a", "r = 0", )j" + advance + "}"), {"long* in", "float64"});
+  check_error(checked(R"j("a = zeros(3)", "b = a", "r = 0", )j" + advance + "}"), {"long* in", "float"});
   check_error(checked(R"j("r = arange(3)", {"while": "sum(r) > 0", "steps": ["r = r + arange(4)"]})j"),
               {"(3,)", "(4,)"});
 }

@@ -63,6 +63,7 @@ const std::vector<std::string> ordered{"a // b", "a % b",         "a < b",      
 }  // namespace
 
 TEST_CASE_TEMPLATE("real functions agree with the C++ library", T, float, double) {
+  if (sizeof(T) == 8 && support::skips_without_fp64()) return;
   constexpr T infinity = std::numeric_limits<T>::infinity();
   const std::vector<T> values{0,   -T{0}, 0.25, -0.75,    1,         -1,
                               2.5, -3.5,  7,    infinity, -infinity, std::numeric_limits<T>::quiet_NaN()};
@@ -72,6 +73,7 @@ TEST_CASE_TEMPLATE("real functions agree with the C++ library", T, float, double
 }
 
 TEST_CASE_TEMPLATE("complex functions agree with the C++ library", R, float, double) {
+  if (sizeof(R) == 8 && support::skips_without_fp64()) return;
   const std::vector<std::complex<R>> values{{0.5, 0.25},     {-2, 1}, {0.125, -3},
                                             {-0.25, -0.125}, {2, 0},  {-3, 0}};
   for (const auto& expressions : {analytic, arithmetic})
@@ -105,14 +107,15 @@ TEST_CASE("integers compare exactly, whatever their types") {
 TEST_CASE("a cast from float to integer saturates, and NaN gives 0") {
   CHECK(json_of("int32(float32([nan, 1e30, -1e30, -2.5, 2**31]))") ==
         "[0, 2147483647, -2147483648, -2, 2147483647]");
-  CHECK(json_of("uint64(array([nan, inf, -1.0, 1e19]))") ==
-        "[0, 18446744073709551615, 0, 10000000000000000000]");
+  CHECK(json_of("uint64(array([nan, inf, -1.0, 2.0**63]))") ==
+        "[0, 18446744073709551615, 0, 9223372036854775808]");
   CHECK(json_of("bool(array([0j, 1j]))") == "[false, true]");
   CHECK(json_of("complex64(int8([3]))") == "[[3.0, 0.0]]");
   CHECK(json_of("int8(1e9)") == "127");
 }
 
 TEST_CASE("types promote as in NumPy 2") {
+  if (support::skips_without_fp64()) return;
   const std::vector<std::pair<const char*, const char*>> cases{{"uint8(1) + int8(1)", "int16"},
                                                                {"uint32(1) + int8(1)", "int64"},
                                                                {"uint64(1) + int64(1)", "float64"},
@@ -151,8 +154,8 @@ TEST_CASE("round and clip") {
 TEST_CASE("wrong operands are named") {
   check_refused("zeros(3) + zeros((2, 4))", {"(3,)", "(2, 4)"});
   check_refused("uint8([1]) + 256", {"256", "uint8"});
-  check_refused("zeros(2) & 1", {"'&'", "float64"});
+  check_refused("float32([0]) & 1", {"'&'", "float32"});
   check_refused("-bool([1])", {"bool", "~"});
   check_refused("arange(3) ** -1", {"negative", "-1.0"});
-  check_refused("floor(array([1j]))", {"floor", "complex128"});
+  check_refused("floor(complex64([1j]))", {"floor", "complex64"});
 }

@@ -1,3 +1,5 @@
+#include <fmt/core.h>
+
 #include <clocale>
 #include <complex>
 #include <locale>
@@ -31,10 +33,15 @@ struct Signal {
     }
   }
 
+  Array on(const Context& context) const {
+    if (support::has_fp64()) return array(context, items, shape);
+    return array(context, std::vector<std::complex<float>>(items.begin(), items.end()), shape);
+  }
+
   /// Against the first items of each line of `expected`.
   void check(const Array& actual, const std::vector<Complex>& expected, std::int64_t kept) const {
     REQUIRE(actual.shape() == Shape{shape[0], kept, shape[2]});
-    const double tolerance = actual.dtype() == DType::complex64 ? 1e-3 : 1e-10;
+    const double tolerance = actual.dtype() == DType::complex64 || !support::has_fp64() ? 1e-3 : 1e-10;
     std::int64_t wrong = 0;
     std::int64_t at = 0;
     for (const Complex& item : actual.to_vector<Complex>()) {
@@ -54,7 +61,7 @@ struct Signal {
 
 void check_forward(const Context& on, const Shape& shape, DType dtype = DType::complex64) {
   const Signal signal(shape, false);
-  signal.check(fft(astype(array(on, signal.items, shape), dtype), {.axis = 1}), signal.spectra, shape[1]);
+  signal.check(fft(astype(signal.on(on), dtype), {.axis = 1}), signal.spectra, shape[1]);
 }
 
 struct DecimalComma : std::numpunct<char> {
@@ -79,7 +86,7 @@ TEST_CASE("real transforms of even and odd lengths, there and back") {
   for (const std::int64_t length : {1, 2, 5, 6, 8}) {
     CAPTURE(length);
     const Signal signal({2, length, 3}, true);
-    const Array spectra = rfft(real(array(context(), signal.items, signal.shape)), {.axis = 1});
+    const Array spectra = rfft(real(signal.on(context())), {.axis = 1});
     signal.check(spectra, signal.spectra, length / 2 + 1);
     signal.check(irfft(spectra, {length, 1}), signal.items, length);
   }
@@ -89,21 +96,21 @@ TEST_CASE("NumPy's conventions") {
   CHECK(json_of("fft([1, 2, 3], 2)") == "[[3.0, 0.0], [-1.0, 0.0]]");
   CHECK(json_of("real(fft([4], 2, norm='forward'))") == "[2.0, 2.0]");
   CHECK(json_of("real(fft2([[1, 2], [3, 4]]))") == "[[10.0, -2.0], [-4.0, 0.0]]");
-  CHECK(json_of("round(irfft2(rfft2([[1, 2], [3, 4]], norm='ortho'), norm='ortho'), 9)") ==
+  CHECK(json_of("round(irfft2(rfft2([[1, 2], [3, 4]], norm='ortho'), norm='ortho'), 5)") ==
         "[[1.0, 2.0], [3.0, 4.0]]");
   CHECK(json_of("fft(float32([1])).dtype, fft(int8([1])).dtype, rfft(zeros((0, 6))).shape") ==
-        R"(["complex64", "complex128", [0, 4]])");
+        fmt::format(R"(["complex64", "{}", [0, 4]])", name_of(support::widest(DType::complex128))));
   CHECK(json_of("fftfreq(4), fftfreq(1), rfftfreq(4, 0.5)") ==
         "[[0.0, 0.25, -0.5, -0.25], [0.0], [0.0, 0.5, 1.0]]");
   check_refused("fft([])", {"at least 1"});
-  check_refused("rfft(fft([1]))", {"real", "complex128"});
+  check_refused("rfft(complex64([1]))", {"real", "complex64"});
   check_refused("fft([1], norm='x')", {"ortho"});
   check_error([] { fft(ones(context(support::tiny_limits), {4096})); }, {"fft", "4096", "alloc="});
 }
 
 TEST_CASE("clFFT, when it is forced") {
   check_forward(context("vkfft=off"), {3, 60, 1});
-  check_forward(context("vkfft=off"), {2, 12, 20}, DType::complex128);
+  check_forward(context("vkfft=off"), {2, 12, 20}, support::widest(DType::complex128));
   check_error([] { fft(ones(context("vkfft=off"), {17})); }, {"vkfft=off", "17"});
 }
 

@@ -47,7 +47,8 @@ TEST_CASE("items on and beside every edge") {
   }
   std::vector<std::int64_t> stamps(1000);
   std::iota(stamps.begin(), stamps.end(), 1700000000000000);
-  check_histogram(context(), stamps, {7});
+  // Without fp64, the edges that come back are too coarse to check by.
+  if (support::has_fp64()) check_histogram(context(), stamps, {7});
   check_histogram(context(), std::vector<std::int8_t>{-128, -1, 0, 5, 127}, {1000, {{-300, 300.5}}});
 }
 

@@ -14,6 +14,7 @@ using support::json_of;
 using support::Reference;
 using support::small_numbers;
 using support::typed_json_of;
+using support::widest;
 
 namespace {
 
@@ -61,7 +62,7 @@ TEST_CASE("products on both sides of tiles and blocks") {
 TEST_CASE("products that load ahead, in packs and item by item") {
   const Context& on = context({}, "gpu,ahead_side=128,ahead_first=1");
   check_product(on, DType::float32, {2, 132, 36, 260});
-  check_product(on, DType::float64, {2, 65, 19, 33});
+  check_product(on, widest(DType::float64), {2, 65, 19, 33});
 }
 
 TEST_CASE("a product runs on two devices") {
@@ -131,33 +132,35 @@ TEST_CASE("solve, inv and cholesky on both sides of panels") {
       // Without pivoting, the first step would divide by 0.
       if (side > 1) a.items[0] = 0;
       const Reference x = small_numbers({3, side, 2}, 5);
-      const Array matrices = a.on(on, DType::float64);
-      CHECK(largest_gap(solve(matrices, product_of(a, x).on(on, DType::float64)), x.on(on, DType::float64)) <
-            1e-10);
+      const Array matrices = a.on(on, widest(DType::float64));
+      CHECK(largest_gap(solve(matrices, product_of(a, x).on(on, widest(DType::float64))),
+                        x.on(on, widest(DType::float64))) < support::tolerance(1e-10, 1e-2));
       const Array lower = Reference::generate(a.shape, [&](const auto& at) {
                             return at[1] == at[2] ? 20 : at[1] > at[2] ? a.at(at) : 0;
-                          }).on(on, DType::float64);
-      CHECK(largest_gap(cholesky(matmul(lower, transpose(lower, {0, 2, 1}))), lower) < 1e-10);
+                          }).on(on, widest(DType::float64));
+      CHECK(largest_gap(cholesky(matmul(lower, transpose(lower, {0, 2, 1}))), lower) <
+            support::tolerance(1e-10, 1e-2));
     }
   }
   CHECK(json_of("inv([[0, 2], [4, 0]])") == "[[0.0, 0.25], [0.5, 0.0]]");
+  if (support::skips_without_fp64()) return;
   CHECK(json_of("inv(array([[1e-200, 0], [0, 1e200]]))") == "[[1e+200, 0.0], [0.0, 1e-200]]");
 }
 
 TEST_CASE("complex solvers conjugate") {
   const Context& on = context({}, "cpu,panel_width=4,panel_rows=8");
   const auto drawn = [&](const Shape& shape) {
-    return (small_numbers(shape, 1).on(on, DType::complex128) +
-            small_numbers(shape, 2).on(on, DType::complex128) * std::complex(0.0, 1.0))
+    return (small_numbers(shape, 1).on(on, widest(DType::complex128)) +
+            small_numbers(shape, 2).on(on, widest(DType::complex128)) * std::complex(0.0, 1.0))
         .eval();
   };
   const Array a = drawn({9, 20});
   const Array x = drawn({9, 5});
   const Array square = matmul(a, conj(transpose(a)));
   const Array factor = cholesky(square);
-  CHECK(largest_gap(matmul(factor, conj(transpose(factor))), square) < 1e-10);
-  CHECK(largest_gap(solve(square, matmul(square, x)), x) < 1e-10);
-  CHECK(largest_gap(lstsq(transpose(a), matmul(transpose(a), x)), x) < 1e-10);
+  CHECK(largest_gap(matmul(factor, conj(transpose(factor))), square) < support::tolerance(1e-10, 1e-2));
+  CHECK(largest_gap(solve(square, matmul(square, x)), x) < support::tolerance(1e-10, 1e-2));
+  CHECK(largest_gap(lstsq(transpose(a), matmul(transpose(a), x)), x) < support::tolerance(1e-10, 1e-2));
 }
 
 TEST_CASE("singular, indefinite and oversized matrices are errors") {
@@ -165,7 +168,7 @@ TEST_CASE("singular, indefinite and oversized matrices are errors") {
   check_refused("inv(stack([eye(2), zeros((2, 2))]))", {"singular", "at 1"});
   check_refused("cholesky([[1, 2], [2, 1]])", {"not positive definite"});
   check_refused("lstsq([[1, 2], [2, 4], [3, 6]], ones(3))", {"singular", "column 1"});
-  check_refused("inv(100 * eye(100) - 1)", {"singular"});
+  if (support::has_fp64()) check_refused("inv(100 * eye(100) - 1)", {"singular"});
   check_refused("lstsq(1.0 * ((arange(5000)[:, None] % 3 == arange(4)) | (arange(4) == 3)), ones(5000))",
                 {"singular", "column 3"});
   check_refused("inv(ones((2, 3)))", {"square", "(2, 3)"});
@@ -173,13 +176,15 @@ TEST_CASE("singular, indefinite and oversized matrices are errors") {
 }
 
 TEST_CASE("lstsq streams rows, and keeps the digits that normal equations lose") {
+  CHECK(json_of("round(lstsq([[1, 1, 1, 1]], [8]), 5)") == "[2.0, 2.0, 2.0, 2.0]");
+  if (support::skips_without_fp64()) return;
   for (const Context& on : {context({}, "cpu"), context("alloc=4KiB,memory=64KiB", "gpu")}) {
     const Reference powers =
         Reference::generate({2100, 6}, [](const auto& at) { return std::pow(at[0] % 21, at[1]); });
-    const Array a = powers.on(on, DType::float64);
+    const Array a = powers.on(on, widest(DType::float64));
     check_items(lstsq(a, sum(a, {1})), {{6}, {1, 1, 1, 1, 1, 1}}, 1e-8);
   }
-  CHECK(json_of("round(lstsq([[1, 1, 1, 1]], [8]), 9)") == "[2.0, 2.0, 2.0, 2.0]");
+
   CHECK(json_of("round(lstsq([[1e200, 1e200]], [4e200]), 9)") == "[2.0, 2.0]");
   // Each of these bells falls below the normal numbers within some span.
   const Value bells =
@@ -188,7 +193,8 @@ TEST_CASE("lstsq streams rows, and keeps the digits that normal equations lose")
 }
 
 TEST_CASE("cov and corrcoef") {
-  CHECK(json_of("cov([1e9, 1e9 + 2, 1e9 + 4], [3.0, 2.0, 1.0])") == "[[4.0, -2.0], [-2.0, 1.0]]");
+  if (support::has_fp64())
+    CHECK(json_of("cov([1e9, 1e9 + 2, 1e9 + 4], [3.0, 2.0, 1.0])") == "[[4.0, -2.0], [-2.0, 1.0]]");
   CHECK(json_of("corrcoef([[0.0, 3], [2, 2], [4, 1]], rowvar=False)") == "[[1.0, -1.0], [-1.0, 1.0]]");
   check_refused("cov([1, 2], [1, 2, 3])", {"2 observations", "3"});
 }

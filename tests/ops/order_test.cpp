@@ -67,6 +67,7 @@ TEST_CASE("lines and rows on both sides of each change of algorithm") {
 }
 
 TEST_CASE("NaN is last and -0 is +0, in either direction, and the bits survive") {
+  if (support::skips_without_fp64()) return;
   const std::array specials{0.0, -0.0, std::nan("1"), -std::nan("2"), HUGE_VAL, -HUGE_VAL, 5e-324, 1.5, -1.5};
   support::Random random(2);
   for (const Context& on : {context(), sorting_contexts()[2], context("alloc=4KiB,memory=64KiB")}) {
@@ -169,7 +170,7 @@ TEST_CASE("what is built on sorts") {
   CHECK(json_of("median([[4, 1, 2, 9], [1, nan, 2, 3]], axis=1), median([7])") == "[[3.0, \"nan\"], 7.0]");
   CHECK(json_of("quantile([0, 10, 20], [0, 0.25, 1])") == "[0.0, 5.0, 20.0]");
   CHECK(json_of("bincount([3000000, 1, 1], weights=[1, 2, 3])[[0, 1, -1]]") == "[0.0, 5.0, 1.0]");
-  check_refused("sort([1j])", {"complex128"});
+  check_refused("sort([1j])", {"complex"});
   check_refused("quantile([1], 50)", {"0 to 1", "50"});
   check_refused("sort_by_key([1], [1, 2])", {"(2,)", "(1,)"});
 }

@@ -28,8 +28,9 @@ TEST_CASE("Philox gives its published answers, and a user's kernel the built-ins
   CHECK(words.to_vector<std::uint32_t>() == known);
   CHECK(random_bits(context(), {4}, {0, 0}).to_vector<std::uint32_t>() ==
         std::vector(known.begin(), known.begin() + 4));
-  CHECK(uniform(context(), {1}, {0, 0, DType::float64}).item<double>() ==
-        (0xe169c58d6627e8d5 >> 11) * 0x1p-53);
+  if (support::has_fp64())
+    CHECK(uniform(context(), {1}, {0, 0, DType::float64}).item<double>() ==
+          (0xe169c58d6627e8d5 >> 11) * 0x1p-53);
 
   constexpr std::int64_t size = 1003;
   Array bits = zeros(context(), {size}, DType::uint32);
@@ -53,7 +54,7 @@ TEST_CASE("a Monte Carlo sum stores nothing") {
 }
 
 TEST_CASE("distributions") {
-  for (const DType dtype : {DType::float32, DType::float64}) {
+  for (const DType dtype : {DType::float32, support::widest(DType::float64)}) {
     const std::vector<double> drawn = normal(context(), {400000}, {1, 0, dtype}).to_vector<double>();
     const auto share_below = [&](double cut) {
       return static_cast<double>(std::ranges::count_if(drawn, [=](double x) { return x < cut; })) / 4e5;

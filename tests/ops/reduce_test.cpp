@@ -130,8 +130,8 @@ TEST_CASE("types, keepdims and ddof") {
   CHECK(typed_json_of("sum(uint8([255, 255]))") == "uint64 510");
   CHECK(typed_json_of("prod(int8([-100, 100, 100]))") == "int64 -1000000");
   CHECK(typed_json_of("sum(int8([100, 100]), dtype='int8')") == "int8 -56");
-  CHECK(typed_json_of("mean(bool([1, 0]))") == "float64 0.5");
-  CHECK(typed_json_of("var(int32([1, 2, 3]), ddof=1, keepdims=True)") == "float64 [1.0]");
+  CHECK(typed_json_of("mean(bool([1, 0]))") == support::widest_real() + " 0.5");
+  CHECK(typed_json_of("var(int32([1, 2, 3]), ddof=1, keepdims=True)") == support::widest_real() + " [1.0]");
   CHECK(json_of("any(int8([0, 2])), all(int8([0, 2])), count_nonzero(int8([0, 2, 3]))") ==
         "[true, false, 2]");
   CHECK(typed_json_of("dot(int8([100, 100]), int8([1, 1]))") == "int8 -56");

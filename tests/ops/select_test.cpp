@@ -60,7 +60,7 @@ TEST_CASE("NumPy's rules for indexes that hold arrays") {
   check_refused("arange(5)[[[0, 1], [7770, -9]]]", {"7770", "(1, 0)", "(5,)"});
   check_refused("arange(5)[uint64([18446744073709551615])]", {"18446744073709551615"});
   check_refused("arange(5)[[True, False]]", {"mask", "(2,)", "(5,)"});
-  check_refused("arange(5)[[0.5]]", {"float64", "int64()"});
+  check_refused("arange(5)[[0.5]]", {"float", "int64()"});
   check_refused("repeat([1, 2], [1, -3])", {"-3", "position 1"});
 }
 

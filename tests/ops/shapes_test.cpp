@@ -8,10 +8,11 @@ using support::Reference;
 using support::typed_json_of;
 
 TEST_CASE("creation") {
-  CHECK(typed_json_of("array([[1, 2.5], [True, 0]])") == "float64 [[1.0, 2.5], [1.0, 0.0]]");
-  CHECK(typed_json_of("array([])") == "float64 []");
+  CHECK(typed_json_of("array([[1, 2.5], [True, 0]])") ==
+        support::widest_real() + " [[1.0, 2.5], [1.0, 0.0]]");
+  CHECK(typed_json_of("array([])") == support::widest_real() + " []");
   CHECK(typed_json_of("arange(10, 0, -4)") == "int64 [10, 6, 2]");
-  CHECK(typed_json_of("arange(1, 2, 0.25)") == "float64 [1.0, 1.25, 1.5, 1.75]");
+  CHECK(typed_json_of("arange(1, 2, 0.25)") == support::widest_real() + " [1.0, 1.25, 1.5, 1.75]");
   CHECK(json_of("arange(5, 0).shape, zeros(1e11).size") == "[[0], 100000000000]");
   CHECK(json_of("linspace(0, 0.3, 4)[-1], linspace(0, 1, 2, endpoint=False)") == "[0.3, [0.0, 0.5]]");
   CHECK(json_of("eye(2, 3, 1, dtype=int8)") == "[[0, 1, 0], [0, 0, 1]]");

@@ -82,13 +82,13 @@ TEST_CASE("sparse matrices in expressions") {
   CHECK(with_example("A") ==
         R"({"shape": [3, 3], "data": [2.0, 3.0, 5.0], "indices": [2, 0, 1], "indptr": [0, 1, 1, 3]})");
   CHECK(with_example("A.T.indices") == "int32 [2, 2, 0]");
-  CHECK(with_example("[1, 1, 1] @ A") == "float64 [3.0, 5.0, 2.0]");
+  CHECK(with_example("[1, 1, 1] @ A") == support::widest_real() + " [3.0, 5.0, 2.0]");
   CHECK(with_example("int8(A) @ int8([100, 0, 1])") == "int8 [2, 0, 44]");
-  CHECK(with_example("todense(permute(A, [2, 0]))") == "float64 [[0.0, 3.0], [2.0, 0.0]]");
+  CHECK(with_example("todense(permute(A, [2, 0]))") == support::widest_real() + " [[0.0, 3.0], [2.0, 0.0]]");
   CHECK(json_of("sparse([], [], [], (2, 3)).T @ ones(2)") == "[0.0, 0.0, 0.0]");
   CHECK(json_of("sparse(1, [0], [2**40 - 1], (1, 2**40)).indices") == "[1099511627775]");
   check_refused("sparse([1, 1], [0, -1], [0, 0], (2, 2))", {"row -1", "position 1"});
-  check_refused("sparse([1], [0.0], [0], (2, 2))", {"integers", "float64"});
+  check_refused("sparse([1], [0.0], [0], (2, 2))", {"integers", "float"});
   check_refused(std::string(example) + " @ ones(4)", {"(3, 3)", "(4,)"});
   check_refused(std::string(example) + " * 2", {"sparse", "todense"});
 }

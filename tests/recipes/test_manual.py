@@ -1,9 +1,11 @@
-"""Runs every whole job and every `tilecl eval` that the README and docs/ show."""
+"""Runs every whole job, `tilecl eval` and snippet of C++ that the README and docs/ show."""
 
 import json
 import os
 import re
 import shlex
+import shutil
+import string
 import subprocess
 import tempfile
 import unittest
@@ -14,6 +16,11 @@ import numpy as np
 ROOT = Path(__file__).resolve().parents[2]
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
 PROGRAM = os.path.abspath(os.environ.get("TILECL", "build/tilecl"))
+BLUR = """
+kernel void blur(global const float* x, global float* y, local float* unused) { y[get_global_id(0)] = RADIUS; }
+kernel void smooth(global const float* x, global float* y, long n) { y[get_global_id(0)] = 3 * x[get_global_id(0)]; }
+float softplus(float x) { return log1p(exp(x)); }
+"""
 
 
 class Manual(unittest.TestCase):
@@ -49,6 +56,26 @@ class Manual(unittest.TestCase):
         self.assertGreaterEqual(len(commands), 2)
         for command in commands:
             self.run_tilecl(*shlex.split(command, comments=True))
+
+    @unittest.skipUnless(shutil.which("mpicxx"), "one snippet needs MPI's header")
+    def test_snippets(self):
+        snippets = {
+            f"{page.stem.replace('-', '_')}_{number}": code
+            for page in PAGES
+            for number, code in enumerate(re.findall(r"```c(?:pp)?\n(.*?)```", page.read_text(), re.DOTALL))
+            if not code.startswith("kernel void")
+        }
+        frame = string.Template(Path(__file__).with_name("snippets.cpp.in").read_text())
+        self.assertEqual(set(frame.get_identifiers()), {*snippets, "includes"})
+        include = re.compile(r"#include.*\n")
+        bodies = {mark: include.sub("", code) for mark, code in snippets.items()}
+        includes = "".join(include.findall("".join(snippets.values())))
+        (self.folder / "snippets.cpp").write_text(frame.substitute(bodies, includes=includes))
+        (self.folder / "blur.cl").write_text(BLUR)
+        built = Path(PROGRAM).parent
+        flags = ["-std=c++20", f"-I{ROOT}/host/include", f"-L{built}", f"-Wl,-rpath,{built}", "-ltilecl", "-lOpenCL"]
+        subprocess.run(["mpicxx", "snippets.cpp", *flags], cwd=self.folder, check=True)
+        subprocess.run(["./a.out"], cwd=self.folder, check=True)
 
     def test_links(self):
         for page in [*PAGES, ROOT / "CONTRIBUTING.md", *ROOT.glob("examples/**/*.md")]:

@@ -55,7 +55,8 @@ tilecl::Array Reference::on(const tilecl::Context& context, tilecl::DType dtype)
   if (dtype == tilecl::DType::float32) return as(float{});
   if (dtype == tilecl::DType::int16) return as(std::int16_t{});
   if (dtype == tilecl::DType::int32) return as(std::int32_t{});
-  return dtype == tilecl::DType::int64 ? as(std::int64_t{}) : astype(as(double{}), dtype).eval();
+  if (dtype == tilecl::DType::int64) return as(std::int64_t{});
+  return astype(has_fp64() ? as(double{}) : as(float{}), dtype).eval();
 }
 
 Reference small_numbers(const tilecl::Shape& shape, unsigned seed) {

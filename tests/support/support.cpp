@@ -23,6 +23,18 @@ const tilecl::Context& context(const std::string& limits, const std::string& tun
       .first->second;
 }
 
+bool has_fp64() { return context().devices()[0].fp64; }
+
+bool skips_without_fp64() {
+  if (!has_fp64()) MESSAGE("skipped, as the device has no fp64");
+  return !has_fp64();
+}
+
+tilecl::DType widest(tilecl::DType dtype) {
+  if (has_fp64()) return dtype;
+  return dtype == tilecl::DType::complex128 ? tilecl::DType::complex64 : tilecl::DType::float32;
+}
+
 std::vector<tilecl::Context> every_context() {
   return {context({}, "cpu"), context(tiny_limits, "cpu"), context({}, "gpu"), context(tiny_limits, "gpu")};
 }

@@ -17,6 +17,14 @@ inline constexpr const char* tiny_limits = "alloc=1KiB,memory=16KiB,launch_group
 /// Shared by the tests of one process, so that each kernel is loaded once.
 const tilecl::Context& context(const std::string& limits = {}, const std::string& tuning = {});
 
+bool has_fp64();
+/// Says why, for a test that then returns.
+bool skips_without_fp64();
+/// A type of double precision, or that of single where the device has no fp64; and the tolerance for it.
+tilecl::DType widest(tilecl::DType dtype);
+inline std::string widest_real() { return has_fp64() ? "float64" : "float32"; }
+inline double tolerance(double in_double, double in_single) { return has_fp64() ? in_double : in_single; }
+
 /// Both kernel shapes, each with and without tiny limits.
 std::vector<tilecl::Context> every_context();
 

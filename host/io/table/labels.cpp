@@ -2,8 +2,8 @@
 
 #include <algorithm>
 #include <boost/algorithm/string/case_conv.hpp>
+#include <boost/endian/conversion.hpp>
 #include <cstring>
-#include <numeric>
 
 #include "host/array/refuse.hpp"
 
@@ -59,14 +59,21 @@ bool needs_apostrophe(std::string_view label) {
          has_only_numeric_words(lower);
 }
 
+/// Orders most labels as their bytes do, without a visit to them.
+std::uint64_t leading_bytes(std::string_view label) {
+  std::uint64_t start = 0;
+  label.copy(reinterpret_cast<char*>(&start), sizeof start);
+  return boost::endian::big_to_native(start);
+}
+
 }  // namespace
 
 std::int32_t Dictionary::code_of(std::string_view label) {
   if (const auto known = codes_.find(label); known != codes_.end()) return known->second;
   if (labels_.size() == INT32_MAX) refuse("the labels pass the limit of 2**31");
-  const auto added = codes_.emplace(label, static_cast<std::int32_t>(labels_.size())).first;
-  labels_.push_back(&added->first);
-  return added->second;
+  const auto code = static_cast<std::int32_t>(labels_.size());
+  codes_.emplace(labels_.emplace_back(label), code);
+  return code;
 }
 
 std::shared_ptr<const runtime::Store> Dictionary::recoded(std::shared_ptr<const runtime::Store> items,
@@ -75,14 +82,21 @@ std::shared_ptr<const runtime::Store> Dictionary::recoded(std::shared_ptr<const 
 }
 
 std::vector<std::string> Dictionary::finish() {
-  std::vector<std::pair<std::string_view, std::int32_t>> order(codes_.begin(), codes_.end());
-  std::ranges::sort(order);
+  codes_ = {};
+  std::vector<std::pair<std::uint64_t, std::int32_t>> order;
+  order.reserve(labels_.size());
+  for (const std::string& label : labels_) order.emplace_back(leading_bytes(label), order.size());
+  std::ranges::sort(order, [&](const auto& a, const auto& b) {
+    return a.first != b.first ? a.first < b.first : labels_[a.second] < labels_[b.second];
+  });
   std::vector<std::string> sorted;
+  sorted.reserve(order.size());
   final_codes_->resize(order.size());
-  for (const auto& [label, code] : order) {
+  for (const auto& [start, code] : order) {
     (*final_codes_)[code] = static_cast<std::int32_t>(sorted.size());
-    sorted.emplace_back(label);
+    sorted.push_back(std::move(labels_[code]));
   }
+  labels_ = {};
   return sorted;
 }
 

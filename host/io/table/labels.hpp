@@ -1,8 +1,10 @@
 #pragma once
 
+#include <tsl/robin_map.h>
+
+#include <deque>
 #include <memory>
 #include <string>
-#include <unordered_map>
 #include <vector>
 
 #include "runtime/store.hpp"
@@ -12,26 +14,30 @@ namespace tilecl::detail::table {
 /// Numbers labels as they come, and at the end in their byte order.
 class Dictionary {
  public:
+  Dictionary() = default;
+  Dictionary(Dictionary&&) = default;
+  Dictionary& operator=(Dictionary&&) = default;
+
   std::int32_t code_of(std::string_view label);
 
   /// By their codes.
-  const std::vector<const std::string*>& labels() const { return labels_; }
+  const std::deque<std::string>& labels() const { return labels_; }
 
   /// The int32 items with their final codes, once finish() has been called. With a `stride` of 2, only the
   /// second item of each pair is a code.
   std::shared_ptr<const runtime::Store> recoded(std::shared_ptr<const runtime::Store> items,
                                                 std::size_t stride) const;
 
-  /// Returns the sorted labels.
+  /// Gives the labels away, sorted.
   std::vector<std::string> finish();
 
  private:
-  struct Hash : std::hash<std::string_view> {
-    using is_transparent = void;
-  };
+  // With the hashes stored, neither a probe nor a rehash has to fetch other labels.
+  using Codes = tsl::robin_map<std::string_view, std::int32_t, std::hash<std::string_view>, std::equal_to<>,
+                               std::allocator<std::pair<std::string_view, std::int32_t>>, true>;
 
-  std::unordered_map<std::string, std::int32_t, Hash, std::equal_to<>> codes_;
-  std::vector<const std::string*> labels_;
+  std::deque<std::string> labels_;
+  Codes codes_;  ///< Its keys lie in `labels_`.
   std::shared_ptr<std::vector<std::int32_t>> final_codes_ = std::make_shared<std::vector<std::int32_t>>();
 };
 

@@ -126,10 +126,10 @@ class Pass {
   void share_codes(Parsed& parsed) const {
     const Decoder check("UTF-8");
     std::vector<std::int32_t> codes;
-    for (const std::string* label : parsed.labels.labels()) {
-      codes.push_back(labels_->code_of(*label));
-      if (std::ranges::all_of(*label, [](unsigned char letter) { return letter < 128; })) continue;
-      std::string bytes = *label;
+    for (const std::string& label : parsed.labels.labels()) {
+      codes.push_back(labels_->code_of(label));
+      if (std::ranges::all_of(label, [](unsigned char letter) { return letter < 128; })) continue;
+      std::string bytes = label;
       std::string valid;
       if (!check.decode(bytes, valid) || !bytes.empty())
         refuse(
