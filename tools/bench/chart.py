@@ -40,7 +40,8 @@ def main() -> None:
         {"svg.fonttype": "none", "svg.hashsalt": "tilecl", "axes.spines.top": False, "axes.spines.right": False}
     )
     _, axes = plt.subplots(figsize=(7, 4.5), layout="constrained")
-    axes.bar_label(axes.barh(labels, [1 / peer["ratio"] for peer in fastest], color="#3a76af"), fmt="%.2f", padding=3)
+    bars = axes.barh(labels, [1 / peer["ratio"] for peer in fastest], color="#3a76af")
+    axes.bar_label(bars, fmt="%.2f", padding=-28, color="white")
     axes.axvline(1, color="grey", linewidth=0.8, zorder=0)
     axes.invert_yaxis()
     axes.set(title=figures["device"], xlabel="tilecl's speed, with that of CUDA's library as 1")
