@@ -71,9 +71,9 @@ TEST_CASE("files stack in natural order, on demand") {
   folder.write("1.csv", "a,b\n1,2\n");
   folder.write("2.csv", "b,a\n4,3\n");
   check_error([&] { load(context(), folder / "*.csv"); }, {"2.csv", "another order"});
+  CHECK(to_json(load(context(), folder / "*.csv", {.column = "a"})) == "[[1.0], [3.0]]");
   folder.write("2.csv", "B,c\n4,3\n");
   check_error([&] { load(context(), folder / "*.csv"); }, {"2.csv", "another order"});
-  CHECK(to_json(load(context(), folder / "*.csv", {.column = "a"})) == "[[1.0], [3.0]]");
   check_error([&] { load(context(), folder / "[x] 1.npy", {.column = 0}); }, {"\"columns\""});
 }
 

@@ -26,6 +26,7 @@ class TableWriter {
                           boost::iends_with(file.name(), ".tsv", std::locale::classic()) ? '\t' : ',')),
         out_(file) {
     if (!options_.labels) return;
+    labels_.reserve(options_.labels->size());
     for (const std::string& label : *options_.labels) labels_.push_back(quoted(table::as_written(label)));
   }
 
@@ -36,8 +37,10 @@ class TableWriter {
     }
     const std::size_t row_bytes = width_of(items_) * size_of(dtype_);
     in_order(items_, dtype_, width_of(items_), [&](std::span<const std::byte> bytes) {
-      for (std::size_t at = 0; at < bytes.size(); at += row_bytes)
+      for (std::size_t at = 0; at < bytes.size(); at += row_bytes) {
+        prefetch_label(bytes.subspan(at), row_bytes);
         options_.ragged ? add_pair(&bytes[at]) : add_row(bytes.subspan(at, row_bytes));
+      }
     });
     if (options_.ragged && items_.size() > 0) out_.add("\n");
     out_.flush();
@@ -63,6 +66,14 @@ class TableWriter {
     return number == std::trunc(number) && std::abs(number) < 0x1p53 ? static_cast<std::int64_t>(number) : -1;
   }
 
+  /// That of a later row's last cell: among millions of labels, waiting for each would take most of the time.
+  void prefetch_label(std::span<const std::byte> rows, std::size_t row_bytes) const {
+    const std::size_t end = 16 * row_bytes;
+    if (!options_.labels || end > rows.size()) return;
+    const std::int64_t code = whole(&rows[end - size_of(dtype_)]);
+    if (code >= 0 && code < std::ssize(labels_)) __builtin_prefetch(&labels_[code]);
+  }
+
   void add_cell(const std::byte* item) {
     if (!options_.labels) return out_.add(item_text(item, dtype_, Style::text));
     const std::int64_t code = whole(item);
@@ -72,7 +83,7 @@ class TableWriter {
   }
 
   bool is_empty_label(const std::byte* item) const {
-    return options_.labels && (*options_.labels)[whole(item)].empty();
+    return options_.labels && labels_[whole(item)] == R"("")";
   }
 
   void add_row(std::span<const std::byte> row) {
