@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <array>
 #include <chrono>
 #include <cmath>
 #include <tilecl/tune.hpp>
@@ -18,6 +19,16 @@ namespace {
 constexpr std::int64_t odd_side = 301;
 
 using KnobValues = std::map<std::string, std::int64_t>;
+
+/// How far a knob is turned. Times are relative to the least so far.
+struct Patience {
+  double least_gain;
+  double most_loss;
+  int most_steps_without_gain;
+};
+/// The first finds the large gains soon. The second spends what time is left on small ones, and on those
+/// beyond a loss.
+constexpr std::array<Patience, 2> patiences{{{1.015, 1.015, 1}, {1.006, 1.15, 3}}};
 
 /// Turns one knob at a time for as long as that helps, and goes round until nothing changes.
 class Search {
@@ -41,9 +52,11 @@ class Search {
   const runtime::Description& device() const { return device_; }
 
   KnobValues run() {
-    for (KnobValues before; before != best_ && has_time();) {
-      before = best_;
-      for (const Workload& workload : workloads_) improve(workload);
+    for (const Patience& patience : patiences) {
+      for (KnobValues before; before != best_ && has_time();) {
+        before = best_;
+        for (const Workload& workload : workloads_) improve(workload, patience);
+      }
     }
     return best_;
   }
@@ -60,8 +73,6 @@ class Search {
 
  private:
   using Clock = std::chrono::steady_clock;
-  /// Times closer than this are alike.
-  static constexpr double margin = 1.015;
 
   bool has_time() const {
     return std::chrono::duration<double>(Clock::now() - started_).count() < options_.seconds;
@@ -98,31 +109,34 @@ class Search {
     return seconds;
   }
 
-  void improve(const Workload& workload) {
+  void improve(const Workload& workload, const Patience& patience) {
     if (workload.knobs.empty() || !has_time()) return;
     double least = seconds_of(workload, best_, "as it is");
     for (const Knob& knob : workload.knobs) {
-      if (can_turn(knob.name) && !walk(workload, knob, 1, least)) walk(workload, knob, -1, least);
+      if (can_turn(knob.name) && !walk(workload, knob, 1, patience, least))
+        walk(workload, knob, -1, patience, least);
     }
   }
 
-  /// It goes on past one setting that is no worse, since a gain may lie beyond. True if it found one.
-  bool walk(const Workload& workload, const Knob& knob, int direction, double& least) {
+  /// True if it found a gain.
+  bool walk(const Workload& workload, const Knob& knob, int direction, const Patience& patience,
+            double& least) {
     const std::int64_t first = best_[knob.name];
     std::vector<std::int64_t> ahead = knob.settings;
     std::erase_if(ahead, [&](std::int64_t setting) { return direction * (setting - first) <= 0; });
     if (direction < 0) std::ranges::reverse(ahead);
-    int level_steps = 0;
+    int steps_without_gain = 0;
     for (const std::int64_t setting : ahead) {
       if (!has_time()) break;
       KnobValues values = best_;
       values[knob.name] = setting;
       const double seconds = seconds_of(workload, values, fmt::format("{}={}", knob.name, setting));
-      if (seconds * margin < least) {
+      if (seconds * patience.least_gain < least) {
         best_ = values;
         least = seconds;
-        level_steps = 0;
-      } else if (seconds > least * margin || ++level_steps > 1) {
+        steps_without_gain = 0;
+      } else if (seconds > least * patience.most_loss ||
+                 ++steps_without_gain > patience.most_steps_without_gain) {
         break;
       }
     }
