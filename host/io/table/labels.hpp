@@ -15,6 +15,7 @@ namespace tilecl::detail::table {
 class Dictionary {
  public:
   Dictionary() = default;
+  // NOLINTNEXTLINE(performance-noexcept-move-constructor): moving a deque allocates.
   Dictionary(Dictionary&&) = default;
   Dictionary& operator=(Dictionary&&) = default;
 
