@@ -32,6 +32,7 @@ struct Description {
   void* adopted_queue =
       nullptr;  ///< The program's own cl_command_queue, if the device is to compute on that.
   std::vector<std::int64_t> sub_group_widths{};  ///< For which kernels/lib/vendor.cl has a path, PTX aside.
+  bool has_long_atomics = false;
 
   /// Summed over its arithmetic lanes. Each vendor means something else by a compute unit.
   double cycles_per_second() const {

@@ -28,15 +28,14 @@ DeviceType type_of(cl_device_type type) {
   return (type & CL_DEVICE_TYPE_CPU) != 0 ? DeviceType::cpu : DeviceType::other;
 }
 
+bool offers(const cl::Device& device, std::string_view extension) {
+  std::istringstream words(device.getInfo<CL_DEVICE_EXTENSIONS>());
+  return std::count(std::istream_iterator<std::string>(words), {}, extension) > 0;
+}
+
 std::vector<std::int64_t> sub_group_widths(const Description& found, const cl::Device& device) {
   if (found.platform == "AMD Accelerated Parallel Processing" && found.type == DeviceType::gpu) return {32};
-  const std::vector<std::string> extensions = [&] {
-    std::istringstream words(device.getInfo<CL_DEVICE_EXTENSIONS>());
-    return std::vector<std::string>(std::istream_iterator<std::string>(words), {});
-  }();
-  for (const char* needed : {"cl_intel_subgroups", "cl_intel_required_subgroup_size"}) {
-    if (std::ranges::count(extensions, needed) == 0) return {};
-  }
+  if (!offers(device, "cl_intel_subgroups") || !offers(device, "cl_intel_required_subgroup_size")) return {};
   std::vector<std::size_t> widths;
   device.getInfo(CL_DEVICE_SUB_GROUP_SIZES_INTEL, &widths);
   return {widths.begin(), widths.end()};
@@ -56,6 +55,7 @@ Description describe(const cl::Platform& platform, const cl::Device& device) {
   found.shares_host_memory = device.getInfo<CL_DEVICE_HOST_UNIFIED_MEMORY>() != CL_FALSE;
   found.rounds_division =
       (device.getInfo<CL_DEVICE_SINGLE_FP_CONFIG>() & CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT) != 0;
+  found.has_long_atomics = offers(device, "cl_khr_int64_base_atomics");
   std::copy_n(device.getInfo<CL_DEVICE_MAX_WORK_ITEM_SIZES>().begin(), 3, found.axis_items.begin());
   if (found.platform == "NVIDIA CUDA")
     found.compute_capability = static_cast<int>(device.getInfo<CL_DEVICE_COMPUTE_CAPABILITY_MAJOR_NV>());
@@ -65,7 +65,7 @@ Description describe(const cl::Platform& platform, const cl::Device& device) {
   found.limits.memory = device.getInfo<CL_DEVICE_GLOBAL_MEM_SIZE>();
   found.limits.group = std::min(device.getInfo<CL_DEVICE_MAX_WORK_GROUP_SIZE>(), found.axis_items[0]);
   found.limits.local = device.getInfo<CL_DEVICE_LOCAL_MEM_SIZE>();
-  found.limits.fp64 = device.getInfo<CL_DEVICE_EXTENSIONS>().find("cl_khr_fp64") != std::string::npos;
+  found.limits.fp64 = offers(device, "cl_khr_fp64");
   // Drivers know nothing of a container's limit, and arrays on the host need their share too.
   if (found.shares_host_memory) found.limits.memory = std::min(found.limits.memory, machine_memory() / 3 * 2);
   found.limits = usable_limits(found);

@@ -50,8 +50,9 @@ const std::map<std::string, std::string_view> records{
      "ahead_side=128, ahead_crew_bytes=256,"
      "sgemm_rows=128, dgemm_rows=64"},
     {"hopper", "ahead_first=1"},
-    {"amd", "sub_group=32"},
-    {"intel", "sub_group=16, unit_rate=800"},
+    // Wider panels of doubles spill registers in a substitution.
+    {"amd", "sub_group=32, panel_width=16"},
+    {"intel", "sub_group=16, panel_width=16, unit_rate=800"},
     {"integrated", "unit_rate=400, link_rate=0"},
 };
 

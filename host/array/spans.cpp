@@ -53,8 +53,8 @@ void run_spans(PackTile& tile, SpanKernel kernel) {
   const bool stand_alone =
       wanted == 1 || (kernel.row_packs > 0 && tile.packs() / kernel.row_packs >= 2 * wanted);
   const std::int64_t board_bytes = 8 * (1 + batches * divide_up<std::int64_t>(kernel.run_bytes, 4));
-  const bool looks_back = !stand_alone && tuning.look_back != 0 && device.limits().vendor_paths &&
-                          board_bytes <= tile.engine.chunk_bytes();
+  const bool looks_back =
+      !stand_alone && groups_can_look_back(device) && board_bytes <= tile.engine.chunk_bytes();
   const std::int64_t share =
       looks_back ? batch.packs()
                  : round_up(divide_up(tile.packs(), wanted),

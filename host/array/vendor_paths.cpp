@@ -38,6 +38,11 @@ std::vector<Define> group_defines(runtime::Device& device, std::int64_t group) {
   return {{"GROUP", group}, {"PTX", ptx_level(device, group)}, {"SUB_GROUP", sub_group_width(device, group)}};
 }
 
+bool groups_can_look_back(const runtime::Device& device) {
+  return device.tuning().look_back != 0 && device.limits().vendor_paths &&
+         device.description().has_long_atomics;
+}
+
 bool groups_can_meet(const runtime::Device& device, std::int64_t group, std::int64_t count) {
   // The launcher never cuts so few groups, and they fit the device together.
   const auto most = std::min(device.description().compute_units, device.limits().launch_groups);

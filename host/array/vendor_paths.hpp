@@ -19,6 +19,9 @@ std::int64_t sub_group_width(runtime::Device& device, std::int64_t group);
 /// Those two, and GROUP.
 std::vector<Define> group_defines(runtime::Device& device, std::int64_t group);
 
+/// Whether a group may wait for messages from those before it, which LOOKS_BACK asks for.
+bool groups_can_look_back(const runtime::Device& device);
+
 /// Whether that many groups run at once and can wait for each other, which MEETS asks for.
 bool groups_can_meet(const runtime::Device& device, std::int64_t group, std::int64_t count);
 

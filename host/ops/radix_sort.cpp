@@ -52,7 +52,7 @@ class RadixSort {
         batch_(batch_for(device_, order.key_bytes(), payload_bytes)) {
     const std::int64_t batch_keys = batch_.group * batch_.items;
     const std::int64_t most_spans = engine_->chunk_bytes() / counts_bytes;
-    looks_back_ = batch_.group > 1 && device_.tuning().look_back != 0 && device_.limits().vendor_paths &&
+    looks_back_ = batch_.group > 1 && groups_can_look_back(device_) &&
                   divide_up(size_, batch_keys) < most_spans && counts_all_places();
     share_ = looks_back_ ? batch_keys
                          : round_up(divide_up(size_, std::min(filling_groups(), most_spans)), batch_keys);

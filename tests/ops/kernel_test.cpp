@@ -45,7 +45,8 @@ kernel void scalars(global float* out, char c, uint u, real r, float3 v, Change 
 }
 kernel void pointers(global real* out, constant float2* pairs, global const struct Point* points,
                      global const float3* padded, global const char* flags, local int* room) {
-  room[0] = flags ? flags[1] : 100;
+  // llvmpipe would load through a null pointer even in a branch that is not taken.
+  room[0] = (flags ? flags : (global const char*)points)[1] + (flags ? 0 : 100);
   out[0] = pairs[1].y + points[1].x + padded[1].x + room[0];
 }
 kernel void bump(global const int* from, global int* to) { to[get_global_id(0)] = from[get_global_id(0)] + 1; }
