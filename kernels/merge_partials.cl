@@ -13,7 +13,7 @@ KERNEL void merge_partials(uint first_group, uint outputs, uint splits, uint tea
 
   State total = identity();
   if (output < outputs) {
-    if (earlier && member == 0) total = earlier[output];
+    if (member == 0) IF_GIVEN(earlier) total = earlier[output];
     // Each member takes a run of splits, which keeps their order.
     const uint run = (splits + team - 1) / team;
     UNROLLED_BY(4) for (uint split = member * run; split < min((member + 1) * run, splits); ++split) {

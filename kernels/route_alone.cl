@@ -12,6 +12,10 @@ KERNEL void route_alone(uint first_group, uint size, uint share, uint shift, uin
   for (uint item = span * share; item < min((span + 1) * share, size); ++item) {
     const uint place = next[digit_of(keys[item], flip, shift)]++;
     routed_keys[place] = keys[item];
-    if (HAS_PAYLOAD) routed_payload[place] = payload ? payload[item] : item;
+    if (HAS_PAYLOAD) {
+      payload_t carried = item;
+      IF_GIVEN(payload) carried = payload[item];
+      routed_payload[place] = carried;
+    }
   }
 }

@@ -46,8 +46,10 @@ KERNEL void scan_columns(uint first_group, uint phase, uint slots, uint rows, ui
   const uint worker = (first_group + get_group_id(0)) * GROUP + get_local_id(0);
   const uint splits = (rows + share - 1) / share;
   if (phase == CARRIES) {
-    if (worker < outputs)
-      carry_down(totals + worker, splits, outputs, earlier ? earlier[worker] : identity());
+    if (worker >= outputs) return;
+    State start = identity();
+    IF_GIVEN(earlier) start = earlier[worker];
+    carry_down(totals + worker, splits, outputs, start);
     return;
   }
   const uint split = worker / slots;
@@ -59,7 +61,7 @@ KERNEL void scan_columns(uint first_group, uint phase, uint slots, uint rows, ui
   State carries[LANES];
   EACH_LANE {
     carries[lane] = identity();
-    if (from && lane < count) carries[lane] = from[top.flat + lane];
+    if (lane < count) IF_GIVEN(from) carries[lane] = from[top.flat + lane];
   }
   const uint end = min((split + 1) * share, rows);
   for (uint first = split * share; first < end; first += RECENT_ROWS)

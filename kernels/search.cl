@@ -21,9 +21,9 @@ KERNEL void search(uint first_group, uint packs, uint share, rank_t flip, uint t
     EACH_LANE found[lane] = 0;
     for (uint reach = 1u << (31 - clz(count)); reach > 0; reach /= 2) {
       EACH_LANE {
-        const uint more = min(found[lane] + reach, count);
-        if (precedes(table[more - 1], rank_of(AS_RAW(items[lane].key), flip), flip, takes_equal))
-          found[lane] = more;
+        const uint last = min(found[lane] + reach - 1, count - 1);
+        if (precedes(table[last], rank_of(AS_RAW(items[lane].key), flip), flip, takes_equal))
+          found[lane] = last + 1;
       }
     }
     EACH_LANE items[lane].value += found[lane];

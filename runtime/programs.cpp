@@ -181,7 +181,7 @@ cl::Program Programs::compile(const std::string& source, const std::string& opti
   fail(Blame::request, "a kernel does not compile on {}{} ({}):\n{}", device_.name,
        status == CL_INVALID_BUILD_OPTIONS ? fmt::format(" with the options '{}'", options) : "",
        describe(cl::Error(status, "clBuildProgram")),
-       with_original_places(program.getBuildInfo<CL_PROGRAM_BUILD_LOG>(queues_.device()), source));
+       with_original_places(device_, program.getBuildInfo<CL_PROGRAM_BUILD_LOG>(queues_.device()), source));
 }
 
 }  // namespace tilecl::runtime

@@ -55,9 +55,9 @@ bool reports_kernel_group(const Description& device) {
   return device.vendor != Vendor::nvidia;
 }
 
-std::string with_original_places(const std::string& log, std::string_view source) {
-  // NVIDIA ignores #line.
-  constexpr std::string_view mark = "<kernel>:";
+std::string with_original_places(const Description& device, const std::string& log, std::string_view source) {
+  // NVIDIA and rusticl ignore #line.
+  const std::string_view mark = device.platform == "rusticl" ? "input.cl:" : "<kernel>:";
   std::string result;
   std::istringstream lines(log);
   for (std::string line; std::getline(lines, line);) {

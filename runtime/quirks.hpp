@@ -13,7 +13,7 @@ Limits usable_limits(const Description& reported);
 bool reports_kernel_group(const Description& device);
 
 /// The build log, with the places that the source's #line directives give.
-std::string with_original_places(const std::string& log, std::string_view source);
+std::string with_original_places(const Description& device, const std::string& log, std::string_view source);
 
 /// Whether a build failed only because the driver cannot describe a kernel without parameters.
 bool is_failure_to_describe(std::string_view message);
