@@ -27,7 +27,7 @@ KERNEL void compact(uint first_group, uint packs, uint share, uint only_totals, 
   const uint end = min((span + 1) * share, packs);
   uint carry = 0;
 #if !LOOKS_BACK
-  carry = join_totals(board, board && !only_totals ? span : 0, &room);
+  carry = join_totals(board, only_totals ? 0 : span, &room);
 #endif
 
   for (uint first = span * share; first < end; first += BATCH) {

@@ -120,7 +120,7 @@ KERNEL void scan(uint first_group, uint packs, uint share, uint only_totals, glo
   Run carry = no_run();
   if (!only_totals) IF_GIVEN(earlier) carry.state = *earlier;
 #if !LOOKS_BACK
-  carry = join(carry, join_totals(board, board && !only_totals ? span : 0, &room));
+  carry = join(carry, join_totals(board, only_totals ? 0 : span, &room));
 #endif
 #if GROUP == 1 && !LOOKS_BACK
   for (const uint plain_end = min(min(end, packs - 1), whole_packs(&operands)); first < plain_end;) {

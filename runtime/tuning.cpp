@@ -50,9 +50,9 @@ const std::map<std::string, std::string_view> records{
      "ahead_side=128, ahead_crew_bytes=256,"
      "sgemm_rows=128, dgemm_rows=64"},
     {"hopper", "ahead_first=1"},
-    // Wider panels of doubles spill registers in a substitution.
+    // Wider panels spill registers, as do larger crews on Intel.
     {"amd", "sub_group=32, panel_width=16"},
-    {"intel", "sub_group=16, panel_width=16, unit_rate=800"},
+    {"intel", "sub_group=16, panel_width=16, ahead_crew_bytes=64, unit_rate=800"},
     {"integrated", "unit_rate=400, link_rate=0"},
 };
 

@@ -102,12 +102,14 @@ INLINE Run look_back(global ulong* board, uint span, Run start, Run total, local
 
 #else
 
-// The join of the first `count` totals on the board.
+// The join of the first `count` totals on the board, which may be null.
 INLINE Run join_totals(global const ulong* board, uint count, local Room* room) {
   const uint share = (count + GROUP - 1) / GROUP;
   Run own = no_run();
-  for (uint span = get_local_id(0) * share; span < min((uint)(get_local_id(0) + 1) * share, count); ++span)
-    own = join(own, ((global const Run*)board)[span]);
+  IF_GIVEN(board) {
+    for (uint span = get_local_id(0) * share; span < min((uint)(get_local_id(0) + 1) * share, count); ++span)
+      own = join(own, ((global const Run*)board)[span]);
+  }
   scan_group(own, &own, room->members);
   return own;
 }

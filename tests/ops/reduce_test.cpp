@@ -94,6 +94,7 @@ TEST_CASE("float32 stays accurate" * doctest::test_suite("optimised")) {
         doctest::Approx(moment({offset.begin(), offset.end()}, 2)).scale(0).epsilon(1e-6));
   CHECK(json_of("norm(float32([3 * 2.0**100, 4 * 2.0**100])) / 2.0**100") == "5.0");
   CHECK(json_of("norm(float32([3 * 2.0**-100, 4 * 2.0**-100])) * 2.0**100") == "5.0");
+  if (support::skips_without_fp64()) return;
   CHECK(json_of("norm(array([3 * 2.0**600, 4 * 2.0**600, 1e-300])) / 2.0**600") == "5.0");
 }
 
