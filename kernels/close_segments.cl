@@ -44,9 +44,11 @@ KERNEL void close_segments(uint first_group, uint workers, uint spans, uint coun
   const uint self = get_local_id(0);
   const uint entry = (first_group + get_group_id(0)) * GROUP + self;
   bool is_wrong = false;
-  for (uint segment = entry; offsets != 0 && segment < count; segment += workers)
-    is_wrong |=
-        (offsets[segment] < 0) | (offsets[segment] > offsets[segment + 1]) | (offsets[segment + 1] > rows);
+  IF_GIVEN(offsets) {
+    for (uint segment = entry; segment < count; segment += workers)
+      is_wrong |=
+          (offsets[segment] < 0) | (offsets[segment] > offsets[segment + 1]) | (offsets[segment + 1] > rows);
+  }
   if (is_wrong) atomic_or(is_bad, 1);
 
   local Run room[GROUP];
