@@ -1,6 +1,6 @@
 #include "runtime/joined_source.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <set>
 

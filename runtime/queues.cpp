@@ -1,6 +1,6 @@
 #include "runtime/queues.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace tilecl::runtime {
 

@@ -1,6 +1,6 @@
 #include "runtime/range_plan.hpp"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 

@@ -1,6 +1,6 @@
 #include "host/array/generator.hpp"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <set>
 

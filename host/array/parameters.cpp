@@ -1,6 +1,6 @@
 #include "host/array/parameters.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <bit>
 

@@ -1,6 +1,6 @@
 #include "host/array/types.hpp"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 

@@ -1,6 +1,6 @@
 #include "host/array/user_functions.hpp"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 

@@ -1,6 +1,6 @@
 #include "host/io/patterns.hpp"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <fnmatch.h>
 #include <glob.h>
 

@@ -1,6 +1,6 @@
 #include "host/job/operators.hpp"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <tilecl/create.hpp>

@@ -1,6 +1,6 @@
 #include "host/ops/kernel.hpp"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <tilecl/elementwise.hpp>

@@ -1,6 +1,6 @@
 #include "host/ops/reducers.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <climits>
 #include <cmath>

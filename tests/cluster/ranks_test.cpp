@@ -1,4 +1,4 @@
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "host/array/ranks/team.hpp"
 #include "tests/support/support.hpp"

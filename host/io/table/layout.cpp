@@ -1,6 +1,6 @@
 #include "host/io/table/layout.hpp"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <map>

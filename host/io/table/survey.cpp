@@ -1,6 +1,6 @@
 #include "host/io/table/survey.hpp"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <functional>

@@ -1,7 +1,7 @@
 // Times tilecl on 1, 2, 4, ... of the ranks that mpirun has started, beside bare MPI loops, and counts what
 // it sends and holds. Its one argument halves the data that many times.
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <sys/resource.h>
 
 #include <algorithm>
