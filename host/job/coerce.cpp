@@ -2,6 +2,8 @@
 
 #include <algorithm>
 #include <cmath>
+#include <map>
+#include <set>
 #include <tilecl/create.hpp>
 #include <tilecl/elementwise.hpp>
 #include <tilecl/reshape.hpp>
@@ -12,9 +14,18 @@
 namespace tilecl::detail {
 namespace {
 
-bool holds_arrays(const Value& value) {
-  return value.tuple() != nullptr ? std::ranges::any_of(*value.tuple(), holds_arrays)
-                                  : value.array() != nullptr;
+/// A tuple may occur in another many times over, and is then looked into once.
+void collect_arrays(const Value& value, std::set<const void*>& seen, std::vector<const Array*>& arrays) {
+  if (value.array() != nullptr) arrays.push_back(value.array());
+  if (value.tuple() == nullptr || !seen.insert(value.tuple()).second) return;
+  for (const Value& item : *value.tuple()) collect_arrays(item, seen, arrays);
+}
+
+std::vector<const Array*> arrays_in(const Value& value) {
+  std::set<const void*> seen;
+  std::vector<const Array*> arrays;
+  collect_arrays(value, seen, arrays);
+  return arrays;
 }
 
 void flatten(const Value& value, const Shape& shape, std::size_t axis, std::string_view what,
@@ -74,13 +85,11 @@ Value value_of(const Operand& operand) {
 }
 
 void compute_lazy(const Value& value) {
-  if (const Array* x = value.array()) {
+  for (const Array* x : arrays_in(value)) {
     engine_of(*x)->locked([&] {
       if (Handles::node(*x)->expression.as_view() == nullptr) x->eval();
     });
   }
-  if (value.tuple() == nullptr) return;
-  for (const Value& item : *value.tuple()) compute_lazy(item);
 }
 
 Array to_array(const Context& context, const Value& value, std::string_view what,
@@ -88,9 +97,14 @@ Array to_array(const Context& context, const Value& value, std::string_view what
   if (const Array* x = value.array()) return dtype ? astype(*x, *dtype) : *x;
   if (const Number* number = value.number()) return full(context, {}, *number, dtype);
   if (value.tuple() == nullptr) refuse_value(what, "an array", value);
-  if (!holds_arrays(value)) return from_lists(context, value, what, dtype);
+  if (arrays_in(value).empty()) return from_lists(context, value, what, dtype);
+  std::map<const void*, Array> repeated;
   std::vector<Array> layers;
-  for (const Value& item : *value.tuple()) layers.push_back(to_array(context, item, what, dtype));
+  for (const Value& item : *value.tuple()) {
+    const auto known = repeated.find(item.tuple());
+    layers.push_back(known != repeated.end() ? known->second : to_array(context, item, what, dtype));
+    if (item.tuple() != nullptr) repeated.emplace(item.tuple(), layers.back());
+  }
   return stack(layers);
 }
 

@@ -9,6 +9,7 @@ struct Value::Content {
   std::variant<Number, Array, Sparse, std::string, std::vector<Value>> held;
   bool is_list = false;
   int depth = 0;
+  std::int64_t nested_items = 0;  ///< Of all levels. One that is shared counts each time.
 };
 
 Value::Value(Number number) : content_(std::make_shared<Content>(Content{number})) {}
@@ -24,11 +25,19 @@ Value Value::list_of(std::vector<Value> items) { return sequence(std::move(items
 
 Value Value::sequence(std::vector<Value> items, bool is_list) {
   constexpr int deepest = 64;
+  constexpr std::int64_t most_nested_items = std::int64_t{1} << 28;
   int depth = 0;
-  for (const Value& item : items) depth = std::max(depth, item.is_none() ? 0 : item.content_->depth);
+  std::int64_t nested_items = std::ssize(items);
+  for (const Value& item : items) {
+    if (item.is_none()) continue;
+    depth = std::max(depth, item.content_->depth);
+    nested_items += item.content_->nested_items;
+  }
+  if (nested_items > most_nested_items)
+    detail::refuse("{} items in nested tuples and lists pass the limit of 2**28; use an array", nested_items);
   if (depth == deepest) detail::refuse("tuples and lists nest deeper than the limit of {}", deepest);
   Value result;
-  result.content_ = std::make_shared<Content>(Content{std::move(items), is_list, depth + 1});
+  result.content_ = std::make_shared<Content>(Content{std::move(items), is_list, depth + 1, nested_items});
   return result;
 }
 

@@ -1,7 +1,7 @@
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
-
+#include <map>
 #include <nlohmann/json.hpp>
 #include <tilecl/reshape.hpp>
 #include <tilecl/value.hpp>
@@ -11,17 +11,21 @@
 #include "host/array/shape.hpp"
 #include "host/io/item_text.hpp"
 #include "host/ops/indexing.hpp"
+#include "runtime/machine.hpp"
+#include "runtime/text.hpp"
 
 namespace tilecl {
 namespace {
 
 using namespace detail;
 
+/// A larger array is shown to people by its ends.
+constexpr std::int64_t most_shown_items = 1000;
+
 class ArrayPrinter {
  public:
   ArrayPrinter(Array x, Style style) : style_(style), dtype_(x.dtype()), shortened_(x.shape().size()) {
-    constexpr std::int64_t most_items = 1000;
-    const bool is_large = style == Style::text && x.size() > most_items;
+    const bool is_large = style == Style::text && x.size() > most_shown_items;
     for (std::size_t axis = 0; is_large && axis < shortened_.size(); ++axis) {
       shortened_[axis] = x.shape()[axis] > 2 * edge;
     }
@@ -108,10 +112,37 @@ std::string value_text(const Value& value, Style style) {
   return fmt::format("({}{})", fmt::join(items, ", "), items.size() == 1 ? "," : "");
 }
 
+/// Its text will not be shorter. `known` has the tuples seen so far, which may occur many times over.
+double least_length(const Value& value, Style style, std::map<const void*, double>& known) {
+  if (const std::string* text = value.text()) return static_cast<double>(text->size());
+  if (value.sparse() != nullptr && style == Style::json)
+    return least_length(value.sparse()->data(), style, known);
+  if (const Array* x = value.array(); x != nullptr && (style == Style::json || x->size() <= most_shown_items))
+    return 3 * static_cast<double>(x->size());
+  if (value.tuple() == nullptr) return 1;
+  const auto [entry, is_new] = known.try_emplace(value.tuple(), 0);
+  if (!is_new) return entry->second;
+  for (const Value& item : *value.tuple()) entry->second += 2 + least_length(item, style, known);
+  return entry->second;
+}
+
+std::string checked_text(const Value& value, Style style) {
+  constexpr double surely_small = 1 << 24;
+  std::map<const void*, double> known;
+  const double length = value.tuple() != nullptr ? least_length(value, style, known) : 0;
+  if (length > surely_small && length > static_cast<double>(runtime::machine_memory())) {
+    refuse(
+        "the text of this tuple passes the limit of {} of memory; print less of it, or save its arrays in "
+        "files",
+        runtime::size_text(runtime::machine_memory()));
+  }
+  return value_text(value, style);
+}
+
 }  // namespace
 
-std::string to_text(const Value& value) { return value_text(value, Style::text); }
+std::string to_text(const Value& value) { return checked_text(value, Style::text); }
 
-std::string to_json(const Value& value) { return value_text(value, Style::json); }
+std::string to_json(const Value& value) { return checked_text(value, Style::json); }
 
 }  // namespace tilecl
