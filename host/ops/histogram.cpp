@@ -18,6 +18,8 @@ using namespace detail;
 
 namespace {
 
+constexpr std::int64_t most_bins = std::int64_t{1} << 28;
+
 Array stored_as(const Context& context, const std::vector<double>& values, DType dtype) {
   const DType stored = engine_of(context)->by_default(dtype);
   std::vector<std::byte> bytes(values.size() * size_of(stored));
@@ -76,7 +78,6 @@ std::pair<double, double> range_of_bins(std::string_view name, const Array& x, c
 /// NumPy computes edges in float32 only from the data's own ends, and its 1-D form always rounds them to the
 /// data's type.
 Edges edges_for(std::string_view name, const Array& x, const Bins& bins, bool rounds) {
-  constexpr std::int64_t most_bins = std::int64_t{1} << 28;
   if (!bins.edges.empty()) {
     std::vector<Edge> given(bins.edges.size());
     std::ranges::transform(bins.edges, given.begin(),
@@ -143,6 +144,12 @@ Histogram2d histogram2d(const Array& x, const Array& y, const Bins& x_bins, cons
     refuse("histogram2d: x and y have to be lines of one length, not {} and {}", shape_text(x.shape()),
            shape_text(y.shape()));
   check_weights(name, x, options);
+  const auto count_of = [](const Bins& bins) {
+    return bins.edges.empty() ? bins.count : std::ssize(bins.edges) - 1;
+  };
+  if (count_of(x_bins) > 0 && count_of(y_bins) > most_bins / count_of(x_bins))
+    refuse("histogram2d: {} x {} bins pass the limit of 2**28; use fewer", count_of(x_bins),
+           count_of(y_bins));
   // NumPy puts both into one array first.
   const DType common = promote(x.dtype(), y.dtype());
   const auto keys_of = [&](const Array& line) {
