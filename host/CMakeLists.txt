@@ -1,6 +1,6 @@
 # The objects are a library of their own so that the tests can reach what libtilecl hides.
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
-list(FILTER sources EXCLUDE REGEX "/mpi_link.cpp$")
+list(FILTER sources EXCLUDE REGEX "/(mpi_link|lasting_statics).cpp$")
 add_library(tilecl_host OBJECT ${sources})
 target_include_directories(tilecl_host PUBLIC include)
 target_compile_definitions(tilecl_host PRIVATE TILECL_VERSION="${PROJECT_VERSION}" CL_TARGET_OPENCL_VERSION=120)
@@ -14,7 +14,7 @@ target_link_libraries(tilecl_host PUBLIC tilecl_runtime
   PRIVATE nlohmann_json::nlohmann_json PkgConfig::formats FastFloat::fast_float tsl::robin_map ${CSV_LIBRARY}
           clblast PkgConfig::clfft OpenCL::OpenCL ${CMAKE_DL_LIBS})
 
-add_library(tilecl SHARED)
+add_library(tilecl SHARED lasting_statics.cpp)
 add_library(tilecl::tilecl ALIAS tilecl)
 target_link_libraries(tilecl PRIVATE tilecl_host)
 target_include_directories(tilecl PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>)
@@ -23,6 +23,8 @@ target_compile_features(tilecl INTERFACE $<$<BOOL:$<CXX_COMPILER_ID>>:cxx_std_20
 # Hidden visibility still exports the standard library's templates; the version script does not.
 set(exports ${PROJECT_SOURCE_DIR}/cmake/exports.map)
 target_link_options(tilecl PRIVATE LINKER:--version-script=${exports} LINKER:--no-undefined)
+# Its static objects last, and so does its code, for the handlers that it has run at exit.
+target_link_options(tilecl PRIVATE LINKER:--wrap=__cxa_atexit LINKER:-z,nodelete)
 set_target_properties(tilecl PROPERTIES
   VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR} LINK_DEPENDS ${exports})
 

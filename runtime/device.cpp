@@ -3,6 +3,7 @@
 #include "runtime/launcher.hpp"
 #include "runtime/mailbox.hpp"
 #include "runtime/pool.hpp"
+#include "runtime/process.hpp"
 #include "runtime/programs.hpp"
 #include "runtime/range_launcher.hpp"
 #include "runtime/transfers.hpp"
@@ -17,7 +18,8 @@ struct Device::Parts {
         launcher(queues, device, counters, monitor),
         range_launcher(queues, device, tuning, counters, monitor),
         transfers(queues, device, tuning, monitor),
-        mailbox(queues, device.limits) {}
+        mailbox(queues, device.limits),
+        awaited(queues, device.adopted_queue != nullptr) {}
 
   Queues queues;
   Pool pool;
@@ -26,6 +28,7 @@ struct Device::Parts {
   RangeLauncher range_launcher;
   Transfers transfers;
   Mailbox mailbox;
+  AwaitedAtExit awaited;
 };
 
 Device::Device(Description description, const Tuning& tuning, Monitor& monitor)
@@ -95,10 +98,12 @@ const Signatures& Device::signatures(const UserSource& source) {
 }
 
 std::shared_ptr<UserKernel> Device::user_kernel(const UserSource& source, const std::string& name) {
-  return std::make_shared<UserKernel>(parts_->programs, description_, source, name);
+  return make_driver_object<UserKernel>(parts_->programs, description_, source, name);
 }
 
 void Device::launch(UserKernel& kernel, const Range& range, const Arguments& arguments, std::uint64_t bytes) {
+  // A driver may compile again for each new shape of a range.
+  if (!kernel.has_run_over(range)) check_compiler_exists();
   parts_->range_launcher.launch(kernel, range, arguments);
   counters_.kernel_bytes += bytes;
 }

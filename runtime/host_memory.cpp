@@ -7,6 +7,7 @@
 
 #include "runtime/arithmetic.hpp"
 #include "runtime/bulk_copy.hpp"
+#include "runtime/disk_space.hpp"
 #include "runtime/spill_file.hpp"
 
 namespace tilecl::runtime {
@@ -58,6 +59,13 @@ std::shared_ptr<WritableStore> HostMemory::allocate(std::size_t bytes) {
   if (!spill_) spill_ = std::make_shared<SpillFile>();
   spilled_bytes_ += bytes;
   return spill_->allocate(bytes);
+}
+
+void HostMemory::check_capacity(std::uint64_t bytes, std::string_view subject) {
+  if (bytes <= budget_) return;
+  const std::lock_guard lock(mutex_);
+  if (!spill_) spill_ = std::make_shared<SpillFile>();
+  check_disk_space(spill_->file(), bytes - budget_, subject);
 }
 
 void HostMemory::fill(WritableStore& store, std::uint64_t bytes, const Fill& source) {

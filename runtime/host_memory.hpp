@@ -2,6 +2,7 @@
 
 #include <atomic>
 #include <memory>
+#include <string_view>
 
 #include "runtime/crew.hpp"
 #include "runtime/store.hpp"
@@ -18,6 +19,8 @@ class HostMemory {
   /// Any thread may call it. The store gives its room back when it is destroyed, which may happen on any
   /// thread and at any time.
   std::shared_ptr<WritableStore> allocate(std::size_t bytes);
+  /// Fails if memory and the spill file's disk together are too small. `subject` is what would fill them.
+  void check_capacity(std::uint64_t bytes, std::string_view subject);
 
   // Both use several threads.
   void fill(WritableStore& store, std::uint64_t bytes, const Fill& source);

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "runtime/process.hpp"
+
 namespace tilecl::runtime {
 
 class Mailbox::Letter : public Readback {
@@ -46,9 +48,9 @@ std::shared_ptr<Readback> Mailbox::read(Block& block, std::size_t bytes) {
     const std::size_t number = turn_++ % slot_count;
     slot = &slots_.at(number);
     if (const auto unread = slot->letter.lock()) unread->bytes();
-    slot->letter = letter = std::make_shared<Letter>(memory_->data() + number * slot_bytes_, bytes);
+    slot->letter = letter = make_driver_object<Letter>(memory_->data() + number * slot_bytes_, bytes);
   } else {
-    letter = std::make_shared<Letter>(nullptr, bytes);
+    letter = make_driver_object<Letter>(nullptr, bytes);
   }
   // A letter that nobody wants any more may still be on its way into the slot.
   std::vector<cl::Event> waits;

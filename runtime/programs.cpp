@@ -4,6 +4,7 @@
 
 #include "runtime/error.hpp"
 #include "runtime/joined_source.hpp"
+#include "runtime/process.hpp"
 #include "runtime/quirks.hpp"
 #include "runtime/sources.hpp"
 
@@ -148,6 +149,7 @@ std::string Programs::cache_key(const std::string& source, const std::string& op
 cl::Program Programs::load(const std::string& key, const std::string& options) const {
   const BinaryCache::Binary binary = cache_.find(key);
   if (binary.empty()) return {};
+  const Compilation compilation;
   try {
     cl::Program program(queues_.context(), {queues_.device()}, {binary});
     program.build({queues_.device()}, options.c_str());
@@ -164,6 +166,7 @@ void Programs::store(const std::string& key, const cl::Program& program) const {
 
 cl::Program Programs::compile(const std::string& source, const std::string& options) {
   constexpr int most_attempts = 4;
+  const Compilation compilation;
   ++counters_.builds;
   cl::Program program;
   cl_int status = CL_SUCCESS;

@@ -16,6 +16,7 @@ class SpillFile : public std::enable_shared_from_this<SpillFile> {
   SpillFile();
 
   std::shared_ptr<WritableStore> allocate(std::uint64_t bytes);
+  const File& file() const { return file_; }
 
  private:
   class Extent;

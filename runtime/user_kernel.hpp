@@ -27,6 +27,8 @@ class UserKernel {
   cl::Kernel& split(const Triple& origin);
 
   bool has_run = false;
+  /// Whether that was the range of its last launch.
+  bool has_run_over(const Range& range) const { return has_run && planned_for_ == range; }
 
  private:
   Programs& programs_;

@@ -47,8 +47,9 @@ class BlockPass {
         count_(divide_up(extent_, cut.rows)),
         shares_(rates_of(engine_->devices(), true)),
         written_(arrays.size()) {
-    // Chunks take no memory until they are written.
-    for (const Array& x : arrays) results_.push_back(std::make_shared<Storage>(engine_, x.dtype(), x.size()));
+    // Only the blocks will show which arrays are written.
+    for (const Array& x : arrays)
+      results_.push_back(std::make_shared<Storage>(engine_, x.dtype(), x.size(), Storage::Reserved{}));
   }
 
   std::vector<Array> run(const BlockWork& work) {
@@ -155,6 +156,7 @@ class BlockPass {
       for (std::size_t at = 0; at < arrays_.size(); ++at) {
         if (!effect_.written[at]) continue;
         const Array& x = arrays_[at];
+        if (written_[at] == std::byte{}) engine_->check_capacity(x.size(), x.dtype());
         written_[at] = std::byte{1};
         const Expression core =
             with_axis_moved(rows_of(expression_of(done.parts[at]), cut_.axis, first - start(done.block),

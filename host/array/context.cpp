@@ -5,6 +5,7 @@
 #include "runtime/diagnosis.hpp"
 #include "runtime/discovery.hpp"
 #include "runtime/file.hpp"
+#include "runtime/process.hpp"
 
 namespace tilecl {
 namespace {
@@ -33,6 +34,7 @@ std::string_view version() { return TILECL_VERSION; }
 
 std::vector<DeviceInfo> devices(const ContextOptions& options) {
   return detail::guarded([&] {
+    runtime::start_using_drivers();
     const runtime::Discovery found = runtime::discover();
     if (options.on_notice) {
       for (const std::string& problem : found.problems) options.on_notice(problem);
@@ -47,7 +49,8 @@ std::vector<DeviceInfo> devices(const ContextOptions& options) {
   });
 }
 
-Context::Context(const ContextOptions& options) : engine_(std::make_shared<detail::Engine>(options)) {}
+Context::Context(const ContextOptions& options)
+    : engine_(runtime::make_driver_object<detail::Engine>(options)) {}
 
 std::vector<DeviceInfo> Context::devices() const {
   std::vector<DeviceInfo> result;

@@ -14,7 +14,7 @@
 #include "runtime/diagnosis.hpp"
 #include "runtime/discovery.hpp"
 #include "runtime/machine.hpp"
-
+#include "runtime/process.hpp"
 #include "runtime/stored_tuning.hpp"
 #include "runtime/text.hpp"
 
@@ -44,6 +44,7 @@ Engine::Engine(Dry /*tag*/, const ContextOptions& options)
 
 Engine::Engine(const ContextOptions& options, void* queue)
     : on_notice_(options.on_notice), progress_(options.on_progress, monitor_) {
+  guarded(runtime::start_using_drivers);
   if (options.trace) monitor_.trace.emplace();
   const std::shared_ptr<Messenger> messenger =
       options.cluster && options.cluster->size() > 1 ? Handles::messenger(*options.cluster) : nullptr;
@@ -63,7 +64,7 @@ bool Engine::is_shared() const { return ranks_ && ranks_->are_in_step(); }
 
 const std::shared_ptr<Engine>& Engine::compiler() {
   try {
-    if (!compiler_) compiler_ = std::make_shared<Engine>(compiler_options_);
+    if (!compiler_) compiler_ = runtime::make_driver_object<Engine>(compiler_options_);
   } catch (const Error& error) {
     if (error.kind() != ErrorKind::machine) throw;
     throw ValueUnknown{};
@@ -162,6 +163,16 @@ std::int64_t Engine::chunk_items(DType dtype) const {
   return std::min(chunk_bytes() / item_bytes(dtype), most_chunk_items_);
 }
 
+void Engine::check_capacity(std::int64_t items, DType dtype) {
+  const std::int64_t bytes = items * item_bytes(dtype);
+  if (is_dry() || bytes <= memory_bytes_) return;
+  std::int64_t off_devices = bytes / (ranks_ ? ranks_->messenger().place().size : 1);
+  for (const auto& device : devices_) off_devices -= static_cast<std::int64_t>(device->limits().memory);
+  if (off_devices <= 0) return;
+  host_memory_->check_capacity(
+      off_devices, fmt::format("storing {} items of {}, which memory cannot hold,", items, name_of(dtype)));
+}
+
 DType Engine::by_default(DType dtype) {
   if (has_fp64() || !needs_fp64(dtype)) return dtype;
   notice(fmt::format("{} has no fp64, so results that would be float64 by default are float32", lacks_fp64_));
@@ -181,22 +192,58 @@ void Engine::notice(const std::string& text) {
   if (on_notice_ && noticed_.insert(text).second) undelivered_.push_back(text);
 }
 
-Engine::Scope::Scope(Engine& engine) : engine_(engine) {
-  engine_.mutex_.lock();
-  ++engine_.depth_;
+void Engine::unlocked(const std::function<void()>& work) {
+  const std::thread::id thread = std::this_thread::get_id();
+  const Suspended pass{pinned_device_, on_kernel_write};
+  auto outer = suspended_.extract(thread);
+  suspended_[thread] = pass;
+  const int depth = depth_;
+  for (int level = 0; level < depth; ++level) leave();
+  std::exception_ptr failure;
+  try {
+    work();
+    runtime::check_not_forked();
+  } catch (...) {
+    failure = std::current_exception();
+  }
+  for (int level = 0; level < depth; ++level) enter();
+  suspended_.erase(thread);
+  suspended_.insert(std::move(outer));
+  if (failure) std::rethrow_exception(failure);
 }
 
-Engine::Scope::~Scope() {
+void Engine::enter() {
+  mutex_.lock();
+  if (++depth_ > 1 || suspended_.empty()) return;
+  if (const auto own = suspended_.find(std::this_thread::get_id()); own != suspended_.end()) {
+    pinned_device_ = own->second.pinned_device;
+    on_kernel_write = own->second.on_kernel_write;
+  }
+}
+
+void Engine::leave() {
   std::vector<std::string> notices;
-  if (--engine_.depth_ == 0) notices.swap(engine_.undelivered_);
-  engine_.mutex_.unlock();
+  if (--depth_ == 0) notices.swap(undelivered_);
+  if (depth_ == 0 && !suspended_.empty()) {
+    pinned_device_.reset();
+    on_kernel_write = nullptr;
+  }
+  mutex_.unlock();
   for (const std::string& text : notices) {
     try {
-      engine_.on_notice_(text);
+      on_notice_(text);
     } catch (...) {
       // The work is done or already failing; a listener cannot change that.
     }
   }
 }
+
+Engine::Scope::Scope(Engine& engine) : engine_(engine) {
+  // The lock may belong to a thread that did not follow the fork.
+  if (!engine_.is_dry()) guarded(runtime::check_not_forked);
+  engine_.enter();
+}
+
+Engine::Scope::~Scope() { engine_.leave(); }
 
 }  // namespace tilecl::detail

@@ -1,9 +1,11 @@
 #pragma once
 
+#include <map>
 #include <memory>
 #include <mutex>
 #include <set>
 #include <string>
+#include <thread>
 #include <tilecl/context.hpp>
 #include <tilecl/dtype.hpp>
 #include <utility>
@@ -26,7 +28,8 @@ struct ValueUnknown {};
 /// What a Context refers to: the devices, and the lock under which they and all chunks are used.
 class Engine {
  public:
-  /// With a program's own cl_command_queue, it uses that one's device.
+  /// With a program's own cl_command_queue, it uses that one's device. Make it by
+  /// runtime::make_driver_object.
   explicit Engine(const ContextOptions& options, void* queue = nullptr);
   /// A dry engine has no device. It follows shapes and types under the options' limits, and computes nothing.
   struct Dry {};
@@ -39,6 +42,10 @@ class Engine {
     const Scope scope(*this);
     return guarded(work);
   }
+
+  /// Runs the caller's own code from within a pass, without the lock. Only this thread's calls in it are a
+  /// part of the pass: they alone keep the pinned device and `on_kernel_write`.
+  void unlocked(const std::function<void()>& work);
 
   /// While it lives, all tiles run on one device.
   class Pin {
@@ -90,6 +97,8 @@ class Engine {
   /// The memory of the smallest device.
   std::int64_t memory_bytes() const { return memory_bytes_; }
   const TileBudget& tile_budget() const { return budget_; }
+  /// Refuses so many items if the devices, host memory and the spill file together cannot hold them.
+  void check_capacity(std::int64_t items, DType dtype);
 
   bool has_fp64() const { return lacks_fp64_.empty(); }
   /// For a type that nobody asked for: single precision, with a notice, where there is no fp64.
@@ -112,6 +121,15 @@ class Engine {
     Engine& engine_;
   };
 
+  /// What a thread's pass keeps while it is without the lock.
+  struct Suspended {
+    std::optional<std::size_t> pinned_device;
+    std::function<void(const Array&)> on_kernel_write;
+  };
+
+  void enter();
+  void leave();
+
   std::vector<runtime::Description> chosen_devices(const ContextOptions& options, Messenger* messenger);
   void open_devices(std::vector<runtime::Description> chosen, const ContextOptions& options,
                     Messenger* messenger);
@@ -121,6 +139,7 @@ class Engine {
   mutable runtime::Monitor monitor_;
   std::recursive_mutex mutex_;
   int depth_ = 0;
+  std::map<std::thread::id, Suspended> suspended_;
   std::vector<std::unique_ptr<runtime::Device>> devices_;
   std::optional<runtime::HostMemory> host_memory_;
   std::unique_ptr<Ranks> ranks_;

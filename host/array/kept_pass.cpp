@@ -85,8 +85,7 @@ class KeptPass {
       if (piece.values->size() == size_) {
         result_ = piece.values;
       } else {
-        // Chunks take no memory until they are written.
-        if (!result_) result_ = std::make_shared<Storage>(engine_, dtype_, size_);
+        if (!result_) result_ = std::make_shared<Storage>(engine_, dtype_, size_, Storage::Reserved{});
         const Engine::Pin pin(*engine_, piece.device);
         map_into(*engine_, kept, result_, {count_, {1}});
       }

@@ -4,6 +4,7 @@
 #include "host/array/evaluate.hpp"
 #include "host/array/map_pass.hpp"
 #include "host/array/shape.hpp"
+#include "runtime/process.hpp"
 
 namespace tilecl {
 namespace detail {
@@ -23,7 +24,7 @@ Context adopt(cl_command_queue queue, const ContextOptions& options) {
   if (queue == nullptr) detail::refuse("adopt: the queue is null");
   if (!options.device.empty() || options.cluster)
     detail::refuse("adopt: the queue decides the device; leave out the options `device` and `cluster`");
-  return detail::Handles::context(std::make_shared<detail::Engine>(options, queue));
+  return detail::Handles::context(runtime::make_driver_object<detail::Engine>(options, queue));
 }
 
 Array borrow(const Context& context, cl_mem buffer, DType dtype, const Shape& shape) {

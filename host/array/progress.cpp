@@ -2,6 +2,8 @@
 
 #include <utility>
 
+#include "runtime/process.hpp"
+
 namespace tilecl::detail {
 namespace {
 
@@ -37,7 +39,8 @@ void ProgressReporter::report() {
   constexpr std::chrono::milliseconds interval(100);
   std::optional<Progress> last;
   std::unique_lock lock(mutex_);
-  while (!dismissal_.wait_for(lock, interval, [&] { return dismissed_; })) {
+  // Late in an exit, a context is abandoned rather than destroyed, and its callback has to end even so.
+  while (!dismissal_.wait_for(lock, interval, [&] { return dismissed_ || runtime::is_compiler_gone(); })) {
     if (pass_ != nullptr && Clock::now() - pass_->start_ > 2 * interval) {
       const double done =
           static_cast<double>(pass_->done_) + static_cast<double>(pass_->running_) * monitor_.launch_fraction;

@@ -1,9 +1,11 @@
 #include "host/array/storage.hpp"
 
 #include <algorithm>
+#include <tuple>
 
 #include "host/array/ranks/ranks.hpp"
 #include "host/array/types.hpp"
+#include "runtime/process.hpp"
 
 namespace tilecl::detail {
 namespace {
@@ -19,7 +21,14 @@ class SpoiltStore : public runtime::Store {
 Storage::Storage(std::shared_ptr<Engine> engine, DType dtype, std::int64_t size,
                  const std::shared_ptr<const runtime::Store>& home)
     : engine_(std::move(engine)), dtype_(dtype), size_(size), chunk_items_(engine_->chunk_items(dtype)) {
+  if (!home) engine_->check_capacity(size, dtype);
   if (!engine_->is_dry()) make_chunks(home);
+  enrol();
+}
+
+Storage::Storage(std::shared_ptr<Engine> engine, DType dtype, std::int64_t size, Reserved /*tag*/)
+    : engine_(std::move(engine)), dtype_(dtype), size_(size), chunk_items_(engine_->chunk_items(dtype)) {
+  make_chunks(nullptr);
   enrol();
 }
 
@@ -59,6 +68,12 @@ Storage::Storage(const Storage& other)
 }
 
 Storage::~Storage() {
+  if (runtime::is_forked()) {
+    // Releasing them would call the driver, and take their blocks out of the parent's spill file.
+    runtime::abandon(new (std::nothrow) std::tuple(std::move(chunks_), std::move(whole_), std::move(foreign_),
+                                                   std::move(read_only_)));
+    return;
+  }
   engine_->locked([&] {
     if (holdings_) engine_->ranks()->strike_off(holdings_->id, *this);
     chunks_.clear();

@@ -17,9 +17,13 @@ namespace tilecl::detail {
 /// Use it under the engine's lock; it may be destroyed anywhere.
 class Storage {
  public:
-  /// Its items are those of `home`, or, without one, undefined until they are written.
+  /// Its items are those of `home`, or, without one, undefined until they are written. Then a size that the
+  /// machine cannot hold is refused.
   Storage(std::shared_ptr<Engine> engine, DType dtype, std::int64_t size,
           const std::shared_ptr<const runtime::Store>& home = nullptr);
+  /// Room of which little may be written, and which may therefore be larger than the machine.
+  struct Reserved {};
+  Storage(std::shared_ptr<Engine> engine, DType dtype, std::int64_t size, Reserved tag);
   /// Its items lie in a foreign buffer, which is never evicted. If that is to be read, a write makes a copy.
   Storage(std::shared_ptr<Engine> engine, DType dtype, std::int64_t size, const runtime::Buffer& foreign,
           runtime::ForeignUse use);

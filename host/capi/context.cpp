@@ -1,10 +1,21 @@
+#include <array>
+
 #include "host/capi/handles.hpp"
 
 namespace tilecl::detail {
 namespace {
 
-/// tilecl_message() has to work when memory has run out.
-thread_local std::optional<std::runtime_error> last_failure;
+/// Copying the exception needs no memory, which may have run out.
+using Failure = std::optional<std::runtime_error>;
+
+/// It is emptied when its thread ends, but not destroyed, as exit handlers run later and may still fail.
+Failure& last_failure() noexcept {
+  alignas(Failure) thread_local std::array<std::byte, sizeof(Failure)> place;
+  thread_local auto* const failure = new (place.data()) Failure;
+  thread_local const auto empty = [](Failure* held) { held->reset(); };
+  thread_local const std::unique_ptr<Failure, decltype(empty)> emptier(failure, empty);
+  return *failure;
+}
 
 }  // namespace
 
@@ -12,12 +23,12 @@ tilecl_status status_of_failure() noexcept {
   try {
     throw;
   } catch (const Error& error) {
-    last_failure.emplace(error);
+    last_failure().emplace(error);
     return static_cast<int>(error.kind());
   } catch (const std::runtime_error& error) {
-    last_failure.emplace(error);
+    last_failure().emplace(error);
   } catch (...) {
-    last_failure.reset();
+    last_failure().reset();
   }
   return TILECL_MACHINE;
 }
@@ -32,7 +43,8 @@ Json options_in(const char* options) {
 const char* tilecl_version() { return TILECL_VERSION; }
 
 const char* tilecl_message() {
-  return tilecl::detail::last_failure ? tilecl::detail::last_failure->what() : "no known failure";
+  const auto& failure = tilecl::detail::last_failure();
+  return failure ? failure->what() : "no known failure";
 }
 
 tilecl_status tilecl_context_create(const char* options, void (*on_notice)(const char* text, void* user),

@@ -9,6 +9,7 @@
 #include "host/io/loading.hpp"
 #include "host/io/patterns.hpp"
 #include "host/io/table/input.hpp"
+#include "runtime/disk_space.hpp"
 
 namespace tilecl {
 namespace detail {
@@ -138,7 +139,21 @@ void check_output(const Saved& saved, const path& path) {
 
 namespace {
 
+/// The file will not be smaller.
+std::uint64_t least_bytes(Format format, const Array& x) {
+  constexpr std::uint64_t best_deflation = 1032;
+  // In JSON, the lists of an empty axis stand where items would.
+  if (format == Format::json) return 3 * count_items({x.shape().begin(), std::ranges::find(x.shape(), 0)});
+  if (format == Format::table) return x.size();
+  return format == Format::png ? x.size() / best_deflation : x.size() * size_of(x.dtype());
+}
+
 void write_format(Format format, const std::vector<Saved>& arrays, const runtime::DraftFile& draft) {
+  std::uint64_t bytes = 0;
+  for (const Saved& saved : arrays)
+    bytes = std::min(bytes + least_bytes(format, saved.items), UINT64_MAX / 2);
+  runtime::check_disk_space(draft.file(), bytes,
+                            "an array of shape " + shape_text(arrays.back().items.shape()));
   switch (format) {
     case Format::npy:
       return write_npy(arrays[0], draft.file());

@@ -1,3 +1,5 @@
+#include <unistd.h>
+
 #include <array>
 #include <climits>
 #include <cstdlib>
@@ -64,7 +66,7 @@ class MpiLink : public Link {
   ~MpiLink() override {
     int has_ended = 0;
     MPI_Finalized(&has_ended);
-    if (has_ended == 0) MPI_Comm_free(&communicator_);
+    if (has_ended == 0 && getpid() == owner_) MPI_Comm_free(&communicator_);
   }
 
   const Place& place() const override { return place_; }
@@ -136,6 +138,7 @@ class MpiLink : public Link {
       std::copy_n(all.begin() + starts[rank], counts[rank], messages[rank].begin());
   }
 
+  pid_t owner_ = getpid();  ///< A forked process is no rank.
   MPI_Comm communicator_{};
   Place place_;
   std::list<Departure> departures_;
@@ -158,7 +161,10 @@ extern "C" TILECL_API Link* tilecl_link_to_world() {
   if (!has_mpi_started()) {
     int level = 0;
     MPI_Init_thread(nullptr, nullptr, MPI_THREAD_SERIALIZED, &level);
-    std::atexit([] { MPI_Finalize(); });
+    static const pid_t rank = getpid();
+    std::atexit([] {
+      if (getpid() == rank) MPI_Finalize();
+    });
   }
   return new MpiLink(MPI_COMM_WORLD);
 }

@@ -41,7 +41,7 @@ BlockEffect run_block(const Blocks& blocks, std::vector<Array>& parts, std::int6
   engine.on_kernel_write = [&](const Array& x) { effect.wrote_others |= times_named(blocks, x) == 0; };
   assign(blocks, parts);
   try {
-    work(start);
+    engine.unlocked([&] { work(start); });
   } catch (const Error& error) {
     throw Error(error.kind(),
                 fmt::format("the block of {} from {} on: {}",
@@ -72,7 +72,7 @@ void for_each_block(const Blocks& blocks, const std::function<void(std::int64_t 
     const BlockCut cut = plan_blocks(arrays, axis, blocks.halo);
     if (cut.rows == arrays[0].shape()[axis]) {
       arrays.clear();
-      return work(0);
+      return engine->unlocked([&] { work(0); });
     }
 
     const auto on_block = [&](std::vector<Array>& parts, std::int64_t start) {

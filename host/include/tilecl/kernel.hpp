@@ -89,8 +89,8 @@ struct Blocks {
   int axis = 0;
 };
 
-/// Calls `work` for each block. Meanwhile the arrays stand for that block, whose first row, halo included, is
-/// `start`, and other threads cannot use the context. Blocks are shared among the devices, unless a kernel
+/// Calls `work` for each block, on this thread and with no lock held. Meanwhile the arrays stand for that
+/// block, whose first row, halo included, is `start`. Blocks are shared among the devices, unless a kernel
 /// also writes an array that is not cut.
 TILECL_API void for_each_block(const Blocks& blocks, const std::function<void(std::int64_t start)>& work);
 

@@ -3,6 +3,7 @@
 #include <locale>
 
 #include "host/ops/fourier/plan.hpp"
+#include "runtime/process.hpp"
 
 namespace tilecl::detail {
 namespace {
@@ -16,26 +17,22 @@ class Setup {
     clfftSetupData version{};
     clfftInitSetupData(&version);
     if (users == 0) check(clfftSetup(&version));
-    // clFFT's own static objects go before those of a program that holds a context in one.
-    static const Closing closing;
+    // clFFT prints a warning if its static objects go while it is set up. Contexts that live on are
+    // abandoned.
+    static std::once_flag closing;
+    std::call_once(closing, runtime::at_exit, [] {
+      const auto lock = runtime::lock_libraries();
+      if (users > 0) clfftTeardown();
+    });
     ++users;
   }
   Setup(const Setup&) = delete;
   Setup& operator=(const Setup&) = delete;
   ~Setup() {
-    if (--users == 0 && !is_closed) clfftTeardown();
+    if (--users == 0) clfftTeardown();
   }
 
-  static inline bool is_closed = false;
-
  private:
-  struct Closing {
-    ~Closing() {
-      if (users > 0) clfftTeardown();
-      is_closed = true;
-    }
-  };
-
   static inline int users = 0;
 };
 
@@ -45,9 +42,7 @@ struct PlanHandle {
   }
   PlanHandle(const PlanHandle&) = delete;
   PlanHandle& operator=(const PlanHandle&) = delete;
-  ~PlanHandle() {
-    if (!Setup::is_closed) clfftDestroyPlan(&value);
-  }
+  ~PlanHandle() { clfftDestroyPlan(&value); }
 
   clfftPlanHandle value = 0;
 };
@@ -68,6 +63,7 @@ class ClfftPlan : public FftPlan {
   }
 
   void run(const runtime::Buffer& from, const runtime::Buffer& to) override {
+    runtime::check_compiler_exists();
     const runtime::Buffer scratch = scratch_bytes_ > 0 ? device_.allocate(scratch_bytes_) : to;
     device_.copy(from, 0, to, 0, shape_.bytes());
     device_.launch(
@@ -91,7 +87,7 @@ class ClfftPlan : public FftPlan {
   std::size_t scratch_bytes_ = 0;
 };
 
-/// clFFT writes its kernels' numbers in the global C++ locale.
+/// clFFT writes some of its kernels' numbers in the global C++ locale, which a thread cannot set aside.
 bool writes_plain_numbers() {
   const std::locale global;
   const auto& marks = std::use_facet<std::numpunct<char>>(global);

@@ -1,17 +1,32 @@
 #include "host/ops/fourier/plans.hpp"
 
 #include <algorithm>
+#include <clocale>
 
 #include "host/ops/fourier/plan_check.hpp"
+#include "runtime/process.hpp"
 
 namespace tilecl::detail {
 namespace {
+
+/// The libraries print numbers into their kernels. While this lives, the thread's C locale suits that.
+class PlainNumbers {
+ public:
+  PlainNumbers() = default;
+  PlainNumbers(const PlainNumbers&) = delete;
+  PlainNumbers& operator=(const PlainNumbers&) = delete;
+  ~PlainNumbers() { freelocale(uselocale(outer_)); }
+
+ private:
+  locale_t outer_ = uselocale(newlocale(LC_ALL_MASK, "C", nullptr));
+};
 
 /// Takes the libraries' lock for every use of a library's plan.
 class LockedPlan : public FftPlan {
  public:
   LockedPlan(const FftLibrary& library, runtime::Device& device, const FftShape& shape) {
     const auto lock = runtime::lock_libraries();
+    const PlainNumbers plain_numbers;
     plan_ = library.plan(device, shape);
   }
   LockedPlan(const LockedPlan&) = delete;
@@ -66,6 +81,7 @@ FftPlans::Entry FftPlans::entry_for(const std::shared_ptr<Engine>& engine, const
 }
 
 FftPlans::Entry FftPlans::planned(const std::shared_ptr<Engine>& engine, const FftShape& shape) const {
+  const runtime::Compilation compilation;
   // The tuning says which is faster. Timing them would let the results differ from run to run.
   std::array libraries{vkfft_library(), clfft_library()};
   if (device_.tuning().clfft_first != 0) std::ranges::reverse(libraries);

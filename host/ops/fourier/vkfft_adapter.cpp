@@ -14,14 +14,13 @@ struct Tables {
   std::int64_t bytes = 0;
 };
 
-/// While it lives, this thread's VkFFT builds through the program cache, takes its tables from the pool, and
-/// writes numbers with decimal points.
+/// While it lives, this thread's VkFFT builds through the program cache, and takes its tables from the pool.
 class Planning {
  public:
   Planning(runtime::Device& device, Tables& tables) : device_(device), tables_(tables) { current = this; }
   Planning(const Planning&) = delete;
   Planning& operator=(const Planning&) = delete;
-  ~Planning() { freelocale(uselocale(outer_locale_)); }
+  ~Planning() { current = nullptr; }
 
   /// VkFFT is C, so what went wrong in these calls has to wait until it has cleaned up.
   void rethrow_failure() const {
@@ -84,7 +83,6 @@ class Planning {
   runtime::Device& device_;
   Tables& tables_;
   std::exception_ptr failure_;
-  locale_t outer_locale_ = uselocale(newlocale(LC_ALL_MASK, "C", nullptr));
 };
 
 }  // namespace
@@ -182,7 +180,8 @@ class VkfftPlan : public FftPlan {
   cl_mem to_ = nullptr;
   cl_mem scratch_ = nullptr;
   std::uint64_t bytes_ = shape_.bytes();
-  std::uint64_t scratch_bytes_ = bytes_;
+  /// VkFFT only compares it with its need, which is not known before the plan is. Each run allocates that.
+  std::uint64_t scratch_bytes_ = std::uint64_t{1} << 48;
   Tables tables_;
   VkFFTApplication application_{};
 };

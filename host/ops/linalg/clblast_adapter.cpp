@@ -9,6 +9,7 @@
 
 #include "host/ops/linalg/product_check.hpp"
 #include "runtime/arithmetic.hpp"
+#include "runtime/process.hpp"
 
 namespace tilecl::detail {
 namespace {
@@ -18,6 +19,7 @@ using Parameters = std::unordered_map<std::string, std::size_t>;
 /// CLBlast lets the standard library's exceptions through.
 template <class Call>
 void checked(Call call) {
+  runtime::check_compiler_exists();
   clblast::StatusCode status{};
   try {
     status = call();
