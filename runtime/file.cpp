@@ -55,9 +55,8 @@ File::~File() {
 
 std::uint64_t File::size() const { return status_of(*this).st_size; }
 
-std::int64_t File::modified() const {
-  const timespec time = status_of(*this).st_mtim;
-  return time.tv_sec * 1'000'000'000 + time.tv_nsec;
+struct stat File::status() const {
+  return status_of(*this);
 }
 
 void File::read(std::uint64_t at, std::span<std::byte> bytes) const {

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <sys/stat.h>
+
 #include <cstddef>
 #include <cstdint>
 #include <filesystem>
@@ -23,8 +25,7 @@ class File {
   const std::string& name() const { return name_; }
   int descriptor() const { return descriptor_; }
   std::uint64_t size() const;
-  /// Changes whenever the content does.
-  std::int64_t modified() const;
+  struct stat status() const;
 
   void read(std::uint64_t at, std::span<std::byte> bytes) const;
   void write(std::uint64_t at, std::span<const std::byte> bytes) const;

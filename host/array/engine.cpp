@@ -189,6 +189,11 @@ DType Engine::required(DType dtype, std::string_view subject) const {
 
 void Engine::notice(const std::string& text) {
   const Scope scope(*this);
+  post_notice(text);
+}
+
+void Engine::post_notice(const std::string& text) {
+  const std::lock_guard lock(notices_mutex_);
   if (on_notice_ && noticed_.insert(text).second) undelivered_.push_back(text);
 }
 
@@ -223,7 +228,10 @@ void Engine::enter() {
 
 void Engine::leave() {
   std::vector<std::string> notices;
-  if (--depth_ == 0) notices.swap(undelivered_);
+  if (--depth_ == 0) {
+    const std::lock_guard lock(notices_mutex_);
+    notices.swap(undelivered_);
+  }
   if (depth_ == 0 && !suspended_.empty()) {
     pinned_device_.reset();
     on_kernel_write = nullptr;

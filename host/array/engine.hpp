@@ -108,6 +108,8 @@ class Engine {
 
   /// Reaches the callback once, when the lock is next released.
   void notice(const std::string& text);
+  /// The same for a crew's thread, which must not wait for the lock.
+  void post_notice(const std::string& text);
 
  private:
   class Scope {
@@ -149,6 +151,7 @@ class Engine {
   TileBudget budget_;
   std::string lacks_fp64_;  ///< The name of a device without it.
   std::function<void(std::string_view)> on_notice_;
+  std::mutex notices_mutex_;  ///< Guards the next two.
   std::set<std::string> noticed_;
   std::vector<std::string> undelivered_;
   ProgressReporter progress_;

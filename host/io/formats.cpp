@@ -131,7 +131,7 @@ bool has_keys(const path& path) { return format_of(path) == Format::hdf5; }
 void check_output(const Saved& saved, const path& path) {
   const Format format = output_format(path);
   if (format == Format::png) check_png(saved);
-  if (format == Format::table) check_table(saved);
+  if (format == Format::table) check_table(saved, path);
   if (format != Format::table && saved.options.labels)
     engine_of(saved.items)
         ->notice(fmt::format("{} gets the codes; only a .csv holds their labels", path.string()));

@@ -1,3 +1,5 @@
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <boost/algorithm/string/classification.hpp>
 #include <boost/algorithm/string/split.hpp>
@@ -177,6 +179,11 @@ class Hdf5Reader {
     if (H5Sget_simple_extent_type(space) == H5S_NULL) refuse("{} has no shape and no items", name);
     Items items{name, *format, {extents.begin(), extents.end()}};
     check_shape(name, items.shape);
+    if (const std::vector<std::string> packing = hdf5::packing_of(dataset); !packing.empty()) {
+      items.notice =
+          fmt::format("{} is read as it is stored, without its NetCDF attributes ({}); apply them in a step",
+                      name, fmt::join(packing, ", "));
+    }
 
     // Items that lie in one run are read without the library, and so by several threads.
     const haddr_t start = H5Dget_storage_size(dataset) > 0 ? H5Dget_offset(dataset) : HADDR_UNDEF;

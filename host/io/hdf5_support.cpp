@@ -1,6 +1,7 @@
 #include "host/io/hdf5_support.hpp"
 
 #include <boost/algorithm/string/predicate.hpp>
+#include <cmath>
 
 #include "host/array/refuse.hpp"
 #include "host/array/types.hpp"
@@ -114,6 +115,21 @@ Handle type_for(DType dtype) {
   H5Tinsert(type, "r", 0, little_endian_type(real_part(dtype)));
   H5Tinsert(type, "i", size_of(dtype) / 2, little_endian_type(real_part(dtype)));
   return type;
+}
+
+std::vector<std::string> packing_of(hid_t object) {
+  std::vector<std::string> found;
+  for (const char* name : {"scale_factor", "add_offset", "_FillValue", "missing_value", "_Unsigned"}) {
+    if (H5Aexists(object, name) <= 0) continue;
+    const Handle attribute(H5Aopen(object, name, H5P_DEFAULT));
+    double value = 0;
+    const bool is_number = H5Sget_simple_extent_npoints(Handle(H5Aget_space(attribute))) == 1 &&
+                           H5Aread(attribute, H5T_NATIVE_DOUBLE, &value) >= 0;
+    // A fill of NaN needs no applying.
+    if (is_number && std::isnan(value)) continue;
+    found.push_back(is_number ? fmt::format("{} = {}", name, value) : name);
+  }
+  return found;
 }
 
 std::vector<std::string> links_in(hid_t file, const std::string& group) {

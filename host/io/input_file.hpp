@@ -15,21 +15,22 @@ class InputFile {
 
   const std::string& name() const { return name_; }
   const std::filesystem::path& path() const { return path_; }
-  std::uint64_t size() const { return size_; }
+  std::uint64_t size() const { return status_.st_size; }
 
   /// From now on each read opens it again, so that a stack may have more files than a process can hold open.
   void close() { file_.reset(); }
 
   std::shared_ptr<const runtime::File> open() const;
-  void check_unchanged(const runtime::File& file) const;
   void read(std::uint64_t at, std::span<std::byte> bytes) const;
 
  private:
+  void check_unchanged(const runtime::File& file) const;
+  bool was_rewritten() const;
+
   std::shared_ptr<const runtime::File> file_;
   std::filesystem::path path_;
   std::string name_;
-  std::uint64_t size_;
-  std::int64_t modified_;
+  struct stat status_;
 };
 
 /// The file's bytes from `start` on.

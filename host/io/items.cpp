@@ -6,11 +6,13 @@
 #include <cstring>
 #include <mutex>
 #include <numeric>
+#include <set>
 #include <tilecl/reshape.hpp>
 
 #include "host/array/evaluate.hpp"
 #include "host/array/shape.hpp"
 #include "host/array/storage.hpp"
+#include "host/io/conversion_watch.hpp"
 
 namespace tilecl::detail {
 namespace {
@@ -30,8 +32,12 @@ float half_to_float(std::uint16_t bits) {
 
 class Converted : public runtime::Store {
  public:
-  Converted(Bytes source, const ItemFormat& format, DType dtype)
-      : source_(std::move(source)), format_(format), dtype_(dtype) {}
+  Converted(const Items& items, std::shared_ptr<ConversionWatch> watch)
+      : name_(items.name),
+        source_(items.bytes),
+        format_(items.format),
+        dtype_(watch->dtype()),
+        watch_(std::move(watch)) {}
 
   void read(std::uint64_t at, std::span<std::byte> bytes) const override {
     const std::size_t count = bytes.size() / size_of(dtype_);
@@ -39,6 +45,7 @@ class Converted : public runtime::Store {
     source_->read(at / size_of(dtype_) * format_.bytes(), raw);
     if (format_.is_big_endian) swap_bytes(raw);
     if (format_.is_half) return widen_halves(raw, bytes);
+    watch_->check(name_, raw, format_.dtype);
     convert(raw.data(), format_.dtype, bytes.data(), dtype_, count);
   }
 
@@ -55,12 +62,15 @@ class Converted : public runtime::Store {
       std::memcpy(&bits, &raw[2 * item], 2);
       singles[item] = half_to_float(bits);
     }
+    watch_->check(name_, std::as_bytes(std::span(singles)), DType::float32);
     convert(std::as_bytes(std::span(singles)).data(), DType::float32, bytes.data(), dtype_, singles.size());
   }
 
+  std::string name_;
   Bytes source_;
   ItemFormat format_;
   DType dtype_;
+  std::shared_ptr<ConversionWatch> watch_;
 };
 
 class Stacked : public runtime::Store {
@@ -87,11 +97,12 @@ class Stacked : public runtime::Store {
 };
 
 /// A bool's byte may hold anything, and so is always converted.
-Bytes bytes_as(const Items& items, DType dtype) {
+Bytes bytes_as(const Items& items, const std::shared_ptr<ConversionWatch>& watch) {
+  const DType dtype = watch->dtype();
   const ItemFormat& format = items.format;
   const bool is_ready =
       format.dtype == dtype && !format.is_half && !format.is_big_endian && dtype != DType::boolean;
-  return is_ready ? items.bytes : std::make_shared<Converted>(items.bytes, format, dtype);
+  return is_ready ? items.bytes : std::make_shared<Converted>(items, watch);
 }
 
 DType type_for(Engine& engine, const Items& first, DType own, std::optional<DType> wanted) {
@@ -118,11 +129,12 @@ Array array_over(const Context& context, const Bytes& bytes, DType dtype, Shape 
 }
 
 /// A copy in the other order, for a member that differs from its stack.
-Bytes reordered(const Context& context, const Items& items, DType dtype) {
+Bytes reordered(const Context& context, const Items& items, const std::shared_ptr<ConversionWatch>& watch) {
   Engine& engine = *engine_of(context);
-  if (engine.is_dry() || items.shape.size() < 2 || count_items(items.shape) == 0)
-    return bytes_as(items, dtype);
-  const Array x = array_of(context, items, dtype);
+  Bytes bytes = bytes_as(items, watch);
+  if (engine.is_dry() || items.shape.size() < 2 || count_items(items.shape) == 0) return bytes;
+  const DType dtype = watch->dtype();
+  const Array x = array_over(context, bytes, dtype, items.shape, items.fortran_order, 0);
   const auto copy = engine.locked([&] { return engine.host_memory().allocate(x.size() * size_of(dtype)); });
   read_items(items.fortran_order ? x : transpose(x),
              [&](std::uint64_t at, std::span<const std::byte> piece) { copy->write(at, piece); });
@@ -141,12 +153,16 @@ void Items::check_room(std::uint64_t room) const {
 }
 
 Array array_of(const Context& context, const Items& items, std::optional<DType> dtype) {
-  const DType type = type_for(*engine_of(context), items, items.format.dtype, dtype);
-  return array_over(context, bytes_as(items, type), type, items.shape, items.fortran_order, 0);
+  Engine& engine = *engine_of(context);
+  const DType type = type_for(engine, items, items.format.dtype, dtype);
+  if (!items.notice.empty()) engine.notice(items.notice);
+  return array_over(context, bytes_as(items, std::make_shared<ConversionWatch>(engine, type)), type,
+                    items.shape, items.fortran_order, 0);
 }
 
 Array stack_of(const Context& context, const std::vector<Items>& members, std::optional<DType> dtype) {
   const Items& first = members.front();
+  const std::set<std::string_view> first_names(first.column_names.begin(), first.column_names.end());
   DType common = first.format.dtype;
   for (const Items& member : members) {
     if (member.shape != first.shape) {
@@ -155,8 +171,7 @@ Array stack_of(const Context& context, const std::vector<Items>& members, std::o
     }
     for (std::size_t at = 0; at < member.column_names.size(); ++at) {
       const std::string& name = member.column_names[at];
-      if (!name.empty() && std::ranges::count(first.column_names, name) > 0 &&
-          first.column_names.at(at) != name)
+      if (!name.empty() && first_names.contains(name) && first.column_names.at(at) != name)
         refuse("{} has columns of {} in another order; name them in \"columns\"", member.name, first.name);
     }
     common = promote(common, member.format.dtype);
@@ -165,12 +180,17 @@ Array stack_of(const Context& context, const std::vector<Items>& members, std::o
   shape.insert(shape.begin(), std::ssize(members));
   check_shape(first.name, shape);
 
-  const DType type = type_for(*engine_of(context), first, common, dtype);
+  Engine& engine = *engine_of(context);
+  const DType type = type_for(engine, first, common, dtype);
+  const auto noticed =
+      std::ranges::find_if(members, [](const Items& member) { return !member.notice.empty(); });
+  if (noticed != members.end()) engine.notice(noticed->notice);
+  const auto watch = std::make_shared<ConversionWatch>(engine, type);
   std::vector<Bytes> parts;
   parts.reserve(members.size());
   for (const Items& member : members)
-    parts.push_back(member.fortran_order == first.fortran_order ? bytes_as(member, type)
-                                                                : reordered(context, member, type));
+    parts.push_back(member.fortran_order == first.fortran_order ? bytes_as(member, watch)
+                                                                : reordered(context, member, watch));
   const auto bytes = std::make_shared<Stacked>(std::move(parts), count_items(first.shape) * size_of(type),
                                                first.reads_alone);
   return array_over(context, bytes, type, shape, first.fortran_order, 1);

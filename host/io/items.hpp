@@ -27,6 +27,7 @@ struct Items {
   std::shared_ptr<const runtime::Store> bytes{};  ///< Read in whole items. A dry engine may get none.
 
   std::vector<std::string> column_names{};
+  std::string notice{};      ///< A stack gives only the first of its members'.
   bool reads_alone = false;  ///< Threads would only wait for each other.
 
   std::uint64_t byte_count() const;

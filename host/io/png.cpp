@@ -128,6 +128,20 @@ class Shades {
   long double high_ = -HUGE_VALL;
 };
 
+void write_scaled(const Array& x, std::int64_t row_items, png_structp png) {
+  const Shades shades(x);
+  std::vector<png_byte> row(row_items);
+  in_order(x, DType::float64, row_items, [&](std::span<const std::byte> bytes) {
+    for (std::size_t at = 0; at < bytes.size();) {
+      for (png_byte& shade : row) {
+        shade = shades.of(&bytes[at]);
+        at += sizeof(double);
+      }
+      png_write_row(png, row.data());
+    }
+  });
+}
+
 }  // namespace
 
 std::vector<Items> read_png(const SharedFile& file, const Loading& loading) {
@@ -160,23 +174,22 @@ void write_png(const Saved& saved, const runtime::File& file) {
     static_cast<Appender*>(png_get_io_ptr(png))->add({reinterpret_cast<const char*>(bytes), count});
   };
   png_set_write_fn(codec.png, &out, write, [](png_structp /*png*/) {});
-  png_set_IHDR(codec.png, codec.info, x.shape()[1], x.shape()[0], 8,
+  const int depth = x.dtype() == DType::uint16 ? 16 : 8;
+  png_set_IHDR(codec.png, codec.info, x.shape()[1], x.shape()[0], depth,
                colours.at(x.ndim() == 3 ? x.shape()[2] - 1 : 0), PNG_INTERLACE_NONE,
                PNG_COMPRESSION_TYPE_DEFAULT, PNG_FILTER_TYPE_DEFAULT);
   png_write_info(codec.png, codec.info);
+  png_set_swap(codec.png);
 
-  const std::optional<Shades> shades = x.dtype() == DType::uint8 ? std::nullopt : std::optional(Shades(x));
-  const DType dtype = shades ? DType::float64 : DType::uint8;
-  std::vector<png_byte> row(x.size() / x.shape()[0]);
-  in_order(x, dtype, std::ssize(row), [&](std::span<const std::byte> bytes) {
-    for (std::size_t at = 0; at < bytes.size();) {
-      for (png_byte& shade : row) {
-        shade = shades ? shades->of(&bytes[at]) : static_cast<png_byte>(bytes[at]);
-        at += size_of(dtype);
-      }
-      png_write_row(codec.png, row.data());
-    }
-  });
+  const std::int64_t row_items = x.size() / x.shape()[0];
+  if (x.dtype() == DType::uint8 || x.dtype() == DType::uint16) {
+    in_order(x, x.dtype(), row_items, [&](std::span<const std::byte> bytes) {
+      for (std::size_t at = 0; at < bytes.size(); at += row_items * size_of(x.dtype()))
+        png_write_row(codec.png, reinterpret_cast<png_const_bytep>(&bytes[at]));
+    });
+  } else {
+    write_scaled(x, row_items, codec.png);
+  }
   png_write_end(codec.png, nullptr);
   out.flush();
 }

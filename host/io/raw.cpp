@@ -2,20 +2,42 @@
 
 #include "host/array/engine.hpp"
 #include "host/array/shape.hpp"
+#include "host/io/foreign.hpp"
 #include "host/io/loading.hpp"
 #include "host/io/writers.hpp"
 
 namespace tilecl::detail {
+namespace {
+
+[[noreturn]] void refuse_without_dtype(const InputFile& file) {
+  if (const std::optional<Foreign> format = foreign_format(file))
+    refuse("{} {} {}; {}", file.name(), format->fits_content ? "is" : "is named as if it were", format->title,
+           format->remedy);
+  refuse(
+      "{} does not end in .npy, .npz, .h5, .csv, .tsv, .txt, .dat, .mtx or .png. If it is a table of text, "
+      "rename it to end in .txt; if it holds raw little-endian values, give the input a \"dtype\", and an "
+      "\"offset\" past any header",
+      file.name());
+}
+
+/// A "dtype" alone may have been meant to convert the items of another format. Only its bytes can be wanted
+/// as they lie, unless an offset or a shape says so. Returns what the user should know.
+std::string check_is_raw(const InputFile& file, const LoadOptions& options) {
+  const std::optional<Foreign> format =
+      options.offset > 0 || options.shape ? std::nullopt : foreign_format(file);
+  if (!format || !format->fits_content) return {};
+  if (format->fits_ending && size_of(*options.dtype) > 1)
+    refuse(R"({} is {}, not raw values; {}. An "offset" or a "shape" has it read as it lies)", file.name(),
+           format->title, format->remedy);
+  return fmt::format("{} seems to be {}, but is read as raw values, header and all; to get its contents, {}",
+                     file.name(), format->title, format->remedy);
+}
+
+}  // namespace
 
 std::vector<Items> read_raw(const SharedFile& file, const Loading& loading) {
   const LoadOptions& options = loading.options;
-  if (!options.dtype) {
-    if (file->name().ends_with(".gz")) refuse("{} is compressed; unpack it with gunzip", file->name());
-    refuse(
-        "{} does not end in .npy, .npz, .h5, .csv, .tsv, .txt, .dat, .mtx or .png; to read it as raw values, "
-        "give the input a \"dtype\"",
-        file->name());
-  }
+  if (!options.dtype) refuse_without_dtype(*file);
   if (options.offset > file->size())
     refuse("{} has {} bytes, fewer than the offset {}", file->name(), file->size(), options.offset);
 
@@ -25,6 +47,7 @@ std::vector<Items> read_raw(const SharedFile& file, const Loading& loading) {
               options.shape.value_or(Shape{-1}),
               false,
               bytes_from(file, options.offset)};
+  items.notice = check_is_raw(*file, options);
   const auto open_axis = std::ranges::find(items.shape, -1);
   if (open_axis != items.shape.end()) *open_axis = 1;
   check_shape(items.name, items.shape);

@@ -11,6 +11,7 @@ namespace tilecl::detail {
 struct Saved {
   Array items;
   SaveOptions options;
+  std::int64_t code_columns = INT64_MAX;  ///< How many were read with these labels, if that is known.
 };
 
 void write_npy(const Saved& saved, const runtime::File& file);
@@ -24,7 +25,7 @@ void write_hdf5(const std::vector<Saved>& datasets, const runtime::DraftFile& dr
 
 // These refuse an array that the format cannot hold.
 void check_png(const Saved& saved);
-void check_table(const Saved& saved);
+void check_table(const Saved& saved, const std::filesystem::path& path);
 
 /// Writes the items in C order from `start` on. Each rank writes its part.
 void write_items_at(const Array& x, const runtime::File& file, std::uint64_t start);

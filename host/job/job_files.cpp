@@ -27,7 +27,11 @@ void JobInputs::load_dictionary(const std::string& dictionary) {
     tables.push_back({*input.path, input.options});
   }
   Categories categories = load_categories(context_, tables);
-  for (std::size_t at = 0; at < names.size(); ++at) waiting_.emplace(names[at], categories.codes[at]);
+  for (std::size_t at = 0; at < names.size(); ++at) {
+    waiting_.emplace(names[at], categories.codes[at]);
+    const LoadOptions& options = tables[at].options;
+    code_columns_[dictionary] += options.column || options.ragged ? 1 : categories.codes[at].shape().back();
+  }
   dictionaries_[dictionary] = std::move(categories.labels);
 
   if (names.size() > 1) return;

@@ -19,6 +19,8 @@ class JobInputs {
 
   /// Null if no file has filled it.
   const std::vector<std::string>* labels(const std::string& dictionary) const;
+  /// How many columns of codes its inputs have in all.
+  std::int64_t code_columns(const std::string& dictionary) const { return code_columns_.at(dictionary); }
 
  private:
   void load_dictionary(const std::string& dictionary);
@@ -27,6 +29,7 @@ class JobInputs {
   const Context& context_;
   const Values& given_;
   std::map<std::string, std::vector<std::string>> dictionaries_;
+  std::map<std::string, std::int64_t> code_columns_;
   std::map<std::string, Array> waiting_;
   std::string lone_input_;  ///< The last that shared its dictionary with no other.
 };

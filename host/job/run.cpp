@@ -113,6 +113,7 @@ class Run {
         if (!value) return;
         Saved saved{to_array(context_, *value, "the value"), output.options};
         if (output.labels) saved.options.labels = labels_for(output);
+        if (saved.options.labels) saved.code_columns = inputs_.code_columns(*output.labels);
         check_output(saved, output.path);
         if (!is_dry_) outputs_.write(output, std::move(saved));
       });

@@ -3,6 +3,7 @@
 #include <zip.h>
 
 #include <numeric>
+#include <thread>
 
 #include "tests/support/support.hpp"
 
@@ -77,6 +78,43 @@ TEST_CASE("files stack in natural order, on demand") {
   check_error([&] { load(context(), folder / "[x] 1.npy", {.column = 0}); }, {"\"columns\""});
 }
 
+TEST_CASE("a changed input is noticed even if its size and time agree") {
+  namespace fs = std::filesystem;
+  for (const std::string ending : {".npy", ".h5", ".png"}) {
+    CAPTURE(ending);
+    const Folder folder;
+    const auto first = folder / ("1" + ending);
+    const auto write = [&](std::uint8_t value, const fs::path& path) {
+      save(array(context(), std::vector{value}, {1, 1}), path);
+    };
+    write(1, first);
+    const Array stacked = load(context(), folder / ("*" + ending));
+    write(2, folder / ("new" + ending));
+    REQUIRE(fs::file_size(folder / ("new" + ending)) == fs::file_size(first));
+    fs::last_write_time(folder / ("new" + ending), fs::last_write_time(first));
+    fs::rename(folder / ("new" + ending), first);
+    check_error([&] { stacked.to_vector<int>(); }, {"1" + ending, "changed"});
+  }
+
+  const Folder folder;
+  const auto open = [&](const char* name) {
+    return load(context(), folder.write(name, "\1"), {DType::uint8});
+  };
+  const Array rewritten = open("a.bin");
+  const Array moved = open("b.bin");
+  const Array guarded = open("c.bin");
+  const Array linked = open("d.bin");
+  // A file system's clock may tick as seldom as this.
+  std::this_thread::sleep_for(std::chrono::milliseconds(20));
+  const auto time = fs::last_write_time(folder / "a.bin");
+  fs::last_write_time(folder.write("a.bin", "\2"), time);
+  fs::rename(folder / "b.bin", folder / "e.bin");
+  fs::permissions(folder / "c.bin", fs::perms::owner_read);
+  fs::create_hard_link(folder / "d.bin", folder / "f.bin");
+  check_error([&] { rewritten.to_vector<int>(); }, {"a.bin", "changed"});
+  for (const Array& x : {moved, guarded, linked}) CHECK(x.to_vector<int>() == std::vector{1});
+}
+
 TEST_CASE("raw values") {
   const Folder folder;
   save(ints({1, 2, 3, 4, 5}, {5}), folder / "x.bin");
@@ -98,6 +136,17 @@ TEST_CASE("dense Matrix Market files") {
         "[[1.0, 3.0, 5.0], [2.0, 4.0, 6.0]]");
   CHECK(loaded("Integer Symmetric\n2 2\n1\n2\n3\n") == "[[1.0, 2.0], [2.0, 3.0]]");
   CHECK(loaded("real skew-symmetric\n2 2\n5\n") == "[[0.0, -5.0], [5.0, 0.0]]");
+  std::string ones;
+  std::vector<double> signs;
+  for (int row = 0; row < 80; ++row) {
+    for (int column = 0; column < 80; ++column) {
+      signs.push_back(row > column ? 1 : row < column ? -1 : 0);
+      if (row > column) ones += "1\n";
+    }
+  }
+  CHECK(load(context(),
+             folder.write("m.mtx", "%%MatrixMarket matrix array integer skew-symmetric\n80 80\n" + ones))
+            .to_vector<double>() == signs);
   CHECK(loaded("complex hermitian\n2 2\n1 0\n2 3\n4 0\n") ==
         "[[[1.0, 0.0], [2.0, -3.0]], [[2.0, 3.0], [4.0, 0.0]]]");
   CHECK(load(context("fp64=off"), folder / "m.mtx").dtype() == DType::complex64);
@@ -116,6 +165,11 @@ TEST_CASE("PNG images") {
     const Array image = load(context(), folder / "x.png");
     CHECK(image.shape() == (channels == 1 ? Shape{2, 3} : Shape{2, 3, channels}));
     CHECK(image.to_vector<std::uint8_t>() == pixels);
+
+    std::vector<std::uint16_t> deep_pixels(6 * channels);
+    std::iota(deep_pixels.begin(), deep_pixels.end(), 40000);
+    save(array(context(), deep_pixels, {2, 3, channels}), folder / "x.png");
+    CHECK(load(context(), folder / "x.png").to_vector<std::uint16_t>() == deep_pixels);
   }
   save(array(context(), std::vector{-1e308, 1e308, 0.0, std::nan(""), HUGE_VAL}, {1, 5}), folder / "x.png");
   CHECK(shown(load(context(), folder / "*.png")) == "uint8 [[[0, 255, 128, 0, 255]]]");
@@ -145,6 +199,7 @@ TEST_CASE("JSON holds nested lists") {
   const auto written = [&](const Array& x) { return save(x, folder / "x.json"), folder.read("x.json"); };
   CHECK(written(ints({7}, {})) == "7\n");
   CHECK(written(ints({1, 2, 3, 4}, {2, 1, 2})) == "[[[1, 2]],\n[[3, 4]]]\n");
+  CHECK(written(array(context(), std::vector{INT64_MAX})) == "[9223372036854775807]\n");
   CHECK(written(ints({}, {2, 0, 3})) == "[[], []]\n");
   CHECK(written(array(context(), std::vector{0.1F, NAN})) == "[0.1, \"nan\"]\n");
 }

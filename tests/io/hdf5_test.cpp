@@ -1,8 +1,10 @@
 #include <fmt/format.h>
 
+#include <cmath>
 #include <numeric>
 
 #include "host/io/hdf5_support.hpp"
+#include "tests/io/notices.hpp"
 #include "tests/support/support.hpp"
 
 using namespace tilecl;
@@ -87,6 +89,31 @@ TEST_CASE("a link into another file is read, and never written") {
   H5Lcreate_external("far.h5", "/", create(folder / "group.h5"), "link", H5P_DEFAULT, H5P_DEFAULT);
   check_error([&] { save(zeros(context(), {9}), folder / "group.h5", {.key = "link/x"}); }, {"another file"});
   CHECK(folder.read("far.h5") == before);
+}
+
+TEST_CASE("NetCDF's packing is not applied, and a notice says so") {
+  const Folder folder;
+  const std::array items{100, -1};
+  {
+    const Handle file = create(folder / "x.h5");
+    const auto mark = [&](const char* key, const char* name, double value) {
+      const Handle attribute(H5Acreate_by_name(file, key, name, H5T_IEEE_F64LE, Handle(H5Screate(H5S_SCALAR)),
+                                               H5P_DEFAULT, H5P_DEFAULT, H5P_DEFAULT));
+      REQUIRE(H5Awrite(attribute, H5T_NATIVE_DOUBLE, &value) >= 0);
+    };
+    for (const char* key : {"a", "b", "c"}) add(file, key, H5T_STD_I16LE, {2}, items.data());
+    mark("a", "_FillValue", std::nan(""));
+    mark("b", "scale_factor", 0.5);
+    mark("b", "_FillValue", -1);
+    mark("c", "add_offset", 273.15);
+  }
+  support::Listener on;
+  CHECK(to_json(load(on.context(), folder / "x.h5", {.key = "c"})) == "[100, -1]");
+  on.check({"c in", "add_offset = 273.15"});
+  load(on.context(), folder / "x.h5", {.key = "*"});
+  on.check({"b in", "scale_factor = 0.5, _FillValue = -1"});
+  load(on.context(), folder / "x.h5", {.key = "a"});
+  on.check({});
 }
 
 TEST_CASE("an output keeps even an empty group") {

@@ -1,5 +1,6 @@
 #include <charconv>
 #include <cmath>
+#include <fstream>
 
 #include "tests/support/support.hpp"
 
@@ -114,7 +115,17 @@ TEST_CASE("what is wrong or ambiguous names its line and the option") {
   check_refused("a,b\n\"1,234\",2\n", {"1,234", "\"decimal\""});
   check_refused("a;b\n1,5;2.5\n", {"1,5", "2.5", "\"decimal\""});
   check_refused("x\n1,5\n2,25\n", {"\"decimal\"", "\"skip_rows\""});
-  check_refused("1,2,9\n1,2\n1,2\n", {"line 1", "3 cells"});
+  check_refused("1,2,9\n1,2\n1,2\n", {"line 2 has 2 cells", "3 as line 1"});
+  const std::string short_rows = "day,a,b,c\n1,2,3,4\n" + repeated("2,3,4\n", 6);
+  for (const LoadOptions& options : {LoadOptions{}, LoadOptions{.column = "a"}, LoadOptions{.header = true},
+                                     LoadOptions{.skip_rows = 0, .header = true}})
+    check_refused(short_rows, {"line 3 has 3 cells, not 4"}, options);
+  check_refused("n,s,v\nal,x,1\n" + repeated("bo,2\n", 6), {"line 3 has 2 cells, not 3"});
+  for (const std::string start : {"a;b\n1;2\n", "a\tb\n1\t2\n", "a b\n1  2\n"})
+    check_refused(start + repeated("3\n", 6), {"line 3 has 1 cells, not 2"});
+  check_refused("a,b,c\n1,2,\n" + repeated("2,3\n", 6), {"line 3 has 2 cells, not 3"});
+  check_refused("a b\n1 2\n" + repeated("2 3 4\n", 6), {"line 3 has 3 cells, not 2"});
+  check_refused(repeated("1;2;3\n", 3) + repeated("2;3\n", 6), {"line 4 has 2 cells, not 3"});
   check_refused("1,2\n3,4\n5\n", {"line 3", "1 cells", "ragged"});
   check_refused("a,b\n1,x\n2,\"open\n3,y\n", {"line 3", "quote"});
   check_refused("a,b\n0,x\n1,\"Big\" Al\n2,\"y\"\n", {"line 3", "quote"});
@@ -140,6 +151,40 @@ TEST_CASE("the whole file has the last word, across pieces") {
         rows + rows / 10);
   check_error([&] { read(repeated("1,2\r\n", 2 * rows) + "1,x\r\n"); }, {"line 400001"});
 }
+
+TEST_CASE("short rows of labels never pass for the header") {
+  const Folder folder;
+  const auto path = folder.write("t.csv", "a,b,c\nx,y,z\n" + repeated("x,y\n", 6));
+  check_error([&] { load_categories(context(), {{path, {.header = true}}}); }, {"line 3 has 2 cells, not 3"});
+}
+
+TEST_CASE("a word among numbers is found behind any number of text columns") {
+  const std::string words = repeated("x,", 11000);
+  check_refused(words + "1\n" + words + "2\n" + words + "?\n", {"line 3", "column 11000", "'?'"});
+}
+
+// A sanitizer's own memory would count too.
+#if !defined(__SANITIZE_THREAD__) && !defined(__SANITIZE_ADDRESS__)
+TEST_CASE("a wide table takes a few times the memory of its items") {
+  const auto peak_bytes = [] {
+    std::ifstream status("/proc/self/status");
+    std::int64_t kilobytes = 0;
+    for (std::string word; status >> word && word != "VmHWM:";) continue;
+    status >> kilobytes;
+    return kilobytes << 10;
+  };
+  constexpr int width = 1000000;
+  const Folder folder;
+  folder.write("t.csv", repeated("1,", width - 1) + "2\n" + repeated("3,", width - 1) + "4\n");
+  const Context& on = context();
+  // This lowers the peak to what is in use now.
+  std::ofstream("/proc/self/clear_refs") << 5;
+  const std::int64_t before = peak_bytes();
+  const Array table = load(on, folder / "t.csv");
+  CHECK(peak_bytes() - before < 8 * table.size() * 8);
+  CHECK(to_json(table[{Slice{}, Slice{width - 2}}]) == "[[1.0, 2.0], [3.0, 4.0]]");
+}
+#endif
 
 TEST_CASE("categories share a dictionary in byte order") {
   const Folder folder;

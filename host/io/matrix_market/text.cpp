@@ -8,7 +8,7 @@
 
 #include "host/array/engine.hpp"
 #include "host/array/shape.hpp"
-#include "host/io/table/cells.hpp"
+#include "host/io/table/large_numbers.hpp"
 
 namespace tilecl::detail::matrix_market {
 namespace {
@@ -18,7 +18,7 @@ constexpr std::string_view spaces = " \t";
 }  // namespace
 
 Text::Text(const SharedFile& file, Engine& engine, const LoadOptions& options)
-    : file_(file), text_(*file, options.encoding) {
+    : engine_(engine), file_(file), text_(*file, options.encoding) {
   read_banner();
   read_size();
 
@@ -61,8 +61,9 @@ void Text::read_size() {
     refuse("{} declares a symmetry, but is not square", name());
   if (!is_sparse_) check_shape(name(), shape_);
   // A number takes two bytes, and may stand for two items; an entry takes at least four.
+  const std::int64_t unwritten = symmetry_ == Symmetry::skew ? shape_[0] : 0;
   if (is_sparse_ ? static_cast<std::uint64_t>(entries_) > file_->size() / 4
-                 : static_cast<std::uint64_t>(count_items(shape_)) > file_->size())
+                 : static_cast<std::uint64_t>(count_items(shape_) - unwritten) > file_->size())
     refuse("{} is truncated: {} bytes cannot hold {}", name(), file_->size(),
            is_sparse_ ? fmt::format("{} entries", entries_) : "the shape " + shape_text(shape_));
 }
@@ -127,6 +128,17 @@ void Text::read(DType dtype, std::byte* item) {
   if (cell == table::Cell::unfit) refuse_line(fmt::format("'{:.40}' is no {}", word, name_of(dtype)));
   if (cell != table::Cell::number && !(cell == table::Cell::missing && is_inexact(dtype)))
     refuse_line(fmt::format("'{:.40}' is not the number that belongs there", word));
+  if (is_inexact(dtype) && !has_told_of_loss_) tell_of_loss(word, table::real_part_at(item, dtype));
+}
+
+void Text::tell_of_loss(std::string_view word, double value) {
+  const std::optional<table::Need> need = table::need_of(word, {}, dtype_, value);
+  if (!need) return;
+  has_told_of_loss_ = true;
+  const bool has_remedy = field_ != "complex" && need != table::Need::text;
+  engine_.post_notice(
+      fmt::format("{}, line {}: {}{}", name(), line_number_, table::loss_text(word, dtype_, value),
+                  has_remedy ? fmt::format(R"(; "dtype": "{}" keeps it)", table::dtype_for(*need)) : ""));
 }
 
 }  // namespace tilecl::detail::matrix_market

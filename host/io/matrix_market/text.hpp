@@ -39,7 +39,9 @@ class Text {
   /// False at the end of the line, or of the file if words may go on in the next line.
   bool find_word();
   void read(DType dtype, std::byte* item);
+  void tell_of_loss(std::string_view word, double value);
 
+  Engine& engine_;
   SharedFile file_;
   table::TextFile text_;
   std::string piece_;
@@ -47,6 +49,7 @@ class Text {
   std::string_view line_;
   std::int64_t line_number_ = 0;
   bool stays_in_line_ = false;
+  bool has_told_of_loss_ = false;
 
   bool is_sparse_ = false;
   std::string field_;

@@ -46,33 +46,6 @@ bool take_thousands_mark(std::string_view& text, Notation notation) {
          take(text, "\u202F") || take(text, "'") || take(text, "\u2019");
 }
 
-/// A number as people write it, spelt as from_chars wants it; or nothing.
-std::optional<std::string> plainly_spelt(std::string_view text, Notation notation) {
-  std::string plain = take(text, "-") || take(text, "\u2212") ? "-" : "";
-  if (plain.empty()) take(text, "+");
-  if (is_among(text, {"inf", "infinity"})) return plain + "inf";
-
-  const std::string_view lead = take_digits(text);
-  plain += lead;
-  while (!lead.empty() && lead.size() <= 3 && lead[0] != '0' && take_thousands_mark(text, notation)) {
-    const std::string_view group = take_digits(text);
-    if (group.size() != 3) return std::nullopt;
-    plain += group;
-  }
-  if (take(text, {&notation.decimal, 1})) {
-    const std::string_view fraction = take_digits(text);
-    if (fraction.empty() && (lead.empty() || notation.decimal == ',')) return std::nullopt;
-    if (lead.empty()) plain += '0';
-    if (fraction.find_first_not_of('0') != std::string_view::npos) (plain += '.') += fraction;
-  } else if (lead.empty()) {
-    return std::nullopt;
-  }
-  // Fortran's exponent has a sign, unlike the seat 12D3.
-  const bool is_fortran = text.size() > 1 && (text[0] == 'D' || text[0] == 'd') && !is_digit(text[1]);
-  if (is_fortran || text.starts_with('e') || text.starts_with('E')) return (plain += 'e') += text.substr(1);
-  return text.empty() ? std::optional(plain) : std::nullopt;
-}
-
 template <class T>
 bool parse_all(std::string_view text, char decimal, T& value) {
   const char* end = text.data() + text.size();
@@ -88,11 +61,10 @@ bool parse_all(std::string_view text, char decimal, T& value) {
 
 template <class T>
 Cell read_whole_number(const std::string& plain, T& value) {
-  constexpr double exact_below = 0x1p53;
   if (parse_all(plain, '.', value)) return Cell::number;
   double real = 0;
   if (!parse_all(plain, '.', real)) return Cell::word;
-  if (real != std::trunc(real) || std::abs(real) >= exact_below ||
+  if (real != std::trunc(real) || std::abs(real) >= exact_below(DType::float64) ||
       !std::in_range<T>(static_cast<std::int64_t>(real)))
     return Cell::unfit;
   value = static_cast<T>(real);
@@ -181,15 +153,21 @@ const char* read_short_decimal(const char* at, const char* end, Real& value) {
 
 template <class Real>
 [[gnu::flatten]] std::size_t read_plain_reals(std::string_view text, char delimiter,
-                                              std::span<std::byte> items) {
+                                              std::span<std::byte> items, const OnLarge& on_large) {
+  const auto large = static_cast<Real>(exact_below(dtype_of<Real>()));
   const char* const end = text.data() + text.size();
   const char* at = text.data();
   for (std::size_t place = 0; place < items.size(); place += sizeof(Real)) {
     if (place > 0 && *at++ != delimiter) return 0;
     Real value = 0;
     const char* next = read_short_decimal(at, end, value);
-    if (next == nullptr) next = fast_float::from_chars(at, end, value).ptr;
-    if (std::exchange(at, next) == next || std::isnan(value)) return 0;
+    if (next == nullptr) {
+      next = fast_float::from_chars(at, end, value).ptr;
+      if (next == at || std::isnan(value)) return 0;
+      if (std::abs(value) >= large && (*next == delimiter || *next == '\n'))
+        on_large(place / sizeof(Real), {at, next}, value);
+    }
+    at = next;
     std::memcpy(&items[place], &value, sizeof value);
   }
   return *at == '\n' ? at + 1 - text.data() : 0;
@@ -197,9 +175,36 @@ template <class Real>
 
 }  // namespace
 
-std::size_t read_plain_line(std::string_view text, char delimiter, DType dtype, std::span<std::byte> items) {
-  if (dtype == DType::float64) return read_plain_reals<double>(text, delimiter, items);
-  return dtype == DType::float32 ? read_plain_reals<float>(text, delimiter, items) : 0;
+std::optional<std::string> plainly_spelt(std::string_view text, Notation notation) {
+  std::string plain = take(text, "-") || take(text, "\u2212") ? "-" : "";
+  if (plain.empty()) take(text, "+");
+  if (is_among(text, {"inf", "infinity"})) return plain + "inf";
+
+  const std::string_view lead = take_digits(text);
+  plain += lead;
+  while (!lead.empty() && lead.size() <= 3 && lead[0] != '0' && take_thousands_mark(text, notation)) {
+    const std::string_view group = take_digits(text);
+    if (group.size() != 3) return std::nullopt;
+    plain += group;
+  }
+  if (take(text, {&notation.decimal, 1})) {
+    const std::string_view fraction = take_digits(text);
+    if (fraction.empty() && (lead.empty() || notation.decimal == ',')) return std::nullopt;
+    if (lead.empty()) plain += '0';
+    if (fraction.find_first_not_of('0') != std::string_view::npos) (plain += '.') += fraction;
+  } else if (lead.empty()) {
+    return std::nullopt;
+  }
+  // Fortran's exponent has a sign, unlike the seat 12D3.
+  const bool is_fortran = text.size() > 1 && (text[0] == 'D' || text[0] == 'd') && !is_digit(text[1]);
+  if (is_fortran || text.starts_with('e') || text.starts_with('E')) return (plain += 'e') += text.substr(1);
+  return text.empty() ? std::optional(plain) : std::nullopt;
+}
+
+std::size_t read_plain_line(std::string_view text, char delimiter, DType dtype, std::span<std::byte> items,
+                            const OnLarge& on_large) {
+  if (dtype == DType::float64) return read_plain_reals<double>(text, delimiter, items, on_large);
+  return dtype == DType::float32 ? read_plain_reals<float>(text, delimiter, items, on_large) : 0;
 }
 
 CellReader reader_for(DType dtype) {

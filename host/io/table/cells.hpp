@@ -1,6 +1,9 @@
 #pragma once
 
+#include <functional>
+#include <optional>
 #include <span>
+#include <string>
 #include <string_view>
 #include <tilecl/dtype.hpp>
 
@@ -32,9 +35,21 @@ Cell read_cell(std::string_view text, Notation notation, T& value) {
   return reader_for(dtype_of<T>())(text, notation, reinterpret_cast<std::byte*>(&value));
 }
 
+/// A number as people write it, spelt as from_chars wants it; or nothing. A fraction of zeros is dropped.
+std::optional<std::string> plainly_spelt(std::string_view text, Notation notation);
+
+/// A floating-point or complex type holds every whole number of a smaller size.
+constexpr double exact_below(DType dtype) {
+  return dtype == DType::float32 || dtype == DType::complex64 ? 0x1p24 : 0x1p53;
+}
+
+/// Gets the numbers from that size on.
+using OnLarge = std::function<void(std::size_t column, std::string_view text, double value)>;
+
 /// The quick way through a first line that holds just numbers, with decimal points, to fill `items`. Returns
 /// its length, or 0 for any other line or a type that is not real. The text ends in \n.
-std::size_t read_plain_line(std::string_view text, char delimiter, DType dtype, std::span<std::byte> items);
+std::size_t read_plain_line(std::string_view text, char delimiter, DType dtype, std::span<std::byte> items,
+                            const OnLarge& on_large);
 
 /// Without spaces, tabs and no-break spaces at either end.
 std::string_view trimmed(std::string_view text);

@@ -3,6 +3,7 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <functional>
 
 #include "host/io/table/pass.hpp"
 #include "host/io/table/sample.hpp"
@@ -30,22 +31,24 @@ class Reader {
       });
 
     Table table = read_all();
-    if (settles_notation(table)) table = {}, table = read_all();
+    if (settles_notation(table)) read_again(table);
     if (picks_columns_ && pick([&](std::size_t column) { return is_wanted(table, column); }))
-      table = {}, table = read_all();
+      read_again(table);
     if (labels_ == nullptr) check_cells(table);
     give_notices(table);
 
     std::vector<std::string> names;
-    for (const std::size_t column : request_.columns)
-      names.push_back(layout().names.empty() ? "" : folded(layout().names[column]));
+    if (!layout().names.empty()) {
+      names.reserve(request_.columns.size());
+      for (const std::size_t column : request_.columns) names.push_back(folded(layout().names[column]));
+    }
     const std::int64_t width = options_.ragged ? 2 : std::ssize(request_.columns);
     return {file_.name(),
             {request_.dtype},
             options_.column ? Shape{table.rows} : Shape{table.rows, width},
             false,
             labels_ != nullptr ? labels_->recoded(table.items, options_.ragged ? 2 : 1) : table.items,
-            names};
+            std::move(names)};
   }
 
  private:
@@ -59,33 +62,40 @@ class Reader {
 
   Table read_all() const { return read_rows(file_, options_.encoding, request_, engine_, labels_); }
 
+  void read_again(Table& table) const {
+    table.items.reset();
+    table = read_all();
+  }
+
   /// Returns whether the choice has changed.
   template <class Test>
   bool pick(Test is_chosen) {
-    const std::vector<std::size_t> before = std::exchange(request_.columns, {});
-    request_.watched.clear();
+    const std::vector<std::size_t> before = std::exchange(request_.watched, {});
+    request_.columns.clear();
+    request_.columns.reserve(layout().width);
     for (std::size_t column = 0; column < layout().width; ++column)
-      (is_chosen(column) ? request_.columns : request_.watched).push_back(column);
-    return request_.columns != before;
+      (is_chosen(column) && !(column == 0 && layout().has_row_names) ? request_.columns : request_.watched)
+          .push_back(column);
+    return request_.watched != before;
   }
 
   /// What a delimiter at the end of each row leaves is no column.
   bool is_void(const Table& table, std::size_t column) const {
-    const Tally& tally = table.tallies[column];
     const bool is_nameless =
         layout().names.empty() ? column >= layout().least_width : layout().names[column].empty();
-    return is_nameless && tally.numbers + tally.words + tally.missing == 0;
+    return is_nameless && table.tallies.empty(column) == table.rows;
   }
 
   bool is_wanted(const Table& table, std::size_t column) const {
     return !is_void(table, column) &&
-           (labels_ != nullptr || is_numeric(table.tallies[column].numbers, table.tallies[column].words));
+           (labels_ != nullptr ||
+            is_numeric(table.tallies.numbers(column, table.rows), table.tallies.words(column)));
   }
 
   bool settles_notation(const Table& table) {
-    for (const Tally& tally : table.tallies) {
+    for (const auto& [column, word] : table.tallies.first_words()) {
       if (layout().notation.is_settled || labels_ != nullptr) return false;
-      const std::optional<Notation> shown = notation_shown(tally.first_word.text, layout().delimiter);
+      const std::optional<Notation> shown = notation_shown(word.text, layout().delimiter);
       if (!shown || *shown == layout().notation) continue;
       // One late cell must not turn the decimals before it into thousands.
       request_.layout.notation = {shown->decimal, shown->decimal == layout().notation.decimal};
@@ -100,16 +110,21 @@ class Reader {
            read_cell(word, {',', true}, value) == Cell::number;
   }
 
-  [[noreturn]] void refuse_word(const Tally& tally, const std::string& place) const {
-    const Finding& word = tally.first_word;
+  std::string place(std::size_t column) const {
+    return options_.ragged ? "" : ", column " + layout().title(column);
+  }
+
+  [[noreturn]] void refuse_word(const Table& table, std::size_t column) const {
+    const Finding& word = table.tallies.first_words().at(column);
     const std::string start =
-        fmt::format("{}, line {}{}: '{:.40}'", file_.name(), word.line, place, word.text);
+        fmt::format("{}, line {}{}: '{:.40}'", file_.name(), word.line, place(column), word.text);
     if (may_be_either(word.text))
       refuse(
           "{} has a mark that may be decimal or part thousands; give the input \"decimal\": \",\" or \".\", "
           "or mend it",
           start);
-    if (tally.numbers == 0) refuse("{} is no number; \"dtype\": \"category\" reads text", start);
+    if (table.tallies.numbers(column, table.rows) == 0)
+      refuse("{} is no number; \"dtype\": \"category\" reads text", start);
     if (word.line == layout().first_line)
       refuse("{} is no number; mend it or, if the data starts below it, give the input \"skip_rows\"", start);
     refuse("{} is no number; mend it{}", start,
@@ -117,44 +132,84 @@ class Reader {
   }
 
   void check_cells(const Table& table) const {
-    const auto place = [&](std::size_t column) {
-      return options_.ragged ? "" : ", column " + layout().title(column);
-    };
+    const std::map<std::size_t, Finding>& words = table.tallies.first_words();
     for (const std::size_t column : request_.watched) {
-      if (!layout().is_text[column] && may_be_either(table.tallies[column].first_word.text))
-        refuse_word(table.tallies[column], place(column));
+      if (!layout().is_text[column] && words.contains(column) && may_be_either(words.at(column).text))
+        refuse_word(table, column);
     }
-    for (const std::size_t column : options_.ragged ? std::vector<std::size_t>{0} : request_.columns) {
-      const Tally& tally = table.tallies[column];
-      if (tally.words > 0) refuse_word(tally, place(column));
-      if (tally.first_unfit.line != 0) {
-        refuse("{}, line {}{}: {} cannot hold {}; mend it, or use another \"dtype\"", file_.name(),
-               tally.first_unfit.line, place(column), name_of(request_.dtype),
-               tally.first_unfit.text.empty() ? "an empty cell"
-                                              : fmt::format("'{:.40}'", tally.first_unfit.text));
-      }
+    if (options_.ragged && !words.empty()) refuse_word(table, 0);
+    for (const std::size_t column : request_.columns) {
+      if (words.contains(column)) refuse_word(table, column);
+    }
+    if (table.unfit.line != 0) {
+      refuse("{}, line {}{}: {} cannot hold {}; mend it, or use another \"dtype\"", file_.name(),
+             table.unfit.line, place(table.unfit_column), name_of(request_.dtype),
+             table.unfit.text.empty() ? "an empty cell" : fmt::format("'{:.40}'", table.unfit.text));
     }
     if (picks_columns_ && request_.columns.empty()) {
-      const Finding& word = table.tallies[0].first_word;
+      const Finding word = words.empty() ? Finding{layout().first_line} : words.begin()->second;
       refuse(
-          "{} has no column of numbers (line {} starts with '{:.40}'); check \"delimiter\", or read text "
+          "{} has no column of numbers (line {} has '{:.40}'); check \"delimiter\", or read text "
           "with \"dtype\": \"category\"",
           file_.name(), word.line, word.text);
     }
   }
 
-  void give_notices(const Table& table) const {
+  template <class Test>
+  std::string titles_of(const std::vector<std::size_t>& columns, Test is_meant) const {
     constexpr std::size_t most_shown = 20;
-    for (const std::string& notice : layout().notices) engine_.notice(notice);
-    std::vector<std::string> left_out;
-    for (const std::size_t column : request_.watched) {
-      const Tally& tally = table.tallies[column];
-      if (tally.words > 0 && left_out.size() <= most_shown)
-        left_out.push_back(left_out.size() < most_shown ? layout().title(column) : "...");
+    std::vector<std::string> titles;
+    for (const std::size_t column : columns) {
+      if (titles.size() <= most_shown && is_meant(column))
+        titles.push_back(titles.size() < most_shown ? layout().title(column) : "...");
     }
-    if (!left_out.empty())
+    return fmt::format("{}", fmt::join(titles, ", "));
+  }
+
+  void give_notices(const Table& table) const {
+    for (const std::string& notice : layout().notices) engine_.notice(notice);
+    if (picks_columns_) tell_of_columns(table);
+    for (const std::string& notice : table.changed.notices(file_.name(), layout(), options_.ragged))
+      engine_.notice(notice);
+    tell_of_rows(table);
+  }
+
+  void tell_of_columns(const Table& table) const {
+    if (layout().has_row_names) {
       engine_.notice(
-          fmt::format("{}: text columns are left out: {}", file_.name(), fmt::join(left_out, ", ")));
+          fmt::format(R"({}: the first column is taken as row names, and is left out; it is 0 in "columns")",
+                      file_.name()));
+    } else if (layout().may_have_row_names) {
+      engine_.notice(
+          fmt::format("{}: the first column has no name and may hold row names or an index, but is read as "
+                      "data; [:, 1:] leaves it out",
+                      file_.name()));
+    }
+    const std::string left_out =
+        titles_of(request_.watched, [&](std::size_t column) { return table.tallies.words(column) > 0; });
+    if (!left_out.empty())
+      engine_.notice(fmt::format("{}: text columns are left out: {}", file_.name(), left_out));
+
+    const auto is_text = [&](std::size_t column) -> bool { return layout().is_text[column]; };
+    if (labels_ == nullptr || std::ranges::none_of(request_.columns, is_text)) return;
+    if (const std::string numeric = titles_of(request_.columns, std::not_fn(is_text)); !numeric.empty())
+      engine_.notice(
+          fmt::format(R"({}: columns of numbers are read as labels too: {}; choose with "columns")",
+                      file_.name(), numeric));
+  }
+
+  void tell_of_rows(const Table& table) const {
+    if (const std::int64_t line =
+            layout().empty_row_line != 0 ? layout().empty_row_line : table.empty_row_line;
+        line != 0)
+      engine_.notice(fmt::format(
+          "{}: line {} has only empty cells, and such rows are skipped; write NA in a cell to keep one",
+          file_.name(), line));
+    // A spreadsheet writes a single column's empty cell as a blank line.
+    if (table.blank_line != 0 && table.rows_above_blank < table.rows)
+      engine_.notice(
+          fmt::format("{}: line {} is blank, and such lines are skipped; write NA for a missing value",
+                      file_.name(), table.blank_line));
     if (table.hash_row.line != 0)
       engine_.notice(fmt::format("{}: line {} starts with # but has a row's cells, and is taken as {}",
                                  file_.name(), table.hash_row.line, table.hash_row.text));

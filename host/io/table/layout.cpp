@@ -40,14 +40,15 @@ class NotationVote {
  public:
   NotationVote(const std::string& file, char delimiter) : file_(file), delimiter_(delimiter) {}
 
-  void add(const std::string& cell, std::int64_t line) {
-    const std::optional<Notation> shown = notation_shown(cell, delimiter_);
+  void add(std::string_view cell, std::int64_t line) {
     const std::size_t mark = cell.find_first_of(".,");
+    if (mark == std::string_view::npos) return;
+    const std::optional<Notation> shown = notation_shown(cell, delimiter_);
     double value = 0;
     if (shown && !shown->is_settled) fallback_ = *shown;
     if (shown && shown->is_settled) {
       sure_.at(shown->decimal == ',' ? 1 : 0).add(cell, line);
-    } else if (mark != std::string::npos && read_cell(cell, {cell[mark]}, value) == Cell::number) {
+    } else if (read_cell(cell, {cell[mark]}, value) == Cell::number) {
       doubtful_.at(cell[mark] == ',' ? 1 : 0).add(cell, line);
     }
   }
@@ -78,7 +79,7 @@ class NotationVote {
     std::int64_t count = 0;
     std::string first;
 
-    void add(const std::string& cell, std::int64_t line) {
+    void add(std::string_view cell, std::int64_t line) {
       if (count++ == 0) first = fmt::format("'{:.40}' in line {}", cell, line);
     }
   };
@@ -94,7 +95,7 @@ class NotationVote {
 Notation notation_of(Survey& survey, const LoadOptions& options, const std::string& file) {
   if (options.decimal) return {*options.decimal, true};
   const std::vector<std::size_t> columns =
-      columns_in(options).empty() ? survey.numeric_columns : survey.layout.find(options, file);
+      columns_in(options).empty() ? std::move(survey.numeric_columns) : survey.layout.find(options, file);
   NotationVote vote(file, survey.layout.delimiter);
   for (const SampleRow& row : survey.data) {
     for (std::size_t at = 0; at < (options.ragged ? row.cells.size() : columns.size()); ++at) {
@@ -128,8 +129,13 @@ std::string Layout::title(std::size_t column) const {
 
 std::vector<std::size_t> Layout::find(const LoadOptions& options, const std::string& file) const {
   std::map<std::string, std::vector<std::size_t>> by_name;
-  for (std::size_t column = 0; column < names.size(); ++column)
-    by_name[folded(names[column])].push_back(column);
+  for (const Column& column : columns_in(options)) {
+    if (const auto* name = std::get_if<std::string>(&column)) by_name.try_emplace(folded(*name));
+  }
+  for (std::size_t column = 0; column < names.size() && !by_name.empty(); ++column) {
+    if (const auto wanted = by_name.find(folded(names[column])); wanted != by_name.end())
+      wanted->second.push_back(column);
+  }
 
   const auto count = static_cast<std::int64_t>(width);
   std::vector<std::size_t> indexes;
@@ -165,7 +171,7 @@ Layout layout_of(const InputFile& file, LoadOptions options, bool as_labels) {
 
   Survey survey = survey_of(file.name(), std::move(sample), head.first_line, options, as_labels);
   if (!as_labels) survey.layout.notation = notation_of(survey, options, file.name());
-  return survey.layout;
+  return std::move(survey.layout);
 }
 
 }  // namespace tilecl::detail::table

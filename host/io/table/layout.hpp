@@ -16,6 +16,9 @@ struct Layout {
   std::size_t least_width = 0;       ///< A row may leave out the empty columns at the end.
   std::vector<std::string> names{};  ///< One for each column, or none.
   std::vector<bool> is_text{};       ///< As far as the first rows tell.
+  bool has_row_names = false;        ///< In the first column, and they look like numbers.
+  bool may_have_row_names = false;
+  std::int64_t empty_row_line = 0;  ///< Of a row of empty cells that starts a table without a header.
   std::vector<std::string> notices{};
 
   /// "'name'", or the index.

@@ -78,7 +78,9 @@ class TableWriter {
     if (!options_.labels) return out_.add(item_text(item, dtype_, Style::text));
     const std::int64_t code = whole(item);
     if (code < 0 || code >= std::ssize(labels_))
-      refuse("{} is no code of the {} labels", item_text(item, dtype_, Style::text), labels_.size());
+      refuse(
+          R"({} is no code of the {} labels; "labels" turns every item into text, so write other numbers to an output of their own)",
+          item_text(item, dtype_, Style::text), labels_.size());
     out_.add(labels_[code]);
   }
 
@@ -127,7 +129,7 @@ class TableWriter {
 
 }  // namespace
 
-void check_table(const Saved& saved) {
+void check_table(const Saved& saved, const std::filesystem::path& path) {
   const Array& x = saved.items;
   const SaveOptions& options = saved.options;
   if (x.ndim() > 2)
@@ -142,6 +144,13 @@ void check_table(const Saved& saved) {
            shape_text(x.shape()), width_of(x));
   if ((options.labels || options.ragged) && kind_of(x.dtype()) == Kind::complex)
     refuse("codes and line indexes are not {}", name_of(x.dtype()));
+  // Codes are int32 until they are joined with other numbers.
+  if (options.labels && !options.ragged && width_of(x) > 1 &&
+      (x.dtype() != DType::int32 || width_of(x) > saved.code_columns)) {
+    engine_of(x)->notice(fmt::format(
+        R"({}: "labels" turns all {} columns into text; if one holds counts or other numbers, write it to an output of its own)",
+        path.string(), width_of(x)));
+  }
 }
 
 void write_table(const Saved& saved, const runtime::File& file) { TableWriter(saved, file).write(); }

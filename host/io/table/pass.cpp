@@ -19,13 +19,13 @@ class Pass {
         request_(request),
         engine_(engine),
         labels_(labels),
-        text_(open()) {}
+        text_(open()),
+        table_(request) {}
 
   /// Nothing if the room was too small.
   std::optional<Table> run(bool counts_first) {
     make_room(counts_first);
     ProgressReporter::Pass progress(engine_.progress(), static_cast<std::int64_t>(file_.size()));
-    table_.tallies.resize(request_.is_ragged ? 1 : request_.layout.width);
     while (std::optional<Work> work = take_work()) {
       progress.start_tile(work->piece->file_bytes);
       Parsed parsed = work->parsed.get();
@@ -78,7 +78,7 @@ class Pass {
   /// Each piece is parsed ahead, on the guess that it does not start within quotes.
   std::optional<Work> take_work() {
     const std::size_t most_ahead = std::clamp(std::thread::hardware_concurrency(), 1U, 16U) + 1;
-    while (ahead_.size() < most_ahead) {
+    while (ahead_.size() < most_ahead && bytes_ahead() < longest_row) {
       auto piece = std::make_unique<Piece>(text_.next());
       if (piece->lines == 0) break;
       const bool is_first = piece->first_line == request_.layout.first_line;
@@ -90,6 +90,13 @@ class Pass {
     Work work = std::move(ahead_.front());
     ahead_.pop_front();
     return work;
+  }
+
+  /// Pieces are as long as their rows.
+  std::size_t bytes_ahead() const {
+    std::size_t bytes = 0;
+    for (const Work& work : ahead_) bytes += work.piece->text.size();
+    return bytes;
   }
 
   /// Joins pieces until one ends outside quotes, after keeping the rows before the open one.
@@ -116,11 +123,7 @@ class Pass {
     if (store_ && !parsed.items.empty() && used_ + parsed.items.size() <= room_)
       store_->write(used_, parsed.items);
     used_ += parsed.items.size();
-    table_.rows += parsed.rows;
-    for (std::size_t column = 0; column < parsed.tallies.size(); ++column)
-      table_.tallies[column].add(parsed.tallies[column]);
-    if (table_.hash_row.line == 0) table_.hash_row = parsed.hash_row;
-    if (parsed.rows > 0) table_.last_row = parsed.last_row;
+    table_.add(parsed.found);
   }
 
   void share_codes(Parsed& parsed) const {
@@ -159,7 +162,6 @@ class Pass {
       }
       ++line_index_;
     }
-    parsed.rows = static_cast<std::int64_t>(at / bytes);
     parsed.items = std::move(pairs);
   }
 

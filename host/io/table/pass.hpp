@@ -5,12 +5,10 @@
 
 namespace tilecl::detail::table {
 
-struct Table {
+struct Table : Findings {
+  using Findings::Findings;
+
   std::shared_ptr<const runtime::Store> items{};  ///< None for a dry engine.
-  std::int64_t rows = 0;
-  std::vector<Tally> tallies{};
-  Finding last_row{};
-  Finding hash_row{};
 };
 
 /// Parses all the rows, on several threads. Call it under the engine's lock.

@@ -1,11 +1,8 @@
 #include "host/io/table/piece_parser.hpp"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 #include <boost/algorithm/string/predicate.hpp>
 #include <cstring>
-#include <numeric>
 
 #include "host/array/convert.hpp"
 
@@ -20,18 +17,15 @@ class PieceParser {
         rows_(piece, layout_.delimiter),
         read_(reader_for(request.dtype)),
         item_bytes_(size_of(request.dtype)),
-        has_nan_(is_inexact(request.dtype)) {
-    result_.tallies.resize(request.is_ragged ? 1 : layout_.width);
-    std::vector<std::size_t> all(layout_.width);
-    std::iota(all.begin(), all.end(), 0);
-    if (request.columns == all && !request.is_ragged && layout_.notation.decimal == '.')
-      plain_row_.resize(all.size() * item_bytes_);
+        has_nan_(is_inexact(request.dtype)),
+        result_{Findings(request)} {
     result_.items.reserve(std::min(piece.lines * request.columns.size(), piece.text.size()) * item_bytes_);
   }
 
   Parsed run() {
+    const bool may_be_plain = takes_rows_as_they_stand();
     while (result_.fault.line == 0) {
-      if (!plain_row_.empty()) take_plain_rows();
+      if (may_be_plain) take_plain_rows();
       if (!rows_.next()) break;
       if (rows_.text().starts_with('#') && passes_over_comment()) continue;
       request_.is_ragged ? take_line() : take_row();
@@ -42,18 +36,28 @@ class PieceParser {
   }
 
  private:
+  bool takes_rows_as_they_stand() const {
+    return !request_.is_ragged && kind_of(request_.dtype) == Kind::real && layout_.notation.decimal == '.' &&
+           request_.columns.size() == layout_.width &&
+           std::ranges::adjacent_find(request_.columns, std::greater_equal()) == request_.columns.end();
+  }
+
   void take_plain_rows() {
+    const OnLarge on_large = [this](std::size_t column, std::string_view text, double value) {
+      found_.changed.check(column, rows_.next_line(), text, layout_.notation, value);
+    };
+    const auto take = [&](std::string_view text) -> std::size_t {
+      // Making room for a long row would cost more than passing over a blank line or a comment.
+      if (text[0] == '\n' || text[0] == '#') return 0;
+      const std::span row(room_for(layout_.width), layout_.width * item_bytes_);
+      const std::size_t length = read_plain_line(text, layout_.delimiter, request_.dtype, row, on_large);
+      if (length == 0) result_.items.resize(result_.items.size() - row.size());
+      return length;
+    };
     std::int64_t count = 0;
-    while (rows_.offer_line([&](std::string_view text) {
-      return read_plain_line(text, layout_.delimiter, request_.dtype, plain_row_);
-    })) {
-      result_.items.insert(result_.items.end(), plain_row_.begin(), plain_row_.end());
-      ++count;
-    }
-    if (count == 0) return;
-    for (Tally& tally : result_.tallies) tally.numbers += count;
-    result_.rows += count;
-    result_.last_row = {};
+    while (rows_.offer_line(take)) ++count;
+    found_.rows += count;
+    if (count > 0) found_.last_row = {};
   }
 
   bool fits() const {
@@ -69,8 +73,8 @@ class PieceParser {
     const auto cells = static_cast<std::size_t>(std::ranges::count(rows_.text(), layout_.delimiter)) + 1;
     const bool may_be_row =
         layout_.is_text[0] && (rows_.is_comment() ? cells > 1 && cells == layout_.width : fits());
-    if (may_be_row && result_.hash_row.line == 0)
-      result_.hash_row = {rows_.line(), rows_.is_comment() ? "a comment" : "data"};
+    if (may_be_row && found_.hash_row.line == 0)
+      found_.hash_row = {rows_.line(), rows_.is_comment() ? "a comment" : "data"};
     return rows_.is_comment() || !may_be_row;
   }
 
@@ -78,21 +82,18 @@ class PieceParser {
     std::size_t length = 0;
     for (std::size_t cell = 0; cell < rows_.size(); ++cell) {
       if (rows_[cell].empty()) continue;
-      read(rows_[cell], result_.tallies[0], room_for(1));
+      read(rows_[cell], 0, room_for(1));
       ++length;
     }
     result_.lengths.push_back(length);
+    found_.rows += static_cast<std::int64_t>(length);
   }
 
   void take_row() {
     // In a single column, "" is how writers tell a missing cell from a blank line.
-    if (rows_.is_blank() && !(layout_.width == 1 && rows_.text() == "\"\"")) return;
+    if (rows_.is_blank() && !(layout_.width == 1 && rows_.text() == "\"\"")) return skip_row();
     if (!fits()) {
-      result_.fault = {
-          rows_.line(),
-          fmt::format("has {} cells, not {}; mend it, or check \"delimiter\", \"decimal\" and \"skip_rows\"; "
-                      "\"ragged\": true reads lines of any length",
-                      rows_.size(), layout_.width)};
+      result_.fault = {rows_.line(), wrong_width(rows_.size(), layout_.width)};
       return;
     }
     const auto cell = [&](std::size_t column) {
@@ -100,13 +101,22 @@ class PieceParser {
     };
     std::byte* item = room_for(request_.columns.size());
     for (const std::size_t column : request_.columns) {
-      read(cell(column), result_.tallies[column], item);
+      read(cell(column), column, item);
       item += item_bytes_;
     }
-    for (const std::size_t column : request_.watched) read(cell(column), result_.tallies[column], nullptr);
-    ++result_.rows;
-    result_.last_row =
+    for (const std::size_t column : request_.watched) read(cell(column), column, nullptr);
+    ++found_.rows;
+    found_.last_row =
         layout_.is_text[0] && may_be_footer() ? Finding{rows_.line(), std::string(cell(0))} : Finding{};
+  }
+
+  void skip_row() {
+    if (rows_.size() > 1) {
+      if (found_.empty_row_line == 0) found_.empty_row_line = rows_.line();
+    } else if (layout_.width == 1 && found_.blank_line == 0) {
+      found_.blank_line = rows_.line();
+      found_.rows_above_blank = found_.rows;
+    }
   }
 
   bool may_be_footer() const {
@@ -126,27 +136,30 @@ class PieceParser {
   }
 
   /// Without an item, it only counts.
-  void read(std::string_view text, Tally& tally, std::byte* item) {
-    if (request_.as_labels) return read_label(text, tally, item);
+  void read(std::string_view text, std::size_t column, std::byte* item) {
+    if (request_.as_labels) return read_label(text, column, item);
     const Cell cell = read_(text, layout_.notation, item != nullptr ? item : unused_.bytes.data());
-    if (cell != Cell::number) return count_other(cell, text, tally);
-    ++tally.numbers;
+    if (cell != Cell::number) return count_other(cell, text, column, item != nullptr);
+    if (item == nullptr || !has_nan_) return;
+    if (const double value = real_part_at(item, request_.dtype);
+        std::abs(value) >= exact_below(request_.dtype))
+      found_.changed.check(column, rows_.line(), text, layout_.notation, value);
   }
 
-  void read_label(std::string_view text, Tally& tally, std::byte* item) {
-    tally.words += text.empty() ? 0 : 1;
+  void read_label(std::string_view text, std::size_t column, std::byte* item) {
+    if (text.empty()) found_.tallies.add_empty(column);
     if (item == nullptr) return;
     const std::int32_t code = result_.labels.code_of(as_read(text));
     std::memcpy(item, &code, sizeof code);
   }
 
-  void count_other(Cell cell, std::string_view text, Tally& tally) const {
-    if (cell == Cell::unfit) ++tally.numbers;
-    if (cell == Cell::missing) ++tally.missing;
-    if (cell == Cell::word) {
-      if (tally.words++ == 0) tally.first_word = {rows_.line(), std::string(text)};
-    } else if (!has_nan_ && tally.first_unfit.line == 0) {
-      tally.first_unfit = {rows_.line(), std::string(text)};
+  void count_other(Cell cell, std::string_view text, std::size_t column, bool is_wanted) {
+    if (cell == Cell::word) return found_.tallies.add_word(column, rows_.line(), text, is_wanted);
+    if (cell == Cell::empty) found_.tallies.add_empty(column);
+    if (cell == Cell::missing) found_.tallies.add_missing(column);
+    if (is_wanted && !has_nan_ && found_.unfit.line == 0) {
+      found_.unfit = {rows_.line(), std::string(text)};
+      found_.unfit_column = column;
     }
   }
 
@@ -156,19 +169,22 @@ class PieceParser {
   CellReader read_;
   std::size_t item_bytes_;
   bool has_nan_;
-  std::vector<std::byte> plain_row_;  ///< Empty unless rows are taken whole and as they stand.
   Scalar unused_;
   Parsed result_;
+  Findings& found_ = result_.found;
 };
 
 }  // namespace
 
-void Tally::add(const Tally& later) {
-  numbers += later.numbers;
-  words += later.words;
-  missing += later.missing;
-  if (first_word.line == 0) first_word = later.first_word;
-  if (first_unfit.line == 0) first_unfit = later.first_unfit;
+void Findings::add(const Findings& later) {
+  tallies.add(later.tallies);
+  changed.add(later.changed);
+  if (unfit.line == 0) unfit = later.unfit, unfit_column = later.unfit_column;
+  if (later.rows > 0) last_row = later.last_row;
+  if (hash_row.line == 0) hash_row = later.hash_row;
+  if (empty_row_line == 0) empty_row_line = later.empty_row_line;
+  if (blank_line == 0) blank_line = later.blank_line, rows_above_blank = rows + later.rows_above_blank;
+  rows += later.rows;
 }
 
 Parsed parse_piece(const Piece& piece, const Request& request) { return PieceParser(piece, request).run(); }

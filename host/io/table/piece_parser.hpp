@@ -1,8 +1,10 @@
 #pragma once
 
 #include "host/io/table/labels.hpp"
+#include "host/io/table/large_numbers.hpp"
 #include "host/io/table/layout.hpp"
 #include "host/io/table/rows.hpp"
+#include "host/io/table/tallies.hpp"
 
 namespace tilecl::detail::table {
 
@@ -16,31 +18,31 @@ struct Request {
   std::vector<std::size_t> watched{};  ///< Only counted, in case the first rows have misled.
 };
 
-struct Finding {
-  std::int64_t line = 0;  ///< 0 if there is none.
-  std::string text{};
-};
+/// What some rows have shown, besides their items.
+struct Findings {
+  explicit Findings(const Request& request)
+      : tallies(request.is_ragged ? 1 : request.layout.width), changed(request.dtype) {}
 
-/// What the cells of one column have been.
-struct Tally {
-  std::int64_t numbers = 0;
-  std::int64_t words = 0;
-  std::int64_t missing = 0;
-  Finding first_word{};
-  Finding first_unfit{};  ///< Which an empty cell is too, for an integer type.
+  void add(const Findings& later);
 
-  void add(const Tally& later);
+  std::int64_t rows = 0;
+  Tallies tallies;
+  ChangedCells changed;
+  Finding unfit{};  ///< The first cell that the type cannot hold, as an integer type cannot an empty one.
+  std::size_t unfit_column = 0;
+  Finding last_row{};               ///< With its first cell, if that hints at totals or a footnote.
+  Finding hash_row{};               ///< The first that may be a comment or data, with what it was taken as.
+  std::int64_t empty_row_line = 0;  ///< Of the first row of several empty cells.
+  std::int64_t blank_line = 0;      ///< The first, in a table of one column.
+  std::int64_t rows_above_blank = 0;
 };
 
 struct Parsed {
+  Findings found;
   /// The items. Of ragged lines, only the fields.
   std::vector<std::byte> items{};
-  std::int64_t rows = 0;
   std::vector<std::size_t> lengths{};  ///< Of ragged lines.
-  std::vector<Tally> tallies{};
   Dictionary labels{};
-  Finding last_row{};  ///< With its first cell, if that hints at totals or a footnote.
-  Finding hash_row{};  ///< The first that may be a comment or data, with what it was taken as.
 
   // Parsing stops at either.
   std::int64_t open_quote_line = 0;

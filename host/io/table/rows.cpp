@@ -7,6 +7,12 @@
 
 namespace tilecl::detail::table {
 
+std::string wrong_width(std::size_t cells, std::size_t width, std::int64_t line_of_width) {
+  return fmt::format(
+      R"(has {} cells, not {}{}; mend it, or check "delimiter", "decimal" and "skip_rows"; "ragged": true reads lines of any length)",
+      cells, width, line_of_width > 0 ? fmt::format(" as line {} has", line_of_width) : "");
+}
+
 void check_delimiter(char delimiter) {
   if (std::isalnum(delimiter, std::locale::classic()) || static_cast<signed char>(delimiter) <= 0 ||
       std::string_view("\"\r\n.+-#").find(delimiter) != std::string_view::npos)

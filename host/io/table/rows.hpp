@@ -15,6 +15,9 @@ inline constexpr const char* bad_quote =
     "has a quote that is out of place or never closed; put the whole cell in quotes, and double those within "
     "it";
 
+/// What is wrong with a row of that many cells, as the end of a sentence about its line.
+std::string wrong_width(std::size_t cells, std::size_t width, std::int64_t line_of_width = 0);
+
 /// Refuses a character that cannot part cells.
 void check_delimiter(char delimiter);
 
@@ -37,6 +40,8 @@ class Rows {
     next_line_ += length > 0 ? 1 : 0;
     return length > 0;
   }
+  /// The line that is offered.
+  std::int64_t next_line() const { return next_line_; }
 
   enum class Fault { none, open_quote, stray_quote };
   Fault fault() const { return fault_; }

@@ -7,6 +7,7 @@
 
 #include "host/array/convert.hpp"
 #include "host/array/refuse.hpp"
+#include "host/io/foreign.hpp"
 #include "host/io/table/rows.hpp"
 
 namespace tilecl::detail::table {
@@ -23,6 +24,20 @@ Cell kind_of_cell(std::string_view text, const LoadOptions& options) {
   Cell kind = read(text, {options.decimal.value_or('.'), true}, item.bytes.data());
   if (kind == Cell::word && !options.decimal) kind = read(text, {',', true}, item.bytes.data());
   return kind == Cell::unfit ? Cell::number : kind;
+}
+
+void fill(SampleRow& row, const Rows& rows, const LoadOptions& options) {
+  auto text = std::make_unique<std::string>();
+  for (std::size_t at = 0; at < rows.size(); ++at) *text += rows[at];
+  row.cells.reserve(rows.size());
+  for (std::size_t at = 0, start = 0; at < rows.size(); start += rows[at++].size())
+    row.kinds.push_back(kind_of_cell(row.cells.emplace_back(text->data() + start, rows[at].size()), options));
+  row.line = rows.line();
+  row.next_line = row.line + 1 + std::ranges::count(*text, '\n');
+  row.text = std::move(text);
+  row.starts_with_hash = rows.text().starts_with('#');
+  row.starts_with_quote = rows.text().starts_with('"');
+  row.quotes_all = std::cmp_greater_equal(std::ranges::count(rows.text(), '"'), 2 * rows.size());
 }
 
 /// Rows with numbers count first, since titles have few, and then all that might not be comments.
@@ -67,15 +82,15 @@ struct Fit {
 };
 
 /// Numbers take the delimiter that leaves fewest words; labels a mark that parts most lines, or else spaces.
-Sample for_ragged_lines(const std::vector<Sample>& marked, const Sample& spaced, bool as_labels) {
-  const Sample* best = &spaced;
-  for (const Sample& sample : boost::adaptors::reverse(marked)) {
+Sample for_ragged_lines(std::vector<Sample> marked, Sample spaced, bool as_labels) {
+  Sample* best = &spaced;
+  for (Sample& sample : boost::adaptors::reverse(marked)) {
     const Fit fit(sample);
     const bool wins = as_labels ? fit.split_rows * (best == &spaced ? 2 : 1) >= Fit(*best).split_rows
                                 : fit.words <= Fit(*best).words;
     if (wins && fit.split_rows > 0) best = &sample;
   }
-  return *best;
+  return std::move(*best);
 }
 
 /// Text has spaces too, so they part cells only on good evidence.
@@ -96,8 +111,10 @@ bool spaces_win(const Sample& spaced, const Sample* marked, bool expects_marks, 
 
 void check_is_text(const InputFile& file, std::string_view text) {
   constexpr std::size_t start = 16;
-  if (text.substr(0, start).find('\0') != std::string_view::npos || text.starts_with("\xFF\xFE") ||
-      text.starts_with("\xFE\xFF")) {
+  const std::size_t first_zero = text.find('\0');
+  if (const auto format = first_zero != std::string_view::npos ? foreign_format(file) : std::nullopt)
+    refuse("{} is no table of text, but {}; {}", file.name(), format->title, format->remedy);
+  if (first_zero < start || text.starts_with("\xFF\xFE") || text.starts_with("\xFE\xFF")) {
     refuse(
         "{} is not UTF-8 text; if it is UTF-16, give the input \"encoding\": \"utf-16\", and if it holds raw "
         "values, "
@@ -151,13 +168,10 @@ Sample sample_of(const Piece& head, char delimiter, const LoadOptions& options) 
          cells < (sample.rows.size() < fewest_rows ? most_cells : enough_cells) && rows.next()) {
     if (rows.is_comment()) row.comment_above = rows.text();
     row.follows_blank |= rows.is_blank();
+    if (rows.is_blank() && rows.size() > 1 && sample.rows.empty() && sample.empty_row_line == 0)
+      sample.empty_row_line = rows.line();
     if (rows.is_blank()) continue;
-    row.next_line = (row.line = rows.line()) + 1;
-    row.starts_with_hash = rows.text().starts_with('#');
-    for (std::size_t at = 0; at < rows.size(); ++at) {
-      row.kinds.push_back(kind_of_cell(row.cells.emplace_back(rows[at]), options));
-      row.next_line += std::ranges::count(rows[at], '\n');
-    }
+    fill(row, rows, options);
     cells += rows.size();
     sample.rows.push_back(std::exchange(row, {}));
   }
@@ -178,7 +192,8 @@ Sample best_sample(const InputFile& file, const Piece& head, const LoadOptions& 
   const std::string ending = file.path().extension();
   const bool expects_marks = boost::iends_with(ending, "sv", std::locale::classic());
   if (options.ragged)
-    return for_ragged_lines(marked, sample_of(head, expects_marks && as_labels ? no_delimiter : ' ', options),
+    return for_ragged_lines(std::move(marked),
+                            sample_of(head, expects_marks && as_labels ? no_delimiter : ' ', options),
                             as_labels);
 
   std::erase_if(marked, [](const Sample& sample) { return sample.width < 2; });
@@ -188,7 +203,7 @@ Sample best_sample(const InputFile& file, const Piece& head, const LoadOptions& 
   });
   Sample spaced = sample_of(head, ' ', options);
   if (spaces_win(spaced, marked.empty() ? nullptr : &*best, expects_marks, options)) return spaced;
-  return marked.empty() ? sample_of(head, no_delimiter, options) : *best;
+  return marked.empty() ? sample_of(head, no_delimiter, options) : std::move(*best);
 }
 
 std::optional<Notation> notation_shown(std::string_view cell, char delimiter) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <memory>
 #include <tilecl/io.hpp>
 
 #include "host/io/table/cells.hpp"
@@ -15,9 +16,12 @@ inline bool is_numeric(std::int64_t numbers, std::int64_t words) { return 3 * nu
 struct SampleRow {
   std::int64_t line = 0;
   std::int64_t next_line = 0;  ///< After its last one.
-  std::vector<std::string> cells{};
-  std::vector<Cell> kinds{};  ///< With either decimal mark, unless one was given.
+  std::vector<std::string_view> cells{};
+  std::unique_ptr<const std::string> text{};  ///< Of all the cells, which take less memory so.
+  std::vector<Cell> kinds{};                  ///< With either decimal mark, unless one was given.
   bool starts_with_hash = false;
+  bool starts_with_quote = false;
+  bool quotes_all = false;
   bool follows_blank = false;
   std::string comment_above{};
 
@@ -32,6 +36,7 @@ struct Sample {
   std::vector<SampleRow> rows{};
   std::size_t width = 0;            ///< The most common one.
   std::int64_t bad_quote_line = 0;  ///< Where it ends early.
+  std::int64_t empty_row_line = 0;  ///< Of the first row of several empty cells, if that is above all others.
 };
 
 /// The start of the table, after `skip_rows` and a sep= line, whose delimiter goes into `options`.

@@ -8,21 +8,23 @@
 
 #include "host/array/refuse.hpp"
 #include "host/io/table/labels.hpp"
+#include "host/io/table/row_names.hpp"
+#include "host/io/table/rows.hpp"
 
 namespace tilecl::detail::table {
 namespace {
 
 /// The cell as a number of up to four bare digits, or -1.
-int small_number(const std::string& cell) {
+int small_number(std::string_view cell) {
   return cell.empty() || cell.size() > 4 || cell.find_first_not_of("0123456789") != std::string::npos
              ? -1
-             : std::stoi(cell);
+             : std::stoi(std::string(cell));
 }
 
-bool is_year(const std::string& cell) { return small_number(cell) >= 1800 && small_number(cell) <= 2100; }
+bool is_year(std::string_view cell) { return small_number(cell) >= 1800 && small_number(cell) <= 2100; }
 
-bool counts_from(std::span<const std::string> cells, int first) {
-  return std::ranges::all_of(cells, [&](const std::string& cell) { return small_number(cell) == first++; });
+bool counts_from(std::span<const std::string_view> cells, int first) {
+  return std::ranges::all_of(cells, [&](std::string_view cell) { return small_number(cell) == first++; });
 }
 
 class Surveyor {
@@ -33,6 +35,7 @@ class Surveyor {
         options_(options),
         as_labels_(as_labels),
         rows_(std::move(sample.rows)),
+        empty_row_line_(sample.empty_row_line),
         layout_{sample.delimiter, {}, first_line, sample.width} {}
 
   Survey run() {
@@ -106,6 +109,10 @@ class Surveyor {
     return std::ranges::find_if(rows_, test) - rows_.begin();
   }
 
+  std::span<const SampleRow> below(const SampleRow& row) const {
+    return {&row + 1, rows_.data() + rows_.size()};
+  }
+
   void find_header() {
     const auto is_full = [&](const SampleRow& row) {
       return fits(row) && row.used_width() >= layout_.least_width;
@@ -127,10 +134,39 @@ class Surveyor {
                 ? 0
                 : first_row([&](const SampleRow& row) { return !is_title(row); });
     if (data_ == rows_.size()) data_ = 0;
+    if (!fits(rows_[data_]) && keeps_width_above(data_)) refuse_change_of_width(data_ - 1);
+    if (follows_wider_rows()) refuse_change_of_width(data_ - 2);
     if (options_.header == true || (!options_.header && starts_with_names())) return take_header(data_);
     layout_.first_line = rows_[data_].line;
+    if (!fits(rows_[data_])) refuse_change_of_width(data_);
     if (data_ > 0) check_last_title();
-    take_names_from(rows_[data_].comment_above);
+    if (data_ == 0) layout_.empty_row_line = empty_row_line_;
+    if (take_names_from(rows_[data_].comment_above)) return;
+    const auto data = std::span(rows_).subspan(data_);
+    layout_.may_have_row_names = layout_.width > 1 && has_quoted_names(data) && is_numbered_from_one(data);
+  }
+
+  bool keeps_width_above(std::size_t row) const {
+    return row > 0 && row < rows_.size() && !rows_[row].follows_blank &&
+           rows_[row].cells.size() == rows_[row - 1].cells.size();
+  }
+
+  /// Two full rows of one width are the start of a table rather than titles. Words apart by spaces may be
+  /// either.
+  bool follows_wider_rows() const {
+    const auto is_wider = [&](std::size_t row) { return rows_[row].used_width() > layout_.width; };
+    return layout_.delimiter != ' ' && data_ > 1 && !rows_[data_].follows_blank &&
+           keeps_width_above(data_ - 1) && is_wider(data_ - 1) && is_wider(data_ - 2);
+  }
+
+  /// The first rows set a table's width, even if most rows have another.
+  void refuse_change_of_width(std::size_t first) const {
+    const SampleRow& model = rows_[first];
+    for (const SampleRow& row : below(model)) {
+      if (row.cells.size() != model.cells.size())
+        refuse("{}, line {} {}", file_, row.line,
+               wrong_width(row.cells.size(), model.cells.size(), model.line));
+    }
   }
 
   bool is_title(const SampleRow& row) const {
@@ -151,7 +187,7 @@ class Surveyor {
     const std::vector<std::string> wanted = wanted_names();
     for (std::size_t at = 0; !wanted.empty() && at <= last && at < rows_.size(); ++at) {
       std::set<std::string> cells;
-      for (const std::string& cell : rows_[at].cells) cells.insert(folded(as_read(cell)));
+      for (std::string_view cell : rows_[at].cells) cells.insert(folded(as_read(cell)));
       const auto is_there = [&](const std::string& name) { return cells.contains(name); };
       if (fits(rows_[at]) && std::ranges::all_of(wanted, is_there) && (at == last || !is_title(rows_[at])))
         return at;
@@ -195,9 +231,9 @@ class Surveyor {
   /// As R writes a header. Two later columns of text may instead be one whose cells hold the delimiter.
   bool lacks_only_row_names(const SampleRow& row) const {
     const SampleRow* const next = &row + 1;
-    if (row.cells.size() + 1 != layout_.width || row.count(Cell::word) != row.cells.size() ||
-        layout_.delimiter == ',')
-      return false;
+    if (row.cells.size() + 1 != layout_.width || row.count(Cell::word) != row.cells.size()) return false;
+    if (row.quotes_all && has_quoted_names(below(row)) && fits(*next) && !next->follows_blank) return true;
+    if (layout_.delimiter == ',' && !is_numbered_from_one(below(row))) return false;
     const bool may_be_cut = layout_.delimiter == ' ' && row.cells.size() > 1 &&
                             std::adjacent_find(layout_.is_text.begin() + 1, layout_.is_text.end(),
                                                std::logical_and()) != layout_.is_text.end();
@@ -215,6 +251,8 @@ class Surveyor {
       return false;
     }
     if (!fits(row)) return false;
+    if (row.quotes_all && row.cells.size() > 1 && row.cells[0].empty() && has_quoted_names(below(row)))
+      return true;
     const bool is_mixed = count_in_numeric(row, Cell::word) > 0;
     if ((is_mixed && !wanted_names().empty()) || heads_an_index(row)) return true;
     if (is_mixed)
@@ -246,12 +284,13 @@ class Surveyor {
   /// Years and column numbers look like data. They are refused if the rows below differ in kind, and else
   /// noticed.
   void check_numbered_names(const SampleRow& row, std::string_view remedy) {
-    std::vector<std::string> cells;
+    if (data_ + 1 == rows_.size()) return;
+    std::vector<std::string_view> cells;
     cells.reserve(numeric_.size());
     for (const std::size_t column : numeric_) cells.push_back(row.cells[column]);
-    if (data_ + 1 == rows_.size() || std::ranges::count(cells, -1, small_number) > 0) return;
+    if (std::ranges::count(cells, -1, small_number) > 0) return;
 
-    const auto has_fraction = [](const std::string& cell) {
+    const auto has_fraction = [](std::string_view cell) {
       return cell.find_first_of(".,") != std::string::npos;
     };
     const bool has_row_names = layout_.is_text[0];
@@ -282,11 +321,14 @@ class Surveyor {
           file_, title.line, rows_[data_].line, title.line);
     }
     if (layout_.delimiter != ' ' && title.used_width() > 1) {
+      if (keeps_width_above(data_)) refuse_change_of_width(data_ - 1);
       refuse(
           "{}, line {} has {} cells, but line {} has {}; if it is a title, give the input \"skip_rows\": {}",
           file_, rows_[data_].line, layout_.width, title.line, title.cells.size(), title.line);
     }
-    layout_.notices.push_back(fmt::format("{}: line {} is taken as a title", file_, title.line));
+    layout_.notices.push_back(
+        data_ > 1 ? fmt::format("{}: lines {} to {} are taken as titles", file_, rows_[0].line, title.line)
+                  : fmt::format("{}: line {} is taken as a title", file_, title.line));
   }
 
   bool are_all_whole() const {
@@ -299,8 +341,10 @@ class Surveyor {
 
   void take_header(std::size_t at) {
     const SampleRow& header = rows_[at];
+    if (!fits(header) && keeps_width_above(at + 1)) refuse_change_of_width(at);
     layout_.names.clear();
-    for (const std::string& cell : header.cells) layout_.names.emplace_back(as_read(cell));
+    layout_.names.reserve(layout_.width);
+    for (std::string_view cell : header.cells) layout_.names.emplace_back(as_read(cell));
     if (!fits(header) && header.cells.size() + 1 == layout_.width)
       layout_.names.insert(layout_.names.begin(), "");
     if (!fits(header) && layout_.names.size() != layout_.width) {
@@ -318,10 +362,44 @@ class Surveyor {
       ++data_;
     }
     layout_.first_line = rows_[data_ - 1].next_line;
+    find_row_names(header);
+    if (layout_.delimiter == no_delimiter && !numeric_.empty() && data_ < rows_.size())
+      check_is_one_column(header);
     // A header with gaps may be a title above years.
-    if (!options_.header && data_ < rows_.size() && fits(header) && fits(rows_[data_]) &&
-        count_in_numeric(header, Cell::empty) > 0)
+    if (!options_.header && !layout_.has_row_names && data_ < rows_.size() && fits(header) &&
+        fits(rows_[data_]) && count_in_numeric(header, Cell::empty) > 0)
       check_numbered_names(rows_[data_], R"("skip_rows" and "header")");
+  }
+
+  /// A table looks like a single column if most of its rows end after their first cell.
+  void check_is_one_column(const SampleRow& header) {
+    const SampleRow& first = rows_[data_];
+    for (const char mark : {'\t', ';', ',', '|', ' '}) {
+      const auto width_of = [&](const SampleRow& row) {
+        return sample_of({fmt::format("{}\n", row.cells[0])}, mark, options_).width;
+      };
+      const std::size_t width = width_of(header);
+      if (as_labels_ || width < 2 || first.starts_with_quote || width_of(first) != width) continue;
+      for (const SampleRow& row : below(first)) {
+        if (width_of(row) == width) continue;
+        if (first.kinds[0] == Cell::word)
+          refuse("{}, line {} {}", file_, row.line, wrong_width(width_of(row), width, header.line));
+        if (mark == ',' && !options_.decimal)
+          layout_.notices.push_back(fmt::format(
+              R"({}: the comma in line {} is taken as part of a number, as line {} has none; "decimal" or "delimiter" settles that)",
+              file_, first.line, row.line));
+        return;
+      }
+    }
+  }
+
+  /// Names that are words need no finding, as they are left out like any text.
+  void find_row_names(const SampleRow& header) {
+    if (layout_.width < 2 || layout_.is_text[0] || !layout_.names[0].empty() || layout_.names[1].empty())
+      return;
+    const std::span<const SampleRow> data = below(rows_[data_ - 1]);
+    layout_.has_row_names = has_quoted_names(data) || (!fits(header) && is_numbered_from_one(data));
+    layout_.may_have_row_names = starts_with_digits(data);
   }
 
   bool is_row_of_units(const SampleRow& row) const {
@@ -337,7 +415,7 @@ class Surveyor {
     if (comment.empty()) return false;
     const Sample names = sample_of({comment.substr(1) + '\n'}, layout_.delimiter, options_);
     if (names.width != layout_.width || names.rows[0].count(Cell::word) == 0) return false;
-    layout_.names = names.rows[0].cells;
+    layout_.names.assign(names.rows[0].cells.begin(), names.rows[0].cells.end());
     return true;
   }
 
@@ -345,6 +423,7 @@ class Surveyor {
   const LoadOptions& options_;
   bool as_labels_;
   std::vector<SampleRow> rows_;
+  std::int64_t empty_row_line_;
   Layout layout_;
   std::vector<std::size_t> numeric_;
   std::size_t data_ = 0;  ///< The first row of it.

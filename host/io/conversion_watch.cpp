@@ -1,0 +1,84 @@
+#include "host/io/conversion_watch.hpp"
+
+#include <bit>
+#include <cmath>
+#include <cstring>
+#include <limits>
+
+#include "host/io/item_text.hpp"
+
+namespace tilecl::detail {
+namespace {
+
+/// The numbers that a conversion to a type keeps, but for digits of a fraction.
+class KeptNumbers {
+ public:
+  explicit KeptNumbers(DType dtype) : is_real_(is_inexact(dtype)) {
+    const int digits = !is_real_ ? 8 * static_cast<int>(size_of(dtype)) - (is_unsigned(dtype) ? 0 : 1)
+                       : needs_fp64(dtype) ? std::numeric_limits<double>::digits
+                                           : std::numeric_limits<float>::digits;
+    most_ = UINT64_MAX >> (64 - digits);
+    most_negative_ = is_unsigned(dtype) ? 0 : most_ + 1;
+    end_ = std::ldexp(1.0, digits);
+  }
+
+  template <class T>
+  bool has_all() const {
+    if constexpr (std::is_integral_v<T>) {
+      return has(std::numeric_limits<T>::min()) && has(std::numeric_limits<T>::max());
+    } else {
+      return is_real_ && end_ >= std::ldexp(1.0, std::numeric_limits<T>::digits);
+    }
+  }
+
+  bool has(std::integral auto value) const {
+    const bool is_negative = std::cmp_less(value, 0);
+    const std::uint64_t size =
+        is_negative ? 0 - static_cast<std::uint64_t>(value) : static_cast<std::uint64_t>(value);
+    return size <= (is_negative ? most_negative_ : most_) ||
+           (is_real_ && size >> std::countr_zero(size) <= most_);
+  }
+
+  bool has(double value) const {
+    // From here on, so many doubles are whole by chance that none is taken for a count.
+    constexpr double measured = 0x1p42;
+    if (value < end_ && value >= -static_cast<double>(most_negative_)) return true;
+    if (!is_real_) return value < 0 && std::trunc(value) == -static_cast<double>(most_negative_);
+    if (std::abs(value) > std::numeric_limits<float>::max()) return std::isinf(value);
+    return std::abs(value) >= measured || value != std::trunc(value) || static_cast<float>(value) == value;
+  }
+
+ private:
+  bool is_real_;
+  std::uint64_t most_;
+  std::uint64_t most_negative_;
+  double end_;
+};
+
+}  // namespace
+
+void ConversionWatch::check(const std::string& file, std::span<const std::byte> items, DType own) {
+  if (has_told_ || dtype_ == DType::boolean) return;
+  const KeptNumbers kept(dtype_);
+  with_type(real_part(own), [&]<class T>(T value) {
+    if constexpr (std::is_arithmetic_v<T> && !std::is_same_v<T, bool>) {
+      if (kept.has_all<T>()) return;
+      for (std::size_t at = 0; at < items.size(); at += sizeof value) {
+        std::memcpy(&value, &items[at], sizeof value);
+        if (kept.has(value)) continue;
+        // Unlike float64, int64 is there on every device.
+        const bool is_count =
+            kind_of(own) == Kind::real && is_inexact(dtype_) && KeptNumbers(DType::int64).has(value);
+        return tell(file, item_text(value, Style::text), is_count ? DType::int64 : own);
+      }
+    }
+  });
+}
+
+void ConversionWatch::tell(const std::string& file, std::string_view number, DType keeper) {
+  if (has_told_.exchange(true)) return;
+  engine_.post_notice(fmt::format(R"({}: {} cannot hold {}; "dtype": "{}" keeps it)", file, name_of(dtype_),
+                                  number, name_of(keeper)));
+}
+
+}  // namespace tilecl::detail
