@@ -4,6 +4,7 @@
 #include <cmath>
 #include <cstring>
 #include <limits>
+#include <optional>
 
 #include "host/io/item_text.hpp"
 
@@ -55,30 +56,56 @@ class KeptNumbers {
   double end_;
 };
 
+/// The first of every `step`-th T from `first` on that fails the test.
+template <class T, class Test>
+std::optional<T> first_failing(std::span<const std::byte> items, std::size_t first, std::size_t step,
+                               Test test) {
+  T value{};
+  for (std::size_t at = first * sizeof value; at < items.size(); at += step * sizeof value) {
+    std::memcpy(&value, &items[at], sizeof value);
+    if (!test(value)) return value;
+  }
+  return std::nullopt;
+}
+
+struct Loss {
+  std::string number;
+  DType keeper;
+};
+
+/// A Part is an item, or a half of a complex one.
+template <class Part>
+std::optional<Loss> first_loss(std::span<const std::byte> items, DType own, DType dtype) {
+  if (kind_of(own) == Kind::complex && kind_of(dtype) != Kind::complex) {
+    if (const auto dropped = first_failing<Part>(items, 1, 2, [](Part part) { return part == 0; }))
+      return Loss{"the imaginary part " + item_text(*dropped, Style::text), own};
+  }
+  const KeptNumbers kept(dtype);
+  if (kept.has_all<Part>()) return std::nullopt;
+  const auto lost = first_failing<Part>(items, 0, 1, [&](Part part) { return kept.has(part); });
+  if (!lost) return std::nullopt;
+  // Unlike float64, int64 is there on every device.
+  const bool is_count =
+      kind_of(own) == Kind::real && is_inexact(dtype) && KeptNumbers(DType::int64).has(*lost);
+  return Loss{item_text(*lost, Style::text), is_count ? DType::int64 : own};
+}
+
+std::optional<Loss> loss_in(std::span<const std::byte> items, DType own, DType dtype) {
+  return with_type(real_part(own), [&]<class T>(T /*zero*/) -> std::optional<Loss> {
+    if constexpr (std::is_arithmetic_v<T> && !std::is_same_v<T, bool>)
+      return first_loss<T>(items, own, dtype);
+    return std::nullopt;
+  });
+}
+
 }  // namespace
 
 void ConversionWatch::check(const std::string& file, std::span<const std::byte> items, DType own) {
   if (has_told_ || dtype_ == DType::boolean) return;
-  const KeptNumbers kept(dtype_);
-  with_type(real_part(own), [&]<class T>(T value) {
-    if constexpr (std::is_arithmetic_v<T> && !std::is_same_v<T, bool>) {
-      if (kept.has_all<T>()) return;
-      for (std::size_t at = 0; at < items.size(); at += sizeof value) {
-        std::memcpy(&value, &items[at], sizeof value);
-        if (kept.has(value)) continue;
-        // Unlike float64, int64 is there on every device.
-        const bool is_count =
-            kind_of(own) == Kind::real && is_inexact(dtype_) && KeptNumbers(DType::int64).has(value);
-        return tell(file, item_text(value, Style::text), is_count ? DType::int64 : own);
-      }
-    }
-  });
-}
-
-void ConversionWatch::tell(const std::string& file, std::string_view number, DType keeper) {
-  if (has_told_.exchange(true)) return;
+  const std::optional<Loss> loss = loss_in(items, own, dtype_);
+  if (!loss || has_told_.exchange(true)) return;
   engine_.post_notice(fmt::format(R"({}: {} cannot hold {}; "dtype": "{}" keeps it)", file, name_of(dtype_),
-                                  number, name_of(keeper)));
+                                  loss->number, name_of(loss->keeper)));
 }
 
 }  // namespace tilecl::detail

@@ -8,9 +8,9 @@
 
 namespace tilecl::detail {
 
-/// Gives one notice if converting the items of a file or a stack rounds a whole number, or meets one beyond
-/// the type's range. Items are converted on demand, so the notice comes with the work that reads them. Any
-/// thread may use it.
+/// Gives one notice if converting the items of a file or a stack rounds a whole number, drops an imaginary
+/// part, or meets a number beyond the type's range. Items are converted on demand, so the notice comes with
+/// the work that reads them. Any thread may use it.
 class ConversionWatch {
  public:
   ConversionWatch(Engine& engine, DType dtype) : engine_(engine), dtype_(dtype) {}
@@ -21,8 +21,6 @@ class ConversionWatch {
   void check(const std::string& file, std::span<const std::byte> items, DType own);
 
  private:
-  void tell(const std::string& file, std::string_view number, DType keeper);
-
   Engine& engine_;
   DType dtype_;
   std::atomic<bool> has_told_ = false;

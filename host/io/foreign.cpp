@@ -37,6 +37,7 @@ const std::vector<KnownFormat>& known_formats() {
       {"a NetCDF-4 file, and so HDF5", call_it_h5, {".nc", ".nc4"}, {hdf5}},
       {"a MATLAB file", "save it with -v7.3, under a name that ends in .h5", {".mat"}, {"MATLAB 5.0"}},
       {"a MATLAB 7.3 file, and so HDF5", call_it_h5, {".mat"}, {"MATLAB 7.3"}},
+      {"an HDF5 file", call_it_h5, {".he5", ".hdf", ".mat", ".nxs"}, {hdf5}, 512},
       {"a WAV recording",
        "convert it to .npy, as with scipy.io.wavfile.read and numpy.save",
        {".wav"},
@@ -74,7 +75,7 @@ const std::vector<KnownFormat>& known_formats() {
 }  // namespace
 
 std::optional<Foreign> foreign_format(const InputFile& file) {
-  constexpr std::uint64_t head_bytes = 512;
+  constexpr std::uint64_t head_bytes = 1024;
   // Raw values would too often start with a shorter signature by chance.
   constexpr std::size_t telling_bytes = 4;
   std::string head(std::min(file.size(), head_bytes), '\0');

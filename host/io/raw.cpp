@@ -27,8 +27,9 @@ std::string check_is_raw(const InputFile& file, const LoadOptions& options) {
       options.offset > 0 || options.shape ? std::nullopt : foreign_format(file);
   if (!format || !format->fits_content) return {};
   if (format->fits_ending && size_of(*options.dtype) > 1)
-    refuse(R"({} is {}, not raw values; {}. An "offset" or a "shape" has it read as it lies)", file.name(),
-           format->title, format->remedy);
+    refuse(
+        R"({} is {}, not raw values; {}. An "offset" past its header, or a "shape", has it read as it lies)",
+        file.name(), format->title, format->remedy);
   return fmt::format("{} seems to be {}, but is read as raw values, header and all; to get its contents, {}",
                      file.name(), format->title, format->remedy);
 }

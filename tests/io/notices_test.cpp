@@ -145,6 +145,8 @@ TEST_CASE("numbers that a dtype changes") {
   convert(std::vector{0.5F, -128.5F, 127.5F}, DType::int8, {});
   convert(std::vector{0.5F, 128.0F}, DType::int8, {"int8", "128.0", "\"float32\""});
   convert(std::vector{-0.5F, -1.0F}, DType::uint8, {"-1.0"});
+  convert(std::vector{std::complex(1.0F, 0.0F)}, DType::float32, {});
+  convert(std::vector{std::complex(1.0F, 2.0F)}, DType::float32, {"imaginary part 2.0", "\"complex64\""});
   convert(std::vector{NAN}, DType::int32, {"nan"});
   convert(std::vector{-0x1p63F, 0x1p63F}, DType::int64, {"hold 9.2"});
   if (support::skips_without_fp64()) return;
@@ -174,6 +176,11 @@ TEST_CASE("labels that meet a column of numbers") {
   CHECK(folder.read("c.csv") == "al,cy\nbo,cy\n");
   run(one, R"j("y = int64(x)")j", "d.csv");
   on.check({});
+  run(two, R"j("y = bincount(reshape(x, -1)) - 1")j", "counts.csv");
+  on.check({"counts.csv", "a count for each label"});
+  run(two, R"j("y = arange(3)[::-1]")j", "order.csv");
+  CHECK(folder.read("order.csv") == "cy\nbo\nal\n");
+  on.check({});
   run(R"(, "ragged": true)", R"("y = x")", "ragged.csv");
   on.check({"ragged.csv", "2 columns"});
   run("", R"("y = x")", "e.csv");
@@ -196,6 +203,7 @@ TEST_CASE("other programs' formats are not taken for raw values") {
   refused("x.nc", hdf5, {"NetCDF-4", ".h5"});
   refused("x.nc", "CDF\1", {"classic NetCDF", "nccopy"}, {DType::float32});
   refused("x.out", hdf5, {"HDF5", ".h5"});
+  refused("x.mat", std::string(512, ' ') + hdf5, {"HDF5", ".h5"}, {DType::float32});
   refused("x.tif", "MM\0*"s, {"TIFF"});
   refused("x.jpg", "?", {"named as if", "JPEG"});
   refused("x.csv.gz", "\x1F\x8B\x08\0"s, {"gunzip"}, {DType::float32});

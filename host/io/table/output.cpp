@@ -24,8 +24,11 @@ class TableWriter {
         dtype_(items_.dtype() == DType::boolean ? DType::uint8 : items_.dtype()),
         delimiter_(1, options_.delimiter.value_or(
                           boost::iends_with(file.name(), ".tsv", std::locale::classic()) ? '\t' : ',')),
+        name_(file.name()),
         out_(file) {
     if (!options_.labels) return;
+    if (dtype_ != DType::int32 && width_of(items_) == 1 && items_.size() == std::ssize(*options_.labels))
+      is_unused_.assign(options_.labels->size(), true);
     labels_.reserve(options_.labels->size());
     for (const std::string& label : *options_.labels) labels_.push_back(quoted(table::as_written(label)));
   }
@@ -44,6 +47,11 @@ class TableWriter {
     });
     if (options_.ragged && items_.size() > 0) out_.add("\n");
     out_.flush();
+    if (std::ranges::count(is_unused_, true) > 0) {
+      engine_of(items_)->notice(fmt::format(
+          R"({} may hold a count for each label, but "labels" turns its numbers into text; if so, leave "labels" out)",
+          name_));
+    }
   }
 
  private:
@@ -81,6 +89,7 @@ class TableWriter {
       refuse(
           R"({} is no code of the {} labels; "labels" turns every item into text, so write other numbers to an output of their own)",
           item_text(item, dtype_, Style::text), labels_.size());
+    if (!is_unused_.empty()) is_unused_[code] = false;
     out_.add(labels_[code]);
   }
 
@@ -121,8 +130,11 @@ class TableWriter {
   const SaveOptions& options_;
   DType dtype_;
   std::string delimiter_;
+  std::string name_;
   Appender out_;
   std::vector<std::string> labels_;
+  /// For a column with one item for each label. Unless it orders them all, it is likely to count them.
+  std::vector<bool> is_unused_;
   std::int64_t line_ = 0;
   bool has_started_ = false;
 };
