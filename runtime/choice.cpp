@@ -4,8 +4,10 @@
 
 #include <algorithm>
 #include <boost/algorithm/string/predicate.hpp>
+#include <set>
 #include <tuple>
 
+#include "runtime/cards.hpp"
 #include "runtime/error.hpp"
 #include "runtime/text.hpp"
 
@@ -15,9 +17,10 @@ namespace {
 auto kind_of(const Description& device) {
   return std::pair(device.type == DeviceType::gpu, !device.shares_host_memory);
 }
-auto strength(const Description& device) { return std::pair(kind_of(device), device.cycles_per_second()); }
+auto strength(const Card& card) { return std::pair(kind_of(card[0]), card[0].cycles_per_second()); }
 
 bool matches(const Description& device, const std::string& word) {
+  if (word.empty() || word == "all") return true;
   if (word == "gpu") return device.type == DeviceType::gpu;
   if (word == "cpu") return device.type == DeviceType::cpu;
   if (word == std::to_string(device.index)) return true;
@@ -29,20 +32,61 @@ bool matches(const Description& device, const std::string& word) {
                           std::locale::classic());
 }
 
-[[noreturn]] void refuse_choice(const std::vector<Description>& devices, const std::string& word) {
+void check_fits(const std::vector<Description>& devices, const std::string& word) {
   std::vector<std::string> names;
-  names.reserve(devices.size());
-  for (const Description& device : devices) names.push_back(fmt::format("{}: {}", device.index, device.name));
+  std::vector<std::string> defects;
+  for (const Description& device : devices) {
+    if (device.defect.empty() && matches(device, word)) return;
+    if (device.defect.empty()) names.push_back(fmt::format("{}: {}", device.index, device.name));
+    if (matches(device, word)) defects.push_back(left_out_text(device));
+  }
+  if (!defects.empty()) {
+    fail(Blame::machine, "{}. {}sk 'tilecl doctor' for a remedy", fmt::join(defects, "; "),
+         names.empty() ? "A" : fmt::format("Choose one of {}, or a", fmt::join(names, ", ")));
+  }
   fail(word == "gpu" || word == "cpu" ? Blame::machine : Blame::request,
        "no OpenCL device matches '{}'; choose one of {}{}", word, fmt::join(names, ", "),
        word == "gpu" ? ", or ask 'tilecl doctor' why" : "");
 }
 
-std::vector<Description> matching(const std::vector<Description>& devices, const std::string& word) {
-  std::vector<Description> fitting = devices;
-  std::erase_if(fitting, [&](const Description& device) { return !matches(device, word); });
-  if (fitting.empty()) refuse_choice(devices, word);
-  return fitting;
+/// The card under the best of its drivers that fit the word, or null.
+const Description* fitting(const Card& card, const std::string& word) {
+  const auto found =
+      std::ranges::find_if(card, [&](const Description& device) { return matches(device, word); });
+  return found == card.end() ? nullptr : &*found;
+}
+
+std::vector<Description> matching(const std::vector<Card>& cards, const std::string& word) {
+  std::vector<Description> devices;
+  for (const Card& card : cards) {
+    if (const Description* device = fitting(card, word)) devices.push_back(*device);
+  }
+  return devices;
+}
+
+/// A repeated word, as in "gpu,gpu", takes the next card that fits. Only an index takes a card once more.
+std::vector<Description> one_for_each(const std::vector<Card>& cards, const std::vector<std::string>& words) {
+  std::vector<Card> taken(cards.size());
+  for (const std::string& word : words) {
+    for (std::size_t at = 0; at < cards.size(); ++at) {
+      const Description* device = fitting(cards[at], word);
+      if (device == nullptr || (!taken[at].empty() && word != std::to_string(device->index))) continue;
+      if (std::ranges::count(taken[at], device->index, &Description::index) == 0)
+        taken[at].push_back(*device);
+      break;
+    }
+  }
+  std::vector<Description> chosen;
+  for (const Card& card : taken) chosen.insert(chosen.end(), card.begin(), card.end());
+  return chosen;
+}
+
+bool are_all_alike(const std::vector<Description>& devices) {
+  std::set<std::tuple<std::string, std::string, std::string>> kinds;
+  for (const Description& device : devices) {
+    if (device.defect.empty()) kinds.emplace(device.platform, device.driver, device.name);
+  }
+  return kinds.size() == 1;
 }
 
 /// One of those that are of the first one's kind.
@@ -52,30 +96,75 @@ Description in_turn(const std::vector<Description>& sorted, std::size_t turn) {
 
 }  // namespace
 
-std::vector<Description> choose(std::vector<Description> devices, std::string_view setting,
+std::vector<Description> choose(const std::vector<Description>& devices, std::string_view setting,
                                 std::size_t turn) {
-  std::ranges::stable_sort(devices, std::greater{}, strength);
-  const std::vector<std::string> words = setting_items(setting);
-  if (words.empty()) return {in_turn(devices, turn)};
-  if (words.size() == 1 && words[0] != "all") return {in_turn(matching(devices, words[0]), turn)};
-
-  std::vector<bool> taken(devices.size());
+  std::vector<Card> cards = cards_of(devices);
+  std::ranges::stable_sort(cards, std::greater{}, strength);
+  std::vector<std::string> words = setting_items(setting);
+  if (words.empty()) words.emplace_back();
   for (const std::string& word : words) {
-    if (word == "all") return devices;
-    const auto fits = [&](const Description& device) { return matches(device, word); };
-    if (std::ranges::none_of(devices, fits)) refuse_choice(devices, word);
-    // A repeated word, as in "gpu,gpu", takes the next device that fits.
-    for (std::size_t at = 0; at < devices.size(); ++at) {
-      if (taken[at] || !fits(devices[at])) continue;
-      taken[at] = true;
-      break;
+    check_fits(devices, word);
+    if (word == "all") return matching(cards, word);
+  }
+  if (words.size() == 1) return {in_turn(matching(cards, words[0]), turn)};
+  return one_for_each(cards, words);
+}
+
+std::vector<Description> choose_working(std::vector<Description>& devices, std::string_view setting,
+                                        std::size_t turn, const DeviceTrial& trial, const Notify& notify) {
+  if (are_all_alike(devices)) return choose(devices, setting, turn);
+  std::vector<std::string> failures;
+  while (true) {
+    std::vector<Description> chosen = choose(devices, setting, turn);
+    const std::size_t earlier = failures.size();
+    for (const Description& device : chosen) {
+      Description& known = *std::ranges::find(devices, device.index, &Description::index);
+      known.defect = trial(device);
+      if (!known.defect.empty()) failures.push_back(left_out_text(known));
+    }
+    if (failures.size() > earlier) continue;
+    // Had the choice failed, its error would have named them.
+    std::ranges::for_each(failures, notify);
+    return chosen;
+  }
+}
+
+void try_all(std::vector<Description>& devices, const DeviceTrial& trial) {
+  if (are_all_alike(devices)) return;
+  for (Description& device : devices) {
+    if (device.defect.empty()) device.defect = trial(device);
+  }
+}
+
+std::vector<Description> listed(const std::vector<Description>& devices, std::string_view setting,
+                                const Notify& notify) {
+  for (const Description& device : devices) {
+    if (!device.defect.empty()) notify(left_out_text(device));
+  }
+  const std::vector<std::string> words = setting_items(setting);
+  std::vector<Description> shown;
+  for (const Card& card : cards_of(devices)) {
+    const auto is_named = [&](const Description& device) {
+      return std::ranges::any_of(words,
+                                 [&](const std::string& word) { return fitting(card, word) == &device; });
+    };
+    const bool has_named = std::ranges::any_of(card, is_named);
+    for (const Description& device : card) {
+      if (has_named ? is_named(device) : &device == card.data()) {
+        shown.push_back(device);
+      } else {
+        notify(fmt::format("the card {} is listed once; under {} it is device {}", device.name,
+                           device.platform, device.index));
+      }
     }
   }
-  std::vector<Description> chosen;
-  for (std::size_t at = 0; at < devices.size(); ++at) {
-    if (taken[at]) chosen.push_back(devices[at]);
-  }
-  return chosen;
+  std::ranges::sort(shown, {}, &Description::index);
+  return shown;
+}
+
+std::string left_out_text(const Description& device) {
+  return fmt::format("device {}, {} under {}, is left out: {}", device.index, device.name, device.platform,
+                     device.defect);
 }
 
 }  // namespace tilecl::runtime

@@ -42,7 +42,7 @@ const std::vector<VendorFacts> vendor_facts{
      {"libamdocl64.so", "/opt/rocm/lib/libamdocl64.so"},
      {"amdocl", "Rusticl"},
      {"dri/renderD"},
-     "ROCm's OpenCL runtime, or mesa-opencl-icd",
+     "ROCm's OpenCL runtime (rocm-opencl-icd, or rocm-opencl-runtime from AMD's repository)",
      "--device /dev/dri --device /dev/kfd",
      "ROCR_VISIBLE_DEVICES (Mesa needs RUSTICL_ENABLE=radeonsi)"},
     {Vendor::intel,
@@ -171,6 +171,14 @@ class VendorCheck {
   path registry_;
 };
 
+std::string remedy_for(const Description& unusable, const VendorFacts& facts) {
+  if (unusable.has_own_driver()) return fmt::format("Install {} again", facts.packages);
+  // Whoever has Clover has rusticl too, which shows no card unless it is told to.
+  const bool has_rusticl = unusable.platform == "Clover" && facts.vendor == Vendor::amd;
+  return fmt::format("Install {}{}", facts.packages,
+                     has_rusticl ? ", or try Mesa's rusticl with RUSTICL_ENABLE=radeonsi" : "");
+}
+
 }  // namespace
 
 std::vector<Diagnosis> diagnose(const std::vector<Description>& visible, const path& root) {
@@ -179,9 +187,16 @@ std::vector<Diagnosis> diagnose(const std::vector<Description>& visible, const p
     const auto is_own_gpu = [&](const Description& device) {
       return device.vendor == facts.vendor && device.type == DeviceType::gpu;
     };
-    if (std::ranges::any_of(visible, is_own_gpu)) continue;
+    const auto is_usable = [&](const Description& device) {
+      return is_own_gpu(device) && device.defect.empty();
+    };
+    if (std::ranges::any_of(visible, is_usable)) continue;
     const VendorCheck check(facts, root);
-    if (check.has_card()) {
+    if (const auto card = std::ranges::find_if(visible, is_own_gpu); card != visible.end()) {
+      found.push_back({fmt::format("an {} GPU is present but unusable under {}. {}", facts.name,
+                                   card->platform, remedy_for(*card, facts)),
+                       true});
+    } else if (check.has_card()) {
       found.push_back(
           {fmt::format("an {} GPU is present but invisible: {}", facts.name, check.cause()), true});
     } else if (const std::string cause = check.unregistered(); !cause.empty()) {

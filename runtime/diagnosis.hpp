@@ -13,8 +13,8 @@ struct Diagnosis {
   bool has_card;     ///< Otherwise only a driver hints at one.
 };
 
-/// One for each vendor that seems to have a GPU here, but none among `visible`. `root` holds sys, dev and
-/// etc.
+/// One for each vendor that seems to have a GPU here, but no usable one among `visible`. `root` holds sys,
+/// dev and etc.
 std::vector<Diagnosis> diagnose(const std::vector<Description>& visible,
                                 const std::filesystem::path& root = "/");
 

@@ -7,6 +7,7 @@
 #include <mutex>
 #include <sstream>
 
+#include "runtime/choice.hpp"
 #include "runtime/diagnosis.hpp"
 #include "runtime/error.hpp"
 #include "runtime/machine.hpp"
@@ -34,11 +35,38 @@ bool offers(const cl::Device& device, std::string_view extension) {
 }
 
 std::vector<std::int64_t> sub_group_widths(const Description& found, const cl::Device& device) {
-  if (found.platform == "AMD Accelerated Parallel Processing" && found.type == DeviceType::gpu) return {32};
+  if (found.is_on_rocm()) return {32};
   if (!offers(device, "cl_intel_subgroups") || !offers(device, "cl_intel_required_subgroup_size")) return {};
   std::vector<std::size_t> widths;
   device.getInfo(CL_DEVICE_SUB_GROUP_SIZES_INTEL, &widths);
   return {widths.begin(), widths.end()};
+}
+
+/// Nothing if the driver does not know that property of an extension.
+template <class T>
+std::optional<T> extension_info(const cl::Device& device, cl_device_info name) {
+  T value{};
+  if (clGetDeviceInfo(device(), name, sizeof value, &value, nullptr) != CL_SUCCESS) return std::nullopt;
+  return value;
+}
+
+std::optional<BusAddress> bus_address(const Description& found, const cl::Device& device) {
+  if (offers(device, "cl_khr_pci_bus_info")) {
+    if (const auto place = extension_info<cl_device_pci_bus_info_khr>(device, CL_DEVICE_PCI_BUS_INFO_KHR))
+      return BusAddress{place->pci_domain, place->pci_bus, place->pci_device, place->pci_function};
+  }
+  if (!found.is_on_rocm()) return std::nullopt;
+  const auto place = extension_info<cl_device_topology_amd>(device, CL_DEVICE_TOPOLOGY_AMD);
+  if (!place || place->raw.type != CL_DEVICE_TOPOLOGY_TYPE_PCIE_AMD) return std::nullopt;
+  return BusAddress{std::nullopt, static_cast<cl_uchar>(place->pcie.bus),
+                    static_cast<cl_uchar>(place->pcie.device), static_cast<cl_uchar>(place->pcie.function)};
+}
+
+std::uint64_t largest_group(const Description& found, const cl::Device& device) {
+  const std::size_t reported = device.getInfo<CL_DEVICE_MAX_WORK_GROUP_SIZE>();
+  // ROCm reports the size that it prefers.
+  if (!found.is_on_rocm()) return reported;
+  return extension_info<std::size_t>(device, CL_DEVICE_MAX_WORK_GROUP_SIZE_AMD).value_or(reported);
 }
 
 Description describe(const cl::Platform& platform, const cl::Device& device) {
@@ -63,18 +91,22 @@ Description describe(const cl::Platform& platform, const cl::Device& device) {
   found.constant_bytes = device.getInfo<CL_DEVICE_MAX_CONSTANT_BUFFER_SIZE>();
   found.limits.alloc = device.getInfo<CL_DEVICE_MAX_MEM_ALLOC_SIZE>();
   found.limits.memory = device.getInfo<CL_DEVICE_GLOBAL_MEM_SIZE>();
-  found.limits.group = std::min(device.getInfo<CL_DEVICE_MAX_WORK_GROUP_SIZE>(), found.axis_items[0]);
+  found.limits.group = std::min(largest_group(found, device), found.axis_items[0]);
   found.limits.local = device.getInfo<CL_DEVICE_LOCAL_MEM_SIZE>();
   found.limits.fp64 = offers(device, "cl_khr_fp64");
   // Drivers know nothing of a container's limit, and arrays on the host need their share too.
   if (found.shares_host_memory) found.limits.memory = std::min(found.limits.memory, machine_memory() / 3 * 2);
   found.limits = usable_limits(found);
   found.handle = device();
+  found.address = bus_address(found, device);
+  found.defect = language_defect(device.getInfo<CL_DEVICE_OPENCL_C_VERSION>());
   return found;
 }
 
-void add_device(Discovery& found, const cl::Platform& platform, const cl::Device& device) {
+void add_device(Discovery& found, const cl::Platform& platform, std::size_t number,
+                const cl::Device& device) {
   Description description = describe(platform, device);
+  description.platform_number = number;
   if (device.getInfo<CL_DEVICE_AVAILABLE>() == CL_FALSE ||
       device.getInfo<CL_DEVICE_COMPILER_AVAILABLE>() == CL_FALSE) {
     found.problems.push_back(
@@ -113,11 +145,12 @@ Discovery discover() {
             [&] { platform.getDevices(CL_DEVICE_TYPE_ALL, &devices); });
     for (const cl::Device& device : devices) {
       attempt(found, fmt::format("a device of OpenCL platform {} is left out", number),
-              [&] { add_device(found, platform, device); });
+              [&] { add_device(found, platform, number, device); });
     }
   }
-  if (found.devices.empty()) {
-    for (const Diagnosis& diagnosis : diagnose({})) found.problems.push_back(diagnosis.text);
+  if (std::ranges::none_of(found.devices, &std::string::empty, &Description::defect)) {
+    for (const Description& device : found.devices) found.problems.push_back(left_out_text(device));
+    for (const Diagnosis& diagnosis : diagnose(found.devices)) found.problems.push_back(diagnosis.text);
     fail(Blame::machine,
          "no OpenCL device was found{}{}. Install your GPU's OpenCL driver, or pocl-opencl-icd to run on "
          "the CPU",
@@ -135,6 +168,8 @@ Description describe_queue(void* queue, bool has_to_profile) {
     fail(Blame::request, "a trace needs a queue with CL_QUEUE_PROFILING_ENABLE");
   const cl::Device device = adopted.getInfo<CL_QUEUE_DEVICE>();
   Description found = describe(cl::Platform(device.getInfo<CL_DEVICE_PLATFORM>()), device);
+  if (!found.defect.empty())
+    fail(Blame::machine, "the queue's device {} is unusable: {}", found.name, found.defect);
   found.adopted_queue = queue;
   return found;
 }

@@ -8,11 +8,11 @@
 namespace tilecl::runtime {
 
 struct Discovery {
-  std::vector<Description> devices;
-  std::vector<std::string> problems;  ///< One for each platform or device that had to be left out.
+  std::vector<Description> devices;   ///< Those with a defect too, and a card once for each of its drivers.
+  std::vector<std::string> problems;  ///< One for each platform or device that does not answer.
 };
 
-/// The usable devices of all platforms. Finding none is an error.
+/// The devices of all platforms. Finding no usable one is an error.
 Discovery discover();
 
 /// The device of a program's own cl_command_queue.

@@ -7,6 +7,7 @@
 #include "runtime/process.hpp"
 #include "runtime/quirks.hpp"
 #include "runtime/sources.hpp"
+#include "runtime/trial_build.hpp"
 
 namespace tilecl::runtime {
 namespace {
@@ -70,7 +71,27 @@ Signatures signatures_in(const std::string& text) {
   return signatures;
 }
 
+bool is_refusal(cl_int status) {
+  // NVIDIA blames the binary for what its assembler refuses, such as too much local memory.
+  return status == CL_BUILD_PROGRAM_FAILURE || status == CL_INVALID_BUILD_OPTIONS ||
+         status == CL_INVALID_BINARY;
+}
+
 }  // namespace
+
+Build build_source(const cl::Context& context, const cl::Device& device, const std::string& source,
+                   const std::string& options) {
+  constexpr int most_attempts = 4;
+  const Compilation compilation;
+  Build build;
+  for (int attempt = 0; attempt < most_attempts; ++attempt) {
+    build.program = cl::Program(context, source);
+    build.status = clBuildProgram(build.program(), 1, &device(), options.c_str(), nullptr, nullptr);
+    build.log = is_refusal(build.status) ? build.program.getBuildInfo<CL_PROGRAM_BUILD_LOG>(device) : "";
+    if (build.status != CL_BUILD_PROGRAM_FAILURE || !is_passing_failure(build.log)) break;
+  }
+  return build;
+}
 
 Kernel& Programs::kernel(const std::string& key, const std::function<KernelSource()>& generate) {
   if (const auto known = kernels_.find(key); known != kernels_.end()) return known->second;
@@ -143,7 +164,8 @@ std::pair<cl::Program, std::string> Programs::compile_described(const UserSource
 }
 
 std::string Programs::cache_key(const std::string& source, const std::string& options) const {
-  return fmt::format("{}\n{}\n{}\n{}\n{}", device_.platform, device_.name, device_.driver, options, source);
+  return fmt::format("{}\n{}\n{}\n{}\n{}", device_.platform, device_.name, device_.driver,
+                     options + addressing_options(device_), source);
 }
 
 cl::Program Programs::load(const std::string& key, const std::string& options) const {
@@ -152,7 +174,7 @@ cl::Program Programs::load(const std::string& key, const std::string& options) c
   const Compilation compilation;
   try {
     cl::Program program(queues_.context(), {queues_.device()}, {binary});
-    program.build({queues_.device()}, options.c_str());
+    program.build({queues_.device()}, (options + addressing_options(device_)).c_str());
     return program;
   } catch (const cl::Error&) {
     // The driver no longer takes its own binary; the source gives a new one.
@@ -165,26 +187,18 @@ void Programs::store(const std::string& key, const cl::Program& program) const {
 }
 
 cl::Program Programs::compile(const std::string& source, const std::string& options) {
-  constexpr int most_attempts = 4;
-  const Compilation compilation;
   ++counters_.builds;
-  cl::Program program;
-  cl_int status = CL_SUCCESS;
-  for (int attempt = 0; attempt < most_attempts; ++attempt) {
-    program = cl::Program(queues_.context(), source);
-    status = clBuildProgram(program(), 1, &queues_.device()(), options.c_str(), nullptr, nullptr);
-    if (status == CL_SUCCESS) return program;
-    if (status != CL_BUILD_PROGRAM_FAILURE ||
-        !is_passing_failure(program.getBuildInfo<CL_PROGRAM_BUILD_LOG>(queues_.device())))
-      break;
+  const auto [program, status, log] =
+      build_source(queues_.context(), queues_.device(), source, options + addressing_options(device_));
+  if (status == CL_SUCCESS) return program;
+  if (!is_refusal(status)) throw cl::Error(status, "clBuildProgram");
+  if (const std::string defect = retried_build_defect(device_); !defect.empty()) {
+    fail(Blame::machine, "{} is unusable: {}; install the driver again, or choose another device",
+         device_.name, defect);
   }
-  // NVIDIA blames the binary for what its assembler refuses, such as too much local memory.
-  if (status != CL_BUILD_PROGRAM_FAILURE && status != CL_INVALID_BUILD_OPTIONS && status != CL_INVALID_BINARY)
-    throw cl::Error(status, "clBuildProgram");
   fail(Blame::request, "a kernel does not compile on {}{} ({}):\n{}", device_.name,
        status == CL_INVALID_BUILD_OPTIONS ? fmt::format(" with the options '{}'", options) : "",
-       describe(cl::Error(status, "clBuildProgram")),
-       with_original_places(device_, program.getBuildInfo<CL_PROGRAM_BUILD_LOG>(queues_.device()), source));
+       describe(cl::Error(status, "clBuildProgram")), with_original_places(device_, log, source));
 }
 
 }  // namespace tilecl::runtime

@@ -42,17 +42,42 @@ Limits usable_limits(const Description& reported) {
   // hold the user's own data.
   limits.memory -= limits.memory / (reported.shares_host_memory ? 2 : 16);
 
-  // Intel's GPUs address a buffer with 32 bits, whatever size they report.
-  if (reported.vendor == Vendor::intel && reported.type == DeviceType::gpu) {
+  // Mesa's buffers end at 2 GiB, although early releases of rusticl report more. Of the drivers for Intel's
+  // GPUs, only Intel's own is known to report the size that it can address.
+  const bool is_intel_gpu = reported.vendor == Vendor::intel && reported.type == DeviceType::gpu;
+  if (reported.platform == "rusticl" || (is_intel_gpu && !reported.has_own_driver()))
     limits.alloc = std::min(limits.alloc, std::uint64_t{1} << 31);
-  }
   limits.alloc = std::min(limits.alloc, limits.memory);
+
+  // Below sm_70, shfl.sync is undefined unless the whole warp has converged, and nothing orders the messages
+  // between groups. Under another driver than NVIDIA's, the capability is unknown.
+  if (reported.vendor == Vendor::nvidia && reported.type == DeviceType::gpu &&
+      reported.compute_capability < 7)
+    limits.vendor_paths = false;
   return limits;
+}
+
+std::string language_defect(std::string_view version) {
+  // Mesa's Clover is such a driver, and fails -cl-std=CL1.2 with an empty log.
+  for (const std::string_view old : {"OpenCL C 1.0", "OpenCL C 1.1"}) {
+    if (version.starts_with(old)) return fmt::format("its driver has only {}, and tilecl needs 1.2", old);
+  }
+  return {};
 }
 
 bool reports_kernel_group(const Description& device) {
   // NVIDIA says 256 for every kernel, and runs groups of up to 1,024 where the registers suffice.
-  return device.vendor != Vendor::nvidia;
+  // ROCm reports what it has compiled for, which large_group_prelude() raises.
+  return device.vendor != Vendor::nvidia && !device.is_on_rocm();
+}
+
+std::string large_group_prelude(const Description& device) {
+  // ROCm compiles a kernel for groups of at most 256, unless an attribute says otherwise.
+  if (!device.is_on_rocm()) return {};
+  return fmt::format(
+      "#define __kernel __kernel __attribute__((amdgpu_flat_work_group_size(1, {})))\n"
+      "#define kernel __kernel\n",
+      device.limits.group);
 }
 
 std::string with_original_places(const Description& device, const std::string& log, std::string_view source) {
@@ -81,6 +106,14 @@ bool may_lose_structs(const Description& device) { return device.platform == "ru
 bool is_passing_failure(std::string_view log) {
   // PoCL fails like this when processes compile the same source into its cache at once.
   return !boost::icontains(log, "error", std::locale::classic());
+}
+
+std::string addressing_options(const Description& device) {
+  // Intel's compiler uses 32-bit offsets unless it gets this. The driver adds it on cards that have no other
+  // mode, but also reports larger buffers on others: those of several tiles, and wherever a setting says so.
+  const bool is_needed = device.vendor == Vendor::intel && device.has_own_driver() &&
+                         device.limits.alloc >= std::uint64_t{1} << 32;
+  return is_needed ? " -cl-intel-greater-than-4GB-buffer-required" : "";
 }
 
 std::string build_options(const Description& device) {

@@ -3,21 +3,19 @@
 #include <algorithm>
 
 #include "runtime/error.hpp"
+#include "runtime/quirks.hpp"
 #include "runtime/text.hpp"
 
 namespace tilecl::runtime {
 
 UserKernel::UserKernel(Programs& programs, const Description& device, UserSource source, std::string name)
-    : programs_(programs),
-      device_(device),
-      source_(std::move(source)),
-      name_(std::move(name)),
-      whole_(programs.user_program(source_).handle, name_.c_str()) {
+    : programs_(programs), device_(device), source_(std::move(source)), name_(std::move(name)) {
+  const cl::Kernel plain(programs.user_program(source_).handle, name_.c_str());
   const cl::Device handle(static_cast<cl_device_id>(device.handle), true);
-  std::ranges::copy(whole_.getWorkGroupInfo<CL_KERNEL_COMPILE_WORK_GROUP_SIZE>(handle),
+  std::ranges::copy(plain.getWorkGroupInfo<CL_KERNEL_COMPILE_WORK_GROUP_SIZE>(handle),
                     needs_.required_local.begin());
-  needs_.most_items = whole_.getWorkGroupInfo<CL_KERNEL_WORK_GROUP_SIZE>(handle);
-  needs_.local_bytes = whole_.getWorkGroupInfo<CL_KERNEL_LOCAL_MEM_SIZE>(handle);
+  needs_.most_items = plain.getWorkGroupInfo<CL_KERNEL_WORK_GROUP_SIZE>(handle);
+  needs_.local_bytes = plain.getWorkGroupInfo<CL_KERNEL_LOCAL_MEM_SIZE>(handle);
 }
 
 const UserKernel::Plan& UserKernel::plan(const Range& range, const Arguments& arguments) {
@@ -35,17 +33,33 @@ const UserKernel::Plan& UserKernel::plan(const Range& range, const Arguments& ar
   if (!limit.empty() && !range.may_split)
     fail(Blame::request, "its range passes the limit {} on {}, and 'split' is false", limit, device_.name);
   planned_for_ = range;
-  return plan_ = {complete, !limit.empty()};
+  return plan_ = {complete, !limit.empty(),
+                  complete.group_items() > needs_.most_items && !large_group_prelude(device_).empty()};
+}
+
+cl::Kernel& UserKernel::whole() {
+  cl::Kernel& kernel = whole_.at(plan_.has_large_groups ? 1 : 0);
+  if (kernel() == nullptr) kernel = build(source_.text);
+  return kernel;
 }
 
 cl::Kernel& UserKernel::split(const Triple& origin) {
-  cl::Kernel& kernel = split_[{plan_.range.axes, plan_.range.groups(), plan_.range.offset, origin}];
-  if (kernel() == nullptr) {
-    UserSource source = source_;
-    source.text.insert(0, split_prelude(plan_.range, origin));
-    kernel = cl::Kernel(programs_.user_program(source).handle, name_.c_str());
+  const Range& range = plan_.range;
+  cl::Kernel& kernel = split_[{plan_.has_large_groups, range.axes, range.groups(), range.offset, origin}];
+  try {
+    if (kernel() == nullptr) kernel = build(split_prelude(range, origin) + source_.text);
+  } catch (const Error& error) {
+    fail(error.blame(), "its range passes the limit {} and cannot be split: {}",
+         passed_limit(range, device_.limits), error.what());
   }
   return kernel;
+}
+
+cl::Kernel UserKernel::build(std::string text) {
+  if (plan_.has_large_groups) text.insert(0, large_group_prelude(device_));
+  const UserProgram& program =
+      programs_.user_program({std::move(text), source_.options, source_.is_complete});
+  return {program.handle, name_.c_str()};
 }
 
 }  // namespace tilecl::runtime

@@ -13,6 +13,7 @@ class UserKernel {
   struct Plan {
     Range range;  ///< With its local size.
     bool is_split = false;
+    bool has_large_groups = false;  ///< They need a build of their own.
   };
 
   UserKernel(Programs& programs, const Description& device, UserSource source, std::string name);
@@ -22,7 +23,8 @@ class UserKernel {
   /// Refuses a launch that the device cannot run.
   const Plan& plan(const Range& range, const Arguments& arguments);
 
-  cl::Kernel& whole() { return whole_; }
+  /// For the last plan, if it is not split.
+  cl::Kernel& whole();
   /// For the pieces of the last plan that start in the window of groups from `origin` on.
   cl::Kernel& split(const Triple& origin);
 
@@ -31,16 +33,19 @@ class UserKernel {
   bool has_run_over(const Range& range) const { return has_run && planned_for_ == range; }
 
  private:
+  /// From that variant of the source's text, for the last plan.
+  cl::Kernel build(std::string text);
+
   Programs& programs_;
   const Description& device_;
   UserSource source_;
   std::string name_;
-  cl::Kernel whole_;
   KernelNeeds needs_;
   std::optional<Range> planned_for_;
   Plan plan_;
-  std::map<std::tuple<std::size_t, Triple, Triple, Triple>, cl::Kernel>
-      split_;  ///< By all that the prelude holds.
+  std::array<cl::Kernel, 2> whole_;  ///< For usual groups, and for large ones.
+  /// By all that their text depends on.
+  std::map<std::tuple<bool, std::size_t, Triple, Triple, Triple>, cl::Kernel> split_;
 };
 
 }  // namespace tilecl::runtime

@@ -1,11 +1,14 @@
 #include <tilecl/context.hpp>
 
+#include "host/array/device_checks.hpp"
 #include "host/array/engine.hpp"
 #include "host/array/ranks/team.hpp"
+#include "runtime/choice.hpp"
 #include "runtime/diagnosis.hpp"
 #include "runtime/discovery.hpp"
 #include "runtime/file.hpp"
 #include "runtime/process.hpp"
+#include "runtime/text.hpp"
 
 namespace tilecl {
 namespace {
@@ -35,14 +38,20 @@ std::string_view version() { return TILECL_VERSION; }
 std::vector<DeviceInfo> devices(const ContextOptions& options) {
   return detail::guarded([&] {
     runtime::start_using_drivers();
-    const runtime::Discovery found = runtime::discover();
+    runtime::Discovery found = runtime::discover();
+    const auto notify = [&](const std::string& text) {
+      if (options.on_notice) options.on_notice(text);
+    };
+    for (const std::string& problem : found.problems) notify(problem);
+    runtime::try_all(found.devices, detail::driver_defect);
+    const std::string choice =
+        options.device.empty() ? runtime::environment("TILECL_DEVICE") : options.device;
+    const std::vector<runtime::Description> usable = runtime::listed(found.devices, choice, notify);
     if (options.on_notice) {
-      for (const std::string& problem : found.problems) options.on_notice(problem);
-      for (const runtime::Diagnosis& diagnosis : runtime::diagnose(found.devices))
-        options.on_notice(diagnosis.text);
+      for (const runtime::Diagnosis& diagnosis : runtime::diagnose(found.devices)) notify(diagnosis.text);
     }
     std::vector<DeviceInfo> result;
-    for (const runtime::Description& device : found.devices) {
+    for (const runtime::Description& device : usable) {
       result.push_back(info_of(detail::limited(device, options)));
     }
     return result;

@@ -5,6 +5,7 @@
 #include "host/array/generator.hpp"
 #include "host/array/vendor_paths.hpp"
 #include "runtime/quirks.hpp"
+#include "runtime/trial_build.hpp"
 
 namespace tilecl::detail {
 namespace {
@@ -44,6 +45,17 @@ void check_compiler(runtime::Device& device) {
                 "the driver of {}, {} {}, miscompiles a test kernel and would give wrong answers; choose "
                 "another device, or install another driver",
                 description.name, description.platform, description.driver);
+}
+
+std::string driver_defect(const runtime::Description& description) {
+  std::string defect = runtime::build_defect(description);
+  if (!defect.empty() || !runtime::may_lose_structs(description)) return defect;
+  runtime::Monitor monitor;
+  std::vector<std::string> ignored;
+  runtime::Device device(description, runtime::tuning_for(description, "", ignored), monitor);
+  return gives_ones(device, "check_structs", 1)
+             ? ""
+             : "its driver miscompiles a test kernel, and would give wrong answers";
 }
 
 }  // namespace tilecl::detail

@@ -12,4 +12,7 @@ bool has_sound_sub_groups(runtime::Device& device, std::int64_t width);
 /// Refuses a device whose compiler is known to lose items of private arrays, and does.
 void check_compiler(runtime::Device& device);
 
+/// Why the driver is of no use, or nothing. After a first success it only reads the kernel cache.
+std::string driver_defect(const runtime::Description& description);
+
 }  // namespace tilecl::detail

@@ -78,11 +78,12 @@ void Engine::before_common_change() const {
 
 std::vector<runtime::Description> Engine::chosen_devices(const ContextOptions& options,
                                                          Messenger* messenger) {
-  const runtime::Discovery found = runtime::discover();
+  runtime::Discovery found = runtime::discover();
   for (const std::string& problem : found.problems) notice(problem);
   const std::string choice = options.device.empty() ? runtime::environment("TILECL_DEVICE") : options.device;
-  std::vector<runtime::Description> chosen =
-      runtime::choose(found.devices, choice, messenger != nullptr ? messenger->place().rank_on_host : 0);
+  std::vector<runtime::Description> chosen = runtime::choose_working(
+      found.devices, choice, messenger != nullptr ? messenger->place().rank_on_host : 0, driver_defect,
+      [&](const std::string& text) { notice(text); });
   if (choice.empty() && chosen.front().type != runtime::DeviceType::gpu) {
     for (const runtime::Diagnosis& diagnosis : runtime::diagnose(found.devices)) {
       if (diagnosis.has_card) notice("computing on the CPU, as " + diagnosis.text);

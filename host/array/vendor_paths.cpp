@@ -46,7 +46,7 @@ bool groups_can_look_back(const runtime::Device& device) {
 bool groups_can_meet(const runtime::Device& device, std::int64_t group, std::int64_t count) {
   // The launcher never cuts so few groups, and they fit the device together.
   const auto most = std::min(device.description().compute_units, device.limits().launch_groups);
-  return ptx_level(device, group) >= 7 && std::cmp_less_equal(count, most);
+  return ptx_level(device, group) > 0 && std::cmp_less_equal(count, most);
 }
 
 }  // namespace tilecl::detail

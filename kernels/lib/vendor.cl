@@ -1,6 +1,6 @@
-// What differs between vendors, each with its portable form. PTX is an NVIDIA card's compute capability, or
-// 0. SUB_GROUP work-items with neighbouring local ids can read each other's registers, by two functions that
-// all of them have to call:
+// What differs between vendors, each with its portable form. PTX is an NVIDIA card's compute capability from
+// 7 on, or 0. SUB_GROUP work-items with neighbouring local ids can read each other's registers, by two
+// functions that all of them have to call:
 //
 // shuffle_word(word, lane) gives the word that the member `lane % SUB_GROUP` passes.
 // members_alike(flag) gives a bit for each member whose flag is 0 or not 0 as this one's is.
@@ -32,8 +32,20 @@ INLINE uint shuffle_word(uint word, uint lane) {
   return __builtin_amdgcn_ds_bpermute(4 * (first_lane() + lane % SUB_GROUP), word);
 }
 
+// A compiler offers only the ballots that suit its waves. The comparison is deprecated, and all that Clang 15
+// has.
+INLINE ulong wave_ballot(uint flag) {
+#if __has_builtin(__builtin_amdgcn_ballot_w64)
+  return __builtin_amdgcn_ballot_w64(flag != 0);
+#elif __has_builtin(__builtin_amdgcn_ballot_w32)
+  return __builtin_amdgcn_ballot_w32(flag != 0);
+#else
+  return __builtin_amdgcn_uicmp(flag, 0, 33 /* not equal */);
+#endif
+}
+
 INLINE uint members_alike(uint flag) {
-  const uint set = __builtin_amdgcn_uicmp(flag, 0, 33 /* not equal */) >> first_lane();
+  const uint set = wave_ballot(flag) >> first_lane();
   return flag ? set : ~set;
 }
 #elif SUB_GROUP > 1
@@ -56,7 +68,7 @@ INLINE uint opaque(uint word) {
 INLINE uint opaque(uint word) { return word; }
 #endif
 
-#if PTX >= 7
+#if PTX
 INLINE void pause_for(uint nanoseconds) { __asm__ volatile("nanosleep.u32 %0;" : : "r"(nanoseconds)); }
 #else
 INLINE void pause_for(uint nanoseconds) {}

@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <thread>
 
 #include "runtime/binary_cache.hpp"
@@ -25,7 +26,9 @@ TEST_CASE("a second run compiles nothing, unless its source differs or its entry
   const Variable folder("TILECL_CACHE_DIR", cache.path());
   CHECK(builds() == 1);
   CHECK(builds() == 0);
-  const std::string name = cache.names().at(0);
+  // With devices of several kinds, there is also the short verdict of a trial build.
+  const std::string name =
+      std::ranges::max(cache.names(), {}, [&](const std::string& file) { return cache.read(file).size(); });
   const std::string entry = cache.read(name);
   std::string flipped = entry;
   flipped[flipped.size() / 2] ^= 1;
@@ -40,9 +43,11 @@ TEST_CASE("a second run compiles nothing, unless its source differs or its entry
 TEST_CASE("a build that fails without a complaint is tried again, but not for ever") {
   const Folder cache;
   const Variable folder("TILECL_CACHE_DIR", cache.path());
+  const Context context;
   support::Driver driver;
   driver.failing_builds = 100;
-  support::check_error([] { (arange(Context(), 3) * 2).eval(); }, {"CL_BUILD_PROGRAM_FAILURE"});
+  support::check_error([&] { (arange(context, 3) * 2).eval(); },
+                       {"trivial kernel", "CL_BUILD_PROGRAM_FAILURE"}, ErrorKind::machine);
   driver.failing_builds = 2;
   CHECK(builds() == 1);
 }

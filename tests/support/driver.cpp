@@ -2,6 +2,7 @@
 
 #include <CL/cl.h>
 #include <dlfcn.h>
+#include <algorithm>
 #include <array>
 
 #define REAL(function) reinterpret_cast<decltype(&(function))>(dlsym(RTLD_NEXT, #function))
@@ -10,10 +11,72 @@ namespace {
 
 std::atomic<support::Driver*> active;
 int broken_platform;
+constexpr size_t small_group = 256;
 
 bool command_fails() {
   support::Driver* driver = active;
   return driver != nullptr && ++driver->commands == driver->failing_command;
+}
+
+/// Null if it is a real one.
+support::RecordedPlatform* recorded(cl_platform_id handle) {
+  if (active == nullptr) return nullptr;
+  for (support::RecordedPlatform& platform : active.load()->platforms) {
+    if (static_cast<const void*>(&platform) == handle) return &platform;
+  }
+  return nullptr;
+}
+
+const support::RecordedDevice* recorded(cl_device_id handle) {
+  if (active == nullptr) return nullptr;
+  for (const support::RecordedPlatform& platform : active.load()->platforms) {
+    for (const support::RecordedDevice& device : platform.devices) {
+      if (static_cast<const void*>(&device) == handle) return &device;
+    }
+  }
+  return nullptr;
+}
+
+std::vector<cl_platform_id> real_platforms() {
+  cl_uint count = 0;
+  REAL(clGetPlatformIDs)(0, nullptr, &count);
+  std::vector<cl_platform_id> platforms(count);
+  if (count > 0) REAL(clGetPlatformIDs)(count, platforms.data(), nullptr);
+  return platforms;
+}
+
+cl_device_id real_device() {
+  cl_device_id device = nullptr;
+  for (cl_platform_id platform : real_platforms()) {
+    if (REAL(clGetDeviceIDs)(platform, CL_DEVICE_TYPE_ALL, 1, &device, nullptr) == CL_SUCCESS) break;
+  }
+  return device;
+}
+
+cl_int give_bytes(const std::string& bytes, size_t room, void* value, size_t* size) {
+  if (size != nullptr) *size = bytes.size();
+  if (value == nullptr) return CL_SUCCESS;
+  if (room < bytes.size()) return CL_INVALID_VALUE;
+  std::ranges::copy(bytes, static_cast<char*>(value));
+  return CL_SUCCESS;
+}
+
+template <class Handle>
+cl_int give_handles(const std::vector<Handle>& all, cl_uint room, Handle* handles, cl_uint* count) {
+  if (count != nullptr) *count = all.size();
+  if (handles != nullptr) std::copy_n(all.begin(), std::min<size_t>(room, all.size()), handles);
+  return CL_SUCCESS;
+}
+
+bool is_compiled_for_small_groups(cl_kernel kernel) {
+  if (active == nullptr || !active.load()->compiles_for_small_groups) return false;
+  cl_program program = nullptr;
+  clGetKernelInfo(kernel, CL_KERNEL_PROGRAM, sizeof(cl_program), static_cast<void*>(&program), nullptr);
+  size_t size = 0;
+  clGetProgramInfo(program, CL_PROGRAM_SOURCE, 0, nullptr, &size);
+  std::string source(size, ' ');
+  clGetProgramInfo(program, CL_PROGRAM_SOURCE, size, source.data(), nullptr);
+  return source.find("amdgpu_flat_work_group_size(1, 1024)") == std::string::npos;
 }
 
 struct Allocation {
@@ -36,21 +99,65 @@ support::Driver::~Driver() { active = nullptr; }
 // NOLINTBEGIN(readability-identifier-naming, readability-inconsistent-declaration-parameter-name): OpenCL's
 // own.
 cl_int clGetPlatformIDs(cl_uint room, cl_platform_id* platforms, cl_uint* count) {
-  if (active == nullptr || !active.load()->has_broken_platform)
-    return REAL(clGetPlatformIDs)(room, platforms, count);
-  if (platforms != nullptr) *platforms++ = reinterpret_cast<cl_platform_id>(&broken_platform);
-  const cl_int status = REAL(clGetPlatformIDs)(room > 0 ? room - 1 : 0, platforms, count);
-  if (count != nullptr) ++*count;
-  return status;
+  support::Driver* driver = active;
+  if (driver == nullptr) return REAL(clGetPlatformIDs)(room, platforms, count);
+  std::vector<cl_platform_id> all = real_platforms();
+  if (driver->hides_real_platforms) all.clear();
+  if (driver->has_broken_platform)
+    all.insert(all.begin(), reinterpret_cast<cl_platform_id>(&broken_platform));
+  for (support::RecordedPlatform& platform : driver->platforms)
+    all.push_back(reinterpret_cast<cl_platform_id>(&platform));
+  return give_handles(all, room, platforms, count);
+}
+
+cl_int clGetPlatformInfo(cl_platform_id platform, cl_platform_info what, size_t room, void* value,
+                         size_t* size) {
+  if (recorded(platform) == nullptr) return REAL(clGetPlatformInfo)(platform, what, room, value, size);
+  return give_bytes((what == CL_PLATFORM_NAME ? recorded(platform)->name : "OpenCL 3.0") + '\0', room, value,
+                    size);
 }
 
 cl_int clGetDeviceIDs(cl_platform_id platform, cl_device_type type, cl_uint room, cl_device_id* devices,
                       cl_uint* count) {
   if (platform == reinterpret_cast<cl_platform_id>(&broken_platform)) return CL_OUT_OF_HOST_MEMORY;
-  return REAL(clGetDeviceIDs)(platform, type, room, devices, count);
+  if (recorded(platform) == nullptr) return REAL(clGetDeviceIDs)(platform, type, room, devices, count);
+  std::vector<cl_device_id> all;
+  for (support::RecordedDevice& device : recorded(platform)->devices)
+    all.push_back(reinterpret_cast<cl_device_id>(&device));
+  return give_handles(all, room, devices, count);
+}
+
+cl_int clRetainDevice(cl_device_id device) {
+  return recorded(device) != nullptr ? CL_SUCCESS : REAL(clRetainDevice)(device);
+}
+
+cl_int clReleaseDevice(cl_device_id device) {
+  return recorded(device) != nullptr ? CL_SUCCESS : REAL(clReleaseDevice)(device);
+}
+
+cl_context clCreateContext(const cl_context_properties* properties, cl_uint count,
+                           const cl_device_id* devices,
+                           void (*notify)(const char*, const void*, size_t, void*), void* user,
+                           cl_int* status) {
+  if (recorded(devices[0]) == nullptr)
+    return REAL(clCreateContext)(properties, count, devices, notify, user, status);
+  *status = CL_DEVICE_NOT_AVAILABLE;
+  return nullptr;
+}
+
+cl_int clGetKernelWorkGroupInfo(cl_kernel kernel, cl_device_id device, cl_kernel_work_group_info what,
+                                size_t room, void* value, size_t* size) {
+  const cl_int status = REAL(clGetKernelWorkGroupInfo)(kernel, device, what, room, value, size);
+  if (what == CL_KERNEL_WORK_GROUP_SIZE && value != nullptr && is_compiled_for_small_groups(kernel))
+    *static_cast<size_t*>(value) = small_group;
+  return status;
 }
 
 cl_int clGetDeviceInfo(cl_device_id device, cl_device_info what, size_t room, void* value, size_t* size) {
+  if (const support::RecordedDevice* record = recorded(device)) {
+    if (record->answers.contains(what)) return give_bytes(record->answers.at(what), room, value, size);
+    device = real_device();
+  }
   const cl_int status = REAL(clGetDeviceInfo)(device, what, room, value, size);
   if (what == CL_DEVICE_HOST_UNIFIED_MEMORY && value != nullptr && active != nullptr &&
       active.load()->has_own_memory) {
@@ -89,6 +196,7 @@ cl_mem clCreateBuffer(cl_context context, cl_mem_flags flags, size_t bytes, void
                                                              cl_uint count, const cl_event* waits,
                                                              cl_event* event) {
   if (command_fails()) return CL_OUT_OF_RESOURCES;
+  if (is_compiled_for_small_groups(kernel) && local[0] > small_group) return CL_INVALID_WORK_GROUP_SIZE;
   if (support::Driver* driver = active) {
     driver->queues.insert(queue);
     std::array<char, 256> name{};

@@ -2,11 +2,23 @@
 
 #include <atomic>
 #include <cstdint>
+#include <map>
 #include <memory>
 #include <set>
 #include <string>
+#include <vector>
 
 namespace support {
+
+/// A device that answers queries, and on which no context can be made.
+struct RecordedDevice {
+  std::map<std::uint32_t, std::string> answers;  ///< The bytes for each query. A real device gives the rest.
+};
+
+struct RecordedPlatform {
+  std::string name;
+  std::vector<RecordedDevice> devices;
+};
 
 /// Makes the real driver misbehave while it lives. The test program's own OpenCL entry points consult it.
 struct Driver {
@@ -18,10 +30,16 @@ struct Driver {
   bool has_broken_platform = false;  ///< One more platform comes first, and fails every query.
   bool has_own_memory = false;       ///< Devices look like discrete cards, so transfers are staged.
 
+  std::vector<RecordedPlatform> platforms;  ///< They follow the real ones.
+  bool hides_real_platforms = false;
+
   std::atomic<std::int64_t> commands = 0;         ///< Launches and transfers so far.
   std::atomic<std::int64_t> failing_command = 0;  ///< This one, counted from 1, fails.
 
   int failing_builds = 0;  ///< So many builds fail, with an empty log.
+
+  /// As ROCm does, it limits a kernel's groups to 256 items unless its source has AMD's attribute for more.
+  bool compiles_for_small_groups = false;
 
   std::string watched_kernel;
   std::atomic<std::int64_t> watched_launches = 0;

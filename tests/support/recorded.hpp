@@ -35,7 +35,7 @@ inline std::vector<tilecl::runtime::Description> recorded_devices() {
        1500,
        true,
        true,
-       {.alloc = 4 * gib, .memory = 25 * gib, .group = 512, .local = 65536, .fp64 = false}},
+       {.alloc = 4 * gib - 8192, .memory = 25 * gib, .group = 512, .local = 65536, .fp64 = false}},
       {2,
        "gfx1030",
        "Advanced Micro Devices, Inc.",
@@ -47,7 +47,7 @@ inline std::vector<tilecl::runtime::Description> recorded_devices() {
        2500,
        false,
        true,
-       {.alloc = 13 * gib, .memory = 16 * gib, .group = 256, .local = 65536}},
+       {.alloc = 13 * gib, .memory = 16 * gib, .group = 1024, .local = 65536}},
       {3,
        "NVIDIA H100 80GB HBM3",
        "NVIDIA Corporation",
@@ -59,8 +59,12 @@ inline std::vector<tilecl::runtime::Description> recorded_devices() {
        1980,
        false,
        true,
-       {.alloc = 19 * gib, .memory = 79 * gib, .group = 1024, .local = 49152}}};
-  for (Description& device : devices) device.limits = usable_limits(device);
+       {.alloc = 19 * gib, .memory = 79 * gib, .group = 1024, .local = 49152},
+       9}};
+  for (Description& device : devices) {
+    device.platform_number = device.index;
+    device.limits = usable_limits(device);
+  }
   return devices;
 }
 
