@@ -145,6 +145,27 @@ const UserProgram& Programs::user_program(const UserSource& source) {
       .first->second;
 }
 
+void Programs::claim_variables(const UserSource& source, const std::string& kernel,
+                               const UserProgram& build) {
+  Claims& claims = claims_[&user_program(source)];
+  for (const auto& [earlier, other_build] : claims.kernels) {
+    if (other_build == &build) continue;
+    if (!claims.variables)
+      claims.variables.emplace(source,
+                               [&](const UserSource& probe) { return user_program(probe).signatures; });
+    const std::set<std::string> theirs = claims.variables->used_by(earlier);
+    for (const std::string& variable : claims.variables->used_by(kernel)) {
+      if (!theirs.contains(variable)) continue;
+      fail(Blame::request,
+           "it shares a program-scope variable ({}) with an earlier launch of {}, and would see another "
+           "copy: each split range has a build of its own, as have groups beyond a kernel's usual size. "
+           "Pass the variable as an array, declare it const, or keep the ranges within one enqueue",
+           variable, earlier);
+    }
+  }
+  claims.kernels.emplace(kernel, &build);
+}
+
 std::pair<cl::Program, std::string> Programs::compile_described(const UserSource& source) {
   const std::string options = source.options + " -cl-kernel-arg-info";
   try {

@@ -8,6 +8,7 @@
 #include "runtime/counters.hpp"
 #include "runtime/kernel.hpp"
 #include "runtime/pacer.hpp"
+#include "runtime/program_variables.hpp"
 #include "runtime/queues.hpp"
 #include "runtime/signature.hpp"
 #include "runtime/user_source.hpp"
@@ -44,12 +45,20 @@ class Programs {
 
   Kernel& kernel(const std::string& key, const std::function<KernelSource()>& generate);
   const UserProgram& user_program(const UserSource& source);
+  /// Call it before a kernel first runs in a build of its source. Refuses one whose variables are in another.
+  void claim_variables(const UserSource& source, const std::string& kernel, const UserProgram& build);
   /// Only through the disk cache. `label` names it in the trace.
   cl::Program built(const std::string& source, const std::string& options, std::string_view label);
   /// The check runs only if the disk cache has no verdict under that name.
   bool verdict(const std::string& name, const std::function<bool()>& check);
 
  private:
+  /// The kernels of one source that have run, and in which builds.
+  struct Claims {
+    std::set<std::pair<std::string, const UserProgram*>> kernels;
+    std::optional<ProgramVariables> variables;  ///< Found once there are two builds.
+  };
+
   std::string cache_key(const std::string& source, const std::string& options) const;
   /// Null if the cache has none.
   cl::Program load(const std::string& key, const std::string& options) const;
@@ -64,6 +73,7 @@ class Programs {
   BinaryCache cache_;
   std::unordered_map<std::string, Kernel> kernels_;
   std::unordered_map<std::string, UserProgram> user_programs_;
+  std::unordered_map<const UserProgram*, Claims> claims_;  ///< By the source's plain build.
 };
 
 }  // namespace tilecl::runtime

@@ -80,6 +80,12 @@ std::string large_group_prelude(const Description& device) {
       device.limits.group);
 }
 
+bool copies_variables(const Description& device) {
+  // PoCL links a library for each, and only from release 4 on keeps the variables outside them.
+  return device.platform == "Portable Computing Language" &&
+         (device.driver.starts_with("1.") || device.driver.starts_with("3."));
+}
+
 std::string with_original_places(const Description& device, const std::string& log, std::string_view source) {
   // NVIDIA and rusticl ignore #line.
   const std::string_view mark = device.platform == "rusticl" ? "input.cl:" : "<kernel>:";

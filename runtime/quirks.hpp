@@ -18,6 +18,9 @@ bool reports_kernel_group(const Description& device);
 /// The source that has to precede a program for its kernels to run the device's largest groups, or nothing.
 std::string large_group_prelude(const Description& device);
 
+/// Whether each local size of a kernel has its own copy of the program-scope variables.
+bool copies_variables(const Description& device);
+
 /// The build log, with the places that the source's #line directives give.
 std::string with_original_places(const Description& device, const std::string& log, std::string_view source);
 

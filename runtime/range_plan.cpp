@@ -7,7 +7,6 @@
 #include "runtime/error.hpp"
 #include "runtime/launch_plan.hpp"
 #include "runtime/quirks.hpp"
-#include "runtime/sources.hpp"
 
 namespace tilecl::runtime {
 namespace {
@@ -24,6 +23,7 @@ std::uint64_t largest_divisor(std::uint64_t number, std::uint64_t most) {
 
 /// Wide along the first axis, which is the one along memory, but with room for the others.
 Triple chosen_local(const Range& range, const KernelNeeds& kernel, const Description& device) {
+  if (range.shares_variables && copies_variables(device)) return {1, 1, 1};
   constexpr std::uint64_t usual_items = 256;
   constexpr std::uint64_t usual_width = 64;
   const std::uint64_t items = std::min({usual_items, kernel.most_items, device.limits.group});
@@ -85,15 +85,6 @@ std::string passed_limit(const Range& range, const Limits& limits) {
       return fmt::format("of {} for an offset and a size together", limits.launch_items);
   }
   return {};
-}
-
-std::string split_prelude(const Range& range, const Triple& origin) {
-  return with_built_in_includes(fmt::format("#define TILECL_AXES {}\n#define TILECL_GROUPS {}UL\n#define "
-                                            "TILECL_OFFSET {}UL\n#define TILECL_ORIGIN {}UL\n"
-                                            "#include \"lib/whole_range.cl\"",
-                                            range.axes, fmt::join(range.groups(), "UL, "),
-                                            fmt::join(range.offset, "UL, "), fmt::join(origin, "UL, ")),
-                                "generated");
 }
 
 }  // namespace tilecl::runtime

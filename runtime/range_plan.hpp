@@ -14,6 +14,7 @@ struct Range {
   Triple local{};  ///< All 0 leaves it to tilecl.
   Triple offset{};
   bool may_split = true;
+  bool shares_variables = false;  ///< With launches over other ranges, as the blocks of one step do.
 
   Triple groups() const { return {global[0] / local[0], global[1] / local[1], global[2] / local[2]}; }
   std::uint64_t group_items() const { return local[0] * local[1] * local[2]; }
@@ -37,8 +38,5 @@ std::string passed_limit(const Range& range, const Limits& limits);
 
 /// An enqueue's global offset carries the number of its first group within a window of this many.
 inline constexpr std::uint64_t window_groups = std::uint64_t{1} << 30;
-
-/// The source that makes the work-item functions answer for the whole range, in the window from `origin` on.
-std::string split_prelude(const Range& range, const Triple& origin);
 
 }  // namespace tilecl::runtime

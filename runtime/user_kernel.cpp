@@ -4,6 +4,7 @@
 
 #include "runtime/error.hpp"
 #include "runtime/quirks.hpp"
+#include "runtime/split_source.hpp"
 #include "runtime/text.hpp"
 
 namespace tilecl::runtime {
@@ -47,7 +48,7 @@ cl::Kernel& UserKernel::split(const Triple& origin) {
   const Range& range = plan_.range;
   cl::Kernel& kernel = split_[{plan_.has_large_groups, range.axes, range.groups(), range.offset, origin}];
   try {
-    if (kernel() == nullptr) kernel = build(split_prelude(range, origin) + source_.text);
+    if (kernel() == nullptr) kernel = build(split_source(source_, range, origin));
   } catch (const Error& error) {
     fail(error.blame(), "its range passes the limit {} and cannot be split: {}",
          passed_limit(range, device_.limits), error.what());
@@ -59,6 +60,7 @@ cl::Kernel UserKernel::build(std::string text) {
   if (plan_.has_large_groups) text.insert(0, large_group_prelude(device_));
   const UserProgram& program =
       programs_.user_program({std::move(text), source_.options, source_.is_complete});
+  programs_.claim_variables(source_, name_, program);
   return {program.handle, name_.c_str()};
 }
 

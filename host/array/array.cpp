@@ -6,11 +6,11 @@
 
 namespace tilecl {
 
-const Shape& Array::shape() const { return node_->shape; }
+const Shape& Array::shape() const { return detail::Handles::node(*this)->shape; }
 
 DType Array::dtype() const { return node_->dtype; }
 
-std::int64_t Array::size() const { return detail::count_items(node_->shape); }
+std::int64_t Array::size() const { return detail::count_items(shape()); }
 
 Context Array::context() const { return detail::Handles::context(node_->engine); }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <memory>
 #include <tilecl/array.hpp>
 
@@ -14,12 +15,16 @@ struct Node {
   Shape shape;
   DType dtype;
   Expression expression;
-  bool is_common = false;  ///< All the ranks of a cluster know it.
+  bool is_common = false;    ///< All the ranks of a cluster know it.
+  bool is_measured = false;  ///< Something may have been derived from its shape. Use it through atomic_ref.
 };
 
 /// Opens and makes the public handles.
 struct Handles {
-  static const std::shared_ptr<Node>& node(const Array& x) { return x.node_; }
+  static const std::shared_ptr<Node>& node(const Array& x) {
+    std::atomic_ref(x.node_->is_measured).store(true, std::memory_order_relaxed);
+    return x.node_;
+  }
   static const std::shared_ptr<Engine>& engine(const Context& context) { return context.engine_; }
   static const std::shared_ptr<Messenger>& messenger(const Cluster& cluster) { return cluster.messenger_; }
   /// The variant in an Index or an Argument.

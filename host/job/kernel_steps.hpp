@@ -7,6 +7,8 @@
 
 namespace tilecl::detail {
 
+class BlockCheck;
+
 /// Runs a job's kernel steps. A step's files are read and compiled once for each set of its defines.
 class KernelSteps {
  public:
@@ -19,7 +21,8 @@ class KernelSteps {
   /// The variable's own array, so that a sole owner is written in place. Null if it holds none.
   Array* named_array(const std::string& name);
   Argument argument(const KernelStep::Argument& given);
-  void launch(const KernelStep& step);
+  /// `unmeasured` is the check of a block on whose size nothing in the step depends.
+  void launch(const KernelStep& step, BlockCheck* unmeasured = nullptr);
   void run_blocks(const KernelStep& step);
 
   Interpreter& interpreter_;

@@ -3,6 +3,7 @@
 
 #include "host/array/block_pass.hpp"
 #include "host/array/shape.hpp"
+#include "host/ops/block_check.hpp"
 #include "host/ops/indexing.hpp"
 
 namespace tilecl {
@@ -75,8 +76,12 @@ void for_each_block(const Blocks& blocks, const std::function<void(std::int64_t 
       return engine->unlocked([&] { work(0); });
     }
 
+    BlockCheck check(blocks, axis);
     const auto on_block = [&](std::vector<Array>& parts, std::int64_t start) {
-      return run_block(blocks, parts, start, work);
+      return run_block(blocks, parts, start, [&](std::int64_t /*start*/) {
+        const BlockCheck::Block block(check, start);
+        work(start);
+      });
     };
     // Whether it succeeds or not, the names stand for whole arrays again.
     const std::shared_ptr<void> at_end(nullptr, [&](void* /*nothing*/) {

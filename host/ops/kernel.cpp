@@ -9,6 +9,8 @@
 #include "host/array/ranks/team.hpp"
 #include "host/array/shape.hpp"
 #include "host/array/storage.hpp"
+#include "host/ops/block_check.hpp"
+#include "runtime/program_variables.hpp"
 #include "runtime/text.hpp"
 
 namespace tilecl {
@@ -60,8 +62,15 @@ class KernelState::Call {
              fmt::join(declarations, ", "), arguments.size());
     }
 
-    for (std::size_t at = 0; at < arguments.size(); ++at)
+    for (std::size_t at = 0; at < arguments.size(); ++at) {
       as_argument(at, [&] { take(kernel.program_->engine, at, arguments[at]); });
+      const Array* x = array_of_argument(arguments[at]);
+      if (x == nullptr) continue;
+      const std::string mismatch =
+          kernel.members_[at].mismatch(*kernel.program_, parameters_[at], x->dtype());
+      if (!mismatch.empty())
+        kernel.engine().notice(fmt::format("kernel {}: {}: {}", kernel.name_, label(at), mismatch));
+    }
   }
 
   /// Makes each array fill a storage, and a written one its own.
@@ -142,9 +151,13 @@ class KernelState::Call {
            runtime::size_text(bytes), name, runtime::size_text(limit), device.description().name);
   }
 
+  std::string label(std::size_t at) const {
+    return fmt::format("argument {} ({})", at + 1, parameters_[at].declaration());
+  }
+
   template <class Work>
   void as_argument(std::size_t at, Work work) const {
-    at_place([&] { return fmt::format("argument {} ({})", at + 1, parameters_[at].declaration()); }, work);
+    at_place([&] { return label(at); }, work);
   }
 
   std::size_t first_with(const Array* x) const {
@@ -192,14 +205,32 @@ KernelState::KernelState(std::shared_ptr<ProgramState> program, std::string name
   }
   naming_kernel(name_, [&] { parameters_ = typed_parameters(*program_, signature->second); });
   values_.resize(parameters_.size());
+  members_.resize(parameters_.size());
+}
+
+bool KernelState::has_variables() {
+  const auto compile = [&](const runtime::UserSource& probe) {
+    return engine().devices().front()->signatures(probe);
+  };
+  if (!has_variables_)
+    has_variables_ = !runtime::ProgramVariables(program_->source, compile).used_by(name_).empty();
+  return *has_variables_;
 }
 
 void KernelState::run(const Launch& launch, const std::vector<Argument>& given) {
+  runtime::Range range = range_of(launch);
+  BlockCheck* blocks = BlockCheck::current();
+  if (blocks != nullptr) blocks->check_sizes(launch, given, program_->defines);
   Call call(*this, given);
-  const runtime::Range range = range_of(launch);
   if (engine().is_dry()) return call.store();
 
-  const std::size_t device_number = engine().single_device();
+  range.shares_variables = blocks != nullptr && has_variables();
+  if (range.shares_variables) {
+    engine().before_common_change();
+    blocks->check_same_source(program_->label + '\n' + name_, program_->source.text);
+  }
+  // Each device and rank has its own copy of the variables, so all blocks use the first.
+  const std::size_t device_number = range.shares_variables ? 0 : engine().single_device();
   runtime::Device& device = *engine().devices()[device_number];
   std::shared_ptr<runtime::UserKernel>& kernel = on_devices_[device_number];
   if (!kernel) kernel = device.user_kernel(program_->source, name_);

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "host/ops/kernel_arguments.hpp"
+#include "host/ops/kernel_members.hpp"
 
 namespace tilecl::detail {
 
@@ -17,10 +17,15 @@ class KernelState {
  private:
   class Call;
 
+  /// Whether it uses program-scope variables.
+  bool has_variables();
+
   std::shared_ptr<ProgramState> program_;
   std::string name_;
   std::vector<TypedParameter> parameters_;
   std::vector<std::vector<std::byte>> values_;  ///< Of the launch in hand, for each parameter.
+  std::vector<MemberTypes> members_;            ///< For each parameter.
+  std::optional<bool> has_variables_;
   std::vector<std::shared_ptr<runtime::UserKernel>> on_devices_;
 };
 

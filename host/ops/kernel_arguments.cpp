@@ -11,12 +11,6 @@ namespace {
 
 using Space = runtime::KernelParameter::Space;
 
-const Array* array_of_argument(const Argument& argument) {
-  if (const auto* place = std::get_if<Array*>(&Handles::held(argument))) return *place;
-  if (const auto* input = std::get_if<In>(&Handles::held(argument))) return &input->array;
-  return std::get_if<Array>(&Handles::held(argument));
-}
-
 std::string describe(const Argument& argument) {
   const auto& value = Handles::held(argument);
   if (const Array* x = array_of_argument(argument))
@@ -99,6 +93,12 @@ void from_array(const CType& type, const Array& x, const Argument& argument, std
 }
 
 }  // namespace
+
+const Array* array_of_argument(const Argument& argument) {
+  if (const auto* place = std::get_if<Array*>(&Handles::held(argument))) return *place;
+  if (const auto* input = std::get_if<In>(&Handles::held(argument))) return &input->array;
+  return std::get_if<Array>(&Handles::held(argument));
+}
 
 std::string TypedParameter::declaration() const {
   constexpr std::array spaces{"", "global ", "constant ", "local ", ""};

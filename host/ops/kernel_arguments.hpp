@@ -17,6 +17,9 @@ struct TypedParameter : runtime::KernelParameter {
 std::vector<TypedParameter> typed_parameters(const ProgramState& program,
                                              const std::vector<runtime::KernelParameter>& parameters);
 
+/// Null if it is no array.
+const Array* array_of_argument(const Argument& argument);
+
 // Each refuses an argument that does not fit the parameter.
 
 /// The array for a global or constant pointer; nothing for a null pointer.

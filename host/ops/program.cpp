@@ -78,9 +78,9 @@ std::shared_ptr<ProgramState> compiled(const Context& context, const std::vector
         runtime::assemble_source(files, options.defines, options.include, options.options);
     // Some drivers print warnings on the process's standard error.
     if (source.options.find("-Werror") == std::string::npos) source.options += "-w ";
-    auto state =
-        std::make_shared<ProgramState>(ProgramState{engine, engine->is_dry() ? engine->compiler() : engine,
-                                                    std::move(source), files.back().path.string()});
+    auto state = std::make_shared<ProgramState>(
+        ProgramState{engine, engine->is_dry() ? engine->compiler() : engine, std::move(source),
+                     files.back().path.string(), options.defines});
     state->signatures = state->compiler->devices().front()->signatures(state->source);
     return state;
   });
@@ -109,26 +109,28 @@ std::optional<CType> detail::spelt_out_type(std::string_view name) {
   return std::nullopt;
 }
 
-std::vector<CType> ProgramState::types_of(const std::vector<std::string>& names,
-                                          std::string_view extra) const {
+void ProgramState::probe(std::string text, std::span<std::byte> bytes) const {
   runtime::Device& device = *compiler->devices().front();
-  // Without -w, since `extra` may turn a warning into an error.
-  runtime::UserSource probe = source;
-  if (probe.options.ends_with("-w ")) probe.options.resize(probe.options.size() - 3);
-  probe.text =
-      probe_source(fmt::format("{}\n#line 1 \"call\"\n{}", source.text, extra), names, device.limits().fp64);
-
-  std::vector<std::uint64_t> facts(2 * names.size());
-  const std::span<std::byte> bytes = std::as_writable_bytes(std::span(facts));
+  // Without -w, since the text may turn a warning into an error.
+  runtime::UserSource trial{std::move(text), source.options, source.is_complete};
+  if (trial.options.ends_with("-w ")) trial.options.resize(trial.options.size() - 3);
   const runtime::Buffer buffer = device.allocate(bytes.size());
   runtime::Arguments arguments;
   arguments.add(buffer);
-  device.launch(*device.user_kernel(probe, "tilecl_probe"), {}, arguments);
+  device.launch(*device.user_kernel(trial, "tilecl_probe"), {}, arguments);
   device
       .download(
           buffer, 0, bytes.size(),
           [&](std::uint64_t at, std::span<const std::byte> piece) { std::ranges::copy(piece, &bytes[at]); })
       ->wait();
+}
+
+std::vector<CType> ProgramState::types_of(const std::vector<std::string>& names,
+                                          std::string_view extra) const {
+  std::vector<std::uint64_t> facts(2 * names.size());
+  probe(probe_source(fmt::format("{}\n#line 1 \"call\"\n{}", source.text, extra), names,
+                     compiler->devices().front()->limits().fp64),
+        std::as_writable_bytes(std::span(facts)));
 
   std::vector<CType> types;
   for (std::size_t at = 0; at < facts.size(); at += 2) {

@@ -21,6 +21,8 @@ struct ProgramState {
 
   /// Only the compiler knows what a typedef or a macro stands for, so it is asked, after `extra` source.
   std::vector<CType> types_of(const std::vector<std::string>& names, std::string_view extra = {}) const;
+  /// Runs the kernel tilecl_probe of that text, which fills the bytes. Its warnings are not turned off.
+  void probe(std::string text, std::span<std::byte> bytes) const;
   /// A function or macro of the program, for operands of these types.
   const UserFunction& function(const std::string& name, const std::vector<DType>& operands);
 
@@ -28,6 +30,7 @@ struct ProgramState {
   std::shared_ptr<Engine> compiler;  ///< The same, unless that is dry.
   runtime::UserSource source;
   std::string label;
+  std::map<std::string, std::string> defines;
   runtime::Signatures signatures{};
   std::map<std::pair<std::string, std::vector<DType>>, const UserFunction*> functions{};
 };

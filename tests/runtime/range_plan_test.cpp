@@ -34,6 +34,13 @@ TEST_CASE("a range is split where some driver would go wrong") {
   }
 }
 
+TEST_CASE("blocks that share variables keep one local size where each size has its own") {
+  const std::vector<Description> devices = support::recorded_devices();
+  const Range block{.global = {1024, 1, 1}, .shares_variables = true};
+  CHECK(with_local(block, {.most_items = 256}, devices[0]).local[0] == 1);
+  CHECK(with_local(block, {.most_items = 256}, devices[3]).local[0] == 256);
+}
+
 TEST_CASE("only NVIDIA and ROCm run groups beyond the size that they report for a kernel") {
   for (const Description& device : support::recorded_devices()) {
     const auto plan = [&] { return with_local({1, {256, 1, 1}, {256, 1, 1}}, {.most_items = 128}, device); };
