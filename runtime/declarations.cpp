@@ -141,10 +141,14 @@ class DeclarationReader {
       names.push_back(token);
       const bool is_const = is_pointer ? is_const_pointer : has_const_type;
       if (is_const && is_typedef) constant_words_.insert(token);
-      if (!is_const && !is_typedef && (is_pointer || !has_number_type || !is_only_read(token)))
-        found_.variables.insert(token + suffix);
+      if (!is_const && !is_typedef) note_variable(token, suffix, has_number_type, is_pointer);
     }
     return names;
+  }
+
+  void note_variable(const std::string& declared, const std::string& suffix, bool has_number_type,
+                     bool is_pointer) {
+    if (is_pointer || !has_number_type || !is_only_read(declared)) found_.variables.insert(declared + suffix);
   }
 
   /// It passes over brackets, except those around a name, as in `int (*rows)[4]`.

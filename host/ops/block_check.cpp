@@ -46,7 +46,8 @@ bool holds_for_some_axes(const Shape& shape, std::size_t axis, Test test) {
   for (std::size_t first = 0; first < shape.size(); ++first) {
     std::int64_t items = 1;
     for (std::size_t last = first; last < shape.size(); ++last) {
-      if (test(items *= shape[last], first <= axis && axis <= last)) return true;
+      items *= shape[last];
+      if (test(items, first <= axis && axis <= last)) return true;
     }
   }
   return false;
@@ -83,16 +84,19 @@ void BlockCheck::check_sizes(const Launch& launch, const std::vector<Argument>& 
       std::ranges::none_of(parts_, [&](const auto& part) { return is_passed(part, arguments); }))
     return;
   const std::vector<std::int64_t> integers = integers_among(arguments);
-  // In a square, a kernel that is told where its block starts may well work on that row alone.
-  const bool has_start = std::ranges::count(integers, start_) > 0;
+  // A kernel that is told where its block starts can keep within one of a single row, or of its own range.
+  const Shape& block = parts_[0]->shape;
+  const bool can_keep_within =
+      std::ranges::count(integers, start_) > 0 &&
+      (block[axis_] / 2 <= blocks_.halo || count_items(launch.global) >= count_items(block));
   const auto overruns = [&](std::int64_t size, std::int64_t local, std::int64_t slack) {
-    return is_whole_size(size, local, slack) && !(has_start && is_uncut_size(size));
+    return is_whole_size(size, local, slack) && !(can_keep_within && is_uncut_size(size));
   };
   const auto refuse_whole = [&](const std::string& what) {
     refuse(
         "{} is the whole array's, {}, but its block is {}, and nothing depends on the block's size; write "
         "x.shape or x.size of a cut array within the step or the callback, where they are the block's",
-        what, shape_text(shapes_[0]), shape_text(parts_[0]->shape));
+        what, shape_text(shapes_[0]), shape_text(block));
   };
 
   // A stencil's range may leave out the borders.
@@ -103,13 +107,14 @@ void BlockCheck::check_sizes(const Launch& launch, const std::vector<Argument>& 
   if (is_whole || overruns(count_items(launch.global), count_items(launch.local), 0))
     refuse_whole(fmt::format("the range [{}]", fmt::join(launch.global, ", ")));
   for (const std::int64_t integer : integers) {
-    if (!has_start && overruns(integer, 1, 0))
+    if (!can_keep_within && overruns(integer, 1, 0))
       refuse_whole(fmt::format("the size {} among the arguments", integer));
   }
   for (const auto& [name, text] : defines) {
     std::int64_t integer = 0;
     std::from_chars(text.data(), text.data() + text.size(), integer);
-    if (!has_start && overruns(integer, 1, 0)) refuse_whole(fmt::format("the define {} = {}", name, text));
+    if (!can_keep_within && overruns(integer, 1, 0))
+      refuse_whole(fmt::format("the define {} = {}", name, text));
   }
 }
 

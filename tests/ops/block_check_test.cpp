@@ -18,6 +18,10 @@ kernel void each(global int* x, int rows, int columns) {
 kernel void strided(global int* x, uint count) {
   for (uint at = get_global_id(0); at < COUNT; at += get_global_size(0)) x[at] += 1;
 }
+kernel void rest(global int* x, int start, int count) {
+  for (int at = get_global_id(0); start + at < count; at += get_global_size(0)) x[at] += 1;
+}
+kernel void row(global int* x, int start, int rows) { x[get_global_id(0)] += start < rows; }
 kernel void fours(global int4* x) { x[get_global_id(0)] += 1; }
 kernel void place(global long* x, long start, long total) { x[get_global_id(0)] = total - start - get_global_id(0); })";
 
@@ -47,6 +51,7 @@ TEST_CASE("a cut step whose sizes are all the whole array's is refused") {
             R"j("kernel": "strided", "args": ["x", "n"], "global": [7])j",
             R"j("kernel": "strided", "args": ["x", "uint32(n)"], "global": [7])j",
             R"j("kernel": "strided", "args": ["x", 5], "global": [7], "defines": {"COUNT": "n"})j",
+            R"j("kernel": "rest", "args": ["x", "block_start", "n"], "global": [7])j",
             R"j("kernel": "fours", "args": ["x"], "global": ["n // 4"], "local": [1])j",
         }) {
       INFO(std::string(shape), std::string(keys));
@@ -70,6 +75,8 @@ TEST_CASE("the same step runs where nothing is cut, or where something follows t
     INFO(std::string(keys));
     CHECK(adds_one("(96, 64)", keys));
   }
+  // Each block is one row.
+  CHECK(adds_one("(3, 1000)", R"j("kernel": "row", "args": ["x", "block_start", "h"], "global": ["w"])j"));
 }
 
 TEST_CASE("a callback that launches with a size from before the blocks is refused") {
