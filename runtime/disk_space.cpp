@@ -2,6 +2,7 @@
 
 #include <sys/stat.h>
 #include <sys/statvfs.h>
+#include <unistd.h>
 
 #include "runtime/error.hpp"
 #include "runtime/text.hpp"
@@ -14,7 +15,9 @@ void check_disk_space(const File& file, std::uint64_t bytes, std::string_view su
   // Some file systems report no size.
   if (fstatvfs(file.descriptor(), &disk) != 0 || disk.f_blocks == 0 || fstat(file.descriptor(), &status) != 0)
     return;
-  const std::uint64_t room = disk.f_bfree * disk.f_frsize + status.st_blocks * S_BLKSIZE;
+  // A file system keeps some blocks for root.
+  const std::uint64_t free_blocks = geteuid() == 0 ? disk.f_bfree : disk.f_bavail;
+  const std::uint64_t room = free_blocks * disk.f_frsize + status.st_blocks * S_BLKSIZE;
   if (bytes <= room) return;
   const bool would_fit = bytes <= disk.f_blocks * disk.f_frsize;
   fail(would_fit ? Blame::machine : Blame::request,

@@ -170,8 +170,9 @@ void Engine::check_capacity(std::int64_t items, DType dtype) {
   std::int64_t off_devices = bytes / (ranks_ ? ranks_->messenger().place().size : 1);
   for (const auto& device : devices_) off_devices -= static_cast<std::int64_t>(device->limits().memory);
   if (off_devices <= 0) return;
-  host_memory_->check_capacity(
-      off_devices, fmt::format("storing {} items of {}, which memory cannot hold,", items, name_of(dtype)));
+  const std::string subject =
+      fmt::format("storing {} items of {}, which memory cannot hold,", items, name_of(dtype));
+  locked([&] { host_memory_->check_capacity(off_devices, subject); });
 }
 
 DType Engine::by_default(DType dtype) {

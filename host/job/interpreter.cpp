@@ -208,7 +208,7 @@ Value evaluate(const Context& context, std::string_view expression, const Values
     interpreter.define(name, value);
   }
   checker.check(syntax);
-  return interpreter.evaluate(syntax);
+  return detail::guarded([&] { return interpreter.evaluate(syntax); });
 }
 
 }  // namespace tilecl

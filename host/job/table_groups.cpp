@@ -33,6 +33,8 @@ Bins bins_of(const Call& call, const Value& bins, const Value& range) {
       result.edges.push_back(edge.number() != nullptr ? *edge.number() : to_real(edge, call.label("bins")));
   } else if (bins.array() != nullptr && bins.array()->ndim() == 1) {
     const Array& edges = *bins.array();
+    if (edges.size() > (std::int64_t{1} << 28) + 1)
+      refuse("{}: {} edges pass the limit of 2**28 bins; use fewer", call.label("bins"), edges.size());
     const auto take = [&](const auto& items) { result.edges.assign(items.begin(), items.end()); };
     is_inexact(edges.dtype())    ? take(edges.to_vector<double>())
     : is_unsigned(edges.dtype()) ? take(edges.to_vector<std::uint64_t>())

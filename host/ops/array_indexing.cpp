@@ -166,6 +166,12 @@ Array indexed_by_arrays(const Array& x, const std::vector<Index>& index) {
     return reshape(compacted(x, *mask), shape);
   }
   return engine_of(x)->locked([&] {
+    // Checking the positions takes a pass over them, and the result has an item for each.
+    for (const Index& item : index) {
+      const Array* positions = array_in(item);
+      if (positions != nullptr && positions->dtype() != DType::boolean && x.size() > 0)
+        engine_of(x)->check_capacity(positions->size(), x.dtype());
+    }
     const ArraySelection selection(x, index);
     const Expression& expression = Handles::node(x)->expression;
     if (expression.as_view() == nullptr || !expression.inputs[0].layout.taps.empty()) x.eval();

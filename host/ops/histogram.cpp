@@ -212,6 +212,7 @@ Array bincount(const Array& ids, const BincountOptions& options) {
       reshape(cast(keys, DType::int64), column) * row + addresses(engine, shape, dense_layout(shape));
   shape[0] = count;
   check_shape("bincount", shape);
+  engine->check_capacity(count * row, dtype);
   return reshape(weighted(places, weights, count * row, dtype), shape);
 }
 

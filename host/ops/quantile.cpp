@@ -81,6 +81,7 @@ Array quantile(const Array& x, const Operand& q, const ReduceOptions& options) {
   if (q.number() != nullptr) return items.quantile(as<double>(*q.number()), dtype);
   const Array& shares = *q.array();
   const DType wider = engine_of(x)->by_default(promote(dtype, shares.dtype()));
+  engine_of(x)->check_capacity(shares.size(), wider);
   std::vector<Array> results;
   for (const double share : shares.to_vector<double>()) results.push_back(items.quantile(share, wider));
   Shape shape = items[0].shape();

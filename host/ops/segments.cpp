@@ -176,8 +176,8 @@ Array by_segment_windows(const Array& table, const Offsets& offsets, const Reduc
     if (!all.has_good_offsets()) offsets.check();
     return result;
   }
-  offsets.check();
   Array result = uninitialised(engine, {offsets.segments(), table.shape()[1]}, table.dtype());
+  offsets.check();
   for (std::int64_t first = 0; first < offsets.segments(); first += window) {
     const Array bounds = offsets.values()[Slice{first, first + window + 1}];
     const Slice rows{bounds[0].item<std::int64_t>(), bounds[-1].item<std::int64_t>()};

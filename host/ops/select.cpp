@@ -89,6 +89,7 @@ Array repeat(const Array& x, const Operand& counts, std::optional<int> axis) {
   const Array times = cast(given, DType::int64);
   if (times.size() == 1) return repeated_evenly(items, times.item<std::int64_t>(), repeated);
   if (extent == 0) return items;
+  engine_of(x)->check_capacity(extent, DType::int64);
   const std::int64_t most = INT64_MAX / extent;
   if (const auto bad = first_true((times < 0) | (times > most)).item<std::int64_t>(); bad < extent)
     refuse("repeat: the count {} at position {} is negative or far too large", item_text(given, bad), bad);

@@ -88,6 +88,7 @@ Array sorted_along(std::string_view name, const Array& x, const SortOptions& opt
   const std::shared_ptr<Engine>& engine = engine_of(x);
   if (engine->is_dry() || x.size() == 0)
     return uninitialised(engine, items.shape(), gives_positions ? DType::int64 : x.dtype());
+  engine->check_capacity(x.size(), gives_positions ? DType::int64 : x.dtype());
   const Array turned = transpose(items, swap);
   const Array rows = engine->locked([&] {
     return sorted_rows(reshape(turned, {-1, turned.shape().back()}), order, gives_positions);
@@ -140,6 +141,7 @@ std::pair<Array, Array> sort_by_key(const Array& keys, const Array& values, cons
            shape_text(keys.shape()));
   normal_axis("sort_by_key", options.axis.value_or(0), keys.shape().size());
   if (values.ndim() == 1 && size_of(values.dtype()) <= 8 && keys.size() > 0 && !engine->is_dry()) {
+    engine->check_capacity(keys.size(), keys.dtype());
     std::vector<Array> lines{keys, values};
     engine->locked([&] { sort_line(lines, order, false); });
     return {lines[0], lines[1]};

@@ -51,7 +51,7 @@ TEST_CASE("a terminal gets a bar with an estimate") {
 
 TEST_CASE("a kill in mid-write leaves no output and no spill file") {
   const WithEarlierOutput folder(
-      R"j({"version": 1, "steps": ["a = float32(arange(1e6))", "t = clock()", "b = sin(a[:, None] + a) > 0"], "outputs": {"a": "a.npy", "b": "b.npy"}})j");
+      R"j({"version": 1, "steps": ["a = float32(arange(1e6))", "t = clock()", "b = sin(a[:2000, None] + a) > 0"], "outputs": {"a": "a.npy", "b": "b.npy"}})j");
   const Outcome outcome =
       shell(folder, R"sh(TILECL_SPILL_DIR=$PWD tilecl run job.json --limit memory=1MiB,host_memory=0 &
       until [ "$(stat -L -c %s /proc/$!/fd/* | awk '$1 > 1000000' | wc -l)" -ge 3 ]; do kill -0 $! || exit; sleep 0.05; done

@@ -166,6 +166,8 @@ Array lstsq(const Array& a, const Array& b) {
   if (a.size() == 0 || b.size() == 0) return zeros(a.context(), shape, dtype);
   const std::shared_ptr<Engine>& engine = engine_of(a);
   if (engine->is_dry()) return uninitialised(engine, shape, dtype);
+  check_shape("lstsq", shape);
+  engine->check_capacity(count_items(shape), dtype);
   return engine->locked([&] {
     // Many right sides go in turns, each with a factorisation of its own.
     const std::int64_t rank = std::ranges::min(a.shape());
