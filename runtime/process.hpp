@@ -20,7 +20,7 @@ void check_not_forked();
 bool is_compiler_gone();
 void check_compiler_exists();
 
-/// Held around whatever may compile. It fails if the compiler is gone.
+/// Held around whatever may compile, as even loading a binary does on PoCL. It fails if the compiler is gone.
 class Compilation {
  public:
   Compilation() { check_compiler_exists(); }

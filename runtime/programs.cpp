@@ -56,6 +56,8 @@ std::string signatures_text(const cl::Program& program) {
 Signatures signatures_in(const std::string& text) {
   Signatures signatures;
   std::istringstream words(text);
+  // A locale may group digits by spaces.
+  words.imbue(std::locale::classic());
   std::string name;
   for (std::size_t count = 0; words >> name >> count;) {
     std::vector<KernelParameter>& parameters = signatures[name];

@@ -1,7 +1,7 @@
 find_package(doctest REQUIRED)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
-list(FILTER sources EXCLUDE REGEX "/(fuzzer|record_sources).cpp$")
+list(FILTER sources EXCLUDE REGEX "/(fuzzer|record_sources|program_in_cpp).cpp$")
 set(TILECL_TESTS_LEFT_OUT "^$" CACHE STRING "A pattern for the paths of tests that need not be built")
 list(FILTER sources EXCLUDE REGEX "${TILECL_TESTS_LEFT_OUT}")
 if(NOT MPI_FOUND)
@@ -15,16 +15,38 @@ target_compile_definitions(tilecl-tests PRIVATE
   CL_TARGET_OPENCL_VERSION=120 DOCTEST_CONFIG_SUPER_FAST_ASSERTS SOURCE_FOLDER="${PROJECT_SOURCE_DIR}")
 # The tests' time goes into the kernels; optimising their own code would only slow the build.
 target_compile_options(tilecl-tests PRIVATE -O0)
+# GCC takes the lasting context that support::context() returns for a part of its arguments.
+if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_CXX_COMPILER_VERSION VERSION_GREATER_EQUAL 13)
+  target_compile_options(tilecl-tests PRIVATE -Wno-dangling-reference)
+endif()
 add_library(record-sources MODULE support/record_sources.cpp)
 target_compile_definitions(record-sources PRIVATE CL_TARGET_OPENCL_VERSION=120)
-add_dependencies(tilecl-tests tilecl_program record-sources)
+
+# Programs that use libtilecl as a user's do. The tests find them beside themselves.
+enable_language(C)
+set(programs tilecl_program record-sources)
+foreach(folder process released)
+  foreach(language c cpp)
+    set(program tilecl-test-${folder}-${language})
+    add_executable(${program} ${folder}/program_in_${language}.${language})
+    target_link_libraries(${program} PRIVATE tilecl::tilecl Threads::Threads)
+    target_compile_options(${program} PRIVATE -O0)
+    list(APPEND programs ${program})
+  endforeach()
+endforeach()
+# With the release's own header it is the binary that a user built then.
+target_include_directories(tilecl-test-released-c BEFORE PRIVATE released/include)
+# A build of only some tests has no use for the programs.
+if(TILECL_TESTS_LEFT_OUT STREQUAL "^$")
+  add_dependencies(tilecl-tests ${programs})
+endif()
+
 if(MPI_FOUND)
   # Open MPI, kept to this machine.
   set(mpirun_three ${MPIEXEC_EXECUTABLE} --allow-run-as-root --oversubscribe --bind-to none
     --mca pml ob1 --mca btl self,vader --mca oob_tcp_if_include lo -n 3)
   list(JOIN mpirun_three " " mpirun_text)
   target_compile_definitions(tilecl-tests PRIVATE MPIRUN_THREE="${mpirun_text}")
-  add_dependencies(tilecl-tests tilecl-mpi)
 endif()
 compile_by_folder(tilecl-tests main.cpp)
 

@@ -2,6 +2,7 @@
 
 #include <array>
 #include <climits>
+#include <cstdint>
 #include <cstdlib>
 #include <list>
 #include <numeric>
@@ -41,6 +42,12 @@ bool is_done(MPI_Request& request) {
   return flag != 0;
 }
 
+bool has_mpi_ended() {
+  int flag = 0;
+  MPI_Finalized(&flag);
+  return flag != 0;
+}
+
 Place place_in(MPI_Comm communicator) {
   Place place;
   MPI_Comm_rank(communicator, &place.rank);
@@ -57,6 +64,7 @@ Place place_in(MPI_Comm communicator) {
 class MpiLink : public Link {
  public:
   explicit MpiLink(MPI_Comm given) {
+    check_usable();
     MPI_Comm_dup(given, &communicator_);
     MPI_Comm_set_errhandler(communicator_, MPI_ERRORS_ARE_FATAL);
     place_ = place_in(communicator_);
@@ -64,14 +72,13 @@ class MpiLink : public Link {
   MpiLink(const MpiLink&) = delete;
   MpiLink& operator=(const MpiLink&) = delete;
   ~MpiLink() override {
-    int has_ended = 0;
-    MPI_Finalized(&has_ended);
-    if (has_ended == 0 && getpid() == owner_) MPI_Comm_free(&communicator_);
+    if (getpid() == owner_ && !has_mpi_ended()) MPI_Comm_free(&communicator_);
   }
 
   const Place& place() const override { return place_; }
 
   void send(int rank, int tag, Message message) override {
+    check_usable();
     Departure& departure = departures_.emplace_back(Departure{tag, std::move(message)});
     MPI_Issend(departure.message.data(), 1, ByteRun(departure.message.size()).type, rank, tag, communicator_,
                &departure.request);
@@ -86,6 +93,7 @@ class MpiLink : public Link {
   }
 
   std::optional<Arrival> receive(std::optional<int> rank, std::optional<int> tag) override {
+    check_usable();
     int is_there = 0;
     MPI_Message handle{};
     MPI_Status status{};
@@ -100,6 +108,7 @@ class MpiLink : public Link {
   }
 
   void start_gather(Message message) override {
+    check_usable();
     own_ = std::move(message);
     own_size_ = std::ssize(own_);
     sizes_.resize(place_.size);
@@ -127,6 +136,14 @@ class MpiLink : public Link {
     MPI_Request request{};
   };
 
+  /// MPI would abort or hang.
+  void check_usable() const {
+    if (getpid() != owner_) throw Error(ErrorKind::usage, "a forked process is no rank of the cluster");
+    if (has_mpi_ended())
+      throw Error(ErrorKind::usage,
+                  "MPI has ended; use the cluster before MPI_Finalize, and before main returns");
+  }
+
   void share_at_once(std::vector<Message>& messages) const {
     const std::vector<int> counts(sizes_.begin(), sizes_.end());
     std::vector<int> starts(counts.size());
@@ -138,7 +155,7 @@ class MpiLink : public Link {
       std::copy_n(all.begin() + starts[rank], counts[rank], messages[rank].begin());
   }
 
-  pid_t owner_ = getpid();  ///< A forked process is no rank.
+  pid_t owner_ = getpid();
   MPI_Comm communicator_{};
   Place place_;
   std::list<Departure> departures_;
@@ -173,7 +190,7 @@ extern "C" TILECL_API Link* tilecl_link_to_world() {
 
 tilecl::Cluster tilecl::cluster_of(MPI_Comm communicator) {
   int is_inter = 0;
-  const bool exists = detail::has_mpi_started() && communicator != MPI_COMM_NULL;
+  const bool exists = detail::has_mpi_started() && !detail::has_mpi_ended() && communicator != MPI_COMM_NULL;
   if (exists) MPI_Comm_test_inter(communicator, &is_inter);
   if (!exists || is_inter != 0)
     throw Error(ErrorKind::usage,

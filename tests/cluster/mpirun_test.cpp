@@ -40,11 +40,19 @@ TEST_CASE("a failure ends all ranks with its status and one message") {
   CHECK(times_in(outcome.errors, "tilecl: ") == 1);
 }
 
+TEST_CASE("a call after MPI has ended is an error on every rank") {
+  const support::Folder folder;
+  const support::Outcome outcome =
+      shell(folder, "timeout 120 " MPIRUN_THREE " tilecl-test-process-cpp after-mpi");
+  CHECK_MESSAGE(outcome.status == 0, outcome.errors);
+  CHECK_MESSAGE(times_in(outcome.output, "status 2, MPI has ended") == 3, outcome.output);
+}
+
 TEST_CASE("a rank that is killed in mid-write leaves no hang and no file") {
   for (const char* which : {"--oldest", "--newest"}) {
     const support::Folder folder;
     folder.write("job.json",
-                 R"j({"version": 1, "steps": ["x = arange(2**36) * 3"], "outputs": {"x": "x.npy"}})j");
+                 R"j({"version": 1, "steps": ["x = int8(arange(2**31) % 3)"], "outputs": {"x": "x.npy"}})j");
     folder.write("x.npy", "earlier");
     const support::Outcome outcome = on_three_ranks(
         folder, "",

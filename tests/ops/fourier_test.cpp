@@ -6,7 +6,7 @@
 #include <numbers>
 
 #include "tests/support/driver.hpp"
-#include "tests/support/support.hpp"
+#include "tests/support/program.hpp"
 
 using namespace tilecl;
 using support::check_error;
@@ -77,6 +77,24 @@ TEST_CASE("smooth and prime lengths, along rows and columns and in boxes") {
   check_forward(context("alloc=4KiB,memory=64KiB"), {64, 16, 1});
 }
 
+TEST_CASE("lengths that are padded, in one pass and in several") {
+  for (const std::int64_t length : {2039, 10007}) {
+    CAPTURE(length);
+    // The spectrum of an impulse has a closed form, and the definition would take length^2 terms.
+    std::vector<std::complex<float>> impulses(2 * length);
+    impulses[5] = impulses[length + 1234] = 1;
+    const Array spectra = fft(array(context(), impulses, {2, length}));
+    std::int64_t wrong = 0;
+    std::int64_t at = 0;
+    for (const Complex& item : spectra.to_vector<Complex>()) {
+      const std::int64_t turns = (at < length ? 5 : 1234) * at % length;
+      wrong += std::abs(item - std::polar(1.0, -2 * std::numbers::pi * turns / length)) < 1e-4 ? 0 : 1;
+      ++at;
+    }
+    CHECK(wrong == 0);
+  }
+}
+
 TEST_CASE("more lines than one enqueue may have") {
   const Array x = reshape(arange(context(), 1 << 23, DType::float32) % 5, {1 << 22, 2});
   CHECK(all(fft(x)[{Slice{}, 1}] == x[{Slice{}, 0}] - x[{Slice{}, 1}]).item<bool>());
@@ -135,4 +153,21 @@ TEST_CASE("a locale neither changes a result, nor is changed") {
   check_forward(Context({.tuning = "clfft_first=1"}), {3, 60, 1});
   CHECK(std::setlocale(LC_ALL, nullptr) == std::string("C.UTF-8"));
   std::locale::global(before);
+}
+
+TEST_CASE("a C locale with a decimal comma reaches neither library's kernels") {
+  const support::Folder folder;
+  if (shell(folder, "localedef --inputfile de_DE --charmap ISO-8859-1 ./comma").status != 0) {
+    MESSAGE("skipped, as localedef cannot make a German locale; install the package locales");
+    return;
+  }
+  const support::Variable locales("LOCPATH", folder.path());
+  // A verdict of an earlier run must not stand in for this one's.
+  const support::Variable cache("TILECL_CACHE_DIR", folder / "cache");
+  const std::string before = std::setlocale(LC_NUMERIC, nullptr);
+  REQUIRE(std::setlocale(LC_NUMERIC, "comma") != nullptr);
+  for (const char* limits : {"vkfft=off", "clfft=off"})
+    CHECK_NOTHROW(check_forward(Context({.limits = limits}), {3, 60, 1}));
+  CHECK(std::localeconv()->decimal_point == std::string(","));
+  std::setlocale(LC_NUMERIC, before.c_str());
 }
