@@ -1,6 +1,6 @@
 #include "runtime/trial_build.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <boost/algorithm/string/trim.hpp>
 
