@@ -6,6 +6,7 @@
 #include <span>
 #include <string>
 #include <type_traits>
+#include <utility>
 #include <vector>
 
 #include "runtime/buffer.hpp"
@@ -29,6 +30,17 @@ struct Grid {
   std::uint64_t bytes = 0;     ///< That it has to read or write.
   bool on_side_queue = false;  ///< It may then overlap the launches before and after it.
 };
+
+[[noreturn]] void fail_to_narrow(const std::string& value);
+
+/// A kernel would index out of bounds with an integer that has wrapped, so that is an error instead.
+template <class T, class From>
+T narrowed(From value) {
+  if constexpr (std::is_integral_v<T> && std::is_integral_v<From> && !std::is_same_v<From, bool>) {
+    if (!std::in_range<T>(value)) fail_to_narrow(std::to_string(value));
+  }
+  return static_cast<T>(value);
+}
 
 /// The arguments of one launch, in order. It leases the buffers among them.
 class Arguments {
@@ -59,10 +71,10 @@ class Arguments {
     }
   }
 
-  /// The kernel's parameter type has to be said outright, as nothing checks it.
+  /// The kernel's parameter type has to be said outright. An integer that does not fit it is an error.
   template <class T>
   void add(auto value) {
-    const auto converted = static_cast<T>(value);
+    const T converted = narrowed<T>(value);
     add_bytes(std::as_bytes(std::span(&converted, 1)));
   }
 

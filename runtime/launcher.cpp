@@ -3,10 +3,18 @@
 #include <algorithm>
 #include <chrono>
 
+#include "runtime/error.hpp"
 #include "runtime/launch_plan.hpp"
 #include "runtime/programs.hpp"
 
 namespace tilecl::runtime {
+
+void fail_to_narrow(const std::string& value) {
+  fail(Blame::machine,
+       "the number {} does not fit a kernel's index, which is a fault in tilecl; please report it. A lower "
+       "limit such as alloc=1GiB should avoid it",
+       value);
+}
 
 void bind(cl::Kernel& kernel, cl_uint first, const Arguments& arguments) {
   for (const Arguments::Item& item : arguments.items()) {
@@ -91,7 +99,7 @@ cl::Event Launcher::enqueue(Kernel& kernel, const Grid& grid, std::uint64_t firs
   cl::Event done;
   for (std::uint64_t number = 0; number < plan.size(); ++number) {
     const GroupBox box = plan[number];
-    kernel.handle.setArg(0, static_cast<cl_uint>(first + box.first[0]));
+    kernel.handle.setArg(0, narrowed<cl_uint>(first + box.first[0]));
     queues_[queue_].enqueueNDRangeKernel(kernel.handle, cl::NullRange, box.count[0] * grid.group_size,
                                          grid.group_size, &waits, &done);
     ++counters_.launches;

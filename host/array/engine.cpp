@@ -21,9 +21,6 @@
 namespace tilecl::detail {
 namespace {
 
-/// Kernels index a tile with 32 bits.
-constexpr std::int64_t most_tile_items = std::int64_t{1} << 30;
-constexpr std::int64_t largest_chunk = 4 * most_tile_items;
 constexpr std::int64_t shared_tile_items = std::int64_t{1} << 25;
 
 }  // namespace
@@ -36,7 +33,7 @@ runtime::Description limited(runtime::Description device, const ContextOptions& 
 
 Engine::Engine(Dry /*tag*/, const ContextOptions& options)
     : most_chunk_items_(most_tile_items),
-      budget_{largest_chunk, largest_chunk, most_tile_items},
+      budget_(tile_budget_for(runtime::unlimited, runtime::unlimited)),
       progress_({}, monitor_),
       compiler_options_{options.device, options.limits} {
   if (!guarded([&] { return limited({}, options).limits.fp64; })) lacks_fp64_ = "the device";
@@ -116,7 +113,7 @@ void Engine::plan_memory() {
     return rate_of(device->description(), device->tuning(), false);
   };
   const double best_rate = rate(*std::ranges::max_element(devices_, {}, rate));
-  std::uint64_t alloc = largest_chunk;
+  std::uint64_t alloc = runtime::unlimited;
   std::uint64_t memory = runtime::unlimited;
   int peers = 0;
   for (const auto& device : devices_) {
@@ -129,10 +126,8 @@ void Engine::plan_memory() {
   host_memory_.emplace(std::min(devices_.front()->limits().host_memory, runtime::machine_memory() / 2),
                        monitor_);
 
-  // A tile lends whole chunks up to half the memory and assembles up to a quarter. The rest is scratch.
   memory_bytes_ = static_cast<std::int64_t>(memory);
-  budget_ = {static_cast<std::int64_t>(power_below(std::min(alloc, memory / 16))), memory_bytes_ / 4,
-             most_tile_items};
+  budget_ = tile_budget_for(alloc, memory);
   most_chunk_items_ = most_tile_items;
   if (devices_.size() == 1) return;
   // Chunks of the same number have the same owner, so they should hold the same items whatever their type.
@@ -177,7 +172,10 @@ void Engine::check_capacity(std::int64_t items, DType dtype) {
 
 DType Engine::by_default(DType dtype) {
   if (has_fp64() || !needs_fp64(dtype)) return dtype;
-  notice(fmt::format("{} has no fp64, so results that would be float64 by default are float32", lacks_fp64_));
+  notice(
+      fmt::format("{} has no fp64, so results that would be float64 by default are float32, "
+                  "which holds whole numbers only up to 2**24",
+                  lacks_fp64_));
   return dtype == DType::float64 ? DType::float32 : DType::complex64;
 }
 
@@ -197,6 +195,12 @@ void Engine::notice(const std::string& text) {
 void Engine::post_notice(const std::string& text) {
   const std::lock_guard lock(notices_mutex_);
   if (on_notice_ && noticed_.insert(text).second) undelivered_.push_back(text);
+}
+
+void Engine::warn(const std::string& text) {
+  const Scope scope(*this);
+  const std::lock_guard lock(notices_mutex_);
+  if (on_notice_) undelivered_.push_back(text);
 }
 
 void Engine::unlocked(const std::function<void()>& work) {

@@ -110,6 +110,8 @@ class Engine {
   void notice(const std::string& text);
   /// The same for a crew's thread, which must not wait for the lock.
   void post_notice(const std::string& text);
+  /// As notice(), but every time, since it is about one result.
+  void warn(const std::string& text);
 
  private:
   class Scope {

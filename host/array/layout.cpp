@@ -58,6 +58,15 @@ Layout moved_to(Layout layout, const Box& box) {
   return layout;
 }
 
+Layout within_buffer(const Layout& layout, const Box& box, std::int64_t origin) {
+  Layout result = moved_to(layout, box);
+  result.offset -= origin;
+  for (std::size_t axis = 0; axis < box.extents.size(); ++axis) {
+    if (box.extents[axis] == 1) result.strides[axis] = 0;
+  }
+  return result;
+}
+
 Span span_of(const Layout& layout, const Box& box) {
   Span span{layout.offset, layout.offset};
   const auto widen = [&](std::int64_t first, const Axis& axis) {

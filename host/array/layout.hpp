@@ -43,6 +43,10 @@ Layout broadcast(Layout layout, const Shape& from, const Shape& to);
 /// The layout in which the box's first item has the index 0.
 Layout moved_to(Layout layout, const Box& box);
 
+/// The same within a buffer that starts at the address `origin`. An axis along which the box does not move
+/// gets the stride 0, so that no stride exceeds the buffer.
+Layout within_buffer(const Layout& layout, const Box& box, std::int64_t origin);
+
 Span span_of(const Layout& layout, const Box& box);
 /// No fewer than the items in a packed copy of what the box reads.
 std::int64_t footprint(const Layout& layout, const Box& box);

@@ -88,8 +88,7 @@ Packing pack(const Layout& layout, const Box& box) {
   // Windows whose strides do not divide each other repeat addresses; their hull may then be smaller.
   const std::int64_t hull = span.high - span.low + 1;
   if (runs.empty() || packing.region.size() > hull) {
-    packing = {{span.low, {{hull, 1}}}, moved_to(layout, box)};
-    packing.layout.offset -= span.low;
+    packing = {{span.low, {{hull, 1}}}, within_buffer(layout, box, span.low)};
   }
   return packing;
 }

@@ -60,9 +60,7 @@ void claim(Storage& storage, const Layout& layout, Box box, const Shape& whole) 
 
 Binding lent(runtime::Buffer buffer, const Storage& storage, std::int64_t chunk, const Layout& layout,
              const Box& box) {
-  Binding binding{std::move(buffer), moved_to(layout, box)};
-  binding.layout.offset -= chunk * storage.chunk_items();
-  return binding;
+  return {std::move(buffer), within_buffer(layout, box, chunk * storage.chunk_items())};
 }
 
 Scalar only_item(const Storage& storage) {

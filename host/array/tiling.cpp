@@ -4,6 +4,7 @@
 #include <cstdlib>
 
 #include "host/array/shape.hpp"
+#include "runtime/arithmetic.hpp"
 
 namespace tilecl::detail {
 namespace {
@@ -91,8 +92,9 @@ class Walk {
     if (count_items(box_.extents) > tiler_.budget.items) return false;
     std::int64_t total = 0;
     for (const TileOperand& operand : tiler_.operands) {
-      const std::int64_t bytes = footprint(*operand.layout, box_) * operand.item_bytes;
-      if (bytes > tiler_.budget.buffer_bytes) return false;
+      const std::int64_t items = footprint(*operand.layout, box_);
+      const std::int64_t bytes = items * operand.item_bytes;
+      if (items > most_tile_items || bytes > tiler_.budget.buffer_bytes) return false;
       total += bytes;
     }
     return total <= tiler_.budget.total_bytes;
@@ -105,6 +107,13 @@ class Walk {
 };
 
 }  // namespace
+
+TileBudget tile_budget_for(std::uint64_t alloc, std::uint64_t memory) {
+  // A tile lends whole chunks up to half the memory and assembles up to a quarter. The rest is scratch.
+  const std::uint64_t chunk = std::min<std::uint64_t>({alloc, memory / 16, 4 * most_tile_items});
+  return {static_cast<std::int64_t>(power_below(chunk)), static_cast<std::int64_t>(memory / 4),
+          most_tile_items};
+}
 
 void Tiler::walk(Box box, const std::vector<Cut>& cuts, const Visit& visit) const {
   Walk(*this, std::move(box), cuts, visit).from(0);

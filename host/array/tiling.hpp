@@ -8,12 +8,18 @@
 
 namespace tilecl::detail {
 
+/// Kernels index with 32 bits, so neither a tile nor what it reads of an operand has more items.
+inline constexpr std::int64_t most_tile_items = std::int64_t{1} << 30;
+
 /// What one tile may take.
 struct TileBudget {
   std::int64_t buffer_bytes = 0;  ///< For one operand.
   std::int64_t total_bytes = 0;   ///< For all of them.
   std::int64_t items = 0;
 };
+
+/// For devices with these limits. A buffer's size is a power of two, and that of a chunk.
+TileBudget tile_budget_for(std::uint64_t alloc, std::uint64_t memory);
 
 /// An operand that takes memory.
 struct TileOperand {

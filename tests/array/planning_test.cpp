@@ -2,9 +2,12 @@
 #include <numeric>
 #include <set>
 
+#include "host/array/refuse.hpp"
 #include "host/array/region.hpp"
 #include "host/array/shape.hpp"
 #include "host/array/tiling.hpp"
+#include "runtime/kernel.hpp"
+#include "tests/support/recorded.hpp"
 #include "tests/support/reference.hpp"
 #include "tests/support/support.hpp"
 
@@ -115,4 +118,35 @@ TEST_CASE("a contiguous line of 2^33 items is cut at its chunks and nowhere else
       {{0}, {8 * chunk}}, {Cut::split},
       [&](const Box& box) { ends.push_back((span_of(layout, box).high + 1) % chunk); });
   CHECK(ends == std::vector<std::int64_t>{0, 0, 0, 0, 0, 0, 0, 0, 5});
+}
+
+TEST_CASE("no tile reaches further into an operand than 32 bits index, on any recorded device") {
+  constexpr std::int64_t row = std::int64_t{1} << 28;
+  for (const runtime::Description& device : support::recorded_devices()) {
+    CAPTURE(device.name);
+    const TileBudget budget = tile_budget_for(device.limits.alloc, device.limits.memory);
+    CHECK(budget.buffer_bytes <= device.limits.alloc);
+    for (const std::int64_t rows : {2, 9, 16}) {
+      // An unrolled reduction reads all the rows for each item of its result.
+      Layout unrolled = dense_layout({row});
+      unrolled.taps = {{rows, row}};
+      const Tiler tiler{{{&unrolled, 1, std::min(budget.buffer_bytes, most_tile_items)}}, budget};
+      std::int64_t done = 0;
+      tiler.walk({{0}, {row}}, {Cut::split}, [&](const Box& box) {
+        CHECK(pack(unrolled, box).region.size() <= INT32_MAX);
+        done += box.extents[0];
+      });
+      CHECK(done == row);
+    }
+  }
+}
+
+TEST_CASE("an integer that does not fit a kernel's parameter is an error") {
+  runtime::Arguments arguments;
+  arguments.add<std::uint32_t>(std::int64_t{UINT32_MAX});
+  CHECK(arguments.items().size() == 1);
+  for (const std::int64_t value : {std::int64_t{UINT32_MAX} + 1, std::int64_t{-1}}) {
+    support::check_error([&] { guarded([&] { arguments.add<std::uint32_t>(value); }); },
+                         {std::to_string(value), "does not fit"}, ErrorKind::machine);
+  }
 }

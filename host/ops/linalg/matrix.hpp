@@ -70,8 +70,9 @@ struct Matrix {
 
   /// As MATRIX() in kernels/lib/algebra.cl declares it.
   void add_to(runtime::Arguments& arguments) const {
-    const std::array steps{static_cast<int>(offset), static_cast<int>(matrix_step),
-                           static_cast<int>(row_step), static_cast<int>(column_step)};
+    using runtime::narrowed;
+    const std::array steps{narrowed<int>(offset), narrowed<int>(matrix_step), narrowed<int>(row_step),
+                           narrowed<int>(column_step)};
     arguments.add(buffer);
     arguments.add_bytes(std::as_bytes(std::span(steps)));
     arguments.add<std::uint32_t>(is_conjugate);
