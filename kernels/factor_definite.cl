@@ -9,9 +9,10 @@ KERNEL void factor_definite(uint first_group, MATRICES(matrix), uint side) {
   barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
 
   for (int step = 0; step < side; ++step) {
-    const real_t root = sqrt(real_part(rest[step][step]));
+    const real_t root = SQRT(real_part(rest[step][step]));
     for (int row = step + get_local_id(0); row < side; row += GROUP)
-      *place_in(matrix, row, step) = factor[row] = row == step ? from_real(root) : rest[row][step] / root;
+      *place_in(matrix, row, step) = factor[row] =
+          row == step ? from_real(root) : divide_parts(rest[row][step], root);
     barrier(CLK_LOCAL_MEM_FENCE);
     EACH_POSITION(row, side, column, row + 1, WIDTH) {
       if (column > step) rest[row][column] -= times(factor[row], conjugate(factor[column]));

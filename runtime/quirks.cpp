@@ -126,7 +126,8 @@ std::string build_options(const Description& device) {
   // Some drivers print warnings on the process's standard error.
   std::string options = "-cl-std=CL1.2 -w";
   // OpenCL lets float32 division be 2.5 ulp off by default, so that 6 / 3 need not equal 2.
-  if (device.rounds_division) options += " -cl-fp32-correctly-rounded-divide-sqrt";
+  // Where the driver cannot round it correctly, kernels/lib/division.cl does.
+  options += device.rounds_division ? " -cl-fp32-correctly-rounded-divide-sqrt" : " -DINEXACT_DIVISION";
 
   // Mesa 26's software device loads a uniform address even in a short branch that no work-item takes. It does
   // skip a branch that holds a loop.

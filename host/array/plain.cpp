@@ -48,8 +48,9 @@ Number compute_plain(const Function& function, std::span<const Number> operands)
   if (kind <= Kind::integer && form.integer != nullptr) {
     if (const std::optional<Wide> result = form.integer(wide(a), wide(b))) {
       // & | ^ ~ and the extremes keep bools bools; arithmetic counts them, as Python's does.
-      const bool is_logic =
-          kind == Kind::boolean && form.complex == nullptr && function.computes == Computes::promoted;
+      const bool is_extreme = function.name == "minimum" || function.name == "maximum";
+      const bool is_logic = kind == Kind::boolean && function.computes == Computes::promoted &&
+                            (form.complex == nullptr || is_extreme);
       return is_test || is_logic ? Number((*result & 1) != 0) : narrowed(*result, function, a, b);
     }
   }

@@ -25,10 +25,6 @@ constexpr PlainForm on_floats(Form /*form*/, Whole (*integer)(Wide, Wide) = null
           [](Complex a, Complex b) { return Complex(Form{}(a, b)); }};
 }
 template <class Form>
-constexpr PlainForm on_reals(Form form) {
-  return {on_integers(form).integer, [](double a, double b) { return static_cast<double>(Form{}(a, b)); }};
-}
-template <class Form>
 constexpr PlainForm on_all(Form form) {
   return on_floats(form, on_integers(form).integer);
 }
@@ -36,6 +32,16 @@ constexpr PlainForm on_all(Form form) {
 inline bool is_nan(Wide /*a*/) { return false; }
 inline bool is_nan(double a) { return std::isnan(a); }
 inline bool is_nan(Complex a) { return std::isnan(a.real()) || std::isnan(a.imag()); }
+
+/// Real parts come before imaginary ones, as in NumPy.
+inline bool is_less(auto a, auto b) { return a < b; }
+inline bool is_less(Complex a, Complex b) {
+  return !is_nan(a) && !is_nan(b) && std::pair(a.real(), a.imag()) < std::pair(b.real(), b.imag());
+}
+
+/// The order of minimum and maximum, in which -0 is below +0.
+inline bool is_above(auto a, auto b) { return is_less(b, a); }
+inline bool is_above(double a, double b) { return a > b || (a == b && !std::signbit(a)); }
 
 inline Wide magnitude(Wide a) { return a < 0 ? -a : a; }
 inline double magnitude(double a) { return std::abs(a); }
@@ -88,6 +94,12 @@ inline Complex complex_power(Complex base, Complex exponent) {
 inline Complex complex_expm1(Complex a, Complex /*b*/) {
   return {std::expm1(a.real()) * std::cos(a.imag()) - 2 * std::pow(std::sin(a.imag() / 2), 2),
           std::exp(a).imag()};
+}
+
+inline Complex complex_log1p(Complex a, Complex /*b*/) {
+  const Complex logarithm = std::log(a + 1.0);
+  if (!(std::abs(a) < 0.5)) return logarithm;
+  return {std::log1p(a.real() * (2 + a.real()) + a.imag() * a.imag()) / 2, logarithm.imag()};
 }
 
 inline Whole shift_left(Wide a, Wide count) { return count < 0 ? 0 : times(a, *whole_power(2, count)); }

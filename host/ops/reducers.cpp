@@ -52,6 +52,7 @@ template <class T>
 T times(T a, T b) {
   return a * b;
 }
+auto divide_parts(auto a, auto b) { return a / b; }
 template <class T>
 int exponent_of(T a) {
   const auto larger = std::max(std::abs(std::real(a)), std::abs(std::imag(a)));
@@ -73,9 +74,10 @@ T special(float value, T whole) {
 }
 using std::fabs;
 using std::hypot;
-using std::sqrt;
 
 #define INLINE
+#define DIVIDE(a, b) ((a) / (b))
+#define SQRT std::sqrt
 #define PARTIAL auto
 #define ONE 1
 #define LOWEST special(-INFINITY, std::numeric_limits<value_t>::lowest())

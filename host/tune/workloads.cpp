@@ -1,8 +1,10 @@
 #include "host/tune/workloads.hpp"
 
 #include <algorithm>
+#include <bit>
 #include <chrono>
 #include <cmath>
+#include <numeric>
 #include <tilecl/elementwise.hpp>
 #include <tilecl/reduce.hpp>
 
@@ -40,6 +42,14 @@ std::vector<Workload> array_workloads() {
        {digits},
        {{"3 * x + 1", "arange(n) % 8 * 3 + 1"}},
        {{"map_group", group_sizes}, {"map_loads", doublings}, {"map_steps", {1, 2, 4, 512, 2048, 8192}}}},
+      // Both come out exact if they are correctly rounded.
+      {"division and square roots",
+       {{"k", "float32(arange(1, 4001))"}},
+       {{"k[:, None] * k[:41] / k[:, None]", "k[:41]"}, {"sqrt(k * k)", "k"}}},
+      {"minimum and maximum",
+       {{"a", "float32([1e-45, 3e-45, -1e-45, 0, 1])"}, {"b", "float32([3e-45, 1e-45, 3e-45, -0.0, -1])"}},
+       {{.work = "minimum(a, b)", .answer = "float32([1e-45, 1e-45, -1e-45, -0.0, -1])", .by_bits = true},
+        {.work = "maximum(a, b)", .answer = "float32([3e-45, 3e-45, 3e-45, 0, 1])", .by_bits = true}}},
       {"scans, selection and segments",
        {digits, {"whole", "uint32(x)"}, {"offsets", "arange(0, n, 2000)"}},
        {{"cumsum(whole, dtype='uint32')", digit_sums},
@@ -117,6 +127,19 @@ std::vector<Workload> algebra_workloads() {
   };
 }
 
+std::int64_t count_right(const Workload::Problem& problem, const Array& result, const Array& wanted) {
+  if (problem.by_bits) {
+    const std::vector<float> items = result.to_vector<float>();
+    const auto have_equal_bits = [](float a, float b) {
+      return std::bit_cast<int>(a) == std::bit_cast<int>(b);
+    };
+    return std::inner_product(items.begin(), items.end(), wanted.to_vector<float>().begin(), std::int64_t{0},
+                              std::plus{}, have_equal_bits);
+  }
+  return count_nonzero(problem.tolerance > 0 ? abs(result - wanted) < problem.tolerance : result == wanted)
+      .item<std::int64_t>();
+}
+
 }  // namespace
 
 std::vector<Workload> workloads(bool has_fp64) {
@@ -137,13 +160,12 @@ Array Trial::result_of(const std::string& expression) const {
 }
 
 void Trial::check() const {
-  for (const auto& [work, answer, tolerance] : workload_.problems) {
-    at_place(work, [&] {
-      const Array result = result_of(work).eval();
-      const Array wanted = astype(result_of(answer), result.dtype());
+  for (const Workload::Problem& problem : workload_.problems) {
+    at_place(problem.work, [&] {
+      const Array result = result_of(problem.work).eval();
       // Counting the right items also catches a device that computes nothing.
-      const auto right = count_nonzero(tolerance > 0 ? abs(result - wanted) < tolerance : result == wanted)
-                             .item<std::int64_t>();
+      const std::int64_t right =
+          count_right(problem, result, astype(result_of(problem.answer), result.dtype()));
       if (right == 0 || right != result.size())
         throw Error(ErrorKind::machine, fmt::format("only {} of {} items are right", right, result.size()));
     });

@@ -16,6 +16,7 @@ struct Workload {
     std::string work;
     std::string answer;  ///< Element-wise work or a sum, which it has to equal.
     double tolerance = 0;
+    bool by_bits = false;  ///< The host compares them, since a device may take denormals for 0.
   };
 
   std::string family;

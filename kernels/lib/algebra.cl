@@ -5,6 +5,8 @@
 
 typedef REAL real_t;
 
+#define divide_parts JOIN(divide_parts_, VALUE)
+
 #if IS_COMPLEX
 #define times(a, b) JOIN(times_, VALUE)(a, b)
 #define quotient(a, b) JOIN(divide_, VALUE)(a, b)
@@ -15,7 +17,7 @@ INLINE value_t conjugate(value_t a) { return (value_t)(a.x, -a.y); }
 INLINE real_t size_of(value_t a) { return fabs(a.x) + fabs(a.y); }
 #else
 #define times(a, b) ((a) * (b))
-#define quotient(a, b) ((a) / (b))
+#define quotient(a, b) DIVIDE(a, b)
 #define from_real(a) (a)
 #define real_part(a) (a)
 #define conjugate(a) (a)

@@ -34,6 +34,8 @@
 #define KERNEL kernel __attribute__((reqd_work_group_size(GROUP, 1, 1)))
 #endif
 
+#include "lib/division.cl"
+
 #define JOIN_EXPANDED(a, b) a##b
 #define JOIN(a, b) JOIN_EXPANDED(a, b)
 

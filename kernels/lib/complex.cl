@@ -16,6 +16,7 @@ INLINE T NAME(minimum)(T a, T b) { return NAME(is_nan)(b) || NAME(is_less)(b, a)
 INLINE T NAME(maximum)(T a, T b) { return NAME(is_nan)(b) || NAME(is_less)(a, b) ? b : a; }
 
 INLINE T NAME(times)(T a, T b) { return (T)(a.x * b.x - a.y * b.y, a.x * b.y + a.y * b.x); }
+INLINE T NAME(divide_parts)(T a, R b) { return (T)(DIVIDE(a.x, b), DIVIDE(a.y, b)); }
 INLINE T NAME(times_i)(T a) { return (T)(-a.y, a.x); }
 INLINE T NAME(over_i)(T a) { return (T)(a.y, -a.x); }
 
@@ -37,14 +38,14 @@ INLINE T NAME(divide)(T a, T b) {
     a = NAME(over_i)(a);
     b = NAME(over_i)(b);
   }
-  const R ratio = b.y / b.x;
-  return (T)(a.x + a.y * ratio, a.y - a.x * ratio) / (b.x + b.y * ratio);
+  const R ratio = DIVIDE(b.y, b.x);
+  return NAME(divide_parts)((T)(a.x + a.y * ratio, a.y - a.x * ratio), b.x + b.y * ratio);
 }
 
 INLINE T NAME(sign)(T a) {
   if (isinf(a.x) != isinf(a.y)) return isinf(a.x) ? (T)(sign(a.x), 0) : (T)(0, sign(a.y));
   const T near_one = NAME(scaled)(a, -NAME(exponent_of)(a));
-  return a.x == 0 && a.y == 0 ? (T)(0, 0) : near_one / hypot(near_one.x, near_one.y);
+  return a.x == 0 && a.y == 0 ? (T)(0, 0) : NAME(divide_parts)(near_one, hypot(near_one.x, near_one.y));
 }
 
 INLINE T NAME(sqrt)(T a) {
@@ -52,8 +53,8 @@ INLINE T NAME(sqrt)(T a) {
   if (a.x == 0 && a.y == 0) return (T)(0, a.y);
   const R scale = fabs(a.x) > 1 || fabs(a.y) > 1 ? 2 : 1;
   const T small = a / (scale * scale);
-  const R larger = scale * sqrt((fabs(small.x) + hypot(small.x, small.y)) / 2);
-  const R smaller = a.y / (2 * larger);
+  const R larger = scale * SQRT((fabs(small.x) + hypot(small.x, small.y)) / 2);
+  const R smaller = DIVIDE(a.y, 2 * larger);
   return a.x >= 0 ? (T)(larger, smaller) : (T)(fabs(smaller), copysign(larger, a.y));
 }
 
@@ -124,7 +125,8 @@ INLINE T NAME(acos)(T a) {
 
 INLINE T NAME(atan)(T a) {
   const T turned = NAME(times_i)(a);
-  return NAME(over_i)(NAME(log1p)(turned) - NAME(log1p)(-turned)) / (R)2;
+  // The difference loses the sign of a zero, which is that of the same part of a.
+  return copysign(NAME(over_i)(NAME(log1p)(turned) - NAME(log1p)(-turned)) / (R)2, a);
 }
 
 #undef NAME

@@ -10,5 +10,6 @@
 #define minimum JOIN(minimum_, T)
 #define maximum JOIN(maximum_, T)
 #define times JOIN(times_, T)
+#define divide_parts JOIN(divide_parts_, T)
 #define exponent_of JOIN(exponent_of_, T)
 #define scaled JOIN(scaled_, T)

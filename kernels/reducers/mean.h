@@ -21,4 +21,6 @@ INLINE State merge(State state, PARTIAL partial) {
   return state;
 }
 
-INLINE result_t finish(State state, real_t ddof) { return (result_t)(state.total / (real_t)state.count); }
+INLINE result_t finish(State state, real_t ddof) {
+  return (result_t)divide_parts(state.total, (real_t)state.count);
+}

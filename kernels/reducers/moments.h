@@ -2,23 +2,43 @@
 //
 // The sums are of powers of the distance from `centre`. A batch takes its first item as the centre, and every
 // merge moves it to the mean. The first power keeps what rounding the centre has lost.
+// Items count times `scale`, a power of two that falls when one is so large that the sums might overflow.
 typedef struct {
   long count;
   number_t centre;
   number_t first;
   number_t second;
   number_t third;
+  number_t scale;
 } State;
 
 INLINE State identity(void) {
-  const State none = {0, 0, 0, 0, 0};
+  const State none = {0, 0, 0, 0, 0, 1};
   return none;
+}
+
+// Below this there is room for 2^30 cubes in float32, and two steps of the scale bring any item below it.
+// Both are built from float literals, which every device takes: 2^30 and 2^-50, or 2^300 and 2^-375.
+INLINE number_t cubed(number_t a) { return a * a * a; }
+INLINE number_t largest_item(void) { return sizeof(value_t) == 4 ? 0x1p30f : cubed(0x1p100f); }
+INLINE number_t scale_step(void) { return sizeof(value_t) == 4 ? 0x1p-50f : cubed(0x1p-125f); }
+
+INLINE State shrunk(State state) {
+  const number_t step = scale_step();
+  state.scale *= step;
+  state.centre *= step;
+  state.first *= step;
+  state.second = state.second * step * step;
+  state.third = state.third * step * step * step;
+  return state;
 }
 
 INLINE State add(State state, value_t value, long position) {
   if (skip_nan && is_nan(value)) return state;
-  state.centre = state.count == 0 ? value : state.centre;
-  const number_t distance = value - state.centre;
+  while (fabs(value * state.scale) > largest_item() && state.scale >= scale_step()) state = shrunk(state);
+  const number_t item = value * state.scale;
+  state.centre = state.count == 0 ? item : state.centre;
+  const number_t distance = item - state.centre;
   state.count += 1;
   state.first += distance;
   state.second += distance * distance;
@@ -38,7 +58,9 @@ INLINE State recentred(State state, number_t centre) {
 
 INLINE State merge(State state, PARTIAL partial) {
   if (partial.count == 0) return state;
-  State other = {partial.count, partial.centre, partial.first, partial.second, partial.third};
+  State other = {partial.count, partial.centre, partial.first, partial.second, partial.third, partial.scale};
+  while (state.scale > other.scale) state = shrunk(state);
+  while (other.scale > state.scale) other = shrunk(other);
   if (state.count == 0) state.centre = other.centre;
   const number_t excess = state.first + other.first + (number_t)other.count * (other.centre - state.centre);
   const number_t mean = state.centre + excess / (number_t)(state.count + other.count);
@@ -53,12 +75,12 @@ INLINE State merge(State state, PARTIAL partial) {
 
 INLINE result_t finish(State state, real_t ddof) {
   const number_t count = (number_t)state.count;
-  const number_t offset = state.first / count;
+  const number_t offset = DIVIDE(state.first, count);
   const number_t rounded = state.second - offset * state.first;
   const number_t squares = rounded < 0 ? 0 : rounded;
   if (standardise) {
     const number_t cubes = state.third - offset * (3 * state.second - 2 * offset * state.first);
-    const number_t deviation = sqrt(squares / count);
+    const number_t deviation = SQRT(squares / count);
     // As SciPy, it gives NaN where the spread is lost in the mean's rounding, or its cube underflows.
     const number_t epsilon = sizeof(value_t) == 4 ? 0x1p-23f : 0x1p-52f;
     const number_t least = sizeof(value_t) == 4 ? 0x1p-42f : (number_t)0x1p-113f * 0x1p-113f * 0x1p-114f;
@@ -66,6 +88,7 @@ INLINE result_t finish(State state, real_t ddof) {
     return (result_t)(cubes / squares / deviation);
   }
   if (skip_nan && count <= ddof) return NAN;
-  const number_t variance = squares / (count > ddof ? count - ddof : 0);
-  return (result_t)(take_root ? sqrt(variance) : variance);
+  const number_t variance = DIVIDE(squares, count > ddof ? count - ddof : 0);
+  const number_t unit = DIVIDE(1, state.scale);
+  return (result_t)(take_root ? SQRT(variance) * unit : variance * unit * unit);
 }

@@ -39,6 +39,7 @@ INLINE State merge(State state, PARTIAL partial) {
 }
 
 INLINE result_t finish(State state, real_t ddof) {
-  if (state.plain != state.plain) return NAN;
-  return (result_t)hypot(hypot(sqrt(state.tiny) / scale(), sqrt(state.plain)), sqrt(state.huge) * scale());
+  // hypot may round even beside a 0.
+  if (state.plain != state.plain || (state.tiny == 0 && state.huge == 0)) return (result_t)SQRT(state.plain);
+  return (result_t)hypot(hypot(SQRT(state.tiny) / scale(), SQRT(state.plain)), SQRT(state.huge) * scale());
 }

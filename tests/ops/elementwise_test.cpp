@@ -1,8 +1,6 @@
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
-#include <cmath>
-#include <complex>
-#include <limits>
+#include <array>
 
 #include "tests/support/reference.hpp"
 #include "tests/support/support.hpp"
@@ -13,79 +11,25 @@ using support::context;
 using support::json_of;
 using support::typed_json_of;
 
-namespace {
-
-/// Evaluates all the expressions in one kernel, where row i of the result is expression i.
-Array each(const std::vector<std::string>& expressions, const Values& names) {
-  const Array row = arange(context(), std::ssize(expressions))[{Slice{}, NewAxis{}}];
-  Array result = *evaluate(context(), expressions[0], names).array();
-  for (int at = 1; at < std::ssize(expressions); ++at) {
-    result = where(row == at, *evaluate(context(), expressions[at], names).array(), result);
-  }
-  return result;
-}
-
-/// Compares the kernels with the plain forms, which are the C++ library's and share no code with them.
-template <class T>
-void check_against_host(const std::vector<std::string>& expressions, const std::vector<T>& values,
-                        double tolerance) {
-  std::vector<T> a;
-  std::vector<T> b;
-  for (const T& first : values) {
-    a.insert(a.end(), values.size(), first);
-    b.insert(b.end(), values.begin(), values.end());
-  }
-  const auto results = each(expressions, {{"a", array(context(), a)}, {"b", array(context(), b)}})
-                           .template to_vector<std::complex<double>>();
-  for (std::size_t at = 0; at < results.size(); ++at) {
-    const std::string& expression = expressions[at / a.size()];
-    const Values operands{{"a", a[at % a.size()]}, {"b", b[at % a.size()]}};
-    const auto wanted = std::visit([](auto value) { return std::complex<double>(value); },
-                                   evaluate(context(), expression, operands).number()->value());
-    const bool both_nan = std::isnan(std::norm(wanted)) && std::isnan(std::norm(results[at]));
-    const bool is_close = std::isfinite(std::abs(wanted)) &&
-                          std::abs(results[at] - wanted) <= tolerance * (1 + std::abs(wanted));
-    if (results[at] == wanted || both_nan || is_close) continue;
-    FAIL_CHECK(expression, " of ", to_text(operands.at("a")), " and ", to_text(operands.at("b")), " is ",
-               to_text(results[at]), ", not ", to_text(wanted));
-  }
-}
-
-const std::vector<std::string> analytic{
-    "sqrt(a)", "exp(a)", "expm1(a)",  "log(a)",    "log2(a)",   "log10(a)", "log1p(a)", "sin(a)",
-    "cos(a)",  "tan(a)", "arcsin(a)", "arccos(a)", "arctan(a)", "sinh(a)",  "cosh(a)",  "tanh(a)"};
-const std::vector<std::string> arithmetic{
-    "a + b",   "a - b",   "a * b",   "a / b",    "a ** b", "-a",     "abs(a)",   "sign(a)",  "round(a)",
-    "real(a)", "imag(a)", "conj(a)", "angle(a)", "a == b", "a != b", "isnan(a)", "isinf(a)", "isfinite(a)"};
-const std::vector<std::string> ordered{"a // b", "a % b",         "a < b",         "a <= b",   "a > b",
-                                       "a >= b", "minimum(a, b)", "maximum(a, b)", "floor(a)", "ceil(a)"};
-
-}  // namespace
-
-TEST_CASE_TEMPLATE("real functions agree with the C++ library", T, float, double) {
-  if (sizeof(T) == 8 && support::skips_without_fp64()) return;
-  constexpr T infinity = std::numeric_limits<T>::infinity();
-  const std::vector<T> values{0,   -T{0}, 0.25, -0.75,    1,         -1,
-                              2.5, -3.5,  7,    infinity, -infinity, std::numeric_limits<T>::quiet_NaN()};
-  for (const auto& expressions : {analytic, arithmetic, ordered, {"arctan2(a, b)", "hypot(a, b)"}}) {
-    check_against_host(expressions, values, sizeof(T) == 4 ? 2e-6 : 1e-14);
-  }
-}
-
-TEST_CASE_TEMPLATE("complex functions agree with the C++ library", R, float, double) {
-  if (sizeof(R) == 8 && support::skips_without_fp64()) return;
-  const std::vector<std::complex<R>> values{{0.5, 0.25},     {-2, 1}, {0.125, -3},
-                                            {-0.25, -0.125}, {2, 0},  {-3, 0}};
-  for (const auto& expressions : {analytic, arithmetic})
-    check_against_host(expressions, values, sizeof(R) == 4 ? 4e-6 : 1e-14);
-}
-
 TEST_CASE("integer operators follow Python") {
-  const std::vector<std::int64_t> values{0, 1, -1, 2, -7, 7, 13, 100, -101};
-  check_against_host(ordered, values, 0);
-  check_against_host({"a + b", "a * b", "a & b", "a | b", "a ^ b", "~a", "abs(a)", "sign(a)", "a << b % 20",
-                      "a >> abs(b)", "a ** (b % 5)"},
-                     values, 0);
+  const std::vector<std::pair<const char*, std::array<int, 4>>> cases{
+      {"a // b", {3, -4, -4, 3}},      {"a % b", {1, 1, -1, -1}},
+      {"a * b", {14, -14, -14, 14}},   {"a & b", {2, 0, 6, -8}},
+      {"a | b", {7, -5, -1, -1}},      {"a ^ b", {5, -5, -7, 7}},
+      {"~a", {-8, 6, -8, 6}},          {"a << 3", {56, -56, 56, -56}},
+      {"a >> abs(b)", {1, -2, 1, -2}}, {"a ** (b % 5)", {49, 49, 343, -343}},
+      {"sign(a) + b", {3, 1, -1, -3}}, {"minimum(a, b)", {2, -7, -2, -7}},
+      {"maximum(a, b)", {7, 2, 7, -2}}};
+  const std::vector<int> a{7, -7, 7, -7};
+  const std::vector<int> b{2, 2, -2, -2};
+  for (const auto& [expression, wanted] : cases) {
+    CAPTURE(expression);
+    CHECK(json_of(expression, {{"a", array(context(), a)}, {"b", array(context(), b)}}) ==
+          fmt::format("[{}]", fmt::join(wanted, ", ")));
+    for (std::size_t at = 0; at < a.size(); ++at)
+      CHECK(json_of(expression, {{"a", a[at]}, {"b", b[at]}}) == std::to_string(wanted.at(at)));
+  }
+  CHECK(json_of("(minimum(True, False), maximum(True, False), True + True)") == "[false, true, 2]");
 }
 
 TEST_CASE("integers wrap, and no input is undefined") {

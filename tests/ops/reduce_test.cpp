@@ -154,3 +154,16 @@ TEST_CASE("empty reductions") {
   check_refused("sum(zeros((3, 3)), axis=(0, -2))", {"repeated"});
   check_refused("dot(zeros(3), zeros(4))", {"(3,)", "(4,)"});
 }
+
+TEST_CASE("the spread of large items does not overflow on the way") {
+  for (const Context& on : support::every_context()) {
+    for (const int place : {0, 57, 999}) {
+      std::vector<float> items(1000);
+      items[place] = 3e38F;
+      CHECK(stddev(array(on, items)).item<double>() == doctest::Approx(3e38 * std::sqrt(999.0) / 1000));
+      CHECK(skew(array(on, items)).item<double>() == doctest::Approx(998 / std::sqrt(999.0)).epsilon(1e-4));
+    }
+  }
+  const Array pair = array(context(), std::vector<std::complex<float>>{{3e30F, 4e30F}, {-3e30F, -4e30F}});
+  CHECK(stddev(pair).item<double>() == doctest::Approx(5e30));
+}

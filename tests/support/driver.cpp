@@ -79,6 +79,8 @@ bool is_compiled_for_small_groups(cl_kernel kernel) {
   return source.find("amdgpu_flat_work_group_size(1, 1024)") == std::string::npos;
 }
 
+bool has_lax_floats() { return active != nullptr && active.load()->has_lax_floats; }
+
 struct Allocation {
   std::shared_ptr<support::Driver::Memory> memory;
   std::int64_t bytes;
@@ -163,12 +165,16 @@ cl_int clGetDeviceInfo(cl_device_id device, cl_device_info what, size_t room, vo
       active.load()->has_own_memory) {
     *static_cast<cl_bool*>(value) = CL_FALSE;
   }
+  if (what == CL_DEVICE_SINGLE_FP_CONFIG && value != nullptr && has_lax_floats())
+    *static_cast<cl_device_fp_config*>(value) &= ~(CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT | CL_FP_DENORM);
   return status;
 }
 
 cl_int clBuildProgram(cl_program program, cl_uint count, const cl_device_id* devices, const char* options,
                       void (*notify)(cl_program, void*), void* user) {
-  const cl_int status = REAL(clBuildProgram)(program, count, devices, options, notify, user);
+  const std::string lax_options = std::string(options != nullptr ? options : "") + " -cl-denorms-are-zero";
+  const cl_int status = REAL(clBuildProgram)(program, count, devices,
+                                             has_lax_floats() ? lax_options.c_str() : options, notify, user);
   support::Driver* driver = active;
   return driver != nullptr && driver->failing_builds-- > 0 ? CL_BUILD_PROGRAM_FAILURE : status;
 }

@@ -29,6 +29,8 @@ struct Driver {
 
   bool has_broken_platform = false;  ///< One more platform comes first, and fails every query.
   bool has_own_memory = false;       ///< Devices look like discrete cards, so transfers are staged.
+  /// Devices flush denormals, and offer no correctly rounded division or square root.
+  bool has_lax_floats = false;
 
   std::vector<RecordedPlatform> platforms;  ///< They follow the real ones.
   bool hides_real_platforms = false;
