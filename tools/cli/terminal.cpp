@@ -37,6 +37,8 @@ void Terminal::erase_bar() {
 
 void Terminal::note(std::string_view text) {
   const std::scoped_lock lock(mutex_);
+  // A loop may give the same notice in every pass.
+  if (!noted_.emplace(text).second) return;
   erase_bar();
   std::cerr << "tilecl: note: " << text << '\n';
 }

@@ -1,6 +1,8 @@
 #pragma once
 
 #include <mutex>
+#include <set>
+#include <string>
 #include <string_view>
 #include <tilecl/context.hpp>
 
@@ -26,6 +28,7 @@ class Terminal {
   void erase_bar();
 
   std::mutex mutex_;
+  std::set<std::string> noted_;
   bool has_bar_ = false;
   bool is_closed_ = false;
 };

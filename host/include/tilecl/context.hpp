@@ -52,7 +52,8 @@ struct ContextOptions {
   std::string limits{};
   /// Changes the kernels' shapes, after $TILECL_TUNING; see docs/devices.md.
   std::string tuning{};
-  /// Gets each notice once, with no lock held. What it throws is ignored.
+  /// Gets the notices, with no lock held: one about a result each time, and any other once. What it throws is
+  /// ignored.
   std::function<void(std::string_view)> on_notice{};
   /// Gets ten reports a second during a long pass, on a thread of tilecl's and with no lock held.
   /// What it throws is ignored. It must not own the context.

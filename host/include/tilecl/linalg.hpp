@@ -10,8 +10,9 @@ namespace tilecl {
 /// A vector is a row on the left, and a column on the right.
 TILECL_API Array matmul(const Array& a, const Array& b);
 
-// Each matrix of these three has to fit the device. They wait for it, since a matrix that is singular, or not
-// positive definite, to working precision is an error.
+// Each matrix of these three has to fit the device. They and lstsq wait for it, since a matrix that is
+// singular, or not positive definite, is an error. One so near that the result may have no right digit gets a
+// notice.
 
 /// x in a @ x = b.
 TILECL_API Array solve(const Array& a, const Array& b);

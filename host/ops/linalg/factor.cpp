@@ -17,9 +17,11 @@ std::int64_t rows_that_fit(const runtime::Device& device, DType dtype, std::int6
   return static_cast<std::int64_t>(device.limits().local) / 2 / ((width + 1) * item_bytes(dtype)) - 1;
 }
 
-std::int64_t panel_width(const runtime::Device& device, DType dtype) {
-  std::int64_t width = power_below(device.tuning().panel_width);
-  while (rows_that_fit(device, dtype, width) < width) width /= 2;
+/// Stacks of the smallest matrices get a narrow panel, so that more groups fit a compute unit.
+std::int64_t panel_width(const runtime::Device& device, const Matrix& matrix) {
+  constexpr std::int64_t narrow = 8;
+  std::int64_t width = matrix.rows <= narrow ? narrow : power_below(device.tuning().panel_width);
+  while (rows_that_fit(device, matrix.dtype, width) < width) width /= 2;
   return width;
 }
 
@@ -46,7 +48,7 @@ class Elimination {
         matrix_(matrix),
         sides_(sides),
         side_(matrix.rows),
-        width_(panel_width(device, matrix.dtype)),
+        width_(panel_width(device, matrix)),
         height_(side_ <= width_ ? width_
                                 : std::clamp(device.tuning().panel_rows, width_,
                                              rows_that_fit(device, matrix.dtype, width_))),
@@ -54,9 +56,7 @@ class Elimination {
         candidates_(device.allocate(matrix.count * 2 * divide_up(side_, height_) * 2 *
                                     size_of(real_part(matrix.dtype)))),
         posted_rows_(device.allocate(matrix.count * 2 * (divide_up(side_, height_) + 1) *
-                                     std::min(width_, side_) * size_of(matrix.dtype))) {
-    device.clear(arrivals_, sizeof(std::uint32_t));
-  }
+                                     std::min(width_, side_) * size_of(matrix.dtype))) {}
 
   /// Those columns, from their diagonal down.
   void factor(std::int64_t first, std::int64_t count) {
@@ -79,6 +79,7 @@ class Elimination {
     const bool meets = matrix_.count == 1 && parts > 1 && groups_can_meet(device_, group, parts);
     const AlgebraKernel kernel(device_, "factor_panel", matrix_.dtype, group,
                                {{"WIDTH", width_}, {"HEIGHT", height_}, {"MEETS", meets ? 1 : 0}});
+    if (meets && arrived_ == 0) device_.clear(arrivals_, sizeof(std::uint32_t));
     const std::int64_t steps = parts == 1 || meets ? width + 1 : 1;
     const double cost = cost_of(matrix_.rows_from(first, side_ - first).columns_from(first, width), steps);
     for (std::int64_t step = 0; step <= width; step += steps) {
@@ -116,8 +117,7 @@ void substitute_panel(runtime::Device& device, Triangle triangle, Matrix matrix,
   }
   // Each work-item is slow, so they should spread over the compute units.
   const std::int64_t group = group_size(device, std::min<std::int64_t>(device.tuning().product_group, 32));
-  const AlgebraKernel kernel(device, "substitute", sides.dtype, group,
-                             {{"WIDTH", sides.rows <= 8 ? 8 : width}});
+  const AlgebraKernel kernel(device, "substitute", sides.dtype, group, {{"WIDTH", width}});
   runtime::Arguments arguments;
   matrix.add_to(arguments);
   sides.add_to(arguments);
@@ -128,15 +128,41 @@ void substitute_panel(runtime::Device& device, Triangle triangle, Matrix matrix,
                 cost_of(sides, sides.rows));
 }
 
-/// Subtracts `factor` times its conjugate transpose, but from little of the upper triangle.
+/// Subtracts `factor` times the conjugate transpose of its top from a tall matrix, but from little of the
+/// upper triangle.
 void subtract_square(runtime::Device& device, const Matrix& factor, const Matrix& matrix) {
   constexpr std::int64_t band = 2048;
-  for (std::int64_t first = 0; first < matrix.rows; first += band) {
-    const std::int64_t height = std::min(band, matrix.rows - first);
-    multiply(device,
-             {factor.rows_from(first, height), factor.rows_from(0, first + height).transposed().conjugate(),
-              matrix.rows_from(first, height).columns_from(0, first + height), Update::subtract});
+  for (std::int64_t first = 0; first < matrix.columns; first += band) {
+    const std::int64_t width = std::min(first + band, matrix.columns);
+    const std::int64_t height = width == matrix.columns ? matrix.rows - first : band;
+    multiply(device, {factor.rows_from(first, height), factor.rows_from(0, width).transposed().conjugate(),
+                      matrix.rows_from(first, height).columns_from(0, width), Update::subtract});
   }
+}
+
+/// Cholesky's factor in a matrix's first columns, given from their diagonal down.
+void factor_definite_columns(runtime::Device& device, const Matrix& columns, std::int64_t width) {
+  const std::int64_t count = columns.columns;
+  if (count <= width) {
+    const Matrix corner = columns.square_from(0, count);
+    runtime::Arguments arguments;
+    corner.add_to(arguments);
+    arguments.add<std::uint32_t>(count);
+    AlgebraKernel(device, "factor_definite", corner.dtype,
+                  panel_group(device, corner.count > 1 ? 0 : INT32_MAX), {{"WIDTH", width}})
+        .launch(corner.count, arguments, cost_of(corner, count));
+    if (columns.rows > count) {
+      substitute_panel(device, Triangle::lower, corner.conjugate(),
+                       columns.rows_from(count, columns.rows - count).transposed(), width);
+    }
+    return;
+  }
+  const std::int64_t half = first_half(count, width);
+  const Matrix below = columns.rows_from(half, columns.rows - half);
+  const Matrix rest = below.columns_from(half, count - half);
+  factor_definite_columns(device, columns.columns_from(0, half), width);
+  subtract_square(device, below.columns_from(0, half), rest);
+  factor_definite_columns(device, rest, width);
 }
 
 }  // namespace
@@ -148,27 +174,11 @@ void factor_lu(runtime::Device& device, const Matrix& matrix, const Matrix& side
 std::int64_t lu_scratch_items(std::int64_t side) { return 6 * side; }
 
 void factor_cholesky(runtime::Device& device, const Matrix& matrix) {
-  const std::int64_t width = panel_width(device, matrix.dtype);
-  if (matrix.rows <= width) {
-    runtime::Arguments arguments;
-    matrix.add_to(arguments);
-    arguments.add<std::uint32_t>(matrix.rows);
-    return AlgebraKernel(device, "factor_definite", matrix.dtype,
-                         panel_group(device, matrix.count > 1 ? 0 : INT32_MAX), {{"WIDTH", width}})
-        .launch(matrix.count, arguments, cost_of(matrix, matrix.rows));
-  }
-  const std::int64_t half = first_half(matrix.rows, width);
-  const Matrix corner = matrix.square_from(0, half);
-  const Matrix below = matrix.rows_from(half, matrix.rows - half).columns_from(0, half);
-  const Matrix rest = matrix.square_from(half, matrix.rows - half);
-  factor_cholesky(device, corner);
-  substitute(device, Triangle::lower, corner.conjugate(), below.transposed());
-  subtract_square(device, below, rest);
-  factor_cholesky(device, rest);
+  factor_definite_columns(device, matrix, panel_width(device, matrix));
 }
 
 void substitute(runtime::Device& device, Triangle triangle, const Matrix& matrix, const Matrix& sides) {
-  const std::int64_t width = panel_width(device, matrix.dtype);
+  const std::int64_t width = panel_width(device, matrix);
   if (matrix.rows <= width) return substitute_panel(device, triangle, matrix, sides, width);
   struct Rows {
     std::int64_t first;

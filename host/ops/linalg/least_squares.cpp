@@ -14,6 +14,7 @@
 #include "host/array/vendor_paths.hpp"
 #include "host/ops/algebra_kernel.hpp"
 #include "host/ops/bad_item.hpp"
+#include "host/ops/linalg/condition.hpp"
 #include "host/ops/linalg/factor.hpp"
 #include "host/ops/linalg/stacks.hpp"
 #include "runtime/arithmetic.hpp"
@@ -108,15 +109,31 @@ Array folded_rows(const Array& a, const Array& b) {
   return transpose(factors[0]);
 }
 
-/// `line` says what the triangle's columns were in the user's matrix.
-void check_rank(const Array& triangle, std::string_view line, std::int64_t length) {
+/// `line` says what the triangle's columns were in the user's matrix, and `length` how long.
+void check_rank(const Array& triangle, const Array& inverse, std::string_view line, std::int64_t length) {
+  const double epsilon = epsilon_of(triangle.dtype());
   const double noise = noise_share(triangle.dtype()) * std::sqrt(std::min(length, least_share));
+  const Array conditions = column_conditions(triangle, inverse);
+  if (max(conditions).item<double>() * noise < 1) return;
+  // A matrix with NaN passes all of these, and shows it in the result.
+  const auto first_of = [](const Array& condition) { return first_true(condition).item<std::int64_t>(); };
   const Array sizes = abs(diagonals(triangle));
-  const Array is_lost = (sizes <= norm(triangle, {.axis = 0}) * noise) & isfinite(sizes);
-  const auto first = first_true(is_lost).item<std::int64_t>();
-  if (first == is_lost.size()) return;
-  refuse("lstsq: the matrix is singular: {0} {1} is 0 or a combination of the {0}s before it; leave it out",
-         line, first);
+  std::int64_t first = first_of((sizes <= norm(triangle, {.axis = 0}) * noise) & isfinite(sizes));
+  if (first == sizes.size()) first = first_of(conditions * epsilon >= doubtful_error);
+  if (first < sizes.size()) {
+    refuse("lstsq: the matrix is singular: {0} {1} is 0 or a combination of the {0}s before it; leave it out",
+           line, first);
+  }
+  first = first_of(conditions * noise >= 1);
+  if (first == sizes.size()) return;
+  engine_of(triangle)->warn(fmt::format(
+      "lstsq: the matrix may be singular, and the result have no right digit: {0} {1} is very nearly a "
+      "combination of the {0}s before it",
+      line, first));
+}
+
+Array identity_like(const Array& triangle) {
+  return eye(triangle.context(), triangle.shape()[0], {.dtype = triangle.dtype()});
 }
 
 Array substituted(Triangle kind, const Array& triangle, const Array& sides) {
@@ -137,8 +154,12 @@ Array substituted(Triangle kind, const Array& triangle, const Array& sides) {
 Array best_fit(const Array& a, const Array& b) {
   const Slice unknowns{0, a.shape()[1]};
   const Array factor = folded_rows(a, b);
-  check_rank(factor[{Slice{}, unknowns}], "column", a.shape()[0]);
-  return substituted(Triangle::upper, factor[{Slice{}, unknowns}], factor[{Slice{}, Slice{unknowns.stop}}]);
+  const Array triangle = factor[{Slice{}, unknowns}];
+  const Slice sides{unknowns.stop};
+  const Array solutions = substituted(Triangle::upper, triangle,
+                                      concatenate({identity_like(triangle), factor[{Slice{}, sides}]}, 1));
+  check_rank(triangle, solutions[{Slice{}, unknowns}], "column", a.shape()[0]);
+  return solutions[{Slice{}, sides}];
 }
 
 /// By the seminormal equations, which are stable for the shortest solution. They square the rows' lengths, so
@@ -148,7 +169,7 @@ Array shortest_solution(const Array& a, const Array& b) {
   const Array lengths = where(norms == 0, 1, norms).eval();
   const Array turned = conj(transpose(a / lengths));
   const Array triangle = folded_rows(turned, turned[{Slice{}, Slice{0, 0}}]);
-  check_rank(triangle, "row", a.shape()[1]);
+  check_rank(triangle, substituted(Triangle::upper, triangle, identity_like(triangle)), "row", a.shape()[1]);
   return matmul(turned, substituted(Triangle::upper, triangle,
                                     substituted(Triangle::lower, conj(transpose(triangle)), b / lengths)));
 }

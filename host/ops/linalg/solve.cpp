@@ -5,11 +5,13 @@
 #include <tilecl/linalg.hpp>
 #include <tilecl/reduce.hpp>
 #include <tilecl/reshape.hpp>
+#include <tilecl/select.hpp>
 
 #include "host/array/box_pass.hpp"
 #include "host/array/fuse.hpp"
 #include "host/array/shape.hpp"
 #include "host/ops/bad_item.hpp"
+#include "host/ops/linalg/condition.hpp"
 #include "host/ops/linalg/factor.hpp"
 #include "host/ops/linalg/stacks.hpp"
 
@@ -25,6 +27,9 @@ std::int64_t side_of(std::string_view function, const Array& a) {
   return a.shape().back();
 }
 
+/// So many columns of probes ride along with the right-hand sides.
+constexpr std::int64_t lu_probes = 4;
+
 /// The boxes of a flat stack of results, each of which has `columns` of its own beside its matrix.
 Shape steps_for(std::string_view function, const Engine& engine, const Shape& shape, DType dtype,
                 bool has_sides) {
@@ -32,41 +37,110 @@ Shape steps_for(std::string_view function, const Engine& engine, const Shape& sh
   if (count_items(shape) == 0) return shape;
   if (side > INT_MAX / side) refuse("{}: a matrix of {} rows passes the limit of 46340", function, side);
   const std::int64_t room = engine.chunk_items(dtype);
-  const std::int64_t columns = std::min(shape[2], std::max(side, room / side));
   const std::int64_t bytes = side * item_bytes(dtype);
+  const std::int64_t probe_columns = has_sides ? lu_probes : 0;
+  std::int64_t columns = std::min(shape[2], std::max(side, room / side - probe_columns));
   check_room(engine, fmt::format("{}: a matrix of {} x {} {}", function, side, side, name_of(dtype)),
              {side * bytes, has_sides ? columns * bytes : 0});
-  return {std::max<std::int64_t>(room / std::max(side * std::max(side, columns), lu_scratch_items(side)), 1),
-          side, columns};
+  for (const auto& device : engine.devices()) {
+    const auto widest =
+        std::min<std::int64_t>(INT_MAX / side, static_cast<std::int64_t>(device->limits().alloc / bytes));
+    columns = std::min(columns, widest - probe_columns);
+  }
+  const std::int64_t items = std::max(side * std::max(side, columns + probe_columns), lu_scratch_items(side));
+  return {std::max<std::int64_t>(room / items, 1), side, columns};
 }
 
-/// Whether each position lies at least `distance` below the diagonal.
-Array below_diagonal(const Array& x, std::int64_t distance) {
-  const std::int64_t side = x.shape().back();
-  return addresses(engine_of(x), {side, side}, {0, {1, -1}}) >= distance;
+/// Speaks of the matrices of one call, by their numbers in the flat stack.
+class Verdicts {
+ public:
+  Verdicts(std::string_view function, Shape stack) : function_(function), stack_(std::move(stack)) {}
+
+  [[noreturn]] void refuse_matrix(std::int64_t number, std::string_view fault, std::int64_t column) const {
+    refuse("{} is {}, to the precision of its type; that shows in column {}", subject(number), fault, column);
+  }
+
+  void doubt(std::int64_t number) { first_doubtful_ = std::min(first_doubtful_, number); }
+
+  /// Call it after the pass, on every rank.
+  void announce(Engine& engine, DType dtype) const {
+    const std::int64_t number = least_of_ranks(engine, first_doubtful_);
+    if (number == INT64_MAX) return;
+    engine.warn(fmt::format("{} is singular, or so nearly that in {} the result may have no right digit{}",
+                            subject(number), name_of(dtype),
+                            stack_.empty() ? "" : "; later ones may be too"));
+  }
+
+ private:
+  std::string subject(std::int64_t number) const {
+    return fmt::format("{}: the matrix{}", function_,
+                       stack_.empty() ? "" : " at " + position_text(stack_, number));
+  }
+
+  std::string_view function_;
+  Shape stack_;
+  std::int64_t first_doubtful_ = INT64_MAX;
+};
+
+std::optional<std::int64_t> first_holding(const Array& condition) {
+  const auto first = first_true(condition).item<std::int64_t>();
+  return first < condition.size() ? std::optional(first) : std::nullopt;
 }
 
-/// `is_lost` has an item for each diagonal entry of a box's matrices.
-void check_pivots(std::string_view function, std::string_view fault, const Array& is_lost, const Box& box,
-                  const Shape& stack) {
-  const auto first = first_true(is_lost).item<std::int64_t>();
-  if (first == is_lost.size()) return;
-  const std::int64_t side = is_lost.shape().back();
-  refuse("{}: the matrix{} is {}, to the precision of its type; that shows in column {}", function,
-         stack.empty() ? "" : " at " + position_text(stack, box.first[0] + first / side), fault,
-         first % side);
+/// Flat stacks, after an elimination.
+struct Solution {
+  Array factors;
+  Array unknowns;
+  Array squared_errors;  ///< As squared_lu_errors() gives them.
+};
+
+Solution eliminated(Array factors, const Array& sides, runtime::Device& device) {
+  const Shape& shape = sides.shape();
+  const Array trials = probes(sides.context(), shape[1], lu_probes, sides.dtype());
+  // Nothing is leased while they are computed.
+  Array x = concatenate({sides, broadcast_to("solve", trials, {shape[0], shape[1], lu_probes})}, 2).eval();
+  factors.eval();
+  {
+    const Matrix matrix = writable(factors, device);
+    const Matrix unknowns = writable(x, device);
+    factor_lu(device, matrix, unknowns);
+    substitute(device, Triangle::unit_lower, matrix, unknowns);
+    substitute(device, Triangle::upper, matrix, unknowns);
+  }
+  return {factors, x[{Ellipsis{}, Slice{0, shape[2]}}],
+          squared_lu_errors(factors, x[{Ellipsis{}, Slice{shape[2]}}])};
 }
 
-/// A pivot is what remains of a sum, and is compared with the terms. Each earlier step adds to its error, but
-/// allowing for that in single precision would refuse sound matrices.
-Array lost_pivots(const Array& factors) {
-  const DType dtype = factors.dtype();
-  const double noise =
-      noise_share(dtype) * static_cast<double>(needs_fp64(dtype) ? factors.shape().back() : 1);
-  const Array terms =
-      where(below_diagonal(factors, 1), abs(factors) * noise * abs(matrix_transpose(factors)), 0);
-  const Array pivots = abs(diagonals(factors));
-  return (pivots <= sum(terms, {.axis = -1})) & isfinite(pivots);
+/// `first` is the number of the box's first matrix.
+Array solve_box(const Array& matrices, const Array& sides, std::int64_t first, Verdicts& verdicts,
+                runtime::Device& device) {
+  constexpr double bound = doubtful_error * doubtful_error;
+  const ReduceOptions each_matrix{.axis = {1, 2}};
+  const Array row_sizes = max(abs(matrices), {.axis = 2, .keepdims = true});
+  std::optional scaled =
+      eliminated(equilibrated(matrices, row_sizes), equilibrated(sides, row_sizes), device);
+  Array x = scaled->unknowns;
+  if (sum(scaled->squared_errors).item<double>() < bound) return x;
+
+  const Array errors = sum(scaled->squared_errors, each_matrix);
+  scaled.reset();
+  // NaN in a matrix shows in its result.
+  const Array doubtful = flatnonzero(~(errors < bound) & all(isfinite(matrices), each_matrix));
+  if (doubtful.size() == 0) return x;
+
+  // Where it is the columns that differ in scale, scaling the rows can do harm.
+  const Solution plain = eliminated(matrices[doubtful], sides[doubtful], device);
+  const Array plain_errors = sum(plain.squared_errors, each_matrix);
+  const Array is_better = (plain_errors <= errors[doubtful]) | isnan(errors[doubtful]);
+  x.assign({doubtful}, where(is_better[{Slice{}, NewAxis{}, NewAxis{}}], plain.unknowns, x[doubtful]));
+
+  const Array is_doubtful = ~(plain_errors < bound);
+  const auto number_of_doubtful = [&](std::int64_t at) { return first + doubtful[at].item<std::int64_t>(); };
+  const std::int64_t side = matrices.shape().back();
+  if (const auto lost = first_holding(lost_lu_pivots(plain.factors) & is_doubtful[{Slice{}, NewAxis{}}]))
+    verdicts.refuse_matrix(number_of_doubtful(*lost / side), "singular", *lost % side);
+  if (const auto at = first_holding(is_doubtful)) verdicts.doubt(number_of_doubtful(*at));
+  return x;
 }
 
 Array solved(std::string_view function, const Array& a, const Array& b) {
@@ -77,26 +151,31 @@ Array solved(std::string_view function, const Array& a, const Array& b) {
   return engine->locked([&] {
     const Array matrices = flat_stack(function, cast(a, dtype), stack);
     const Array sides = flat_stack(function, cast(b, dtype), stack);
-    const auto solve_box = [&](const Box& box, runtime::Device& device) {
-      Array factors = part_of(matrices, {{box.first[0], 0, 0}, {box.extents[0], side, side}});
-      Array x = part_of(sides, box);
-      // Nothing is leased while they are computed.
-      factors.eval();
-      x.eval();
-      {
-        const Matrix matrix = writable(factors, device);
-        const Matrix unknowns = writable(x, device);
-        factor_lu(device, matrix, unknowns);
-        substitute(device, Triangle::unit_lower, matrix, unknowns);
-        substitute(device, Triangle::upper, matrix, unknowns);
-      }
-      check_pivots(function, "singular", lost_pivots(factors), box, stack);
-      return x;
+    Verdicts verdicts(function, stack);
+    const auto compute = [&](const Box& box, runtime::Device& device) {
+      return solve_box(part_of(matrices, {{box.first[0], 0, 0}, {box.extents[0], side, side}}),
+                       part_of(sides, box), box.first[0], verdicts, device);
     };
     const Shape steps = steps_for(function, *engine, sides.shape(), dtype, true);
-    return reshape(map_boxes(engine, sides.shape(), dtype, steps, solve_box),
-                   with_matrices(stack, side, b.shape().back()));
+    const Array x = map_boxes(engine, sides.shape(), dtype, steps, compute);
+    verdicts.announce(*engine, dtype);
+    return reshape(x, with_matrices(stack, side, b.shape().back()));
   });
+}
+
+/// `first` is the number of the box's first matrix.
+Array factor_box(const Array& matrices, std::int64_t first, Verdicts& verdicts, runtime::Device& device) {
+  Array factors = matrices;
+  factor_cholesky(device, writable(factors, device));
+  if (!are_clearly_definite(matrices, factors)) {
+    const std::int64_t side = matrices.shape().back();
+    const Array noise = sqrt(real(diagonals(matrices))) * std::sqrt(noise_share(matrices.dtype()));
+    if (const auto lost = first_holding(~(real(diagonals(factors)) > noise)))
+      verdicts.refuse_matrix(first + *lost / side, "not finite, or not positive definite", *lost % side);
+    if (const auto at = first_holding(~(cholesky_errors(matrices, factors, device) < doubtful_error)))
+      verdicts.doubt(first + *at / side);
+  }
+  return where(below_diagonal(factors, 0), factors, 0);
 }
 
 }  // namespace
@@ -122,17 +201,14 @@ Array cholesky(const Array& a) {
   const std::shared_ptr<Engine>& engine = engine_of(a);
   return engine->locked([&] {
     const Array matrices = flat_stack(name, cast(a, dtype), stack);
-    const auto factor_box = [&](const Box& box, runtime::Device& device) {
-      const Array given = part_of(matrices, box);
-      Array factors = given;
-      factor_cholesky(device, writable(factors, device));
-      const Array noise = sqrt(real(diagonals(given))) * std::sqrt(noise_share(dtype));
-      check_pivots(name, "not finite, or not positive definite", ~(real(diagonals(factors)) > noise), box,
-                   stack);
-      return where(below_diagonal(factors, 0), factors, 0);
+    Verdicts verdicts(name, stack);
+    const auto compute = [&](const Box& box, runtime::Device& device) {
+      return factor_box(part_of(matrices, box), box.first[0], verdicts, device);
     };
     const Shape steps = steps_for(name, *engine, matrices.shape(), dtype, false);
-    return reshape(map_boxes(engine, matrices.shape(), dtype, steps, factor_box), a.shape());
+    const Array factors = map_boxes(engine, matrices.shape(), dtype, steps, compute);
+    verdicts.announce(*engine, dtype);
+    return reshape(factors, a.shape());
   });
 }
 

@@ -1,6 +1,6 @@
 #include "host/ops/linalg/stacks.hpp"
 
-#include <cfloat>
+#include <tilecl/elementwise.hpp>
 #include <tilecl/reshape.hpp>
 
 #include "host/array/evaluate.hpp"
@@ -42,13 +42,20 @@ Array diagonals(const Array& x) {
   });
 }
 
+Array below_diagonal(const Array& x, std::int64_t distance) {
+  const std::int64_t side = x.shape().back();
+  return addresses(engine_of(x), {side, side}, {0, {1, -1}}) >= distance;
+}
+
 DType solving_type(std::string_view function, const Array& a, const Array& b) {
   check_engine(function, b, engine_of(a));
   const auto own = [](const Array& x) { return is_inexact(x.dtype()) ? x.dtype() : DType::float64; };
   return engine_of(a)->by_default(promote(own(a), own(b)));
 }
 
-double noise_share(DType dtype) { return 4 * (needs_fp64(dtype) ? DBL_EPSILON : FLT_EPSILON); }
+Matrix readable(const Array& x, runtime::Device& device) {
+  return Matrix::bound({whole_storage(x)->read_whole(device), dense_layout(x.shape())}, x.dtype(), x.shape());
+}
 
 Matrix writable(Array& x, runtime::Device& device) {
   return Matrix::bound({own_storage(x)->write_whole(device), dense_layout(x.shape())}, x.dtype(), x.shape());

@@ -14,12 +14,14 @@ Shape with_matrices(Shape stack, std::int64_t rows, std::int64_t columns);
 Array flat_stack(std::string_view function, const Array& x, const Shape& stack);
 Array matrix_transpose(const Array& x);
 Array diagonals(const Array& x);
+/// Whether each position of one square matrix lies at least `distance` below the diagonal.
+Array below_diagonal(const Array& x, std::int64_t distance);
 
 /// The type in which solvers work on the two.
 DType solving_type(std::string_view function, const Array& a, const Array& b);
-/// What is smaller than this share of the terms that gave it is taken for their rounding errors.
-double noise_share(DType dtype);
 
+/// Leases a flat stack, after making it dense.
+Matrix readable(const Array& x, runtime::Device& device);
 /// Leases a flat stack for writing, after making it dense and the only owner of its items.
 Matrix writable(Array& x, runtime::Device& device);
 

@@ -1,0 +1,96 @@
+#include "host/ops/linalg/condition.hpp"
+
+#include <cfloat>
+#include <cmath>
+#include <numbers>
+#include <tilecl/elementwise.hpp>
+#include <tilecl/random.hpp>
+#include <tilecl/reduce.hpp>
+
+#include "host/array/fuse.hpp"
+#include "host/ops/linalg/factor.hpp"
+#include "host/ops/linalg/stacks.hpp"
+
+namespace tilecl::detail {
+namespace {
+
+constexpr std::string_view without_exponent_text = "scaled_{t}({0}, -exponent_of_{t}({1}))";
+constexpr Function without_exponent{.name = "without_exponent",
+                                    .symbol = {},
+                                    .arity = 2,
+                                    .computes = Computes::promoted,
+                                    .yields = Yields::same,
+                                    .text = {{}, {}, without_exponent_text, without_exponent_text},
+                                    .plain = {},
+                                    .summary = {}};
+
+/// The error of a pivot of Cholesky's factor grows with the terms that it is the sum of.
+double cholesky_noise(const Array& factors) {
+  return epsilon_of(factors.dtype()) * std::sqrt(static_cast<double>(factors.shape().back()));
+}
+
+}  // namespace
+
+double epsilon_of(DType dtype) { return needs_fp64(dtype) ? DBL_EPSILON : FLT_EPSILON; }
+
+double noise_share(DType dtype) { return 4 * epsilon_of(dtype); }
+
+Array probes(const Context& context, std::int64_t side, std::int64_t count, DType dtype) {
+  // Their variance is 1.
+  return cast((uniform(context, {side, count}, {.seed = 1, .stream = 0}) - 0.5) * std::sqrt(12.0), dtype);
+}
+
+Array equilibrated(const Array& x, const Array& sizes) {
+  return fuse(without_exponent, std::array<Operand, 2>{x, sizes});
+}
+
+// The solutions show the size of the inverse's rows. U's columns show the matrix's scale, and also any growth
+// during the elimination.
+Array squared_lu_errors(const Array& factors, const Array& probed) {
+  Array magnified = sum(abs(probed), {.axis = -1}) *
+                    (epsilon_of(factors.dtype()) / static_cast<double>(probed.shape().back()));
+  // Fused, it would be read down a column for every row.
+  constexpr std::int64_t longest_fused = 16;
+  if (factors.shape().back() > longest_fused) magnified.eval();
+  const Array errors = abs(factors) * magnified[{Slice{}, NewAxis{}}];
+  return where(below_diagonal(factors, 1), 0, errors * errors);
+}
+
+// Each earlier step adds to a pivot's error, but allowing for that in single precision would refuse sound
+// matrices.
+Array lost_lu_pivots(const Array& factors) {
+  const DType dtype = factors.dtype();
+  const double noise =
+      noise_share(dtype) * static_cast<double>(needs_fp64(dtype) ? factors.shape().back() : 1);
+  const Array terms =
+      where(below_diagonal(factors, 1), abs(factors) * noise * abs(matrix_transpose(factors)), 0);
+  const Array pivots = abs(diagonals(factors));
+  return (pivots <= sum(terms, {.axis = -1})) & isfinite(pivots);
+}
+
+// With a diagonal of ones, the other eigenvalues multiply to less than e. So the least exceeds the
+// determinant over e.
+bool are_clearly_definite(const Array& matrices, const Array& factors) {
+  const Array pivots = real(diagonals(factors));
+  const Array determinants = prod(pivots * pivots / real(diagonals(matrices)), {.axis = -1});
+  return min(determinants).item<double>() > std::numbers::e * cholesky_noise(factors) / doubtful_error;
+}
+
+// A pivot's relative error is the rounding times the squared length of its row in the factor's inverse, which
+// is the variance of that row's solutions for probes.
+Array cholesky_errors(const Array& matrices, const Array& factors, runtime::Device& device) {
+  const std::int64_t side = factors.shape().back();
+  const std::int64_t count = std::min<std::int64_t>(side, 8);
+  Array probed = (probes(factors.context(), side, count, factors.dtype()) *
+                  sqrt(real(diagonals(matrices)))[{Ellipsis{}, NewAxis{}}])
+                     .eval();
+  substitute(device, Triangle::lower, readable(factors, device), writable(probed, device));
+  const Array sizes = abs(probed);
+  return sum(sizes * sizes, {.axis = -1}) * (cholesky_noise(factors) / static_cast<double>(count));
+}
+
+Array column_conditions(const Array& triangle, const Array& inverse) {
+  return norm(norm(triangle, {.axis = 0})[{Slice{}, NewAxis{}}] * inverse, {.axis = 0});
+}
+
+}  // namespace tilecl::detail
