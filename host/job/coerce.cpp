@@ -39,8 +39,7 @@ void flatten(const Value& value, const Shape& shape, std::size_t axis, std::stri
   for (const Value& item : *items) flatten(item, shape, axis + 1, what, numbers);
 }
 
-Array from_lists(const Context& context, const Value& value, std::string_view what,
-                 std::optional<DType> dtype) {
+std::pair<Shape, std::vector<Number>> listed_numbers(const Value& value, std::string_view what) {
   Shape shape;
   for (const Value* inner = &value; inner != nullptr && inner->tuple() != nullptr;) {
     shape.push_back(std::ssize(*inner->tuple()));
@@ -49,6 +48,12 @@ Array from_lists(const Context& context, const Value& value, std::string_view wh
   check_shape(what, shape);
   std::vector<Number> numbers;
   flatten(value, shape, 0, what, numbers);
+  return {shape, std::move(numbers)};
+}
+
+Array from_lists(const Context& context, const Value& value, std::string_view what,
+                 std::optional<DType> dtype) {
+  const auto [shape, numbers] = listed_numbers(value, what);
   if (!dtype) {
     DType common = numbers.empty() ? DType::float64 : DType::boolean;
     for (const Number& number : numbers) common = promote(common, default_type(number));
@@ -116,6 +121,19 @@ Value to_type(const Context& context, const Value& value, std::string_view what,
 Operand to_operand(const Context& context, const Value& value, std::string_view what) {
   if (value.number() != nullptr) return *value.number();
   return to_array(context, value, what);
+}
+
+std::optional<Split> to_split(const Value& value, const Value& integers, std::string_view what,
+                              bool negates) {
+  if (integers.array() == nullptr || !rounds_as_float(*integers.array())) return std::nullopt;
+  if (value.number() == nullptr && (value.tuple() == nullptr || !arrays_in(value).empty()))
+    return std::nullopt;
+  auto [shape, numbers] = listed_numbers(value, what);
+  Kind kind = Kind::boolean;
+  for (const Number& number : numbers) kind = std::max(kind, kind_of(number));
+  if (kind != Kind::real) return std::nullopt;
+  for (Number& number : numbers) number = negates ? -as<double>(number) : as<double>(number);
+  return split(numbers, shape, *integers.array());
 }
 
 Number to_number(const Value& value, std::string_view what) {

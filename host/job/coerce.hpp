@@ -5,6 +5,8 @@
 #include <string_view>
 #include <tilecl/value.hpp>
 
+#include "host/ops/wide_integers.hpp"
+
 // Takes a value as what an operator or a function needs. `what` names that need in an error.
 namespace tilecl::detail {
 
@@ -22,6 +24,9 @@ Array to_array(const Context& context, const Value& value, std::string_view what
 /// As to_array(), but a sparse matrix stays one.
 Value to_type(const Context& context, const Value& value, std::string_view what, DType dtype);
 Operand to_operand(const Context& context, const Value& value, std::string_view what);
+/// A real number or lists of them beside integers that float32 would round; otherwise nothing.
+std::optional<Split> to_split(const Value& value, const Value& integers, std::string_view what,
+                              bool negates = false);
 
 // These also take an array of one item, and wait for it.
 Number to_number(const Value& value, std::string_view what);

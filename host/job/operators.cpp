@@ -25,15 +25,32 @@ const std::vector<std::string> device_attributes{"max_group", "local_bytes", "co
 
 bool is_numeric(const Value& value) { return value.number() != nullptr || value.array() != nullptr; }
 
+/// Without fp64, a list of floats would be rounded before it met an array of integers.
+std::optional<Array> with_unrounded_list(const Function& function, const Value& left, const Value& right,
+                                         std::string_view what) {
+  const bool integers_first = right.tuple() != nullptr;
+  const Value& integers = integers_first ? left : right;
+  const bool adds = function.name == "add";
+  const std::optional<Split> reals = to_split(integers_first ? right : left, integers, what, adds);
+  if (!reals) return std::nullopt;
+  return compute_split(adds ? elementwise_function("subtract") : function, *integers.array(), *reals,
+                       integers_first || adds);
+}
+
 Value operate(const Context& context, std::string_view symbol, std::initializer_list<Value> values) {
   const auto function = std::ranges::find_if(elementwise_functions(), [&](const Function& row) {
     return row.symbol == symbol && row.arity == std::ssize(values);
   });
+  const auto what = [&] { return fmt::format("an operand of '{}'", symbol); };
+  const Value& left = *values.begin();
+  const Value& right = *std::rbegin(values);
+  if (left.tuple() != nullptr || right.tuple() != nullptr) {
+    if (const auto result = with_unrounded_list(*function, left, right, what())) return *result;
+  }
   std::vector<Operand> operands;
   operands.reserve(values.size());
   for (const Value& value : values)
-    operands.push_back(
-        to_operand(context, value, is_numeric(value) ? "" : fmt::format("an operand of '{}'", symbol)));
+    operands.push_back(to_operand(context, value, is_numeric(value) ? "" : what()));
   return value_of(compute(*function, operands));
 }
 

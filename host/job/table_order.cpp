@@ -1,7 +1,9 @@
 #include <tilecl/elementwise.hpp>
 #include <tilecl/order.hpp>
 
+#include "host/job/coerce.hpp"
 #include "host/job/table.hpp"
+#include "host/ops/search.hpp"
 
 namespace tilecl::detail {
 namespace {
@@ -10,10 +12,31 @@ SortOptions sort_options(const Call& call) { return {call.axis(), call.truth("de
 
 Value tuple_of(const std::pair<Array, Array>& pair) { return Value::tuple_of({pair.first, pair.second}); }
 
+std::optional<Split> split_beside(const Call& call, std::string_view reals, std::string_view integers) {
+  return to_split(call[reals], call[integers], call.label(reals));
+}
+
 Value call_searchsorted(const Call& call) {
-  const std::string& side = to_string(call["side"], call.label("side"));
-  if (side != "left" && side != "right") refuse_value(call.label("side"), "'left' or 'right'", call["side"]);
-  return searchsorted(call.array("a"), call.operand("v"), side == "left" ? Side::left : Side::right);
+  const std::string& name = to_string(call["side"], call.label("side"));
+  if (name != "left" && name != "right") refuse_value(call.label("side"), "'left' or 'right'", call["side"]);
+  const Side side = name == "left" ? Side::left : Side::right;
+  if (const auto values = split_beside(call, "v", "a")) return search_sorted(call.array("a"), *values, side);
+  if (const auto sorted = split_beside(call, "a", "v")) return search_sorted(*sorted, call.array("v"), side);
+  return searchsorted(call.array("a"), call.operand("v"), side);
+}
+
+Value call_isin(const Call& call) {
+  if (call["candidates"].number() != nullptr) return call.array("x") == call.operand("candidates");
+  if (const auto candidates = split_beside(call, "candidates", "x"))
+    return is_in(call.array("x"), *candidates);
+  if (const auto x = split_beside(call, "x", "candidates")) return is_in(*x, call.array("candidates"));
+  return isin(call.array("x"), call.array("candidates"));
+}
+
+Value call_intersect1d(const Call& call) {
+  if (const auto b = split_beside(call, "b", "a")) return intersection(call.array("a"), *b);
+  if (const auto a = split_beside(call, "a", "b")) return intersection(call.array("b"), *a);
+  return intersect1d(call.array("a"), call.array("b"));
 }
 
 }  // namespace
@@ -40,12 +63,8 @@ void add_order(Table& table) {
       [](const Call& call) -> Value { return unique(call.array("x")); });
   add("unique_counts(x)", "(the distinct items, their counts).",
       [](const Call& call) { return tuple_of(unique_counts(call.array("x"))); });
-  add("isin(x, candidates)", "Whether each item is among the candidates.", [](const Call& call) -> Value {
-    if (call["candidates"].number() != nullptr) return call.array("x") == call.operand("candidates");
-    return isin(call.array("x"), call.array("candidates"));
-  });
-  add("intersect1d(a, b)", "The distinct items that are in both, sorted.",
-      [](const Call& call) -> Value { return intersect1d(call.array("a"), call.array("b")); });
+  add("isin(x, candidates)", "Whether each item is among the candidates.", call_isin);
+  add("intersect1d(a, b)", "The distinct items that are in both, sorted.", call_intersect1d);
   add("median(x, *, axis=None, keepdims=False)", "The middle item, or the mean of the middle two.",
       [](const Call& call) -> Value {
         return median(call.array("x"), {call.axes(), call.truth("keepdims")});

@@ -50,6 +50,22 @@ Array whole_range(const Context& context, const Number& start, const Number& sto
   return cast(addresses(context, "arange", {static_cast<std::int64_t>(count)}, layout), dtype);
 }
 
+/// The floors of `count` points, `gaps` of which span the distance. float32 would round them, so only what
+/// lies between whole numbers is left to it.
+Array whole_points(const Context& context, double start, double stop, std::int64_t count, std::int64_t gaps) {
+  const auto first = as<std::int64_t>(std::floor(start));
+  const auto distance = as<std::int64_t>(std::floor(stop) - std::floor(start));
+  const Array steps = addresses(context, "linspace", {count}, {0, {1}});
+  const Array rests = steps * (distance % gaps);
+  const Array floors = first + steps * (distance / gaps) + floor_divide(rests, gaps);
+  const double low = start - std::floor(start);
+  const double high = stop - std::floor(stop);
+  if (low == 0 && high == 0) return floors;
+  const Array fractions =
+      (cast(rests % gaps, DType::float32) + cast(steps, DType::float32) * (high - low)) / gaps + low;
+  return floors + cast(floor(fractions), DType::int64);
+}
+
 }  // namespace
 
 Array array(const Context& context, DType dtype, std::span<const std::byte> items, const Shape& shape) {
@@ -123,6 +139,12 @@ Array linspace(const Context& context, double start, double stop, std::int64_t c
                const LinspaceOptions& options) {
   const DType dtype = chosen_type(context, "linspace", options.dtype, DType::float64);
   const std::int64_t gaps = options.endpoint ? count - 1 : count;
+  if (kind_of(dtype) == Kind::integer && !engine_of(context)->has_fp64() &&
+      std::abs(start) + std::abs(stop) < 0x1p62) {
+    const Array floors = whole_points(context, start, stop, count, std::max<std::int64_t>(gaps, 1));
+    const auto saturated = [&](double bound) { return as<std::int64_t>(number_of(scalar_of(bound, dtype))); };
+    return cast(clip(floors, saturated(-0x1p62), saturated(0x1p62)), dtype);
+  }
   Array points =
       ramp(context, "linspace", count, start, gaps > 0 ? (stop - start) / static_cast<double>(gaps) : 0);
   if (!is_inexact(dtype)) points = cast(points, engine_of(context)->by_default(DType::float64));

@@ -8,6 +8,7 @@
 #include "host/array/fuse.hpp"
 #include "host/array/node.hpp"
 #include "host/array/plain.hpp"
+#include "host/ops/wide_integers.hpp"
 
 namespace tilecl {
 namespace detail {
@@ -98,6 +99,7 @@ Operand compute(const Function& function, std::span<const Operand> operands) {
   if (function.arity == 2 && function.yields == Yields::boolean)
     result = compare_integers(function, operands);
   if (function.name == "power") result = simple_power(function, operands);
+  if (!result) result = compute_on_wide_integers(function, operands);
   return result ? *result : fuse(function, operands);
 }
 

@@ -11,6 +11,7 @@
 #include "host/array/shape.hpp"
 #include "host/ops/bad_item.hpp"
 #include "host/ops/bins.hpp"
+#include "host/ops/wide_integers.hpp"
 
 namespace tilecl {
 
@@ -112,6 +113,9 @@ Array as_binned(std::string_view name, const Array& x) {
 
 /// Sums in the widest type that serves, and then casts.
 Array weighted(const Array& ids, const Array& weights, std::int64_t count, DType dtype) {
+  if (rounds_as_float(weights) && is_inexact(dtype))
+    return cast(float_totals(weights, [&](const Array& items) { return sums_by_id(ids, items, count); }),
+                dtype);
   DType wide = is_unsigned(dtype) ? DType::uint64 : DType::int64;
   if (is_inexact(dtype)) wide = engine_of(ids)->has_fp64() ? promote(dtype, DType::float64) : dtype;
   return cast(sums_by_id(ids, cast(weights, wide), count), dtype);

@@ -6,6 +6,7 @@
 #include "host/array/shape.hpp"
 #include "host/ops/program.hpp"
 #include "host/ops/reducers.hpp"
+#include "host/ops/wide_integers.hpp"
 
 namespace tilecl {
 
@@ -65,6 +66,14 @@ class Reduction {
     return result ? *result : folded(items, kind, switches);
   }
 
+  /// Floats that spread as x's items do.
+  Array spread_items(const Array& x) const {
+    if (!rounds_as_float(x)) return as_floats(x);
+    std::vector<Index> first;
+    for (const bool reduced : reduced_) first.emplace_back(reduced ? Slice{0, 1} : Slice{});
+    return float_difference(x, x[first]);
+  }
+
   Array extreme(const Array& items, bool largest) const {
     return combined(items, largest ? "maximum" : "minimum", ReducerKind::extreme, {.largest = largest});
   }
@@ -92,14 +101,14 @@ Array total(std::string_view name, const Array& items, const ReduceOptions& opti
 
 Array spread(std::string_view name, const Array& x, const SpreadOptions& options, Switches switches) {
   const Reduction reduction(name, x, {options.axis, options.keepdims});
-  if (!is_complex(x)) return reduction.folded(as_floats(x), ReducerKind::moments, switches, options.ddof);
+  if (!is_complex(x))
+    return reduction.folded(reduction.spread_items(x), ReducerKind::moments, switches, options.ddof);
   // The variances of the two parts add up. An item that is NaN in one part is left out of both.
-  const bool take_root = std::exchange(switches.take_root, false);
-  const auto variance_of = [&](const Array& part) {
+  const auto spread_of = [&](const Array& part) {
     return reduction.folded(where(isnan(x), NAN, part), ReducerKind::moments, switches, options.ddof);
   };
-  const Array variance = variance_of(real(x)) + variance_of(imag(x));
-  return take_root ? sqrt(variance) : variance;
+  return switches.take_root ? hypot(spread_of(real(x)), spread_of(imag(x)))
+                            : spread_of(real(x)) + spread_of(imag(x));
 }
 
 Array extreme_number(std::string_view name, const Array& x, const ReduceOptions& options, bool largest) {
@@ -160,12 +169,15 @@ Array argmax(const Array& x, const ReduceOptions& options) {
 
 Array mean(const Array& x, const ReduceOptions& options) {
   const Reduction reduction("mean", x, options);
+  if (rounds_as_float(x))
+    return float_totals(x, [&](const Array& items) { return sum(items, options); }) / reduction.length();
   const Array items = as_floats(x);
   const std::optional<Array> sums = reduction.fused(items, "add");
   return sums ? *sums / reduction.length() : reduction.folded(items, ReducerKind::mean);
 }
 
 Array nanmean(const Array& x, const ReduceOptions& options) {
+  if (rounds_as_float(x)) return mean(x, options);
   return Reduction("nanmean", x, options).folded(as_floats(x), ReducerKind::mean, {.skip_nan = true});
 }
 

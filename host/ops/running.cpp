@@ -1,9 +1,11 @@
+#include <tilecl/create.hpp>
 #include <tilecl/elementwise.hpp>
 #include <tilecl/running.hpp>
 
 #include "host/array/fold_pass.hpp"
 #include "host/array/fuse.hpp"
 #include "host/ops/reducers.hpp"
+#include "host/ops/wide_integers.hpp"
 
 namespace tilecl {
 
@@ -45,6 +47,8 @@ struct RunningStatistics::State {
   DType dtype;
   std::int64_t count = 0;
   bool is_torn = false;
+  /// Of integers that floats would round, the next two count the distances from this first one.
+  std::optional<Number> origin;
   Tally mean;
   Tally moments;
   Tally least;
@@ -88,12 +92,20 @@ void RunningStatistics::push(const Array& piece) {
     state_->check_intact();
     state_->engine->monitor().check();
     state_->is_torn = true;
-    for (State::Tally* tally : {&state_->mean, &state_->moments, &state_->least, &state_->most}) {
-      fold_into(cast(piece, tally->dtype), tally->reducer, tally->states);
+    const Array items = cast(piece, state_->dtype);
+    if (!state_->origin && rounds_as_float(items) && items.size() > 0) {
+      const Array first = items[std::vector<Index>(items.ndim(), 0)];
+      state_->origin = first.dtype() == DType::uint64 ? Number(first.item<std::uint64_t>())
+                                                      : Number(first.item<std::int64_t>());
     }
+    const Array distances =
+        state_->origin ? float_difference(items, full(context(), {}, *state_->origin, items.dtype())) : piece;
+    for (State::Tally* tally : {&state_->mean, &state_->moments})
+      fold_into(cast(distances, tally->dtype), tally->reducer, tally->states);
+    for (State::Tally* tally : {&state_->least, &state_->most})
+      fold_into(items, tally->reducer, tally->states);
     if (std::optional<Histogram>& counted = state_->counted)
-      counted->counts =
-          (counted->counts + tilecl::histogram(cast(piece, state_->dtype), state_->bins).counts).eval();
+      counted->counts = (counted->counts + tilecl::histogram(items, state_->bins).counts).eval();
     state_->count += piece.size();
     state_->is_torn = false;
   });
@@ -103,7 +115,10 @@ std::int64_t RunningStatistics::count() const {
   return state_->engine->locked([&] { return state_->count; });
 }
 
-double RunningStatistics::mean() const { return as<double>(state_->finish(state_->mean)); }
+double RunningStatistics::mean() const {
+  return state_->engine->locked(
+      [&] { return as<double>(state_->finish(state_->mean)) + as<double>(state_->origin.value_or(0)); });
+}
 
 double RunningStatistics::variance(double ddof) const {
   return as<double>(state_->finish(state_->moments, ddof));

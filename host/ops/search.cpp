@@ -1,8 +1,11 @@
+#include "host/ops/search.hpp"
+
 #include <algorithm>
 #include <tilecl/create.hpp>
 #include <tilecl/elementwise.hpp>
 #include <tilecl/order.hpp>
 #include <tilecl/reshape.hpp>
+#include <tilecl/scan.hpp>
 #include <tilecl/select.hpp>
 
 #include "host/array/evaluate.hpp"
@@ -98,14 +101,51 @@ Array as_keys(const Array& table, const Operand& values) {
   return full(table.context(), {}, values, suits ? std::optional(table.dtype()) : std::nullopt);
 }
 
+/// Integers of two signs have exact ways of their own.
+bool rounds_beside_floats(const Array& integers, const Array& other) {
+  return is_inexact(other.dtype()) && rounds_beside(integers, other);
+}
+
 }  // namespace
+
+Array detail::search_sorted(const Array& sorted, const Split& values, Side side) {
+  const Array goes_before = side == Side::left ? values.excess <= 0 : values.excess < 0;
+  return where(goes_before, searchsorted(sorted, values.whole, Side::left),
+               searchsorted(sorted, values.whole, Side::right));
+}
+
+// Among the items that are nearest to a value, their excess decides.
+Array detail::search_sorted(const Split& sorted, const Array& values, Side side) {
+  const Array first = searchsorted(sorted.whole, values, Side::left);
+  const Array end = searchsorted(sorted.whole, values, Side::right);
+  const Array comes_before = side == Side::left ? sorted.excess < 0 : sorted.excess <= 0;
+  const Array counts = concatenate({zeros(values.context(), {1}, DType::int64), cumsum(comes_before)});
+  return first + counts[end] - counts[first];
+}
+
+Array detail::is_in(const Array& x, const Split& candidates) {
+  return isin(x, reshape(candidates.whole, {-1})[reshape(candidates.excess == 0, {-1})]);
+}
+
+Array detail::is_in(const Split& x, const Array& candidates) {
+  return (x.excess == 0) & isin(x.whole, candidates);
+}
+
+Array detail::intersection(const Array& a, const Split& b) {
+  const Array distinct = unique(a);
+  return as_floats(distinct[is_in(distinct, b)]);
+}
 
 Array searchsorted(const Array& sorted, const Operand& values, Side side) {
   if (sorted.ndim() != 1)
     refuse("searchsorted: the sorted array has to be a line, not of shape {}", shape_text(sorted.shape()));
+  if (values.number() != nullptr && rounds_beside(sorted, values))
+    return search_sorted(sorted, split(values, sorted), side);
   const Array given = as_keys(sorted, values);
   const std::shared_ptr<Engine>& engine = engine_of(sorted);
   check_engine("searchsorted", given, engine);
+  if (rounds_beside_floats(sorted, given)) return search_sorted(sorted, split(given, sorted), side);
+  if (rounds_beside_floats(given, sorted)) return search_sorted(split(sorted, given), given, side);
   if (mixes_signs(sorted, given)) {
     if (is_unsigned(sorted.dtype()))
       return where(given < 0, 0, searchsorted(sorted, cast(given, DType::uint64), side));
@@ -136,6 +176,8 @@ std::pair<Array, Array> unique_counts(const Array& x) {
 }
 
 Array isin(const Array& x, const Array& candidates) {
+  if (rounds_beside_floats(x, candidates)) return is_in(x, split(candidates, x));
+  if (rounds_beside_floats(candidates, x)) return is_in(split(x, candidates), candidates);
   if (mixes_signs(x, candidates)) {
     const Array line = reshape(candidates, {-1});
     return (x >= 0) & isin(cast(x, DType::uint64), cast(line[line >= 0], DType::uint64));
@@ -149,6 +191,8 @@ Array isin(const Array& x, const Array& candidates) {
 }
 
 Array intersect1d(const Array& a, const Array& b) {
+  if (rounds_beside_floats(a, b)) return intersection(a, split(b, a));
+  if (rounds_beside_floats(b, a)) return intersection(b, split(a, b));
   const DType dtype = common_type(a, b);
   check_not_complex("intersect1d", dtype);
   const Array distinct = unique(mixes_signs(a, b) ? a : cast(a, dtype));

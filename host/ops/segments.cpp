@@ -14,6 +14,7 @@
 #include "host/array/vendor_paths.hpp"
 #include "host/ops/bad_item.hpp"
 #include "host/ops/reducers.hpp"
+#include "host/ops/wide_integers.hpp"
 #include "runtime/arithmetic.hpp"
 
 namespace tilecl {
@@ -227,7 +228,10 @@ Array segment_max(const Array& x, const Array& offsets) {
 }
 
 Array segment_mean(const Array& x, const Array& offsets) {
-  const Array sums = by_segment("segment_mean", as_floats(x), offsets, ReducerKind::sum);
+  const auto add_up = [&](const Array& items) {
+    return by_segment("segment_mean", items, offsets, ReducerKind::sum);
+  };
+  const Array sums = rounds_as_float(x) ? float_totals(x, add_up) : add_up(as_floats(x));
   Shape column(sums.shape().size(), 1);
   column[0] = sums.shape()[0];
   return sums / reshape(cast(offsets[Slice{1}] - offsets[Slice{0, -1}], real_part(sums.dtype())), column);

@@ -7,6 +7,7 @@
 #include "host/array/fuse.hpp"
 #include "host/array/shape.hpp"
 #include "host/ops/linalg/stacks.hpp"
+#include "host/ops/wide_integers.hpp"
 
 namespace tilecl {
 
@@ -14,11 +15,11 @@ using namespace detail;
 
 namespace {
 
-/// A row for each variable.
+/// A row for each variable, which may have been shifted.
 Array variables_of(std::string_view function, const Array& x, bool rowvar) {
   if (x.ndim() > 2) refuse("{} takes at most two axes, not the shape {}", function, shape_text(x.shape()));
-  if (x.ndim() < 2) return reshape(x, {1, x.size()});
-  return rowvar ? x : transpose(x);
+  const Array rows = x.ndim() < 2 ? reshape(x, {1, x.size()}) : rowvar ? x : transpose(x);
+  return rounds_as_float(x) ? float_difference(rows, rows[{Slice{}, Slice{0, 1}}]) : rows;
 }
 
 Array covariances(std::string_view function, const Array& x, const CovarianceOptions& options) {
