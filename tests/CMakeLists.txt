@@ -88,6 +88,10 @@ foreach(source ${sources})
     list(PREPEND program ${mpirun_three})
   endif()
   add_check(${name} "${usual}" ${program} --source-file=*/${file} --test-suite-exclude=optimised)
+  # On a large GPU it takes most of the memory.
+  if(name STREQUAL array/huge)
+    set_tests_properties(${name} PROPERTIES RUN_SERIAL ON)
+  endif()
 endforeach()
 
 # It links only in the build that tools/fuzz sets up.

@@ -56,7 +56,7 @@ TEST_CASE("a kill in mid-write leaves no output and no spill file") {
       shell(folder, R"sh(TILECL_SPILL_DIR=$PWD tilecl run job.json --limit memory=1MiB,host_memory=0 &
       until [ "$(stat -L -c %s /proc/$!/fd/* | awk '$1 > 1000000' | wc -l)" -ge 3 ]; do kill -0 $! || exit; sleep 0.05; done
       kill -KILL $!; wait $!)sh");
-  CHECK(outcome.status == 128 + SIGKILL);
+  CHECK_MESSAGE(outcome.status == 128 + SIGKILL, outcome.errors);
   folder.check_untouched();
 }
 
@@ -92,6 +92,7 @@ TEST_CASE("--trace has a track for each queue, and --profile a line for each ste
   }
   for (const char* name : {"compute", "steps", "map", "fold", "upload", "download"})
     CHECK_MESSAGE(names.contains(name), std::string(name));
-  CHECK(first_fold >= step_start);
+  // A card has a clock of its own, which drifts by microseconds.
+  CHECK(first_fold >= step_start - 200);
   CHECK(shell(folder, "tilecl run job.json --trace absent/trace.json").status == 2);
 }

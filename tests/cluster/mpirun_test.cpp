@@ -60,7 +60,7 @@ TEST_CASE("a rank that is killed in mid-write leaves no hang and no file") {
             "until find . -name '.tilecl-*' -size +1000k | grep -q . || ! kill -0 $!; do sleep 0.05; done; "
             "pkill -KILL {} --parent $(pgrep --parent $!);",
             which));
-    CHECK(outcome.status == 128 + 9);
+    CHECK_MESSAGE(outcome.status == 128 + 9, outcome.errors);
     CHECK(folder.names() == std::vector<std::string>{"job.json", "x.npy"});
     CHECK(folder.read("x.npy") == "earlier");
   }

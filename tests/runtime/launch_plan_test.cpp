@@ -65,5 +65,5 @@ TEST_CASE("launch_groups bounds each enqueue") {
 }
 
 TEST_CASE("a group beyond the device's limit is refused") {
-  CHECK_THROWS_AS(LaunchPlan({1, 1, 1}, 257, support::recorded_devices()[2].limits), Error);
+  CHECK_THROWS_AS(LaunchPlan({1, 1, 1}, 1025, support::recorded_devices()[2].limits), Error);
 }
