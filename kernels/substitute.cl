@@ -1,4 +1,5 @@
 // Solves lower triangular systems of at most WIDTH rows in place. A work-item takes one right-hand side.
+// With THEN_UPPER it goes on with the upper triangle, which completes a solution by LU.
 
 // On a GPU, only unrolled loops keep the unknowns in registers.
 #if GROUP > 1
@@ -7,13 +8,7 @@
 #define EACH_ROW(row, first) for (int row = first; row < rows; ++row)
 #endif
 
-KERNEL void substitute(uint first_group, MATRICES(triangle), MATRICES(sides), uint count, uint rows,
-                       uint columns, uint has_unit_diagonal) {
-  const uint number = (first_group + get_group_id(0)) * GROUP + get_local_id(0);
-  if (number >= count * columns) return;
-  const Matrix triangle = MATRIX(triangle, number / columns);
-  const Matrix sides = MATRIX(sides, number / columns);
-  const int column = number % columns;
+INLINE void solve_column(Matrix triangle, Matrix sides, int rows, int column, bool has_unit_diagonal) {
   // Rows past it repeat it, so that no load has to wait for a branch.
   const int last = rows - 1;
 
@@ -26,4 +21,24 @@ KERNEL void substitute(uint first_group, MATRICES(triangle), MATRICES(sides), ui
     unknowns[below] -= times(item_of(triangle, min(below, last), known), unknowns[row]);
   }
   EACH_ROW(row, 0) if (row <= last) * place_in(sides, row, column) = unknowns[row];
+}
+
+// The upper triangle is a lower one when both are read backwards.
+INLINE void solve_column_backwards(Matrix triangle, Matrix sides, int rows, int column) {
+  triangle = corner_of(triangle, rows - 1, rows - 1);
+  triangle.row_step = -triangle.row_step;
+  triangle.column_step = -triangle.column_step;
+  sides = corner_of(sides, rows - 1, 0);
+  sides.row_step = -sides.row_step;
+  solve_column(triangle, sides, rows, column, false);
+}
+
+KERNEL void substitute(uint first_group, MATRICES(triangle), MATRICES(sides), uint count, uint rows,
+                       uint columns, uint has_unit_diagonal) {
+  const uint number = (first_group + get_group_id(0)) * GROUP + get_local_id(0);
+  if (number >= count * columns) return;
+  const Matrix triangle = MATRIX(triangle, number / columns);
+  const Matrix sides = MATRIX(sides, number / columns);
+  solve_column(triangle, sides, rows, number % columns, has_unit_diagonal);
+  if (THEN_UPPER) solve_column_backwards(triangle, sides, rows, number % columns);
 }

@@ -23,19 +23,25 @@ INLINE number_t cubed(number_t a) { return a * a * a; }
 INLINE number_t largest_item(void) { return sizeof(value_t) == 4 ? 0x1p30f : cubed(0x1p100f); }
 INLINE number_t scale_step(void) { return sizeof(value_t) == 4 ? 0x1p-50f : cubed(0x1p-125f); }
 
-INLINE State shrunk(State state) {
-  const number_t step = scale_step();
-  state.scale *= step;
-  state.centre *= step;
-  state.first *= step;
-  state.second = state.second * step * step;
-  state.third = state.third * step * step * step;
+// The new scale is no larger than the state's.
+INLINE State rescaled(State state, number_t scale) {
+  const number_t ratio = scale == state.scale ? 1 : state.scale == 1 ? scale : scale_step();
+  state.scale = scale;
+  state.centre *= ratio;
+  state.first *= ratio;
+  state.second = state.second * ratio * ratio;
+  state.third = state.third * ratio * ratio * ratio;
   return state;
+}
+
+INLINE State with_room_for(State state, number_t size) {
+  const bool takes_two_steps = size * scale_step() > largest_item() || state.scale < scale_step();
+  return rescaled(state, takes_two_steps ? scale_step() * scale_step() : scale_step());
 }
 
 INLINE State add(State state, value_t value, long position) {
   if (skip_nan && is_nan(value)) return state;
-  while (fabs(value * state.scale) > largest_item() && state.scale >= scale_step()) state = shrunk(state);
+  if (fabs(value) > largest_item()) state = with_room_for(state, fabs(value));
   const number_t item = value * state.scale;
   state.centre = state.count == 0 ? item : state.centre;
   const number_t distance = item - state.centre;
@@ -59,8 +65,8 @@ INLINE State recentred(State state, number_t centre) {
 INLINE State merge(State state, PARTIAL partial) {
   if (partial.count == 0) return state;
   State other = {partial.count, partial.centre, partial.first, partial.second, partial.third, partial.scale};
-  while (state.scale > other.scale) state = shrunk(state);
-  while (other.scale > state.scale) other = shrunk(other);
+  if (state.scale > other.scale) state = rescaled(state, other.scale);
+  if (other.scale > state.scale) other = rescaled(other, state.scale);
   if (state.count == 0) state.centre = other.centre;
   const number_t excess = state.first + other.first + (number_t)other.count * (other.centre - state.centre);
   const number_t mean = state.centre + excess / (number_t)(state.count + other.count);

@@ -50,8 +50,9 @@ Array squared_lu_errors(const Array& factors, const Array& probed) {
   Array magnified = sum(abs(probed), {.axis = -1}) *
                     (epsilon_of(factors.dtype()) / static_cast<double>(probed.shape().back()));
   // Fused, it would be read down a column for every row.
+  constexpr std::int64_t most_fused_items = 1 << 16;
   constexpr std::int64_t longest_fused = 16;
-  if (factors.shape().back() > longest_fused) magnified.eval();
+  if (factors.shape().back() > longest_fused && factors.size() > most_fused_items) magnified.eval();
   const Array errors = abs(factors) * magnified[{Slice{}, NewAxis{}}];
   return where(below_diagonal(factors, 1), 0, errors * errors);
 }
@@ -87,6 +88,12 @@ Array cholesky_errors(const Array& matrices, const Array& factors, runtime::Devi
   substitute(device, Triangle::lower, readable(factors, device), writable(probed, device));
   const Array sizes = abs(probed);
   return sum(sizes * sizes, {.axis = -1}) * (cholesky_noise(factors) / static_cast<double>(count));
+}
+
+double condition_bound(const Array& triangle, const Array& inverse) {
+  const auto squares = [](const Array& x) { return power(abs(x), 2); };
+  const Array lengths = sum(squares(triangle), {.axis = 0});
+  return std::sqrt(sum(lengths[{Slice{}, NewAxis{}}] * squares(inverse)).item<double>());
 }
 
 Array column_conditions(const Array& triangle, const Array& inverse) {

@@ -35,5 +35,7 @@ Array cholesky_errors(const Array& matrices, const Array& factors, runtime::Devi
 
 /// For each column of a triangle, the condition number of its dependence on those before it.
 Array column_conditions(const Array& triangle, const Array& inverse);
+/// No less than any of them, or NaN. It takes fewer launches, but may overflow.
+double condition_bound(const Array& triangle, const Array& inverse);
 
 }  // namespace tilecl::detail

@@ -115,15 +115,17 @@ void substitute_panel(runtime::Device& device, Triangle triangle, Matrix matrix,
     matrix = matrix.upside_down().transposed().upside_down().transposed();
     sides = sides.upside_down();
   }
+  const bool is_both = triangle == Triangle::unit_lower_then_upper;
   // Each work-item is slow, so they should spread over the compute units.
   const std::int64_t group = group_size(device, std::min<std::int64_t>(device.tuning().product_group, 32));
-  const AlgebraKernel kernel(device, "substitute", sides.dtype, group, {{"WIDTH", width}});
+  const AlgebraKernel kernel(device, "substitute", sides.dtype, group,
+                             {{"WIDTH", width}, {"THEN_UPPER", is_both ? 1 : 0}});
   runtime::Arguments arguments;
   matrix.add_to(arguments);
   sides.add_to(arguments);
   for (const std::int64_t number : {sides.count, sides.rows, sides.columns})
     arguments.add<std::uint32_t>(number);
-  arguments.add<std::uint32_t>(triangle == Triangle::unit_lower);
+  arguments.add<std::uint32_t>(triangle == Triangle::unit_lower || is_both);
   kernel.launch(divide_up(sides.count * sides.columns, kernel.group()), arguments,
                 cost_of(sides, sides.rows));
 }
@@ -180,6 +182,10 @@ void factor_cholesky(runtime::Device& device, const Matrix& matrix) {
 void substitute(runtime::Device& device, Triangle triangle, const Matrix& matrix, const Matrix& sides) {
   const std::int64_t width = panel_width(device, matrix);
   if (matrix.rows <= width) return substitute_panel(device, triangle, matrix, sides, width);
+  if (triangle == Triangle::unit_lower_then_upper) {
+    substitute(device, Triangle::unit_lower, matrix, sides);
+    return substitute(device, Triangle::upper, matrix, sides);
+  }
   struct Rows {
     std::int64_t first;
     std::int64_t count;

@@ -16,7 +16,7 @@ std::int64_t lu_scratch_items(std::int64_t side);
 /// Replaces the lower triangle by Cholesky's factor, and leaves the rest undefined.
 void factor_cholesky(runtime::Device& device, const Matrix& matrix);
 
-enum class Triangle { lower, unit_lower, upper };
+enum class Triangle { lower, unit_lower, upper, unit_lower_then_upper };
 
 /// Replaces `sides` by the solutions. It reads only that triangle of the matrix.
 void substitute(runtime::Device& device, Triangle triangle, const Matrix& matrix, const Matrix& sides);

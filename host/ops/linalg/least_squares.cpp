@@ -113,8 +113,8 @@ Array folded_rows(const Array& a, const Array& b) {
 void check_rank(const Array& triangle, const Array& inverse, std::string_view line, std::int64_t length) {
   const double epsilon = epsilon_of(triangle.dtype());
   const double noise = noise_share(triangle.dtype()) * std::sqrt(std::min(length, least_share));
+  if (condition_bound(triangle, inverse) * noise < 1) return;
   const Array conditions = column_conditions(triangle, inverse);
-  if (max(conditions).item<double>() * noise < 1) return;
   // A matrix with NaN passes all of these, and shows it in the result.
   const auto first_of = [](const Array& condition) { return first_true(condition).item<std::int64_t>(); };
   const Array sizes = abs(diagonals(triangle));

@@ -94,18 +94,27 @@ struct Solution {
   Array squared_errors;  ///< As squared_lu_errors() gives them.
 };
 
+Array with_probes(const Array& sides) {
+  const Shape& shape = sides.shape();
+  const Context context = sides.context();
+  // One side joins them in a single launch.
+  if (shape[2] == 1)
+    return where(arange(context, 1 + lu_probes) == 0, sides,
+                 probes(context, shape[1], 1 + lu_probes, sides.dtype()));
+  const Array trials = probes(context, shape[1], lu_probes, sides.dtype());
+  return concatenate({sides, broadcast_to("solve", trials, {shape[0], shape[1], lu_probes})}, 2);
+}
+
 Solution eliminated(Array factors, const Array& sides, runtime::Device& device) {
   const Shape& shape = sides.shape();
-  const Array trials = probes(sides.context(), shape[1], lu_probes, sides.dtype());
   // Nothing is leased while they are computed.
-  Array x = concatenate({sides, broadcast_to("solve", trials, {shape[0], shape[1], lu_probes})}, 2).eval();
+  Array x = with_probes(sides).eval();
   factors.eval();
   {
     const Matrix matrix = writable(factors, device);
     const Matrix unknowns = writable(x, device);
     factor_lu(device, matrix, unknowns);
-    substitute(device, Triangle::unit_lower, matrix, unknowns);
-    substitute(device, Triangle::upper, matrix, unknowns);
+    substitute(device, Triangle::unit_lower_then_upper, matrix, unknowns);
   }
   return {factors, x[{Ellipsis{}, Slice{0, shape[2]}}],
           squared_lu_errors(factors, x[{Ellipsis{}, Slice{shape[2]}}])};
@@ -170,10 +179,13 @@ Array factor_box(const Array& matrices, std::int64_t first, Verdicts& verdicts, 
   if (!are_clearly_definite(matrices, factors)) {
     const std::int64_t side = matrices.shape().back();
     const Array noise = sqrt(real(diagonals(matrices))) * std::sqrt(noise_share(matrices.dtype()));
-    if (const auto lost = first_holding(~(real(diagonals(factors)) > noise)))
-      verdicts.refuse_matrix(first + *lost / side, "not finite, or not positive definite", *lost % side);
-    if (const auto at = first_holding(~(cholesky_errors(matrices, factors, device) < doubtful_error)))
+    const Array is_lost = ~(real(diagonals(factors)) > noise);
+    if (const auto at =
+            first_holding(is_lost | ~(cholesky_errors(matrices, factors, device) < doubtful_error))) {
+      if (const auto lost = first_holding(is_lost))
+        verdicts.refuse_matrix(first + *lost / side, "not finite, or not positive definite", *lost % side);
       verdicts.doubt(first + *at / side);
+    }
   }
   return where(below_diagonal(factors, 0), factors, 0);
 }
