@@ -42,9 +42,13 @@ if(TILECL_TESTS_LEFT_OUT STREQUAL "^$")
 endif()
 
 if(MPI_FOUND)
-  # Open MPI, kept to this machine.
+  # Open MPI, kept to this machine. Version 5 starts local ranks without a network, and refuses this option.
+  execute_process(COMMAND ${MPIEXEC_EXECUTABLE} --version OUTPUT_VARIABLE launcher)
+  if(launcher MATCHES OpenRTE)
+    set(on_loopback --mca oob_tcp_if_include lo)
+  endif()
   set(mpirun_three ${MPIEXEC_EXECUTABLE} --allow-run-as-root --oversubscribe --bind-to none
-    --mca pml ob1 --mca btl self,vader --mca oob_tcp_if_include lo -n 3)
+    --mca pml ob1 --mca btl self,vader ${on_loopback} -n 3)
   list(JOIN mpirun_three " " mpirun_text)
   target_compile_definitions(tilecl-tests PRIVATE MPIRUN_THREE="${mpirun_text}")
 endif()
@@ -54,7 +58,10 @@ compile_by_folder(tilecl-tests main.cpp)
 option(TILECL_TEST_OPTIMISED "Let PoCL optimise the kernels of all tests" OFF)
 set(optimised "TILECL_CACHE_DIR=${PROJECT_BINARY_DIR}/kernel-cache/optimised;POCL_DEVICES=pthread pthread")
 set(usual "TILECL_CACHE_DIR=${PROJECT_BINARY_DIR}/kernel-cache/quick;POCL_DEVICES=pthread pthread"
-  POCL_EXTRA_BUILD_FLAGS=-cl-opt-disable POCL_WORK_GROUP_SPECIALIZATION=0)
+  POCL_WORK_GROUP_SPECIALIZATION=0)
+# A later PoCL has to optimise, and needs its other method for the barriers of the GPU shapes; see docs/vendors.md.
+find_library(POCL_3_1 libpocl.so.2.10.0)
+list(APPEND usual $<IF:$<BOOL:${POCL_3_1}>,POCL_EXTRA_BUILD_FLAGS=-cl-opt-disable,POCL_WORK_GROUP_METHOD=cbs>)
 if(TILECL_TEST_OPTIMISED)
   set(usual ${optimised})
 endif()
