@@ -2,47 +2,26 @@
 //
 // The sums are of powers of the distance from `centre`. A batch takes its first item as the centre, and every
 // merge moves it to the mean. The first power keeps what rounding the centre has lost.
-// Items count times `scale`, a power of two that falls when one is so large that the sums might overflow.
 typedef struct {
   long count;
   number_t centre;
   number_t first;
   number_t second;
   number_t third;
-  number_t scale;
 } State;
 
 INLINE State identity(void) {
-  const State none = {0, 0, 0, 0, 0, 1};
+  const State none = {0, 0, 0, 0, 0};
   return none;
 }
 
-// Below this there is room for 2^30 cubes in float32, and two steps of the scale bring any item below it.
-// Both are built from float literals, which every device takes: 2^30 and 2^-50, or 2^300 and 2^-375.
-INLINE number_t cubed(number_t a) { return a * a * a; }
-INLINE number_t largest_item(void) { return sizeof(value_t) == 4 ? 0x1p30f : cubed(0x1p100f); }
-INLINE number_t scale_step(void) { return sizeof(value_t) == 4 ? 0x1p-50f : cubed(0x1p-125f); }
-
-// The new scale is no larger than the state's.
-INLINE State rescaled(State state, number_t scale) {
-  const number_t ratio = scale == state.scale ? 1 : state.scale == 1 ? scale : scale_step();
-  state.scale = scale;
-  state.centre *= ratio;
-  state.first *= ratio;
-  state.second = state.second * ratio * ratio;
-  state.third = state.third * ratio * ratio * ratio;
-  return state;
-}
-
-INLINE State with_room_for(State state, number_t size) {
-  const bool takes_two_steps = size * scale_step() > largest_item() || state.scale < scale_step();
-  return rescaled(state, takes_two_steps ? scale_step() * scale_step() : scale_step());
-}
+// Around its first item, a batch's powers add up to as much as its length times those around the mean. So
+// items count times this, which leaves 64 times the room.
+INLINE number_t headroom(void) { return standardise ? 0.25f : 0.125f; }
 
 INLINE State add(State state, value_t value, long position) {
   if (skip_nan && is_nan(value)) return state;
-  if (fabs(value) > largest_item()) state = with_room_for(state, fabs(value));
-  const number_t item = value * state.scale;
+  const number_t item = value * headroom();
   state.centre = state.count == 0 ? item : state.centre;
   const number_t distance = item - state.centre;
   state.count += 1;
@@ -64,9 +43,7 @@ INLINE State recentred(State state, number_t centre) {
 
 INLINE State merge(State state, PARTIAL partial) {
   if (partial.count == 0) return state;
-  State other = {partial.count, partial.centre, partial.first, partial.second, partial.third, partial.scale};
-  if (state.scale > other.scale) state = rescaled(state, other.scale);
-  if (other.scale > state.scale) other = rescaled(other, state.scale);
+  State other = {partial.count, partial.centre, partial.first, partial.second, partial.third};
   if (state.count == 0) state.centre = other.centre;
   const number_t excess = state.first + other.first + (number_t)other.count * (other.centre - state.centre);
   const number_t mean = state.centre + excess / (number_t)(state.count + other.count);
@@ -90,11 +67,13 @@ INLINE result_t finish(State state, real_t ddof) {
     // As SciPy, it gives NaN where the spread is lost in the mean's rounding, or its cube underflows.
     const number_t epsilon = sizeof(value_t) == 4 ? 0x1p-23f : 0x1p-52f;
     const number_t least = sizeof(value_t) == 4 ? 0x1p-42f : (number_t)0x1p-113f * 0x1p-113f * 0x1p-114f;
-    if (deviation <= epsilon * fabs(state.centre) || deviation < least) return NAN;
+    if (deviation <= epsilon * fabs(state.centre) || deviation < least * headroom()) return NAN;
     return (result_t)(cubes / squares / deviation);
   }
   if (skip_nan && count <= ddof) return NAN;
+  // Only an item that is not finite spoils the first power. Otherwise the squares have overflowed.
+  if (squares != squares && fabs(state.first) < INFINITY && count > 0) return INFINITY;
   const number_t variance = DIVIDE(squares, count > ddof ? count - ddof : 0);
-  const number_t unit = DIVIDE(1, state.scale);
+  const number_t unit = DIVIDE(1, headroom());
   return (result_t)(take_root ? SQRT(variance) * unit : variance * unit * unit);
 }
