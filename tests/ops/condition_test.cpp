@@ -70,6 +70,7 @@ TEST_CASE("no exactly singular matrix is answered in silence") {
         const Array gram = of_rank(side, side - 1, seed, seed).on(on, dtype);
         CHECK(listener.verdict([&] { solve(a, ones(on, {side}, dtype)); })
                   .starts_with("solve: the matrix is singular"));
+        CHECK(listener.verdict([&] { inv(gram); }).starts_with("inv: the matrix is singular"));
         CHECK(listener.verdict([&] { cholesky(gram); }).starts_with("cholesky: the matrix is"));
         CHECK(listener.verdict([&] { lstsq(a, ones(on, {side}, dtype)); }).starts_with("lstsq: the matrix"));
       }
@@ -115,6 +116,7 @@ TEST_CASE("regular matrices whose rows or columns differ in scale are solved in 
     const Array a = rows.on(on, DType::float32);
     const Array b = rows.reduced({1}, support::total).on(on, DType::float32);
     CHECK(listener.verdict([&] { support::check_items(solve(a, b), all_ones(side), 1e-4); }) == "");
+    CHECK(listener.verdict([&] { support::check_items(matmul(inv(a), b), all_ones(side), 1e-4); }) == "");
 
     const Array columns = scaled_regular(side, 1, 1e12).on(on, DType::float32);
     const Array scales = Reference::generate({side}, [](const auto& at) {

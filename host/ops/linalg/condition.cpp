@@ -44,16 +44,9 @@ Array equilibrated(const Array& x, const Array& sizes) {
   return fuse(without_exponent, std::array<Operand, 2>{x, sizes});
 }
 
-// The solutions show the size of the inverse's rows. U's columns show the matrix's scale, and also any growth
-// during the elimination.
-Array squared_lu_errors(const Array& factors, const Array& probed) {
-  Array magnified = sum(abs(probed), {.axis = -1}) *
-                    (epsilon_of(factors.dtype()) / static_cast<double>(probed.shape().back()));
-  // Fused, it would be read down a column for every row.
-  constexpr std::int64_t most_fused_items = 1 << 16;
-  constexpr std::int64_t longest_fused = 16;
-  if (factors.shape().back() > longest_fused && factors.size() > most_fused_items) magnified.eval();
-  const Array errors = abs(factors) * magnified[{Slice{}, NewAxis{}}];
+// U's columns show the matrix's scale, and also any growth during the elimination.
+Array squared_lu_errors(const Array& factors, const Array& inverse_rows) {
+  const Array errors = abs(factors) * inverse_rows[{Slice{}, NewAxis{}}] * epsilon_of(factors.dtype());
   return where(below_diagonal(factors, 1), 0, errors * errors);
 }
 

@@ -22,8 +22,8 @@ Array probes(const Context& context, std::int64_t side, std::int64_t count, DTyp
 Array equilibrated(const Array& x, const Array& sizes);
 
 /// Terms whose sum over a matrix is the square of its solutions' estimated relative error. It takes a flat
-/// stack of LU factors, and the solutions for probes.
-Array squared_lu_errors(const Array& factors, const Array& probed);
+/// stack of LU factors, and the lengths of the inverses' rows, which the solutions for probes estimate.
+Array squared_lu_errors(const Array& factors, const Array& inverse_rows);
 /// Whether each pivot of LU factors is no larger than the rounding of the terms that it came from.
 Array lost_lu_pivots(const Array& factors);
 

@@ -29,6 +29,7 @@ std::int64_t side_of(std::string_view function, const Array& a) {
 
 /// So many columns of probes ride along with the right-hand sides.
 constexpr std::int64_t lu_probes = 4;
+constexpr std::int64_t longest_fused_row = 16;
 
 /// The boxes of a flat stack of results, each of which has `columns` of its own beside its matrix.
 Shape steps_for(std::string_view function, const Engine& engine, const Shape& shape, DType dtype,
@@ -105,29 +106,46 @@ Array with_probes(const Array& sides) {
   return concatenate({sides, broadcast_to("solve", trials, {shape[0], shape[1], lu_probes})}, 2);
 }
 
-Solution eliminated(Array factors, const Array& sides, runtime::Device& device) {
-  const Shape& shape = sides.shape();
+/// Leaves the factors in `matrices`, and gives the solutions.
+Array eliminated(Array& matrices, Array sides, runtime::Device& device) {
   // Nothing is leased while they are computed.
-  Array x = with_probes(sides).eval();
-  factors.eval();
-  {
-    const Matrix matrix = writable(factors, device);
-    const Matrix unknowns = writable(x, device);
-    factor_lu(device, matrix, unknowns);
-    substitute(device, Triangle::unit_lower_then_upper, matrix, unknowns);
-  }
-  return {factors, x[{Ellipsis{}, Slice{0, shape[2]}}],
-          squared_lu_errors(factors, x[{Ellipsis{}, Slice{shape[2]}}])};
+  sides.eval();
+  matrices.eval();
+  const Matrix matrix = writable(matrices, device);
+  const Matrix unknowns = writable(sides, device);
+  factor_lu(device, matrix, unknowns);
+  substitute(device, Triangle::unit_lower_then_upper, matrix, unknowns);
+  return sides;
 }
 
-/// `first` is the number of the box's first matrix.
-Array solve_box(const Array& matrices, const Array& sides, std::int64_t first, Verdicts& verdicts,
-                runtime::Device& device) {
+Solution probed_solution(Array matrices, const Array& sides, runtime::Device& device) {
+  const std::int64_t columns = sides.shape().back();
+  const Array x = eliminated(matrices, with_probes(sides), device);
+  const Array magnified = mean(abs(x[{Ellipsis{}, Slice{columns}}]), {.axis = -1});
+  // Fused, it would be read down a column for every row.
+  constexpr std::int64_t most_fused_items = 1 << 16;
+  if (matrices.shape().back() > longest_fused_row && matrices.size() > most_fused_items) magnified.eval();
+  return {matrices, x[{Ellipsis{}, Slice{0, columns}}], squared_lu_errors(matrices, magnified)};
+}
+
+/// A whole inverse needs no probes.
+Solution equilibrated_solution(const Array& matrices, const Array& sides, bool inverts,
+                               runtime::Device& device) {
+  const Array row_sizes = max(abs(matrices), {.axis = 2, .keepdims = true});
+  // Short rows are done sooner with probes, whose sums are fused.
+  if (!inverts || matrices.shape().back() <= longest_fused_row)
+    return probed_solution(equilibrated(matrices, row_sizes), equilibrated(sides, row_sizes), device);
+  Array factors = equilibrated(matrices, row_sizes);
+  const Array x = eliminated(factors, equilibrated(sides, row_sizes), device);
+  return {factors, x, squared_lu_errors(factors, norm(x * matrix_transpose(row_sizes), {.axis = -1}))};
+}
+
+/// `first` is the number of the box's first matrix. With `inverts`, the sides are the whole identity.
+Array solve_box(const Array& matrices, const Array& sides, bool inverts, std::int64_t first,
+                Verdicts& verdicts, runtime::Device& device) {
   constexpr double bound = doubtful_error * doubtful_error;
   const ReduceOptions each_matrix{.axis = {1, 2}};
-  const Array row_sizes = max(abs(matrices), {.axis = 2, .keepdims = true});
-  std::optional scaled =
-      eliminated(equilibrated(matrices, row_sizes), equilibrated(sides, row_sizes), device);
+  std::optional scaled = equilibrated_solution(matrices, sides, inverts, device);
   Array x = scaled->unknowns;
   if (sum(scaled->squared_errors).item<double>() < bound) return x;
 
@@ -138,7 +156,7 @@ Array solve_box(const Array& matrices, const Array& sides, std::int64_t first, V
   if (doubtful.size() == 0) return x;
 
   // Where it is the columns that differ in scale, scaling the rows can do harm.
-  const Solution plain = eliminated(matrices[doubtful], sides[doubtful], device);
+  const Solution plain = probed_solution(matrices[doubtful], sides[doubtful], device);
   const Array plain_errors = sum(plain.squared_errors, each_matrix);
   const Array is_better = (plain_errors <= errors[doubtful]) | isnan(errors[doubtful]);
   x.assign({doubtful}, where(is_better[{Slice{}, NewAxis{}, NewAxis{}}], plain.unknowns, x[doubtful]));
@@ -163,7 +181,8 @@ Array solved(std::string_view function, const Array& a, const Array& b) {
     Verdicts verdicts(function, stack);
     const auto compute = [&](const Box& box, runtime::Device& device) {
       return solve_box(part_of(matrices, {{box.first[0], 0, 0}, {box.extents[0], side, side}}),
-                       part_of(sides, box), box.first[0], verdicts, device);
+                       part_of(sides, box), function == "inv" && box.extents[2] == side, box.first[0],
+                       verdicts, device);
     };
     const Shape steps = steps_for(function, *engine, sides.shape(), dtype, true);
     const Array x = map_boxes(engine, sides.shape(), dtype, steps, compute);
