@@ -57,7 +57,7 @@ Array whole_points(const Context& context, double start, double stop, std::int64
   const auto distance = as<std::int64_t>(std::floor(stop) - std::floor(start));
   const Array steps = addresses(context, "linspace", {count}, {0, {1}});
   const Array rests = steps * (distance % gaps);
-  const Array floors = first + steps * (distance / gaps) + floor_divide(rests, gaps);
+  Array floors = first + steps * (distance / gaps) + floor_divide(rests, gaps);
   const double low = start - std::floor(start);
   const double high = stop - std::floor(stop);
   if (low == 0 && high == 0) return floors;

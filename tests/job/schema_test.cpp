@@ -3,6 +3,18 @@
 #include <fstream>
 #include <nlohmann/json.hpp>
 #include <set>
+
+// Debian 12's valijson has nlohmann ask whether its containers convert to JSON before their iterators are
+// complete, which GCC 16 refuses. A serializer without members settles the question. They alone lack a
+// value_type.
+template <class T>
+concept ValijsonContainer = requires {
+  typename T::const_iterator;
+}
+&&!requires { typename T::value_type; };
+template <ValijsonContainer T>
+struct nlohmann::adl_serializer<T> {};
+
 #include <valijson/adapters/nlohmann_json_adapter.hpp>
 #include <valijson/schema_parser.hpp>
 #include <valijson/validator.hpp>
