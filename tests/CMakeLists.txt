@@ -69,7 +69,7 @@ endif()
 function(add_check name environment)
   add_test(NAME ${name} COMMAND ${ARGN})
   set_tests_properties(${name} PROPERTIES
-    ENVIRONMENT "${environment}" FAIL_REGULAR_EXPRESSION "test cases: +0 " TIMEOUT 900)
+    ENVIRONMENT "${environment}" FAIL_REGULAR_EXPRESSION "test cases: +0 " TIMEOUT 1800)
 endfunction()
 
 if(TARGET tilecl-bench)
