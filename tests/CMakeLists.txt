@@ -61,7 +61,11 @@ set(usual "TILECL_CACHE_DIR=${PROJECT_BINARY_DIR}/kernel-cache/quick;POCL_DEVICE
   POCL_WORK_GROUP_SPECIALIZATION=0)
 # A later PoCL has to optimise, and needs its other method for the barriers of the GPU shapes; see docs/vendors.md.
 find_library(POCL_3_1 libpocl.so.2.10.0)
-list(APPEND usual $<IF:$<BOOL:${POCL_3_1}>,POCL_EXTRA_BUILD_FLAGS=-cl-opt-disable,POCL_WORK_GROUP_METHOD=cbs>)
+if(POCL_3_1)
+  list(APPEND usual POCL_EXTRA_BUILD_FLAGS=-cl-opt-disable)
+else()
+  set(for_barriers POCL_WORK_GROUP_METHOD=cbs)
+endif()
 if(TILECL_TEST_OPTIMISED)
   set(usual ${optimised})
 endif()
