@@ -98,12 +98,15 @@ foreach(source ${sources})
   if(name STREQUAL cluster/ranks)
     list(PREPEND program ${mpirun_three})
   endif()
-  add_check(${name} "${usual}" ${program} --source-file=*/${file} --test-suite-exclude=optimised)
+  add_check(${name} "${usual};${for_barriers}" ${program} --source-file=*/${file} --test-suite-exclude=optimised
+    "--test-case-exclude=CLBlast is used*")
   # On a large GPU it takes most of the memory.
   if(name STREQUAL array/huge)
     set_tests_properties(${name} PROPERTIES RUN_SERIAL ON)
   endif()
 endforeach()
+# With PoCL's other method, this one does not end.
+add_check(ops/clblast "${usual}" tilecl-tests "--test-case=CLBlast is used*")
 
 # It links only in the build that tools/fuzz sets up.
 add_executable(tilecl-fuzz EXCLUDE_FROM_ALL fuzz/fuzzer.cpp fuzz/targets.cpp)
