@@ -14,9 +14,9 @@ namespace tilecl::runtime {
 namespace {
 
 /// lib/whole_range.cl has a function for each, with the prefix tilecl_, and a macro that leads there.
-const std::set<std::string_view> range_functions{"get_global_id",     "get_global_linear_id",
-                                                 "get_global_offset", "get_global_size",
-                                                 "get_group_id",      "get_num_groups"};
+const std::set<std::string_view> range_functions{
+    "get_global_id", "get_global_linear_id", "get_global_offset", "get_global_size",
+    "get_group_id",  "get_num_groups",       "get_local_id",      "get_local_size"};
 
 /// push_macro and pop_macro take a name in quotes.
 std::string_view unquoted(std::string_view token) {

@@ -6,6 +6,7 @@
 
 #include "host/array/node.hpp"
 #include "host/array/refuse.hpp"
+#include "host/job/block_dependence.hpp"
 #include "host/ops/block_check.hpp"
 #include "runtime/arithmetic.hpp"
 #include "runtime/user_source.hpp"
@@ -71,54 +72,6 @@ void evaluate_sizes(const Syntax& sizes, std::string_view what, Interpreter& int
     result = to_integers(value, what);
   }
 }
-
-/// Finds out whether anything in a step depends on the size of its blocks.
-class BlockDependence {
- public:
-  BlockDependence(const KernelStep& step, int axis, Interpreter& interpreter)
-      : step_(step), axis_(axis), interpreter_(interpreter) {}
-
-  bool exists() const {
-    const auto in_argument = [&](const KernelStep::Argument& given) {
-      return !is_cut(given.value) && is_in(given.value);
-    };
-    return is_in(step_.global) || is_in(step_.local) || is_in(step_.offset) ||
-           std::ranges::any_of(step_.arguments, in_argument) ||
-           std::ranges::any_of(step_.program.defines,
-                               [&](const auto& define) { return is_in(define.second); });
-  }
-
- private:
-  bool is_cut(const Syntax& syntax) const {
-    return syntax.kind == Syntax::Kind::name && std::ranges::count(step_.blocks->arrays, syntax.text) > 0;
-  }
-
-  bool is_attribute(const Syntax& syntax, std::string_view name) const {
-    return syntax.kind == Syntax::Kind::attribute && syntax.text == name && is_cut(syntax.children[0]);
-  }
-
-  /// As in x.shape[1] or x.shape[-1], where another axis is cut.
-  bool is_other_extent(const Syntax& syntax) const {
-    if (syntax.kind != Syntax::Kind::index || !is_attribute(syntax.children[0], "shape")) return false;
-    const Syntax& index = syntax.children[1];
-    if ((index.kind == Syntax::Kind::unary ? index.children[0] : index).literal.number() == nullptr)
-      return false;
-    const std::int64_t axes = interpreter_.evaluate(syntax.children[0].children[0]).array()->ndim();
-    const std::int64_t at = to_integer(interpreter_.evaluate(index), "an index");
-    return axes > 0 && (at % axes - axis_) % axes != 0;
-  }
-
-  bool is_in(const Syntax& syntax) const {
-    if (is_attribute(syntax, "dtype") || is_attribute(syntax, "ndim") || is_other_extent(syntax))
-      return false;
-    return is_cut(syntax) ||
-           std::ranges::any_of(syntax.children, [&](const Syntax& child) { return is_in(child); });
-  }
-
-  const KernelStep& step_;
-  int axis_;
-  Interpreter& interpreter_;
-};
 
 }  // namespace
 
@@ -186,12 +139,12 @@ void KernelSteps::run_blocks(const KernelStep& step) {
     blocks.arrays.emplace_back(*place);
   }
 
-  const bool follows_blocks = BlockDependence(step, blocks.axis, interpreter_).exists();
+  const BlockDependence dependence(step, interpreter_);
   Variables& variables = interpreter_.variables();
   auto hidden = variables.extract("block_start");
   for_each_block(blocks, [&](std::int64_t start) {
     variables["block_start"] = start;
-    launch(step, follows_blocks ? nullptr : BlockCheck::current());
+    launch(step, dependence.exists() ? nullptr : BlockCheck::current());
   });
   variables.erase("block_start");
   variables.insert(std::move(hidden));

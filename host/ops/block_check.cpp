@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <atomic>
 #include <charconv>
+#include <cmath>
+#include <cstring>
 
 #include "host/array/engine.hpp"
 #include "host/array/shape.hpp"
@@ -20,11 +22,23 @@ std::vector<std::int64_t> integers_among(const std::vector<Argument>& arguments)
   std::vector<std::int64_t> integers;
   const auto add = [&](const Number& number) {
     if (const auto* integer = std::get_if<std::int64_t>(&number.value())) integers.push_back(*integer);
+    // An integer parameter also takes a whole float, such as 4e6.
+    const auto* real = std::get_if<double>(&number.value());
+    if (real != nullptr && *real >= 1 && *real == std::floor(*real))
+      integers.push_back(as<std::int64_t>(number));
   };
   for (const Argument& argument : arguments) {
     if (const auto* number = std::get_if<Number>(&Handles::held(argument))) add(*number);
     if (const auto* lanes = std::get_if<std::vector<Number>>(&Handles::held(argument)))
       std::ranges::for_each(*lanes, add);
+    // A struct's members are unknown, so each of its words may be a size.
+    const auto* record = std::get_if<Bytes>(&Handles::held(argument));
+    for (std::size_t at = 0; record != nullptr && at + sizeof(std::uint32_t) <= record->bytes.size();
+         at += sizeof(std::uint32_t)) {
+      std::uint32_t word = 0;
+      std::memcpy(&word, &record->bytes[at], sizeof(word));
+      if (word != 0) integers.push_back(word);
+    }
     // A typed scalar, such as uint32(n).
     const auto* x = std::get_if<Array>(&Handles::held(argument));
     if (x != nullptr && x->ndim() == 0 && kind_of(x->dtype()) == Kind::integer && !engine_of(*x)->is_dry())
@@ -100,7 +114,8 @@ void BlockCheck::check_sizes(const Launch& launch, const std::vector<Argument>& 
   };
 
   // A stencil's range may leave out the borders.
-  const std::int64_t slack = 2 * std::min(blocks_.halo, shapes_[0][axis_]);
+  const std::int64_t slack =
+      2 * std::clamp<std::int64_t>(blocks_.halo, 1, std::max<std::int64_t>(shapes_[0][axis_], 1));
   bool is_whole = false;
   for (std::size_t at = 0; at < launch.global.size(); ++at)
     is_whole = is_whole || overruns(launch.global[at], launch.local.empty() ? 1 : launch.local[at], slack);
@@ -132,6 +147,11 @@ bool BlockCheck::is_whole_size(std::int64_t size, std::int64_t local, std::int64
       if (!is_cut) return false;
       const std::int64_t in_block = round_up(items / shape[axis_] * rows, local);
       if (size > in_block && size >= items - slack && size <= round_up(items, local)) return true;
+      // A range may be rounded up by hand, to groups that the launch does not name.
+      for (std::int64_t group = 2; size > in_block && group <= std::min<std::int64_t>(items / 4, 1024);
+           group *= 2) {
+        if (size == round_up(items, group)) return true;
+      }
       // A work-item may take a vector of the items.
       const auto covers_with = [&](std::int64_t lanes) {
         return size > round_up(divide_up(in_block, lanes), local) &&

@@ -45,6 +45,12 @@ TILECL_FUNCTION tilecl_get_global_linear_id(void) {
 }
 #endif
 
+// The functions above call these two, so a program's own definitions must not take their place.
+TILECL_FUNCTION tilecl_get_local_id(uint axis) { return get_local_id(axis); }
+TILECL_FUNCTION tilecl_get_local_size(uint axis) { return get_local_size(axis); }
+
+#define get_local_id tilecl_get_local_id
+#define get_local_size tilecl_get_local_size
 #define get_num_groups tilecl_get_num_groups
 #define get_global_offset tilecl_get_global_offset
 #define get_global_size tilecl_get_global_size

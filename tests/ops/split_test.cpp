@@ -89,6 +89,9 @@ TEST_CASE("a split kernel may redefine the work-item functions") {
 }
 
 TEST_CASE("a redefinition that tilecl cannot follow is refused") {
+  check_error(
+      [&] { values_of("size_t __attribute__((overloadable)) get_local_size(uint axis) { return 3; }", "0"); },
+      {"get_local_size"});
   const support::Folder folder;
   const auto including = [&](const char* name, const char* text) {
     return "#define SAME(name) name\n#include SAME(\"" + folder.write(name, text).string() + "\")";
