@@ -31,6 +31,11 @@ Array first_true(const Array& condition) {
                    condition.size()));
 }
 
+std::optional<std::int64_t> first_holding(const Array& condition) {
+  const auto first = first_true(condition).item<std::int64_t>();
+  return first < condition.size() ? std::optional(first) : std::nullopt;
+}
+
 std::string item_text(const Array& x, std::int64_t position) {
   const Shape index = unravelled(x.shape(), position);
   Scalar item{x.dtype()};

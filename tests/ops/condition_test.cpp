@@ -93,6 +93,29 @@ TEST_CASE("lstsq refuses a column that is the small difference of two large ones
   }
 }
 
+TEST_CASE("lstsq speaks up where a poor fit magnifies its errors, and solves weighted equations that hold") {
+  Listener listener;
+  const Context& on = listener.context();
+  // The sides' alternating part is a residual alone.
+  const auto row = [](const auto& at) { return 1 + at[1] * (at[0] / 2 % 2) * 0x1p-13; };
+  const Array a = Reference::generate({400, 2}, row).on(on, DType::float32);
+  const Array residual = astype(arange(on, 400) % 2 * 200 - 100, DType::float32);
+  CHECK(listener.verdict([&] { lstsq(a, sum(a, {1})); }) == "");
+  CHECK(listener.verdict([&] { lstsq(a, sum(a, {1}) + residual); }).find("fit so poor") != std::string::npos);
+
+  const Array weighted = Reference{{3, 2}, {0x3p30, 0x5p30, 1, 2, 1, 1}}.on(on, DType::float32);
+  CHECK(listener.verdict([&] {
+    support::check_items(lstsq(weighted, sum(weighted, {1})), {{2}, {1, 1}}, 1e-4);
+  }) == "");
+  CHECK(listener.verdict([&] { lstsq(weighted, arange(on, 3, DType::float32)); }) != "");
+}
+
+TEST_CASE("scaling the rows does not make a large solution overflow") {
+  const Array a = Reference{{2, 2}, {0.5, 0.5, 0.5, -0.5}}.on(support::context(), DType::float32);
+  support::check_items(solve(a, Reference{{2}, {1.5e38, -1e38}}.on(support::context(), DType::float32)),
+                       {{2}, {5e37, 2.5e38}}, 1e-5);
+}
+
 TEST_CASE("a notice names the first doubtful matrix of a stack, each time") {
   Listener listener(support::tiny_limits);
   // Every pivot of a unit triangle is sound, but with -1 throughout its inverse doubles from row to row.
@@ -115,7 +138,8 @@ TEST_CASE("regular matrices whose rows or columns differ in scale are solved in 
     const Reference rows = scaled_regular(side, 1e12, 1);
     const Array a = rows.on(on, DType::float32);
     const Array b = rows.reduced({1}, support::total).on(on, DType::float32);
-    CHECK(listener.verdict([&] { support::check_items(solve(a, b), all_ones(side), 1e-4); }) == "");
+    for (const auto solver : {solve, lstsq})
+      CHECK(listener.verdict([&] { support::check_items(solver(a, b), all_ones(side), 1e-4); }) == "");
     CHECK(listener.verdict([&] { support::check_items(matmul(inv(a), b), all_ones(side), 1e-4); }) == "");
 
     const Array columns = scaled_regular(side, 1, 1e12).on(on, DType::float32);

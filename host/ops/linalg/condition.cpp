@@ -14,7 +14,7 @@
 namespace tilecl::detail {
 namespace {
 
-constexpr std::string_view without_exponent_text = "scaled_{t}({0}, -exponent_of_{t}({1}))";
+constexpr std::string_view without_exponent_text = "scaled_{t}({0}, -1 - exponent_of_{t}({1}))";
 constexpr Function without_exponent{.name = "without_exponent",
                                     .symbol = {},
                                     .arity = 2,
@@ -39,6 +39,8 @@ Array probes(const Context& context, std::int64_t side, std::int64_t count, DTyp
   // Their variance is 1.
   return cast((uniform(context, {side, count}, {.seed = 1, .stream = 0}) - 0.5) * std::sqrt(12.0), dtype);
 }
+
+Array row_sizes_of(const Array& matrices) { return sum(abs(matrices), {.axis = -1, .keepdims = true}); }
 
 Array equilibrated(const Array& x, const Array& sizes) {
   return fuse(without_exponent, std::array<Operand, 2>{x, sizes});

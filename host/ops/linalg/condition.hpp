@@ -18,7 +18,10 @@ double noise_share(DType dtype);
 /// magnifies them without bound.
 Array probes(const Context& context, std::int64_t side, std::int64_t count, DType dtype);
 
-/// Divides by the power of two that is nearest below `sizes`, which rounds nothing.
+/// The sum of each row's absolute values, with the axes kept.
+Array row_sizes_of(const Array& matrices);
+/// Divides by the power of two that is next above `sizes`, which rounds nothing. A right-hand side is then no
+/// larger than its solution, and cannot overflow unless that does.
 Array equilibrated(const Array& x, const Array& sizes);
 
 /// Terms whose sum over a matrix is the square of its solutions' estimated relative error. It takes a flat

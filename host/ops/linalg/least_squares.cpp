@@ -109,27 +109,43 @@ Array folded_rows(const Array& a, const Array& b) {
   return transpose(factors[0]);
 }
 
-/// `line` says what the triangle's columns were in the user's matrix, and `length` how long.
-void check_rank(const Array& triangle, const Array& inverse, std::string_view line, std::int64_t length) {
-  const double epsilon = epsilon_of(triangle.dtype());
+/// What the columns of a triangle show.
+struct Rank {
+  /// No less than their condition number.
+  double condition = 0;
+  /// The first that depends on those before it, if any does.
+  std::optional<std::int64_t> column{};
+  bool is_certain = false;
+};
+
+/// `length` is that of the columns that the triangle came from.
+Rank rank_of(const Array& triangle, const Array& inverse, std::int64_t length) {
   const double noise = noise_share(triangle.dtype()) * std::sqrt(std::min(length, least_share));
-  if (condition_bound(triangle, inverse) * noise < 1) return;
-  const Array conditions = column_conditions(triangle, inverse);
+  const double bound = condition_bound(triangle, inverse);
+  if (bound * noise < 1) return {bound};
   // A matrix with NaN passes all of these, and shows it in the result.
-  const auto first_of = [](const Array& condition) { return first_true(condition).item<std::int64_t>(); };
+  const Array conditions = column_conditions(triangle, inverse);
   const Array sizes = abs(diagonals(triangle));
-  std::int64_t first = first_of((sizes <= norm(triangle, {.axis = 0}) * noise) & isfinite(sizes));
-  if (first == sizes.size()) first = first_of(conditions * epsilon >= doubtful_error);
-  if (first < sizes.size()) {
-    refuse("lstsq: the matrix is singular: {0} {1} is 0 or a combination of the {0}s before it; leave it out",
-           line, first);
+  std::optional<std::int64_t> column =
+      first_holding((sizes <= norm(triangle, {.axis = 0}) * noise) & isfinite(sizes));
+  if (!column) column = first_holding(conditions * epsilon_of(triangle.dtype()) >= doubtful_error);
+  if (column) return {bound, column, true};
+  return {norm(conditions).item<double>(), first_holding(conditions * noise >= 1)};
+}
+
+/// `line` says what the triangle's columns were in the user's matrix.
+void report(const Rank& rank, std::string_view line, Engine& engine) {
+  if (!rank.column) return;
+  if (rank.is_certain) {
+    refuse(
+        "lstsq: the matrix is singular, to the precision of its type: {0} {1} is 0 or a combination of the "
+        "{0}s before it; leave it out",
+        line, *rank.column);
   }
-  first = first_of(conditions * noise >= 1);
-  if (first == sizes.size()) return;
-  engine_of(triangle)->warn(fmt::format(
+  engine.warn(fmt::format(
       "lstsq: the matrix may be singular, and the result have no right digit: {0} {1} is very nearly a "
       "combination of the {0}s before it",
-      line, first));
+      line, *rank.column));
 }
 
 Array identity_like(const Array& triangle) {
@@ -151,15 +167,59 @@ Array substituted(Triangle kind, const Array& triangle, const Array& sides) {
   return solution[0];
 }
 
-Array best_fit(const Array& a, const Array& b) {
+struct Fit {
+  Array x;
+  Array triangle;
+  Rank rank;
+};
+
+Fit fitted(const Array& a, const Array& b) {
   const Slice unknowns{0, a.shape()[1]};
   const Array factor = folded_rows(a, b);
   const Array triangle = factor[{Slice{}, unknowns}];
   const Slice sides{unknowns.stop};
   const Array solutions = substituted(Triangle::upper, triangle,
                                       concatenate({identity_like(triangle), factor[{Slice{}, sides}]}, 1));
-  check_rank(triangle, solutions[{Slice{}, unknowns}], "column", a.shape()[0]);
-  return solutions[{Slice{}, sides}];
+  return {solutions[{Slice{}, sides}], triangle,
+          rank_of(triangle, solutions[{Slice{}, unknowns}], a.shape()[0])};
+}
+
+/// Each side's residual, relative to the size of its fit's terms.
+Array relative_residuals(const Array& a, const Array& b, const Fit& fit) {
+  const Array terms = norm(fit.triangle, {.axis = 0})[{Slice{}, NewAxis{}}] * fit.x;
+  return norm(matmul(a, fit.x) - b, {.axis = 0}) / norm(terms, {.axis = 0});
+}
+
+/// The rows' scales are the weights of a fit, but do not matter if every equation holds.
+std::optional<Array> exact_fit(const Array& a, const Array& b) {
+  const Array sizes = row_sizes_of(a);
+  const Array rows = equilibrated(a, sizes);
+  const Array sides = equilibrated(b, sizes);
+  const Fit fit = fitted(rows, sides);
+  if (fit.rank.column) return std::nullopt;
+  const double noise = noise_share(a.dtype()) * std::sqrt(std::min(a.shape()[0], least_share));
+  const bool holds =
+      a.shape()[0] == a.shape()[1] || !any(relative_residuals(rows, sides, fit) > noise).item<bool>();
+  return holds ? std::optional(fit.x) : std::nullopt;
+}
+
+Array best_fit(const Array& a, const Array& b) {
+  const Fit fit = fitted(a, b);
+  if (fit.rank.column) {
+    if (const std::optional<Array> x = exact_fit(a, b)) return *x;
+    report(fit.rank, "column", *engine_of(a));
+    return fit.x;
+  }
+  // A residual comes into the error with the condition's square. Few are a hundred times their fit's terms.
+  const double growth = std::pow(fit.rank.condition, 2) * epsilon_of(a.dtype()) / std::sqrt(a.shape()[0]);
+  if (100 * growth >= doubtful_error &&
+      any(relative_residuals(a, b, fit) * growth >= doubtful_error).item<bool>()) {
+    engine_of(a)->warn(
+        fmt::format("lstsq: the matrix is so nearly singular, and the fit so poor, that in {} the result may "
+                    "have no right digit",
+                    name_of(a.dtype())));
+  }
+  return fit.x;
 }
 
 /// By the seminormal equations, which are stable for the shortest solution. They square the rows' lengths, so
@@ -169,7 +229,8 @@ Array shortest_solution(const Array& a, const Array& b) {
   const Array lengths = where(norms == 0, 1, norms).eval();
   const Array turned = conj(transpose(a / lengths));
   const Array triangle = folded_rows(turned, turned[{Slice{}, Slice{0, 0}}]);
-  check_rank(triangle, substituted(Triangle::upper, triangle, identity_like(triangle)), "row", a.shape()[1]);
+  report(rank_of(triangle, substituted(Triangle::upper, triangle, identity_like(triangle)), a.shape()[1]),
+         "row", *engine_of(a));
   return matmul(turned, substituted(Triangle::upper, triangle,
                                     substituted(Triangle::lower, conj(transpose(triangle)), b / lengths)));
 }

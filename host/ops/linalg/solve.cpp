@@ -83,11 +83,6 @@ class Verdicts {
   std::int64_t first_doubtful_ = INT64_MAX;
 };
 
-std::optional<std::int64_t> first_holding(const Array& condition) {
-  const auto first = first_true(condition).item<std::int64_t>();
-  return first < condition.size() ? std::optional(first) : std::nullopt;
-}
-
 /// Flat stacks, after an elimination.
 struct Solution {
   Array factors;
@@ -131,7 +126,7 @@ Solution probed_solution(Array matrices, const Array& sides, runtime::Device& de
 /// A whole inverse needs no probes.
 Solution equilibrated_solution(const Array& matrices, const Array& sides, bool inverts,
                                runtime::Device& device) {
-  const Array row_sizes = max(abs(matrices), {.axis = 2, .keepdims = true});
+  const Array row_sizes = row_sizes_of(matrices);
   // Short rows are done sooner with probes, whose sums are fused.
   if (!inverts || matrices.shape().back() <= longest_fused_row)
     return probed_solution(equilibrated(matrices, row_sizes), equilibrated(sides, row_sizes), device);
