@@ -49,7 +49,11 @@ inline double magnitude(Complex a) { return std::abs(a); }
 
 inline Wide direction(Wide a) { return std::clamp<Wide>(a, -1, 1); }
 inline double direction(double a) { return a == 0 ? 0 : std::isnan(a) ? a : std::copysign(1.0, a); }
-inline Complex direction(Complex a) { return a == Complex{} ? a : a / std::abs(a); }
+inline Complex direction(Complex a) {
+  if (std::isinf(a.real()) != std::isinf(a.imag()))
+    return std::isinf(a.real()) ? Complex(direction(a.real()), 0) : Complex(0, direction(a.imag()));
+  return a == Complex{} ? a : a / std::abs(a);
+}
 
 inline Whole unchanged(Wide a, Wide /*b*/) { return a; }
 

@@ -39,6 +39,7 @@ TEST_CASE("an array that memory and disk cannot hold is refused") {
         "median(arange(2**45))", "quantile([1, 2], zeros(2**45))", "pad([1], 2**45)",
         "roll(arange(2**45), 1)", "arange(3)[zeros(2**45, dtype='int32')]",
         "segment_sum([1], zeros(2**45, dtype='int64'))", "bincount([0], minlength=2**45)",
+        "sparse(1, zeros(2**45, dtype='int32'), zeros(2**45, dtype='int32'), (2, 2)).data",
         "bincount([0], weights=ones((1, 2**45)))", "lstsq(ones((2, 1)), ones((2, 2**45)))"})
     check_refused_at_once(fmt::format(R"("y = {}")", step));
 }

@@ -110,6 +110,7 @@ Sparse sparse(const Array& values, const Array& rows, const Array& columns, cons
         "{}",
         shape_text(values.shape()), shape_text(rows.shape()), shape_text(columns.shape()));
   }
+  engine_of(values)->check_capacity(rows.size(), DType::int64);
   check_indexes("row", rows, shape[0]);
   check_indexes("column", columns, shape[1]);
   return from_triplets(broadcast_to("sparse", values, rows.shape()), rows, columns, shape);
