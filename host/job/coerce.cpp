@@ -28,14 +28,25 @@ std::vector<const Array*> arrays_in(const Value& value) {
   return arrays;
 }
 
+/// Of the numbers and arrays in a value.
+Kind highest_kind(const Value& value) {
+  if (value.number() != nullptr) return kind_of(*value.number());
+  if (value.array() != nullptr) return kind_of(value.array()->dtype());
+  Kind kind = Kind::boolean;
+  if (value.tuple() == nullptr) return kind;
+  for (const Value& item : *value.tuple()) kind = std::max(kind, highest_kind(item));
+  return kind;
+}
+
 void flatten(const Value& value, const Shape& shape, std::size_t axis, std::string_view what,
              std::vector<Number>& numbers) {
   const std::vector<Value>* items = value.tuple();
-  if (items == nullptr && value.number() == nullptr) refuse_value(what, "made of numbers", value);
+  if (items == nullptr && value.number() == nullptr && value.array() == nullptr)
+    refuse_value(what, "made of numbers", value);
   if (axis == shape.size() ? items != nullptr : items == nullptr || std::ssize(*items) != shape[axis]) {
     refuse("{} has lists of unequal lengths; the first ones give the shape {}", what, shape_text(shape));
   }
-  if (items == nullptr) return numbers.push_back(*value.number());
+  if (items == nullptr) return numbers.push_back(to_number(value, what));
   for (const Value& item : *items) flatten(item, shape, axis + 1, what, numbers);
 }
 
@@ -123,17 +134,17 @@ Operand to_operand(const Context& context, const Value& value, std::string_view 
   return to_array(context, value, what);
 }
 
-std::optional<Split> to_split(const Value& value, const Value& integers, std::string_view what,
-                              bool negates) {
-  if (integers.array() == nullptr || !rounds_as_float(*integers.array())) return std::nullopt;
-  if (value.number() == nullptr && (value.tuple() == nullptr || !arrays_in(value).empty()))
+std::optional<std::pair<Split, Array>> to_split(const Context& context, const Value& reals,
+                                                const Value& integers, std::string_view what, bool negates) {
+  if (engine_of(context)->has_fp64() || reals.array() != nullptr || highest_kind(reals) != Kind::real ||
+      highest_kind(integers) != Kind::integer ||
+      std::ranges::any_of(arrays_in(reals), [](const Array* x) { return x->ndim() > 0; }))
     return std::nullopt;
-  auto [shape, numbers] = listed_numbers(value, what);
-  Kind kind = Kind::boolean;
-  for (const Number& number : numbers) kind = std::max(kind, kind_of(number));
-  if (kind != Kind::real) return std::nullopt;
+  const Array whole = to_array(context, integers, what);
+  if (!rounds_as_float(whole)) return std::nullopt;
+  auto [shape, numbers] = listed_numbers(reals, what);
   for (Number& number : numbers) number = negates ? -as<double>(number) : as<double>(number);
-  return split(numbers, shape, *integers.array());
+  return std::pair(split(numbers, shape, whole), whole);
 }
 
 Number to_number(const Value& value, std::string_view what) {

@@ -24,9 +24,11 @@ Array to_array(const Context& context, const Value& value, std::string_view what
 /// As to_array(), but a sparse matrix stays one.
 Value to_type(const Context& context, const Value& value, std::string_view what, DType dtype);
 Operand to_operand(const Context& context, const Value& value, std::string_view what);
-/// A real number or lists of them beside integers that float32 would round; otherwise nothing.
-std::optional<Split> to_split(const Value& value, const Value& integers, std::string_view what,
-                              bool negates = false);
+/// Without fp64, a real number or lists of them in the form that meets those integers unrounded, and the
+/// integers as an array. Nothing if the two are of other kinds.
+std::optional<std::pair<Split, Array>> to_split(const Context& context, const Value& reals,
+                                                const Value& integers, std::string_view what,
+                                                bool negates = false);
 
 // These also take an array of one item, and wait for it.
 Number to_number(const Value& value, std::string_view what);

@@ -26,15 +26,12 @@ const std::vector<std::string> device_attributes{"max_group", "local_bytes", "co
 bool is_numeric(const Value& value) { return value.number() != nullptr || value.array() != nullptr; }
 
 /// Without fp64, a list of floats would be rounded before it met an array of integers.
-std::optional<Array> with_unrounded_list(const Function& function, const Value& left, const Value& right,
-                                         std::string_view what) {
+std::optional<Array> with_unrounded_list(const Context& context, const Function& function, const Value& left,
+                                         const Value& right, std::string_view what) {
   const bool integers_first = right.tuple() != nullptr;
-  const Value& integers = integers_first ? left : right;
-  const bool adds = function.name == "add";
-  const std::optional<Split> reals = to_split(integers_first ? right : left, integers, what, adds);
-  if (!reals) return std::nullopt;
-  return compute_split(adds ? elementwise_function("subtract") : function, *integers.array(), *reals,
-                       integers_first || adds);
+  const auto both = to_split(context, integers_first ? right : left, integers_first ? left : right, what,
+                             function.name == "add");
+  return both ? compute_split(function, both->second, both->first, integers_first) : std::nullopt;
 }
 
 Value operate(const Context& context, std::string_view symbol, std::initializer_list<Value> values) {
@@ -45,7 +42,7 @@ Value operate(const Context& context, std::string_view symbol, std::initializer_
   const Value& left = *values.begin();
   const Value& right = *std::rbegin(values);
   if (left.tuple() != nullptr || right.tuple() != nullptr) {
-    if (const auto result = with_unrounded_list(*function, left, right, what())) return *result;
+    if (const auto result = with_unrounded_list(context, *function, left, right, what())) return *result;
   }
   std::vector<Operand> operands;
   operands.reserve(values.size());

@@ -12,30 +12,29 @@ SortOptions sort_options(const Call& call) { return {call.axis(), call.truth("de
 
 Value tuple_of(const std::pair<Array, Array>& pair) { return Value::tuple_of({pair.first, pair.second}); }
 
-std::optional<Split> split_beside(const Call& call, std::string_view reals, std::string_view integers) {
-  return to_split(call[reals], call[integers], call.label(reals));
+auto split_beside(const Call& call, std::string_view reals, std::string_view integers) {
+  return to_split(call.context(), call[reals], call[integers], call.label(reals));
 }
 
 Value call_searchsorted(const Call& call) {
   const std::string& name = to_string(call["side"], call.label("side"));
   if (name != "left" && name != "right") refuse_value(call.label("side"), "'left' or 'right'", call["side"]);
   const Side side = name == "left" ? Side::left : Side::right;
-  if (const auto values = split_beside(call, "v", "a")) return search_sorted(call.array("a"), *values, side);
-  if (const auto sorted = split_beside(call, "a", "v")) return search_sorted(*sorted, call.array("v"), side);
+  if (const auto both = split_beside(call, "v", "a")) return search_sorted(both->second, both->first, side);
+  if (const auto both = split_beside(call, "a", "v")) return search_sorted(both->first, both->second, side);
   return searchsorted(call.array("a"), call.operand("v"), side);
 }
 
 Value call_isin(const Call& call) {
   if (call["candidates"].number() != nullptr) return call.array("x") == call.operand("candidates");
-  if (const auto candidates = split_beside(call, "candidates", "x"))
-    return is_in(call.array("x"), *candidates);
-  if (const auto x = split_beside(call, "x", "candidates")) return is_in(*x, call.array("candidates"));
+  if (const auto both = split_beside(call, "candidates", "x")) return is_in(both->second, both->first);
+  if (const auto both = split_beside(call, "x", "candidates")) return is_in(both->first, both->second);
   return isin(call.array("x"), call.array("candidates"));
 }
 
 Value call_intersect1d(const Call& call) {
-  if (const auto b = split_beside(call, "b", "a")) return intersection(call.array("a"), *b);
-  if (const auto a = split_beside(call, "a", "b")) return intersection(call.array("b"), *a);
+  if (const auto both = split_beside(call, "b", "a")) return intersection(both->second, both->first);
+  if (const auto both = split_beside(call, "a", "b")) return intersection(both->second, both->first);
   return intersect1d(call.array("a"), call.array("b"));
 }
 

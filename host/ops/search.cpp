@@ -124,7 +124,11 @@ Array detail::search_sorted(const Split& sorted, const Array& values, Side side)
 }
 
 Array detail::is_in(const Array& x, const Split& candidates) {
-  return isin(x, reshape(candidates.whole, {-1})[reshape(candidates.excess == 0, {-1})]);
+  if (candidates.whole.size() == 0) return zeros_like(x, DType::boolean);
+  // The largest of the whole candidates stands in for the others.
+  const Array is_whole = candidates.excess == 0;
+  const Array largest = max(where(is_whole, candidates.whole, min(candidates.whole)));
+  return any(is_whole) & isin(x, where(is_whole, candidates.whole, largest));
 }
 
 Array detail::is_in(const Split& x, const Array& candidates) {

@@ -48,22 +48,32 @@ std::vector<Array> float_pieces(const Array& integers) {
   return pieces;
 }
 
-Array wide_division(const Function& function, const Array& integers, const Operand& divisor) {
-  if (const Number* number = divisor.number()) {
-    const auto value = as<double>(*number);
-    if (value == std::floor(value) && value >= 1 && value < 0x1p63) {
-      const std::array<Operand, 2> whole{cast(integers, whole_type(integers)), as<std::int64_t>(value)};
-      return as_floats(fuse(function, whole));
-    }
-  }
+bool is_division(const Function& function) {
+  return function.name == "remainder" || function.name == "floor_divide";
+}
+
+/// Exact for divisors that float32 holds, if they are well below the integers.
+Array divided_in_pieces(const Function& function, const Array& integers, const Array& divisors) {
   const Array dividend = as_floats(integers);
-  const Array by = full(integers.context(), divisor.array() != nullptr ? divisor.array()->shape() : Shape{},
-                        divisor, DType::float32);
   Array rest = zeros(integers.context(), {}, DType::float32);
-  for (const Array& piece : float_pieces(integers)) rest = (rest + piece % by) % by;
-  const Array careful = function.name == "remainder" ? rest : round((dividend - rest) / by);
-  return where((abs(dividend) >= maximum(abs(by), 0x1p24)) & (by != 0), careful,
-               fuse(function, std::array<Operand, 2>{dividend, by}));
+  for (const Array& piece : float_pieces(integers)) rest = (rest + piece % divisors) % divisors;
+  const Array careful = function.name == "remainder" ? rest : round((dividend - rest) / divisors);
+  return where((abs(dividend) >= maximum(abs(divisors), 0x1p24)) & (divisors != 0), careful,
+               fuse(function, std::array<Operand, 2>{dividend, divisors}));
+}
+
+/// Whole numbers are divided as integers.
+Array wide_division(const Function& function, const Array& integers, const Split& reals,
+                    bool integers_first) {
+  const Array wide = cast(integers, whole_type(integers));
+  const Array& divisors = integers_first ? reals.whole : wide;
+  Array exact =
+      as_floats(fuse(function, std::array<Operand, 2>{integers_first ? wide : reals.whole, divisors}));
+  if (reals.is_whole_nonzero && integers_first) return exact;
+  const Array rounded = as_floats(reals.whole) + reals.excess;
+  return where((reals.excess == 0) & (divisors != 0), exact,
+               integers_first ? divided_in_pieces(function, integers, rounded)
+                              : fuse(function, std::array<Operand, 2>{rounded, as_floats(integers)}));
 }
 
 /// By the rules for a sum of angles.
@@ -96,7 +106,7 @@ Split split(const Operand& reals, const Array& integers) {
   if (const Number* number = reals.number()) {
     const auto [whole, excess] = split_number(*number, integers);
     return {full(integers.context(), {}, number_of(whole), dtype),
-            full(integers.context(), {}, excess, DType::float32)};
+            full(integers.context(), {}, excess, DType::float32), excess == 0 && as<bool>(*number)};
   }
   const Array& x = *reals.array();
   if (!is_inexact(x.dtype())) return {cast(maximum(x, 0), dtype), cast(minimum(x, 0), DType::float32)};
@@ -127,9 +137,15 @@ Array float_difference(const Array& integers, const Array& origins) {
 std::optional<Array> compute_split(const Function& function, const Array& integers, const Split& reals,
                                    bool integers_first) {
   const bool compares = function.arity == 2 && function.yields == Yields::boolean;
-  if (!compares && function.name != "subtract") return std::nullopt;
+  if (!compares && function.name != "add" && function.name != "subtract" && !is_division(function))
+    return std::nullopt;
+  check_engine(function.label(), reals.whole, engine_of(integers));
+  broadcast_shapes(function.label(), (integers_first ? integers : reals.whole).shape(),
+                   (integers_first ? reals.whole : integers).shape());
+  if (is_division(function)) return wide_division(function, integers, reals, integers_first);
   std::array<Operand, 2> operands{float_difference(cast(integers, whole_type(integers)), reals.whole),
                                   reals.excess};
+  if (function.name == "add") return operands[0] - operands[1];
   if (!integers_first) std::swap(operands[0], operands[1]);
   return fuse(function, operands);
 }
@@ -144,15 +160,8 @@ std::optional<Array> compute_on_wide_integers(const Function& function, std::spa
   if (!integers_first && !rounds_beside(operands[1], operands[0])) return std::nullopt;
   const Array& integers = *operands[integers_first ? 0 : 1].array();
   const Operand& other = operands[integers_first ? 1 : 0];
-  if (other.array() != nullptr) {
-    check_engine(function.label(), *other.array(), engine_of(integers));
-    broadcast_shapes(function.label(), operands[0].array()->shape(), operands[1].array()->shape());
-  }
-  if (name == "add")
-    return compute_split(elementwise_function("subtract"), integers, split(negated(other), integers), true);
-  if (integers_first && (name == "remainder" || name == "floor_divide"))
-    return wide_division(function, integers, other);
-  return compute_split(function, integers, split(other, integers), integers_first);
+  return compute_split(function, integers, split(name == "add" ? negated(other) : other, integers),
+                       integers_first);
 }
 
 Array float_totals(const Array& integers, const std::function<Array(const Array&)>& add_up) {

@@ -20,8 +20,9 @@ bool rounds_beside(const Operand& integers, const Operand& other);
 
 /// Real numbers in a form that compares exactly with an array of integers.
 struct Split {
-  Array whole;   ///< The nearest in their widened type; for NaN, the largest.
-  Array excess;  ///< The rest, as float32.
+  Array whole;                    ///< The nearest in their widened type; for NaN, the largest.
+  Array excess;                   ///< The rest, as float32.
+  bool is_whole_nonzero = false;  ///< It is one such number.
 };
 
 Split split(const Operand& reals, const Array& integers);
@@ -30,8 +31,8 @@ Split split(std::span<const Number> reals, const Shape& shape, const Array& inte
 /// `integers - origins` as float32, where `origins` has their type.
 Array float_difference(const Array& integers, const Array& origins);
 
-/// A comparison or a subtraction of the two, in the order that `integers_first` gives. Nothing for other
-/// functions.
+/// A comparison, +, -, % or // of the two, in the order that `integers_first` gives, and otherwise nothing.
+/// For +, `reals` has to be negated.
 std::optional<Array> compute_split(const Function& function, const Array& integers, const Split& reals,
                                    bool integers_first);
 /// Nothing unless rounding an operand first could change all the digits of the result.

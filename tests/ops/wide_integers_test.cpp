@@ -50,6 +50,10 @@ TEST_CASE("wide integers are searched and compared without rounding") {
   check_json("flatnonzero(isin(t, [1700000030.0, 1700000040.5]))", "[30]");
   check_json("isin(float32([1700000000, 1700000128]), t + 1)", "[false, false]");
   check_json("isin([1700000001.0, 1700000001.5, 1700000060.0], t)", "[true, false, false]");
+  check_json("isin([1700000001, 1700000002], [1700000002.0])", "[false, true]");
+  check_json("isin(t[:2], [t[1], 0.5])", "[false, true]");
+  check_json("isin(t[:1], [1700000000.25])", "[false]");
+  check_json("searchsorted([1700000001.0, 1700000002.5, 1700000007.0], 1700000003)", "2");
   check_json("intersect1d(t + 1, float32([1700000000])).size", "0");
   check_json("sum(t > float32(1700000000))", "59");
   check_json("t[:2] == [1700000000.0, 1700000001.25]", "[true, false]");
@@ -65,6 +69,10 @@ TEST_CASE("arithmetic on wide integers rounds only its result") {
   check_each_second("t % 60.0", [](double t) { return std::fmod(t, 60); });
   check_each_second("-t % float32(2.5)", [](double t) { return std::ceil(t / 2.5) * 2.5 - t; });
   check_each_second("t // 1e4 - (t - 30) // float32(1e4)", [](double t) { return t < epoch + 30 ? 1 : 0; });
+  check_each_second("t % float32(1700000000)", [](double t) { return t - epoch; });
+  check_each_second("uint64(t) % (t[::-1] - 100)", [](double t) { return 2 * (t - epoch) + 41; });
+  check_each_second("1700000100.0 % t", [](double t) { return epoch + 100 - t; });
+  check_json("t[:2] // [0.0, -1700000001.0]", "[\"inf\", -1.0]");
   check_each_second("sin(t)", [](double t) { return std::sin(t); });
   check_each_second("linspace(1700000000, 1700000059, 60, dtype='int64') - t", [](double) { return 0; });
   check_json("linspace(-1.5, 300, 3, dtype='uint8')", "[0, 149, 255]");
