@@ -66,11 +66,11 @@ void Trace::collect_completed(bool from_front_only) {
       continue;
     }
     if (status == CL_COMPLETE) {
-      // The host read its clock just after the command was queued, so the smallest gap is the truest.
-      const auto gap =
-          record->start - static_cast<std::int64_t>(event.getProfilingInfo<CL_PROFILING_COMMAND_QUEUED>());
-      std::int64_t& offset = clock_offsets_.try_emplace(record->track, gap).first->second;
-      offset = std::min(offset, gap);
+      constexpr std::size_t enough_gaps = 4096;
+      std::vector<std::int64_t>& gaps = clock_gaps_[record->track->owner];
+      if (gaps.size() < enough_gaps)
+        gaps.push_back(record->start -
+                       static_cast<std::int64_t>(event.getProfilingInfo<CL_PROFILING_COMMAND_QUEUED>()));
       const cl::Event since(static_cast<cl_event>(record->since), true);
       record->start = static_cast<std::int64_t>(since() != nullptr
                                                     ? since.getProfilingInfo<CL_PROFILING_COMMAND_END>()
@@ -96,9 +96,11 @@ std::string Trace::json() {
     if (is_new) events.push_back(fmt::format(label, "process", number, number, json_string(track.owner)));
     events.push_back(fmt::format(label, "thread", owner->second, number, json_string(track.name)));
   }
-  for (const auto& [track, offset] : clock_offsets_) {
-    std::int64_t& shared = offsets.try_emplace(track->owner, offset).first->second;
-    shared = std::min(shared, offset);
+  // The host reads its clock just after a command is queued, so the small gaps are the true ones. The very
+  // smallest are not, since NVIDIA's driver stamps some commands late.
+  for (auto& [owner, gaps] : clock_gaps_) {
+    std::ranges::sort(gaps);
+    offsets[owner] = gaps[gaps.size() / 4];
   }
   for (const Record& record : records_) {
     const std::int64_t start = record.start + (record.event != nullptr ? offsets.at(record.track->owner) : 0);

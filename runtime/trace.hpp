@@ -72,7 +72,7 @@ class Trace {
   std::chrono::steady_clock::time_point origin_ = std::chrono::steady_clock::now();
   std::mutex mutex_;
   std::map<Track, int> tracks_;
-  std::map<const Track*, std::int64_t> clock_offsets_;
+  std::map<std::string, std::vector<std::int64_t>> clock_gaps_;  ///< From each device's clock to the host's.
   std::deque<Record> running_;
   std::vector<Record> records_;
   std::uint64_t dropped_ = 0;
