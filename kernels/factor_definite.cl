@@ -11,12 +11,14 @@ KERNEL void factor_definite(uint first_group, MATRICES(matrix), uint side) {
   for (int step = 0; step < side; ++step) {
     const real_t root = SQRT(real_part(rest[step][step]));
     for (int row = step + get_local_id(0); row < side; row += GROUP)
-      *place_in(matrix, row, step) = factor[row] =
-          row == step ? from_real(root) : divide_parts(rest[row][step], root);
+      factor[row] = row == step ? from_real(root) : divide_parts(rest[row][step], root);
     barrier(CLK_LOCAL_MEM_FENCE);
-    EACH_POSITION(row, side, column, row + 1, WIDTH) {
-      if (column > step) rest[row][column] -= times(factor[row], conjugate(factor[column]));
+    EACH_POSITION(below, side - step, right, below + 1, WIDTH) {
+      const int row = step + below;
+      local value_t* item = &rest[row][step + right];
+      *item = right == 0 ? factor[row] : *item - times(factor[row], conjugate(factor[step + right]));
     }
     barrier(CLK_LOCAL_MEM_FENCE);
   }
+  EACH_POSITION(row, side, column, row + 1, WIDTH) * place_in(matrix, row, column) = rest[row][column];
 }
