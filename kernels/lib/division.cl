@@ -34,7 +34,9 @@ INLINE uint nearest_bits(uint digits, int exponent, bool is_truncated) {
 }
 
 // Beside a zero, an infinity or NaN, only the sign of another number matters.
-INLINE float sign_if_ordinary(float a) { return is_finite_nonzero(a) ? as_int(a) < 0 ? -1.0f : 1.0f : a; }
+INLINE float sign_if_ordinary(float a) {
+  return is_finite_nonzero(a) ? as_float((as_uint(a) & 0x80000000) | as_uint(1.0f)) : a;
+}
 
 INLINE float rounded_quotient(float a, float b) {
   if (!is_finite_nonzero(a) || !is_finite_nonzero(b)) return sign_if_ordinary(a) / sign_if_ordinary(b);
