@@ -16,6 +16,7 @@ namespace {
 
 std::atomic<bool> forked = false;
 std::atomic<bool> compiler_gone = false;
+std::atomic<bool> has_unawaited_work = false;
 
 struct OpenQueues {
   std::mutex mutex;
@@ -28,7 +29,8 @@ OpenQueues& open_queues() {
 }
 
 void await_kernels(bool also_adopted) noexcept {
-  if (forked) return;
+  // An exit has several chances to wait. By the later ones, a driver's objects for this thread may be gone.
+  if (forked || !(also_adopted ? has_unawaited_work.exchange(false) : has_unawaited_work.load())) return;
   const std::scoped_lock lock(open_queues().mutex);
   for (const auto& [queues, is_adopted] : open_queues().is_adopted) {
     try {
@@ -41,16 +43,14 @@ void await_kernels(bool also_adopted) noexcept {
   }
 }
 
-/// exit() destroys its thread's objects before any static one, and so before any of a driver's. Another
+/// exit() destroys its thread's objects, the newest first, before any static one of a driver. Another
 /// thread than the main one may be merely ending, and then must not wait for the program's own commands.
 struct ThreadEnd {
   ~ThreadEnd() { await_kernels(gettid() == getpid()); }
 };
 
-void await_kernels_at_thread_end() { [[maybe_unused]] thread_local const ThreadEnd end; }
-
-/// The thread that loads the library is nearly always the one that exits.
-[[gnu::constructor]] void watch_loading_thread() { await_kernels_at_thread_end(); }
+/// The thread that loads the library is nearly always the one that exits, even if only others use a driver.
+[[gnu::constructor]] void watch_loading_thread() { [[maybe_unused]] thread_local const ThreadEnd end; }
 
 /// Handlers run in reverse order, so this one precedes the destructors of all that a driver has made so far.
 void retire_compiler_at_exit() {
@@ -65,6 +65,11 @@ void start_using_drivers() {
   check_not_forked();
   check_compiler_exists();
   [[maybe_unused]] static const int status = pthread_atfork(nullptr, nullptr, [] { forked = true; });
+}
+
+void await_work_at_exit() {
+  has_unawaited_work.store(true, std::memory_order_relaxed);
+  [[maybe_unused]] thread_local const ThreadEnd end;
 }
 
 bool is_forked() { return forked; }
@@ -86,7 +91,7 @@ void check_compiler_exists() {
 }
 
 Compilation::~Compilation() {
-  await_kernels_at_thread_end();
+  await_work_at_exit();
   retire_compiler_at_exit();
 }
 

@@ -11,6 +11,8 @@ class Queues;
 
 /// Call it before the first call to a driver. It fails where drivers are of no use any more.
 void start_using_drivers();
+/// Call it after calls to a driver that may have enqueued kernels.
+void await_work_at_exit();
 
 /// Whether this process was forked from one that had used a driver.
 bool is_forked();

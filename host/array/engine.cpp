@@ -258,6 +258,9 @@ Engine::Scope::Scope(Engine& engine) : engine_(engine) {
   engine_.enter();
 }
 
-Engine::Scope::~Scope() { engine_.leave(); }
+Engine::Scope::~Scope() {
+  if (!engine_.is_dry()) runtime::await_work_at_exit();
+  engine_.leave();
+}
 
 }  // namespace tilecl::detail
