@@ -14,8 +14,23 @@ INLINE T NAME(scaled)(T a, int exponent) { return ldexp(a, exponent); }
 INLINE T NAME(sign)(T a) { return a > 0 ? 1 : a < 0 ? -1 : a == 0 ? 0 : a; }
 INLINE T NAME(divide_parts)(T a, T b) { return DIVIDE(a, b); }
 
-// Orders numbers by their bits, so -0 is below +0 and denormals differ even where the device flushes them.
-// It is undefined for equal bits and for NaN.
+// NaN wins in minimum and maximum, and -0 is below +0, so that the order of the operands never shows in the
+// result.
+#ifdef KEEPS_DENORMALS
+INLINE T NAME(minimum)(T a, T b) {
+  const T either_sign = JOIN(as_, T)(JOIN(as_, U)(a) | JOIN(as_, U)(b));
+  const T smaller = (a < b) | (a != a) ? a : b;
+  return a == b ? either_sign : smaller;
+}
+
+INLINE T NAME(maximum)(T a, T b) {
+  const T both_signs = JOIN(as_, T)(JOIN(as_, U)(a) & JOIN(as_, U)(b));
+  const T larger = (a > b) | (a != a) ? a : b;
+  return a == b ? both_signs : larger;
+}
+#else
+// Orders numbers by their bits, so denormals differ even where the device flushes them. It is undefined for
+// equal bits and for NaN.
 INLINE bool NAME(is_above)(T a, T b) {
   const U a_bits = JOIN(as_, U)(a);
   const U b_bits = JOIN(as_, U)(b);
@@ -29,6 +44,7 @@ INLINE T NAME(nan_or_chosen)(T a, T b, bool takes_a) {
 
 INLINE T NAME(minimum)(T a, T b) { return NAME(nan_or_chosen)(a, b, NAME(is_above)(b, a)); }
 INLINE T NAME(maximum)(T a, T b) { return NAME(nan_or_chosen)(a, b, NAME(is_above)(a, b)); }
+#endif
 
 // The result has the divisor's sign.
 INLINE T NAME(remainder)(T a, T b) {
