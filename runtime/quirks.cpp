@@ -80,6 +80,10 @@ std::string large_group_prelude(const Description& device) {
       device.limits.group);
 }
 
+bool may_abort_on_vkfft(const Description& device) {
+  return device.platform == "Portable Computing Language" && device.driver.starts_with("6.");
+}
+
 bool copies_variables(const Description& device) {
   // PoCL links a library for each, and only from release 4 on keeps the variables outside them.
   return device.platform == "Portable Computing Language" &&
@@ -128,6 +132,8 @@ std::string build_options(const Description& device) {
   // OpenCL lets float32 division be 2.5 ulp off by default, so that 6 / 3 need not equal 2.
   // Where the driver cannot round it correctly, kernels/lib/division.cl does.
   options += device.rounds_division ? " -cl-fp32-correctly-rounded-divide-sqrt" : " -DINEXACT_DIVISION";
+  // NVIDIA's own driver never flushes unasked, and `max` is 2% faster there if it may compare floats.
+  if (device.vendor == Vendor::nvidia && device.rounds_division) options += " -DKEEPS_DENORMALS";
 
   // Mesa 26's software device loads a uniform address even in a short branch that no work-item takes. It does
   // skip a branch that holds a loop.

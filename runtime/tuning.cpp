@@ -3,6 +3,7 @@
 #include <charconv>
 #include <map>
 
+#include "runtime/quirks.hpp"
 #include "runtime/text.hpp"
 
 namespace tilecl::runtime {
@@ -164,6 +165,7 @@ Tuning tuning_for(const Description& device, std::string_view setting, std::vect
     if (device.vendor == Vendor::intel) apply(tuning, "intel", ignored);
     if (device.shares_host_memory) apply(tuning, "integrated", ignored);
   }
+  if (may_abort_on_vkfft(device)) tuning.clfft_first = 1;
 
   apply(tuning, setting, ignored);
   return tuning;

@@ -105,7 +105,7 @@ foreach(source ${sources})
     set_tests_properties(${name} PROPERTIES RUN_SERIAL ON)
   endif()
 endforeach()
-# With PoCL's other method, this one does not end.
+# With PoCL's other method, these do not end.
 add_check(ops/clblast "${usual}" tilecl-tests "--test-case=CLBlast is used*")
 
 # It links only in the build that tools/fuzz sets up.

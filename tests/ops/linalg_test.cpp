@@ -110,7 +110,7 @@ TEST_CASE("CLBlast is used only once its products have been checked") {
   CHECK(multiply("alloc=128KiB") == "unused");
 }
 
-TEST_CASE("two threads make their first product and transform at once") {
+TEST_CASE("CLBlast is used by two threads for their first product and transform at once") {
   std::array<double, 2> totals{};
   {
     std::vector<std::jthread> threads;
