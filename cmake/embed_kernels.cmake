@@ -5,7 +5,7 @@ foreach(name ${names})
   file(READ ${FOLDER}/${name} text)
   string(APPEND entries "      {\"${name}\", R\"kernel(${text})kernel\"},\n")
 endforeach()
-file(WRITE ${OUTPUT} "#include \"runtime/sources.hpp\"
+file(WRITE ${OUTPUT} "#include \"runtime/program/sources.hpp\"
 
 const std::map<std::string_view, std::string_view>& tilecl::runtime::embedded_sources() {
   static const std::map<std::string_view, std::string_view> sources{

@@ -6,10 +6,10 @@ target_include_directories(tilecl_host PUBLIC include)
 target_compile_definitions(tilecl_host PRIVATE TILECL_VERSION="${PROJECT_VERSION}" CL_TARGET_OPENCL_VERSION=120)
 target_include_directories(tilecl_host SYSTEM PRIVATE ${VKFFT_FOLDER})
 # No over-aligned state crosses into code from another compiler, so the note about its ABI is noise.
-set_source_files_properties(ops/reducers.cpp PROPERTIES COMPILE_OPTIONS -Wno-psabi)
+set_source_files_properties(ops/reduce/reducers.cpp PROPERTIES COMPILE_OPTIONS -Wno-psabi)
 # VkFFT's 30,000 lines only write kernels, and would take minutes to optimise.
 set_source_files_properties(ops/fourier/vkfft_adapter.cpp PROPERTIES COMPILE_OPTIONS -O0)
-compile_by_folder(tilecl_host array/functions.cpp ops/reducers.cpp ops/fourier/vkfft_adapter.cpp)
+compile_by_folder(tilecl_host ops/elementwise/functions.cpp ops/reduce/reducers.cpp ops/fourier/vkfft_adapter.cpp)
 target_link_libraries(tilecl_host PUBLIC tilecl_runtime
   PRIVATE nlohmann_json::nlohmann_json PkgConfig::formats FastFloat::fast_float tsl::robin_map ${CSV_LIBRARY}
           clblast PkgConfig::clfft OpenCL::OpenCL ${CMAKE_DL_LIBS})

@@ -7,7 +7,7 @@ add_custom_command(
   DEPENDS ${kernels} ${embed}
   VERBATIM)
 
-file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
 add_library(tilecl_runtime STATIC ${sources} ${CMAKE_CURRENT_BINARY_DIR}/embedded_sources.cpp)
 target_include_directories(tilecl_runtime PUBLIC ${PROJECT_SOURCE_DIR})
 target_link_libraries(tilecl_runtime

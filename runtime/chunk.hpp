@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "runtime/device.hpp"
-#include "runtime/host_memory.hpp"
+#include "runtime/memory/host_memory.hpp"
 
 namespace tilecl::runtime {
 

@@ -1,12 +1,12 @@
 #include "runtime/device.hpp"
 
-#include "runtime/launcher.hpp"
-#include "runtime/mailbox.hpp"
-#include "runtime/pool.hpp"
-#include "runtime/process.hpp"
-#include "runtime/programs.hpp"
-#include "runtime/range_launcher.hpp"
-#include "runtime/transfers.hpp"
+#include "runtime/device/process.hpp"
+#include "runtime/launch/launcher.hpp"
+#include "runtime/launch/range_launcher.hpp"
+#include "runtime/memory/pool.hpp"
+#include "runtime/memory/readback_ring.hpp"
+#include "runtime/memory/transfers.hpp"
+#include "runtime/program/programs.hpp"
 
 namespace tilecl::runtime {
 
@@ -27,7 +27,7 @@ struct Device::Parts {
   Launcher launcher;
   RangeLauncher range_launcher;
   Transfers transfers;
-  Mailbox mailbox;
+  ReadbackRing mailbox;
   AwaitedAtExit awaited;
 };
 

@@ -3,16 +3,16 @@
 #include <functional>
 #include <memory>
 
-#include "runtime/buffer.hpp"
-#include "runtime/counters.hpp"
-#include "runtime/description.hpp"
-#include "runtime/kernel.hpp"
-#include "runtime/libraries.hpp"
-#include "runtime/monitor.hpp"
-#include "runtime/range_plan.hpp"
-#include "runtime/readback.hpp"
-#include "runtime/signature.hpp"
-#include "runtime/tuning.hpp"
+#include "runtime/base/counters.hpp"
+#include "runtime/base/monitor.hpp"
+#include "runtime/device/buffer.hpp"
+#include "runtime/device/description.hpp"
+#include "runtime/device/tuning.hpp"
+#include "runtime/launch/libraries.hpp"
+#include "runtime/launch/range_plan.hpp"
+#include "runtime/memory/readback.hpp"
+#include "runtime/program/kernel.hpp"
+#include "runtime/program/signature.hpp"
 
 namespace tilecl::runtime {
 

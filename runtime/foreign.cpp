@@ -1,7 +1,7 @@
 #include "runtime/foreign.hpp"
 
 #include "runtime/device.hpp"
-#include "runtime/queues.hpp"
+#include "runtime/device/queues.hpp"
 
 namespace tilecl::runtime {
 namespace {

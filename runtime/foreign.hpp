@@ -2,7 +2,7 @@
 
 #include <cstdint>
 
-#include "runtime/buffer.hpp"
+#include "runtime/device/buffer.hpp"
 
 // Buffers that belong to the program whose queue a device has adopted. They count against no limit.
 

@@ -53,6 +53,9 @@ if(MPI_FOUND)
   target_compile_definitions(tilecl-tests PRIVATE MPIRUN_THREE="${mpirun_text}")
 endif()
 compile_by_folder(tilecl-tests main.cpp)
+# Most families have one file of tests, so they share a unit.
+file(GLOB_RECURSE of_operations ops/*.cpp)
+set_source_files_properties(${of_operations} PROPERTIES UNITY_GROUP ops)
 
 # Nearly all the tests' time is PoCL compiling a thousand kernels, which it does three times as fast unoptimised.
 option(TILECL_TEST_OPTIMISED "Let PoCL optimise the kernels of all tests" OFF)
@@ -101,12 +104,12 @@ foreach(source ${sources})
   add_check(${name} "${usual};${for_barriers}" ${program} --source-file=*/${file} --test-suite-exclude=optimised
     "--test-case-exclude=CLBlast is used*")
   # On a large GPU it takes most of the memory.
-  if(name STREQUAL array/huge)
+  if(name STREQUAL driver/huge)
     set_tests_properties(${name} PROPERTIES RUN_SERIAL ON)
   endif()
 endforeach()
 # With PoCL's other method, these do not end.
-add_check(ops/clblast "${usual}" tilecl-tests "--test-case=CLBlast is used*")
+add_check(ops/linalg/clblast "${usual}" tilecl-tests "--test-case=CLBlast is used*")
 
 # It links only in the build that tools/fuzz sets up.
 add_executable(tilecl-fuzz EXCLUDE_FROM_ALL fuzz/fuzzer.cpp fuzz/targets.cpp)

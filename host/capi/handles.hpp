@@ -4,8 +4,8 @@
 
 #include <tilecl/job.hpp>
 
-#include "host/array/refuse.hpp"
-#include "host/job/json.hpp"
+#include "host/core/refuse.hpp"
+#include "host/job/run/json.hpp"
 
 // What the files of the C interface share.
 

@@ -1,9 +1,9 @@
 #include <algorithm>
 
 #include "host/capi/handles.hpp"
-#include "host/job/kernel_steps.hpp"
-#include "host/job/names.hpp"
-#include "host/job/step_parser.hpp"
+#include "host/job/run/kernel_steps.hpp"
+#include "host/job/run/names.hpp"
+#include "host/job/run/step_parser.hpp"
 
 struct tilecl_program {
   tilecl::Context context;

@@ -1,11 +1,11 @@
 #include <cstring>
 #include <tilecl/create.hpp>
 
-#include "host/array/convert.hpp"
-#include "host/array/shape.hpp"
 #include "host/capi/handles.hpp"
-#include "host/job/coerce.hpp"
-#include "host/job/file_options.hpp"
+#include "host/core/convert.hpp"
+#include "host/core/shape.hpp"
+#include "host/job/run/file_options.hpp"
+#include "host/ops/call/coerce.hpp"
 
 namespace tilecl::detail {
 namespace {

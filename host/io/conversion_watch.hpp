@@ -4,7 +4,7 @@
 #include <span>
 #include <string>
 
-#include "host/array/engine.hpp"
+#include "host/engine/engine.hpp"
 
 namespace tilecl::detail {
 

@@ -3,13 +3,13 @@
 #include <boost/algorithm/string/case_conv.hpp>
 #include <map>
 
-#include "host/array/node.hpp"
-#include "host/array/ranks/team.hpp"
-#include "host/array/shape.hpp"
+#include "host/core/shape.hpp"
+#include "host/driver/communicator.hpp"
+#include "host/graph/node.hpp"
 #include "host/io/loading.hpp"
 #include "host/io/patterns.hpp"
 #include "host/io/table/input.hpp"
-#include "runtime/disk_space.hpp"
+#include "runtime/base/disk_space.hpp"
 
 namespace tilecl {
 namespace detail {

@@ -4,12 +4,12 @@
 #include <boost/algorithm/string/classification.hpp>
 #include <boost/algorithm/string/split.hpp>
 
-#include "host/array/engine.hpp"
-#include "host/array/shape.hpp"
+#include "host/core/shape.hpp"
+#include "host/engine/engine.hpp"
 #include "host/io/hdf5_support.hpp"
 #include "host/io/loading.hpp"
 #include "host/io/patterns.hpp"
-#include "runtime/arithmetic.hpp"
+#include "runtime/base/arithmetic.hpp"
 
 namespace tilecl::detail {
 namespace {

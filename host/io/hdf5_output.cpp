@@ -1,7 +1,7 @@
 #include <algorithm>
 #include <set>
 
-#include "host/array/refuse.hpp"
+#include "host/core/refuse.hpp"
 #include "host/io/hdf5_support.hpp"
 #include "host/io/writers.hpp"
 

@@ -3,8 +3,8 @@
 #include <boost/algorithm/string/predicate.hpp>
 #include <cmath>
 
-#include "host/array/refuse.hpp"
-#include "host/array/types.hpp"
+#include "host/core/refuse.hpp"
+#include "host/core/types.hpp"
 
 namespace tilecl::detail::hdf5 {
 namespace {

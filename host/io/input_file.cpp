@@ -1,6 +1,6 @@
 #include "host/io/input_file.hpp"
 
-#include "host/array/refuse.hpp"
+#include "host/core/refuse.hpp"
 
 namespace tilecl::detail {
 namespace {

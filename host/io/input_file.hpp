@@ -3,8 +3,8 @@
 #include <filesystem>
 #include <memory>
 
-#include "runtime/file.hpp"
-#include "runtime/store.hpp"
+#include "runtime/base/file.hpp"
+#include "runtime/memory/store.hpp"
 
 namespace tilecl::detail {
 

@@ -6,7 +6,7 @@
 #include <cstring>
 #include <string>
 
-#include "host/array/types.hpp"
+#include "host/core/types.hpp"
 
 namespace tilecl::detail {
 

@@ -9,10 +9,10 @@
 #include <set>
 #include <tilecl/reshape.hpp>
 
-#include "host/array/evaluate.hpp"
-#include "host/array/shape.hpp"
-#include "host/array/storage.hpp"
+#include "host/core/shape.hpp"
+#include "host/graph/evaluate.hpp"
 #include "host/io/conversion_watch.hpp"
+#include "host/storage/storage.hpp"
 
 namespace tilecl::detail {
 namespace {

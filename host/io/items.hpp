@@ -5,7 +5,7 @@
 #include <tilecl/array.hpp>
 #include <vector>
 
-#include "runtime/store.hpp"
+#include "runtime/memory/store.hpp"
 
 namespace tilecl::detail {
 

@@ -1,7 +1,7 @@
 #include <algorithm>
 
-#include "host/array/node.hpp"
-#include "host/array/shape.hpp"
+#include "host/core/shape.hpp"
+#include "host/graph/node.hpp"
 #include "host/io/item_text.hpp"
 #include "host/io/writers.hpp"
 

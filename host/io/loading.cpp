@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "host/array/engine.hpp"
+#include "host/engine/engine.hpp"
 
 namespace tilecl::detail {
 namespace {

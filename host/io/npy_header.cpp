@@ -5,10 +5,10 @@
 #include <set>
 #include <utility>
 
-#include "host/array/refuse.hpp"
-#include "host/array/shape.hpp"
-#include "host/array/types.hpp"
-#include "runtime/arithmetic.hpp"
+#include "host/core/refuse.hpp"
+#include "host/core/shape.hpp"
+#include "host/core/types.hpp"
+#include "runtime/base/arithmetic.hpp"
 
 namespace tilecl::detail {
 namespace {

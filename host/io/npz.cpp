@@ -3,7 +3,7 @@
 
 #include <algorithm>
 
-#include "host/array/engine.hpp"
+#include "host/engine/engine.hpp"
 #include "host/io/loading.hpp"
 #include "host/io/npy_header.hpp"
 #include "host/io/patterns.hpp"

@@ -7,8 +7,8 @@
 #include <algorithm>
 #include <memory>
 
-#include "host/array/refuse.hpp"
-#include "runtime/text.hpp"
+#include "host/core/refuse.hpp"
+#include "runtime/base/text.hpp"
 
 namespace tilecl::detail {
 namespace {

@@ -4,9 +4,9 @@
 #include <cmath>
 #include <cstring>
 
-#include "host/array/refuse.hpp"
-#include "host/array/shape.hpp"
-#include "host/array/types.hpp"
+#include "host/core/refuse.hpp"
+#include "host/core/shape.hpp"
+#include "host/core/types.hpp"
 #include "host/io/loading.hpp"
 #include "host/io/writers.hpp"
 

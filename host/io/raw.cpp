@@ -1,7 +1,7 @@
 #include <algorithm>
 
-#include "host/array/engine.hpp"
-#include "host/array/shape.hpp"
+#include "host/core/shape.hpp"
+#include "host/engine/engine.hpp"
 #include "host/io/foreign.hpp"
 #include "host/io/loading.hpp"
 #include "host/io/writers.hpp"

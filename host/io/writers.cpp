@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <tilecl/reshape.hpp>
 
-#include "host/array/evaluate.hpp"
-#include "runtime/arithmetic.hpp"
+#include "host/graph/evaluate.hpp"
+#include "runtime/base/arithmetic.hpp"
 
 namespace tilecl::detail {
 

@@ -3,7 +3,7 @@
 #include <functional>
 #include <tilecl/io.hpp>
 
-#include "runtime/file.hpp"
+#include "runtime/base/file.hpp"
 
 namespace tilecl::detail {
 

@@ -9,7 +9,7 @@
 #include <tilecl/error.hpp>
 #include <tilecl/mpi.hpp>
 
-#include "host/array/ranks/link.hpp"
+#include "host/cluster/link.hpp"
 
 namespace tilecl::detail {
 namespace {

@@ -4,12 +4,12 @@
 #include <cmath>
 #include <tilecl/tune.hpp>
 
-#include "host/array/node.hpp"
-#include "host/array/refuse.hpp"
+#include "host/core/refuse.hpp"
+#include "host/graph/node.hpp"
 #include "host/tune/workloads.hpp"
-#include "runtime/arithmetic.hpp"
-#include "runtime/file.hpp"
-#include "runtime/stored_tuning.hpp"
+#include "runtime/base/arithmetic.hpp"
+#include "runtime/base/file.hpp"
+#include "runtime/program/stored_tuning.hpp"
 
 namespace tilecl {
 namespace detail {

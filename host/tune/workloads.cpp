@@ -8,8 +8,8 @@
 #include <tilecl/elementwise.hpp>
 #include <tilecl/reduce.hpp>
 
-#include "host/array/refuse.hpp"
-#include "host/job/coerce.hpp"
+#include "host/core/refuse.hpp"
+#include "host/ops/call/coerce.hpp"
 
 namespace tilecl::detail {
 namespace {

@@ -13,7 +13,7 @@
 #define barrier(flags)
 #endif
 
-// Guards a load whose address may be null, and is the same for all work-items. See runtime/quirks.cpp.
+// Guards a load whose address may be null, and is the same for all work-items. See runtime/device/quirks.cpp.
 #ifdef LOADS_THROUGH_NULL
 #define IF_GIVEN(pointer) \
   if (pointer)            \

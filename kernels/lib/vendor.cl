@@ -90,7 +90,7 @@ INLINE uint peek_word(global uint* slot) { return atomic_add(slot, 0); }
 
 // Groups that all run at once can meet, and then see each other's writes. `arrivals` counts them, and each
 // waits until it has reached `wanted`. Work between the two calls hides the wait.
-#if MEETS
+#if GRID_SYNC
 INLINE void arrive(global uint* arrivals) {
   barrier(CLK_GLOBAL_MEM_FENCE);
   if (get_local_id(0) == 0)

@@ -1,6 +1,6 @@
 #include <fmt/format.h>
 
-#include "host/array/ranks/team.hpp"
+#include "host/driver/communicator.hpp"
 #include "tests/support/support.hpp"
 
 // CTest runs these on three ranks.

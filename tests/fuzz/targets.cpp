@@ -5,10 +5,10 @@
 #include <tilecl/io.hpp>
 #include <tilecl/job.hpp>
 
-#include "host/array/node.hpp"
+#include "host/graph/node.hpp"
 #include "host/io/npy_header.hpp"
 #include "host/io/table/input.hpp"
-#include "host/job/interpreter.hpp"
+#include "host/job/language/interpreter.hpp"
 
 namespace fuzz {
 namespace {

@@ -1,9 +1,9 @@
 #include <fstream>
 #include <nlohmann/json.hpp>
 
-#include "host/array/node.hpp"
-#include "runtime/file.hpp"
-#include "runtime/stored_tuning.hpp"
+#include "host/graph/node.hpp"
+#include "runtime/base/file.hpp"
+#include "runtime/program/stored_tuning.hpp"
 #include "tests/support/program.hpp"
 
 using namespace tilecl;

@@ -1,8 +1,8 @@
-#include "runtime/declarations.hpp"
+#include "runtime/program/declarations.hpp"
 
 #include <fmt/ranges.h>
 
-#include "runtime/macro_expansion.hpp"
+#include "runtime/program/macro_expansion.hpp"
 #include "tests/support/support.hpp"
 
 namespace {

@@ -1,4 +1,4 @@
-#include "runtime/diagnosis.hpp"
+#include "runtime/device/diagnosis.hpp"
 
 #include <unistd.h>
 

@@ -1,17 +1,17 @@
-#include "runtime/discovery.hpp"
+#include "runtime/device/discovery.hpp"
 
 #include <fmt/format.h>
 
 #include <algorithm>
 
-#include "host/array/vendor_paths.hpp"
-#include "runtime/choice.hpp"
+#include "host/codegen/vendor_paths.hpp"
+#include "runtime/base/error.hpp"
+#include "runtime/base/opencl.hpp"
 #include "runtime/device.hpp"
-#include "runtime/diagnosis.hpp"
-#include "runtime/error.hpp"
-#include "runtime/opencl.hpp"
-#include "runtime/quirks.hpp"
-#include "runtime/user_kernel.hpp"
+#include "runtime/device/choice.hpp"
+#include "runtime/device/diagnosis.hpp"
+#include "runtime/device/quirks.hpp"
+#include "runtime/launch/user_kernel.hpp"
 #include "tests/support/driver.hpp"
 #include "tests/support/program.hpp"
 
@@ -213,7 +213,7 @@ TEST_CASE("NVIDIA's cards below sm_70 keep to the portable path") {
     const Device device(description, tuning_for(description, "", ignored), monitor);
     CHECK(tilecl::detail::ptx_level(device, 256) == (capability >= 7 ? static_cast<int>(capability) : 0));
     CHECK(tilecl::detail::groups_can_look_back(device) == (capability >= 7));
-    CHECK(tilecl::detail::groups_can_meet(device, 256, 8) == (capability >= 7));
+    CHECK(tilecl::detail::can_sync_grid(device, 256, 8) == (capability >= 7));
   }
 }
 

@@ -1,10 +1,10 @@
-#include "runtime/launch_plan.hpp"
+#include "runtime/launch/launch_plan.hpp"
 
 #include <doctest/doctest.h>
 
 #include <map>
 
-#include "runtime/error.hpp"
+#include "runtime/base/error.hpp"
 #include "tests/support/recorded.hpp"
 
 using namespace tilecl::runtime;

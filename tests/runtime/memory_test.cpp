@@ -1,9 +1,9 @@
 #include <algorithm>
 
-#include "runtime/choice.hpp"
+#include "runtime/base/error.hpp"
 #include "runtime/chunk.hpp"
-#include "runtime/discovery.hpp"
-#include "runtime/error.hpp"
+#include "runtime/device/choice.hpp"
+#include "runtime/device/discovery.hpp"
 #include "tests/support/driver.hpp"
 #include "tests/support/support.hpp"
 

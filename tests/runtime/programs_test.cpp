@@ -1,7 +1,7 @@
 #include <algorithm>
 #include <thread>
 
-#include "runtime/binary_cache.hpp"
+#include "runtime/program/binary_cache.hpp"
 #include "tests/support/driver.hpp"
 #include "tests/support/support.hpp"
 
@@ -95,9 +95,9 @@ TEST_CASE("simultaneous writers never show a reader half an entry") {
 TEST_CASE("TILECL_KERNEL_DIR replaces the built-in kernels, and an error names the file and line") {
   const Folder kernels;
   std::filesystem::copy(SOURCE_FOLDER "/kernels", kernels.path(), std::filesystem::copy_options::recursive);
-  kernels.write("map.cl", "#include \"lib/packs.cl\"\n\noops oops;\n");
+  kernels.write("elementwise/map.cl", "#include \"lib/packs.cl\"\n\noops oops;\n");
   const Variable folder("TILECL_KERNEL_DIR", kernels.path());
-  support::check_error([] { builds(); }, {"map.cl:3", "oops"});
+  support::check_error([] { builds(); }, {"elementwise/map.cl:3", "oops"});
 }
 
 TEST_CASE("sizes and scalars are arguments, not source") {

@@ -1,6 +1,6 @@
-#include "runtime/range_plan.hpp"
+#include "runtime/launch/range_plan.hpp"
 
-#include "runtime/error.hpp"
+#include "runtime/base/error.hpp"
 #include "tests/support/recorded.hpp"
 #include "tests/support/support.hpp"
 

@@ -2,8 +2,8 @@
 
 #include <vector>
 
-#include "runtime/description.hpp"
-#include "runtime/quirks.hpp"
+#include "runtime/device/description.hpp"
+#include "runtime/device/quirks.hpp"
 
 namespace support {
 

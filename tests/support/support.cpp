@@ -6,7 +6,7 @@
 #include <map>
 #include <sstream>
 
-#include "runtime/text.hpp"
+#include "runtime/base/text.hpp"
 
 namespace support {
 

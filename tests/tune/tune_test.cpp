@@ -1,7 +1,7 @@
 #include <fstream>
 
-#include "host/array/node.hpp"
-#include "runtime/stored_tuning.hpp"
+#include "host/graph/node.hpp"
+#include "runtime/program/stored_tuning.hpp"
 #include "tests/support/driver.hpp"
 #include "tests/support/program.hpp"
 

@@ -2,7 +2,7 @@
 #include <tilecl/elementwise.hpp>
 #include <tilecl/reshape.hpp>
 
-#include "host/array/node.hpp"
+#include "host/graph/node.hpp"
 #include "host/io/matrix_market/text.hpp"
 
 namespace tilecl::detail {

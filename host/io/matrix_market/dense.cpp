@@ -1,6 +1,6 @@
 #include <cstring>
 
-#include "host/array/engine.hpp"
+#include "host/engine/engine.hpp"
 #include "host/io/matrix_market/text.hpp"
 
 namespace tilecl::detail {

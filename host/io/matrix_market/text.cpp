@@ -6,8 +6,8 @@
 #include <sstream>
 #include <utility>
 
-#include "host/array/engine.hpp"
-#include "host/array/shape.hpp"
+#include "host/core/shape.hpp"
+#include "host/engine/engine.hpp"
 #include "host/io/table/large_numbers.hpp"
 
 namespace tilecl::detail::matrix_market {

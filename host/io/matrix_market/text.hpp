@@ -1,6 +1,6 @@
 #pragma once
 
-#include "host/array/convert.hpp"
+#include "host/core/convert.hpp"
 #include "host/io/loading.hpp"
 #include "host/io/table/text_file.hpp"
 

@@ -11,7 +11,7 @@
 #include <string>
 #include <utility>
 
-#include "host/array/types.hpp"
+#include "host/core/types.hpp"
 
 namespace tilecl::detail::table {
 namespace {

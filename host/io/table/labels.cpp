@@ -5,7 +5,7 @@
 #include <boost/endian/conversion.hpp>
 #include <cstring>
 
-#include "host/array/refuse.hpp"
+#include "host/core/refuse.hpp"
 
 namespace tilecl::detail::table {
 namespace {

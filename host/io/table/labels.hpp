@@ -7,7 +7,7 @@
 #include <string>
 #include <vector>
 
-#include "runtime/store.hpp"
+#include "runtime/memory/store.hpp"
 
 namespace tilecl::detail::table {
 

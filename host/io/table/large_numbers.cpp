@@ -6,7 +6,7 @@
 #include <cmath>
 #include <cstring>
 
-#include "host/array/types.hpp"
+#include "host/core/types.hpp"
 
 namespace tilecl::detail::table {
 namespace {

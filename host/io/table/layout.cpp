@@ -5,10 +5,10 @@
 #include <algorithm>
 #include <map>
 
-#include "host/array/refuse.hpp"
+#include "host/core/refuse.hpp"
 #include "host/io/table/rows.hpp"
 #include "host/io/table/survey.hpp"
-#include "runtime/text.hpp"
+#include "runtime/base/text.hpp"
 
 namespace tilecl::detail::table {
 namespace {

@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <boost/algorithm/string/predicate.hpp>
 
-#include "host/array/convert.hpp"
-#include "host/array/node.hpp"
-#include "host/array/shape.hpp"
+#include "host/core/convert.hpp"
+#include "host/core/shape.hpp"
+#include "host/graph/node.hpp"
 #include "host/io/item_text.hpp"
 #include "host/io/table/labels.hpp"
 #include "host/io/table/rows.hpp"

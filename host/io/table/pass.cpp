@@ -5,7 +5,7 @@
 #include <deque>
 #include <future>
 
-#include "host/array/convert.hpp"
+#include "host/core/convert.hpp"
 
 namespace tilecl::detail::table {
 namespace {

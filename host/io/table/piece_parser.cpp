@@ -4,7 +4,7 @@
 #include <boost/algorithm/string/predicate.hpp>
 #include <cstring>
 
-#include "host/array/convert.hpp"
+#include "host/core/convert.hpp"
 
 namespace tilecl::detail::table {
 namespace {

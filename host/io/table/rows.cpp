@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <locale>
 
-#include "host/array/refuse.hpp"
+#include "host/core/refuse.hpp"
 
 namespace tilecl::detail::table {
 

@@ -5,8 +5,8 @@
 #include <boost/range/adaptor/reversed.hpp>
 #include <map>
 
-#include "host/array/convert.hpp"
-#include "host/array/refuse.hpp"
+#include "host/core/convert.hpp"
+#include "host/core/refuse.hpp"
 #include "host/io/foreign.hpp"
 #include "host/io/table/rows.hpp"
 

@@ -6,7 +6,7 @@
 #include <functional>
 #include <set>
 
-#include "host/array/refuse.hpp"
+#include "host/core/refuse.hpp"
 #include "host/io/table/labels.hpp"
 #include "host/io/table/row_names.hpp"
 #include "host/io/table/rows.hpp"

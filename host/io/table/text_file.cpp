@@ -4,7 +4,7 @@
 #include <cerrno>
 #include <utility>
 
-#include "host/array/refuse.hpp"
+#include "host/core/refuse.hpp"
 
 namespace tilecl::detail::table {
 namespace {

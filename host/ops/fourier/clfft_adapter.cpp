@@ -3,7 +3,7 @@
 #include <locale>
 
 #include "host/ops/fourier/plan.hpp"
-#include "runtime/process.hpp"
+#include "runtime/device/process.hpp"
 
 namespace tilecl::detail {
 namespace {

@@ -4,10 +4,10 @@
 #include <tilecl/fourier.hpp>
 #include <tilecl/reshape.hpp>
 
-#include "host/array/fuse.hpp"
-#include "host/array/shape.hpp"
+#include "host/core/shape.hpp"
+#include "host/graph/fuse.hpp"
 #include "host/ops/fourier/lines.hpp"
-#include "host/ops/indexing.hpp"
+#include "host/ops/index/indexing.hpp"
 
 namespace tilecl {
 namespace {

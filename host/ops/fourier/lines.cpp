@@ -3,14 +3,14 @@
 #include <algorithm>
 #include <tilecl/reshape.hpp>
 
-#include "host/array/box_pass.hpp"
-#include "host/array/evaluate.hpp"
-#include "host/array/shape.hpp"
-#include "host/array/storage.hpp"
-#include "host/array/vendor_paths.hpp"
-#include "host/ops/algebra_kernel.hpp"
+#include "host/codegen/vendor_paths.hpp"
+#include "host/core/shape.hpp"
+#include "host/graph/evaluate.hpp"
 #include "host/ops/fourier/plans.hpp"
-#include "runtime/arithmetic.hpp"
+#include "host/ops/linalg/algebra_kernel.hpp"
+#include "host/passes/box_pass.hpp"
+#include "host/storage/storage.hpp"
+#include "runtime/base/arithmetic.hpp"
 
 namespace tilecl::detail {
 namespace {
@@ -102,7 +102,7 @@ class LineTransform {
                        std::int64_t lines) const {
     const std::int64_t group = group_size(device, device.tuning().map_group);
     const std::int64_t batch = group == 1 ? 64 : 4;
-    const AlgebraKernel kernel(device, "real_spectrum", line_.dtype, group,
+    const AlgebraKernel kernel(device, "fourier/real_spectrum", line_.dtype, group,
                                {{"IS_INVERSE", line_.is_inverse ? 1 : 0}, {"BATCH", batch}});
     runtime::Arguments arguments;
     arguments.add(from);

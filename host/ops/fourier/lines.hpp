@@ -1,6 +1,6 @@
 #pragma once
 
-#include "host/array/node.hpp"
+#include "host/graph/node.hpp"
 
 namespace tilecl::detail {
 

@@ -2,7 +2,7 @@
 
 #include <bit>
 
-#include "host/array/types.hpp"
+#include "host/core/types.hpp"
 #include "runtime/device.hpp"
 
 // What the FFT libraries are asked for: complex transforms alone, since both have faults in their real ones.

@@ -6,9 +6,9 @@
 #include <tilecl/elementwise.hpp>
 #include <tilecl/reduce.hpp>
 
-#include "host/array/evaluate.hpp"
-#include "host/array/fuse.hpp"
-#include "host/array/storage.hpp"
+#include "host/graph/evaluate.hpp"
+#include "host/graph/fuse.hpp"
+#include "host/storage/storage.hpp"
 
 // The signal is a chirp, exp(i pi (j^2 + c j) / n), with another c for each line. If c + n is even, the
 // reciprocity of Gauss sums gives its transform: sqrt(n) exp(i pi (n - (c - 2k)^2) / 4n). No item of either

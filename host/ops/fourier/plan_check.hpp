@@ -1,6 +1,6 @@
 #pragma once
 
-#include "host/array/engine.hpp"
+#include "host/engine/engine.hpp"
 #include "host/ops/fourier/plan.hpp"
 
 namespace tilecl::detail {

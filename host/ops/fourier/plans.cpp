@@ -4,7 +4,7 @@
 #include <clocale>
 
 #include "host/ops/fourier/plan_check.hpp"
-#include "runtime/process.hpp"
+#include "runtime/device/process.hpp"
 
 namespace tilecl::detail {
 namespace {

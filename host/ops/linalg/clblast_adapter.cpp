@@ -8,8 +8,8 @@
 #include <map>
 
 #include "host/ops/linalg/product_check.hpp"
-#include "runtime/arithmetic.hpp"
-#include "runtime/process.hpp"
+#include "runtime/base/arithmetic.hpp"
+#include "runtime/device/process.hpp"
 
 namespace tilecl::detail {
 namespace {

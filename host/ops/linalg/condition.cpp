@@ -7,7 +7,7 @@
 #include <tilecl/random.hpp>
 #include <tilecl/reduce.hpp>
 
-#include "host/array/fuse.hpp"
+#include "host/graph/fuse.hpp"
 #include "host/ops/linalg/factor.hpp"
 #include "host/ops/linalg/stacks.hpp"
 

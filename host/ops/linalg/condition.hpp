@@ -1,6 +1,6 @@
 #pragma once
 
-#include "host/array/node.hpp"
+#include "host/graph/node.hpp"
 
 // Estimates of how much a solver magnifies its rounding errors, from the factors that it has made. Each is
 // taken after scaling, since a matrix loses no digits merely because its columns differ in scale.

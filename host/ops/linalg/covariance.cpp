@@ -4,10 +4,10 @@
 #include <tilecl/reduce.hpp>
 #include <tilecl/reshape.hpp>
 
-#include "host/array/fuse.hpp"
-#include "host/array/shape.hpp"
+#include "host/core/shape.hpp"
+#include "host/graph/fuse.hpp"
+#include "host/ops/elementwise/wide_integers.hpp"
 #include "host/ops/linalg/stacks.hpp"
-#include "host/ops/wide_integers.hpp"
 
 namespace tilecl {
 

@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <utility>
 
-#include "host/array/vendor_paths.hpp"
-#include "host/ops/algebra_kernel.hpp"
-#include "runtime/arithmetic.hpp"
+#include "host/codegen/vendor_paths.hpp"
+#include "host/ops/linalg/algebra_kernel.hpp"
+#include "runtime/base/arithmetic.hpp"
 
 namespace tilecl::detail {
 namespace {
@@ -76,9 +76,9 @@ class Elimination {
   void factor_panel(std::int64_t first, std::int64_t width) {
     const std::int64_t parts = divide_up(side_ - first, height_);
     const std::int64_t group = panel_group(device_, side_);
-    const bool meets = matrix_.count == 1 && parts > 1 && groups_can_meet(device_, group, parts);
-    const AlgebraKernel kernel(device_, "factor_panel", matrix_.dtype, group,
-                               {{"WIDTH", width_}, {"HEIGHT", height_}, {"MEETS", meets ? 1 : 0}});
+    const bool meets = matrix_.count == 1 && parts > 1 && can_sync_grid(device_, group, parts);
+    const AlgebraKernel kernel(device_, "linalg/factor_panel", matrix_.dtype, group,
+                               {{"WIDTH", width_}, {"HEIGHT", height_}, {"GRID_SYNC", meets ? 1 : 0}});
     if (meets && arrived_ == 0) device_.clear(arrivals_, sizeof(std::uint32_t));
     const std::int64_t steps = parts == 1 || meets ? width + 1 : 1;
     const double cost = cost_of(matrix_.rows_from(first, side_ - first).columns_from(first, width), steps);
@@ -118,7 +118,7 @@ void substitute_panel(runtime::Device& device, Triangle triangle, Matrix matrix,
   const bool is_both = triangle == Triangle::unit_lower_then_upper;
   // Each work-item is slow, so they should spread over the compute units.
   const std::int64_t group = group_size(device, std::min<std::int64_t>(device.tuning().product_group, 32));
-  const AlgebraKernel kernel(device, "substitute", sides.dtype, group,
+  const AlgebraKernel kernel(device, "linalg/substitute", sides.dtype, group,
                              {{"WIDTH", width}, {"THEN_UPPER", is_both ? 1 : 0}});
   runtime::Arguments arguments;
   matrix.add_to(arguments);
@@ -150,7 +150,7 @@ void factor_definite_columns(runtime::Device& device, const Matrix& columns, std
     runtime::Arguments arguments;
     corner.add_to(arguments);
     arguments.add<std::uint32_t>(count);
-    AlgebraKernel(device, "factor_definite", corner.dtype,
+    AlgebraKernel(device, "linalg/factor_definite", corner.dtype,
                   panel_group(device, corner.count > 1 ? 0 : INT32_MAX), {{"WIDTH", width}})
         .launch(corner.count, arguments, cost_of(corner, count));
     if (columns.rows > count) {

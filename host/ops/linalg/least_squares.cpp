@@ -6,18 +6,18 @@
 #include <tilecl/reduce.hpp>
 #include <tilecl/reshape.hpp>
 
-#include "host/array/box_pass.hpp"
-#include "host/array/evaluate.hpp"
-#include "host/array/fuse.hpp"
-#include "host/array/shape.hpp"
-#include "host/array/storage.hpp"
-#include "host/array/vendor_paths.hpp"
-#include "host/ops/algebra_kernel.hpp"
-#include "host/ops/bad_item.hpp"
+#include "host/codegen/vendor_paths.hpp"
+#include "host/core/shape.hpp"
+#include "host/graph/evaluate.hpp"
+#include "host/graph/fuse.hpp"
+#include "host/ops/index/bad_item.hpp"
+#include "host/ops/linalg/algebra_kernel.hpp"
 #include "host/ops/linalg/condition.hpp"
 #include "host/ops/linalg/factor.hpp"
 #include "host/ops/linalg/stacks.hpp"
-#include "runtime/arithmetic.hpp"
+#include "host/passes/box_pass.hpp"
+#include "host/storage/storage.hpp"
+#include "runtime/base/arithmetic.hpp"
 
 // Tall-skinny QR. Rows can be replaced by their R without changing the solution, so spans of rows are, then
 // stacks of their Rs, until one is left. Tables lie by columns here.
@@ -40,7 +40,8 @@ Array factor_spans(Array table, std::int64_t unknowns, runtime::Device& device) 
   const std::int64_t spans = divide_up(height, share);
   const std::int64_t group = group_size(device, device.tuning().product_group, 2 * item_bytes(table.dtype()));
   const std::int64_t team = std::min(group, largest_team);
-  const AlgebraKernel kernel(device, "orthogonalise", table.dtype(), group, {{"TEAM", team}});
+  const AlgebraKernel kernel(device, "linalg/orthogonalise", table.dtype(), group,
+                             {{"WORK_ITEMS_PER_COLUMN", team}});
 
   const runtime::Buffer items = own_storage(table)->write_whole(device);
   Array factors = uninitialised(engine_of(table), {columns, spans * unknowns}, table.dtype());

@@ -6,11 +6,11 @@
 #include <tilecl/reduce.hpp>
 #include <tilecl/reshape.hpp>
 
-#include "host/array/evaluate.hpp"
-#include "host/array/fuse.hpp"
-#include "host/array/product_pass.hpp"
-#include "host/array/shape.hpp"
+#include "host/core/shape.hpp"
+#include "host/graph/evaluate.hpp"
+#include "host/graph/fuse.hpp"
 #include "host/ops/linalg/stacks.hpp"
+#include "host/passes/product_pass.hpp"
 
 namespace tilecl {
 

@@ -3,10 +3,10 @@
 #include <algorithm>
 #include <utility>
 
-#include "host/array/vendor_paths.hpp"
-#include "host/ops/algebra_kernel.hpp"
+#include "host/codegen/vendor_paths.hpp"
+#include "host/ops/linalg/algebra_kernel.hpp"
 #include "host/ops/linalg/clblast_adapter.hpp"
-#include "runtime/arithmetic.hpp"
+#include "runtime/base/arithmetic.hpp"
 
 namespace tilecl::detail {
 namespace {
@@ -55,7 +55,8 @@ void multiply_in_tiles(runtime::Device& device, const Product& product) {
   const std::int64_t rows = spreads ? 1 : std::min(power_below(tuning.product_rows), side);
   const std::int64_t cells = side / rows * (side / (lanes * packs));
   const AlgebraKernel kernel(
-      device, "multiply", wrapping(result.dtype), group_size(device, std::min(tuning.product_group, cells)),
+      device, "linalg/multiply", wrapping(result.dtype),
+      group_size(device, std::min(tuning.product_group, cells)),
       {{"SIDE", side}, {"DEPTH", depth}, {"ROWS", rows}, {"PACKS", packs}, {"LANES", lanes}});
   launch_product(kernel, product, side);
 }
@@ -74,8 +75,8 @@ bool has_packs(const Product& product, std::int64_t lanes) {
   });
 }
 
-/// Returns false if the product or the device does not suit kernels/multiply_ahead.cl.
-bool multiply_ahead(runtime::Device& device, const Product& product) {
+/// Returns false if the product or the device does not suit kernels/linalg/multiply_prefetched.cl.
+bool multiply_prefetched(runtime::Device& device, const Product& product) {
   constexpr std::int64_t crew = 32;
   constexpr std::int64_t small_side = 64;
   const runtime::Tuning& tuning = device.tuning();
@@ -103,7 +104,7 @@ bool multiply_ahead(runtime::Device& device, const Product& product) {
       std::cmp_greater(4 * depth * (side + 4) * bytes, device.limits().local))
     return false;
 
-  const AlgebraKernel kernel(device, "multiply_ahead", result.dtype, group,
+  const AlgebraKernel kernel(device, "linalg/multiply_prefetched", result.dtype, group,
                              {{"SIDE", side},
                               {"DEPTH", depth},
                               {"LANES", lanes},
@@ -138,9 +139,9 @@ std::int64_t Product::bytes() const {
 void multiply(runtime::Device& device, const Product& product) {
   if (product.cost() == 0) return;
   const bool is_ahead_first = device.tuning().ahead_first != 0;
-  if (is_ahead_first && multiply_ahead(device, product)) return;
+  if (is_ahead_first && multiply_prefetched(device, product)) return;
   if (is_large(product, device.tuning().clblast_side) && multiply_on_clblast(device, product)) return;
-  if (is_ahead_first || !multiply_ahead(device, product)) multiply_in_tiles(device, product);
+  if (is_ahead_first || !multiply_prefetched(device, product)) multiply_in_tiles(device, product);
 }
 
 }  // namespace tilecl::detail

@@ -2,7 +2,7 @@
 
 #include <array>
 
-#include "host/array/parameters.hpp"
+#include "host/codegen/parameters.hpp"
 #include "runtime/device.hpp"
 
 namespace tilecl::detail {
@@ -68,7 +68,7 @@ struct Matrix {
     return other;
   }
 
-  /// As MATRIX() in kernels/lib/algebra.cl declares it.
+  /// As MATRIX() in kernels/linalg/algebra.cl declares it.
   void add_to(runtime::Arguments& arguments) const {
     using runtime::narrowed;
     const std::array steps{narrowed<int>(offset), narrowed<int>(matrix_step), narrowed<int>(row_step),

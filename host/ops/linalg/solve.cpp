@@ -7,13 +7,13 @@
 #include <tilecl/reshape.hpp>
 #include <tilecl/select.hpp>
 
-#include "host/array/box_pass.hpp"
-#include "host/array/fuse.hpp"
-#include "host/array/shape.hpp"
-#include "host/ops/bad_item.hpp"
+#include "host/core/shape.hpp"
+#include "host/graph/fuse.hpp"
+#include "host/ops/index/bad_item.hpp"
 #include "host/ops/linalg/condition.hpp"
 #include "host/ops/linalg/factor.hpp"
 #include "host/ops/linalg/stacks.hpp"
+#include "host/passes/box_pass.hpp"
 
 namespace tilecl {
 

@@ -3,9 +3,9 @@
 #include <tilecl/elementwise.hpp>
 #include <tilecl/reshape.hpp>
 
-#include "host/array/evaluate.hpp"
-#include "host/array/shape.hpp"
-#include "host/array/storage.hpp"
+#include "host/core/shape.hpp"
+#include "host/graph/evaluate.hpp"
+#include "host/storage/storage.hpp"
 
 namespace tilecl::detail {
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "host/array/node.hpp"
+#include "host/graph/node.hpp"
 #include "host/ops/linalg/matrix.hpp"
 
 // Arrays as stacks of matrices in their last two axes.

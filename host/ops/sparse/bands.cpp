@@ -5,10 +5,10 @@
 #include <tilecl/order.hpp>
 #include <tilecl/reduce.hpp>
 
-#include "host/array/fuse.hpp"
-#include "host/array/node.hpp"
+#include "host/graph/fuse.hpp"
+#include "host/graph/node.hpp"
 #include "host/ops/sparse/csr.hpp"
-#include "runtime/arithmetic.hpp"
+#include "runtime/base/arithmetic.hpp"
 
 namespace tilecl::detail {
 namespace {

@@ -9,10 +9,10 @@
 #include <tilecl/scan.hpp>
 #include <tilecl/select.hpp>
 
-#include "host/array/evaluate.hpp"
-#include "host/array/fuse.hpp"
-#include "host/array/shape.hpp"
-#include "host/ops/bad_item.hpp"
+#include "host/core/shape.hpp"
+#include "host/graph/evaluate.hpp"
+#include "host/graph/fuse.hpp"
+#include "host/ops/index/bad_item.hpp"
 
 namespace tilecl {
 

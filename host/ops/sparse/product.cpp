@@ -3,17 +3,17 @@
 #include <tilecl/elementwise.hpp>
 #include <tilecl/reshape.hpp>
 
-#include "host/array/box_pass.hpp"
-#include "host/array/evaluate.hpp"
-#include "host/array/fuse.hpp"
-#include "host/array/shape.hpp"
-#include "host/array/storage.hpp"
-#include "host/array/vendor_paths.hpp"
-#include "host/ops/algebra_kernel.hpp"
-#include "host/ops/reducers.hpp"
-#include "host/ops/segments.hpp"
+#include "host/codegen/vendor_paths.hpp"
+#include "host/core/shape.hpp"
+#include "host/graph/evaluate.hpp"
+#include "host/graph/fuse.hpp"
+#include "host/ops/group/segments.hpp"
+#include "host/ops/linalg/algebra_kernel.hpp"
+#include "host/ops/reduce/reducers.hpp"
 #include "host/ops/sparse/csr.hpp"
-#include "runtime/arithmetic.hpp"
+#include "host/passes/box_pass.hpp"
+#include "host/storage/storage.hpp"
+#include "runtime/base/arithmetic.hpp"
 
 namespace tilecl {
 namespace {
@@ -131,7 +131,7 @@ class SparseProduct {
     // A work-item that is alone takes several columns, for a CPU's vectors.
     const std::int64_t ways = group == 1 ? std::min(power_above(columns), 128 / bytes) : 1;
     const AlgebraKernel kernel(
-        device, is_staged ? "sparse_vector" : "sparse_columns", x_.dtype(), group,
+        device, is_staged ? "sparse/sparse_vector" : "sparse/sparse_columns", x_.dtype(), group,
         {{"INDEX_BYTES", index_bytes}, is_staged ? Define{"SHARE", size_.share} : Define{"WAYS", ways}});
     kernel.launch(
         is_staged ? spans : divide_up(spans * divide_up(columns, ways), group), arguments,

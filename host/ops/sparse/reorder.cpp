@@ -3,12 +3,12 @@
 #include <tilecl/create.hpp>
 #include <tilecl/reshape.hpp>
 
-#include "host/array/evaluate.hpp"
-#include "host/array/fuse.hpp"
-#include "host/array/gather.hpp"
-#include "host/array/ranks/team.hpp"
-#include "host/array/shape.hpp"
+#include "host/core/shape.hpp"
+#include "host/driver/communicator.hpp"
+#include "host/graph/evaluate.hpp"
+#include "host/graph/fuse.hpp"
 #include "host/ops/sparse/csr.hpp"
+#include "host/storage/host_gather.hpp"
 
 // Reverse Cuthill-McKee. Each step of its search depends on the last, so it runs on the host, with a few
 // numbers for each row in memory. The entries stay in their chunks.

@@ -1,0 +1,295 @@
+#include "host/codegen/generator.hpp"
+
+#include <fmt/ranges.h>
+
+#include <set>
+
+#include "host/codegen/parameters.hpp"
+#include "host/core/function.hpp"
+
+namespace tilecl::detail {
+namespace {
+
+using Op = Instruction::Op;
+
+class Text {
+ public:
+  template <class... Values>
+  void line(fmt::format_string<Values...> format, Values&&... values) {
+    text_ += fmt::format(format, std::forward<Values>(values)...) + '\n';
+  }
+  std::string take() { return std::move(text_); }
+
+ private:
+  std::string text_;
+};
+
+/// Includes the functions of each type in use, and of no other: a device may lack double.
+void write_type_functions(Text& text, const KernelRecipe& recipe) {
+  std::set types{recipe.value_type};
+  if (recipe.expression != nullptr) {
+    for (const Instruction& instruction : recipe.expression->code) types.insert(instruction.dtype);
+  }
+  if (types.erase(DType::boolean) > 0) types.insert(DType::uint8);
+  for (const DType dtype : types) {
+    text.line("#define T {}", opencl_name(dtype));
+    if (kind_of(dtype) == Kind::integer) {
+      text.line("#define U {}\n#include \"lib/integer.cl\"", opencl_wrapping_name(dtype));
+    } else if (kind_of(dtype) == Kind::real) {
+      text.line("#define U {}\n#include \"lib/real.cl\"", opencl_wrapping_name(dtype));
+    } else {
+      text.line("#define R {}\n#include \"lib/complex.cl\"", opencl_name(real_part(dtype)));
+    }
+  }
+}
+
+std::string cast_text(std::string value, DType from, DType to) {
+  if (kind_of(from) == Kind::complex) {
+    if (kind_of(to) == Kind::complex) return fmt::format("convert_{}({})", opencl_name(to), value);
+    if (to == DType::boolean) return fmt::format("{0}.x != 0 || {0}.y != 0", value);
+    value += ".x";
+  }
+  if (to == DType::boolean) return value + " != 0";
+  if (kind_of(to) == Kind::complex) return fmt::format("({})({}), 0", opencl_name(real_part(to)), value);
+  if (is_inexact(from) && !is_inexact(to)) return fmt::format("SATURATE({}, {})", value, opencl_name(to));
+  return value;
+}
+
+/// The OpenCL type that moves a whole aligned pack.
+std::string pack_type(std::int64_t bytes) {
+  if (bytes <= 4) return bytes == 1 ? "uchar" : bytes == 2 ? "ushort" : "uint";
+  return fmt::format("uint{}", bytes / 4);
+}
+
+/// Writes what lib/packs.cl describes.
+class LoaderWriter {
+ public:
+  LoaderWriter(Text& text, const Expression& expression, const KernelForm& form)
+      : text_(text),
+        expression_(expression),
+        form_(form),
+        last_axis_(form.outer.size() + form.inner.size() - 1) {}
+
+  void write() {
+    text_.line("#define LANES {}\n#define ALIGNED {:d}\n#define WHOLE_PACKS {:d}\n#define HAS_TARGET {:d}",
+               form_.lanes, form_.aligned, form_.whole_packs, form_.has_target);
+    text_.line("#define IS_LINE {:d}\ntypedef {} item_key_t;", form_.inner.size() == 1,
+               expression_.key ? opencl_name(expression_.code[*expression_.key].dtype) : "uchar");
+    text_.line("typedef struct {{ value_t value; long position; item_key_t key; }} Item;");
+    write_operands();
+    write_locate();
+    write_load_item();
+    if (form_.aligned) write_load_aligned();
+    if (form_.has_target) write_stores();
+  }
+
+ private:
+  void write_operands() {
+    std::vector<std::string> declarations;
+    std::vector<std::string> names;
+    for (const Parameter& parameter : parameters_of(expression_, form_)) {
+      names.push_back(parameter.name());
+      declarations.push_back(declared_type(parameter, expression_, form_) + " " + names.back());
+    }
+    text_.line("#define PARAMETERS {}", fmt::join(declarations, ", "));
+    text_.line("#define ARGUMENTS {}", fmt::join(names, ", "));
+    text_.line("typedef struct {{ {}; }} Operands;", fmt::join(declarations, "; "));
+  }
+
+  /// Splits the index `rest` over the axes first to end - 1.
+  void write_indexes(std::string_view rest, std::size_t first, std::size_t end) {
+    for (std::size_t axis = end; axis-- > first;) {
+      if (axis == first) return text_.line("  const int i{} = {};", axis, rest);
+      text_.line("  const uint q{0} = divide_by({1}, o->multiplier{0}, o->shift{0});", axis, rest);
+      text_.line("  const int i{0} = {1} - q{0} * o->extent{0};\n  {1} = q{0};", axis, rest);
+    }
+  }
+
+  void write_locate() {
+    text_.line("typedef struct {{\n  uint column, flat;");
+    for (std::size_t operand = 0; operand < form_.access.size(); ++operand) {
+      text_.line("  {} at{};", form_.access[operand] == Access::address ? "long" : "int", operand);
+    }
+    text_.line("}} Place;\nINLINE Place locate(const Operands* o, uint outer, uint inner) {{");
+    write_indexes("outer", 0, form_.outer.size());
+    write_indexes("inner", form_.outer.size(), last_axis_ + 1);
+    text_.line("  const int column = i{} * LANES;\n  Place place;\n  place.column = column;", last_axis_);
+    text_.line("  place.flat = column{};",
+               form_.inner.size() > 1 ? fmt::format(" + q{} * o->width", last_axis_) : "");
+    for (std::size_t operand = 0; operand < form_.access.size(); ++operand) {
+      std::string address = "0";
+      if (form_.access[operand] != Access::scalar) {
+        address = fmt::format("o->offset{}", operand);
+        for (std::size_t axis = 0; axis < last_axis_; ++axis) {
+          address += fmt::format(" + i{1} * o->stride{0}_{1}", operand, axis);
+        }
+      }
+      text_.line("  place.at{} = {}{};", operand, address, along_lanes(operand, "column"));
+    }
+    text_.line("  return place;\n}}");
+  }
+
+  std::string along_lanes(std::size_t operand, std::string_view items) const {
+    const Access access = form_.access[operand];
+    if (access == Access::scalar || access == Access::broadcast) return {};
+    if (access == Access::contiguous) return fmt::format(" + {}", items);
+    return fmt::format(" + {} * o->stride{}_{}", items, operand, last_axis_);
+  }
+
+  /// The address of a load's first lane.
+  std::string pack_address(const Instruction& load) const {
+    std::string address = fmt::format("place.at{}", load.from[0]);
+    const std::vector<Axis>& taps = expression_.inputs[load.from[0]].layout.taps;
+    std::int64_t rest = load.from[1];
+    for (std::size_t tap = taps.size(); tap-- > 0; rest /= taps[tap].extent) {
+      address += fmt::format(" + {} * o->tap{}_{}", rest % taps[tap].extent, load.from[0], tap);
+    }
+    return address;
+  }
+
+  bool is_vector_load(const Instruction& instruction) const {
+    return instruction.op == Op::load && form_.access[instruction.from[0]] == Access::contiguous;
+  }
+
+  std::string load_text(const Instruction& load) const {
+    const int input = load.from[0];
+    if (form_.access[input] == Access::scalar) return fmt::format("o->scalar{}", input);
+    // The compiler then sees what the lanes share, such as a block of four random words.
+    if ((form_.aligned_counters >> input & 1) != 0)
+      return fmt::format("(place.at{} & -(long)LANES) | lane", input);
+    const std::string address = pack_address(load) + along_lanes(input, "lane");
+    return form_.access[input] == Access::address ? address : fmt::format("o->data{}[{}]", input, address);
+  }
+
+  std::string instruction_text(std::size_t number, bool from_packs) const {
+    const Instruction& instruction = expression_.code[number];
+    const auto value = [&](int at) { return fmt::format("v{}", instruction.from.at(at)); };
+    if (instruction.op == Op::constant) return fmt::format("o->constant{}", instruction.from[0]);
+    if (instruction.op == Op::cast) {
+      return cast_text(value(0), expression_.code[instruction.from[0]].dtype, instruction.dtype);
+    }
+    if (instruction.op == Op::load) {
+      const bool is_loaded = from_packs && is_vector_load(instruction);
+      const std::string item = is_loaded ? fmt::format("pack{}.items[lane]", number) : load_text(instruction);
+      return instruction.dtype == DType::boolean ? item + " != 0" : item;
+    }
+    if (const UserFunction* user = instruction.function->user)
+      return fmt::format("{}({}{})", user->name, user->row.arity > 0 ? "v" : "",
+                         fmt::join(std::span(instruction.from).first(user->row.arity), ", v"));
+    const DType dtype = expression_.code[instruction.from.at(instruction.function->arity - 1)].dtype;
+    return fmt::format(fmt::runtime(instruction.function->text.of(kind_of(dtype))), value(0), value(1),
+                       value(2), fmt::arg("t", opencl_name(dtype)),
+                       fmt::arg("r", opencl_name(real_part(dtype))),
+                       fmt::arg("u", opencl_wrapping_name(dtype)));
+  }
+
+  /// Leaves the lane's result in `item`.
+  void write_code(bool from_packs) {
+    for (std::size_t number = 0; number < expression_.code.size(); ++number) {
+      text_.line("  const {0} v{1} = ({0})({2});", opencl_name(expression_.code[number].dtype), number,
+                 instruction_text(number, from_packs));
+    }
+    const int last_input = static_cast<int>(expression_.inputs.size()) - 1;
+    text_.line("  const Item item = {{v{}, {}, {}}};", expression_.code.size() - 1,
+               form_.has_position ? load_text({Op::load, DType::int64, nullptr, {last_input}}) : "0",
+               expression_.key ? fmt::format("v{}", *expression_.key) : "0");
+  }
+
+  void write_load_item() {
+    text_.line("INLINE Item load_item(const Operands* o, Place place, int lane) {{");
+    write_code(false);
+    text_.line("  return item;\n}}");
+  }
+
+  /// Declares a pack that is both one vector and an array of items, and returns the vector's type.
+  std::string write_pack(std::string_view name, DType dtype) {
+    std::string raw = pack_type(form_.lanes * item_bytes(dtype));
+    text_.line("  union {{ {} raw; {} items[LANES]; }} {};", raw, opencl_name(dtype), name);
+    return raw;
+  }
+
+  void write_load_aligned() {
+    text_.line("INLINE void load_aligned(const Operands* o, Place place, Item* items) {{");
+    for (std::size_t number = 0; number < expression_.code.size(); ++number) {
+      const Instruction& load = expression_.code[number];
+      if (!is_vector_load(load)) continue;
+      const std::string raw = write_pack(fmt::format("pack{}", number), load.dtype);
+      text_.line("  pack{}.raw = *(global const {}*)(o->data{} + ({}));", number, raw, load.from[0],
+                 pack_address(load));
+    }
+    text_.line("  UNROLLED for (int lane = 0; lane < LANES; ++lane) {{");
+    write_code(true);
+    text_.line("  items[lane] = item;\n  }}\n}}");
+  }
+
+  void write_stores() {
+    const std::size_t target = expression_.inputs.size();
+    text_.line("INLINE void store_item(const Operands* o, Place place, int lane, value_t value) {{");
+    text_.line("  o->data{0}[place.at{0}{1}] = value;\n}}", target, along_lanes(target, "lane"));
+    if (!form_.aligned) return;
+    text_.line("INLINE void store_aligned(const Operands* o, Place place, const Item* items) {{");
+    const std::string raw = write_pack("pack", expression_.dtype());
+    text_.line("  UNROLLED for (int lane = 0; lane < LANES; ++lane) pack.items[lane] = items[lane].value;");
+    text_.line("  *(global {0}*)(o->data{1} + place.at{1}) = pack.raw;\n}}", raw, target);
+  }
+
+  Text& text_;
+  const Expression& expression_;
+  const KernelForm& form_;
+  std::size_t last_axis_;
+};
+
+/// Determines the source, and is far cheaper to make.
+std::string key_of(const KernelRecipe& recipe) {
+  std::string key;
+  key.reserve(1024);
+  key.append(recipe.name).append(recipe.preamble);
+  const auto add = [&](auto... values) {
+    (key.append(reinterpret_cast<const char*>(&values), sizeof values), ...);
+  };
+  add(recipe.value_type);
+  for (const Define& define : recipe.defines) add(define.value);
+  if (recipe.expression == nullptr) return key;
+
+  const Expression& expression = *recipe.expression;
+  const KernelForm& form = *recipe.form;
+  add(form.outer.size(), form.inner.size(), form.lanes, form.aligned, form.whole_packs, form.has_position,
+      form.access.size(), expression.inputs.size(), form.aligned_counters, expression.key.value_or(-1));
+  for (const Access access : form.access) add(access);
+  for (const Input& input : expression.inputs) {
+    add(input.layout.taps.size());
+    for (const Axis& tap : input.layout.taps) add(tap.extent);
+  }
+  for (const Instruction& step : expression.code) {
+    add(step.op, step.dtype, reinterpret_cast<std::uintptr_t>(step.function), step.from);
+  }
+  return key;
+}
+
+}  // namespace
+
+std::string generate_source(const KernelRecipe& recipe) {
+  Text text;
+  for (const Define& define : recipe.defines) text.line("#define {} {}", define.name, define.value);
+  text.line("#include \"lib/base.cl\"");
+  write_type_functions(text, recipe);
+  text.line("typedef {} value_t;", opencl_name(recipe.value_type));
+  if (recipe.expression != nullptr) LoaderWriter(text, *recipe.expression, *recipe.form).write();
+  text.line("{}\n#include \"{}.cl\"", recipe.preamble, recipe.name);
+  return text.take();
+}
+
+runtime::Kernel& kernel_for(runtime::Device& device, const KernelRecipe& recipe) {
+  return device.kernel(key_of(recipe), [&] {
+    std::vector<const UserFunction*> called(recipe.helpers.begin(), recipe.helpers.end());
+    if (recipe.expression != nullptr) {
+      for (const Instruction& step : recipe.expression->code) {
+        if (step.function != nullptr && step.function->user != nullptr) called.push_back(step.function->user);
+      }
+    }
+    const std::string entry(recipe.name.substr(recipe.name.rfind('/') + 1));
+    return runtime::KernelSource{generate_source(recipe), entry, user_code(called)};
+  });
+}
+
+}  // namespace tilecl::detail

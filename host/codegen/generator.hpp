@@ -1,0 +1,34 @@
+#pragma once
+
+#include <initializer_list>
+#include <string>
+#include <string_view>
+
+#include "host/codegen/kernel_form.hpp"
+#include "host/core/user_functions.hpp"
+#include "runtime/device.hpp"
+
+namespace tilecl::detail {
+
+struct Define {
+  std::string_view name;
+  std::int64_t value;
+};
+
+/// One of the kernels in kernels/, and what it is built with.
+struct KernelRecipe {
+  std::string_view name;  ///< Of both the kernel and its .cl file.
+  std::vector<Define> defines{};
+  DType value_type = DType::boolean;       ///< Its value_t.
+  std::string_view preamble{};             ///< Source that precedes the file, such as a reducer.
+  const Expression* expression = nullptr;  ///< What it loads, if anything, and how.
+  const KernelForm* form = nullptr;
+  std::span<const UserFunction* const> helpers{};  ///< That the preamble calls.
+};
+
+std::string generate_source(const KernelRecipe& recipe);
+
+/// The device's kernel for a recipe. Source is generated only the first time.
+runtime::Kernel& kernel_for(runtime::Device& device, const KernelRecipe& recipe);
+
+}  // namespace tilecl::detail

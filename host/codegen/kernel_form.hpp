@@ -1,0 +1,56 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "host/codegen/expression.hpp"
+#include "runtime/device/tuning.hpp"
+
+namespace tilecl::detail {
+
+/// How a kernel reaches an operand along the last inner axis.
+enum class Access : char {
+  scalar,   ///< The one item of its storage, passed as an argument.
+  address,  ///< No memory: the item is its address.
+  broadcast,
+  contiguous,
+  strided,
+};
+
+/// All that a generated kernel's source depends on, besides the expression's code. It is chosen from the
+/// whole domain, and holds for every tile, whether that is lent or assembled.
+struct KernelForm {
+  /// The domain's axes, in two groups that the kernel counts through separately.
+  std::vector<std::size_t> outer{};
+  std::vector<std::size_t> inner{};
+  bool has_target = false;    ///< The domain's last layout is stored to.
+  bool has_position = false;  ///< The last input is the items' position.
+
+  std::vector<Access> access{};  ///< For each input, then for the target.
+  std::int64_t lanes = 1;
+  bool aligned = false;      ///< Packs are vector loads.
+  bool whole_packs = false;  ///< No row ends in a short pack.
+
+  std::uint32_t aligned_counters =
+      0;  ///< A bit for each address that counts up from a multiple of the lanes.
+
+  /// Of a box: the items along the outer axes, and the items and packs along the inner ones.
+  std::int64_t rows(const Shape& extents) const;
+  std::int64_t row_items(const Shape& extents) const;
+  std::int64_t row_packs(const Shape& extents) const;
+};
+
+struct LaneRule {
+  std::int64_t most = 16;
+  bool must_divide = false;  ///< The kernel cannot take short packs.
+};
+
+/// Completes a form whose axes and roles are set.
+KernelForm with_lanes(KernelForm form, const Expression& expression, const Domain& domain,
+                      const runtime::Tuning& tuning, const LaneRule& rule);
+
+/// The steps that a work-item takes at once to keep `wanted` loads in flight, within what its registers hold.
+std::int64_t unroll_for(const KernelForm& form, const Expression& expression, std::int64_t wanted,
+                        const runtime::Tuning& tuning);
+
+}  // namespace tilecl::detail

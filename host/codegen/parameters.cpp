@@ -1,0 +1,113 @@
+#include "host/codegen/parameters.hpp"
+
+#include <fmt/format.h>
+
+#include <bit>
+
+#include "host/storage/storage.hpp"
+#include "runtime/base/arithmetic.hpp"
+
+namespace tilecl::detail {
+namespace {
+
+using Role = Parameter::Role;
+
+/// For divide_by() in lib/base.cl.
+std::uint32_t shift_for(std::uint64_t divisor) { return std::bit_width(divisor - 1); }
+std::uint32_t multiplier_for(std::uint64_t divisor) {
+  return (((std::uint64_t{1} << shift_for(divisor)) - divisor) << 32) / divisor + 1;
+}
+
+void add_operand(std::vector<Parameter>& list, std::size_t operand, std::size_t taps,
+                 const KernelForm& form) {
+  const Access access = form.access[operand];
+  if (access == Access::scalar) return list.push_back({Role::scalar, operand});
+  if (access != Access::address) list.push_back({Role::buffer, operand});
+  list.push_back({Role::offset, operand});
+  const bool knows_last_stride = access == Access::broadcast || access == Access::contiguous;
+  const std::size_t strides = form.outer.size() + form.inner.size() - (knows_last_stride ? 1 : 0);
+  for (std::size_t axis = 0; axis < strides; ++axis) list.push_back({Role::stride, operand, axis});
+  for (std::size_t tap = 0; tap < taps; ++tap) list.push_back({Role::tap_stride, operand, tap});
+}
+
+}  // namespace
+
+std::string Parameter::name() const {
+  constexpr std::array patterns{"data{0}",     "scalar{0}", "offset{0}", "stride{0}_{1}", "tap{0}_{1}",
+                                "constant{0}", "width",     "extent{1}", "multiplier{1}", "shift{1}"};
+  return fmt::format(fmt::runtime(patterns.at(static_cast<std::size_t>(role))), owner, axis);
+}
+
+std::vector<Parameter> parameters_of(const Expression& expression, const KernelForm& form) {
+  std::vector<Parameter> list;
+  list.reserve(16);
+  list.push_back({Role::width});
+  // The first axis of either group takes what is left of the index, and so needs no division.
+  for (std::size_t axis = 1; axis < form.outer.size() + form.inner.size(); ++axis) {
+    if (axis == form.outer.size()) continue;
+    for (const Role role : {Role::extent, Role::multiplier, Role::shift}) list.push_back({role, 0, axis});
+  }
+  for (std::size_t operand = 0; operand < form.access.size(); ++operand) {
+    const bool is_target = operand == expression.inputs.size();
+    add_operand(list, operand, is_target ? 0 : expression.inputs[operand].layout.taps.size(), form);
+  }
+  for (std::size_t constant = 0; constant < expression.constants.size(); ++constant) {
+    list.push_back({Role::constant, constant});
+  }
+  return list;
+}
+
+std::string declared_type(const Parameter& parameter, const Expression& expression, const KernelForm& form) {
+  switch (parameter.role) {
+    case Role::buffer:
+      if (parameter.owner == expression.inputs.size()) return "global value_t* restrict";
+      return fmt::format("global const {}* restrict",
+                         opencl_name(expression.inputs[parameter.owner].storage->dtype()));
+    case Role::scalar:
+      return std::string(opencl_name(expression.inputs[parameter.owner].storage->dtype()));
+    case Role::constant:
+      return std::string(opencl_name(expression.constants[parameter.owner].value.dtype));
+    case Role::offset:
+    case Role::stride:
+    case Role::tap_stride:
+      return form.access[parameter.owner] == Access::address ? "long" : "int";
+    default:
+      return "uint";
+  }
+}
+
+void bind_operands(runtime::Arguments& arguments, const Expression& expression, const KernelForm& form,
+                   const Shape& extents, std::span<const Binding> bindings) {
+  const auto domain_axis = [&](std::size_t axis) {
+    return axis < form.outer.size() ? form.outer[axis] : form.inner[axis - form.outer.size()];
+  };
+  const auto steps = [&](std::size_t axis) {
+    const std::size_t along = domain_axis(axis);
+    return divide_up(extents[along], along == form.inner.back() ? form.lanes : 1);
+  };
+  const auto add_scalar = [&](const Scalar& value) {
+    arguments.add_bytes({value.bytes.data(), size_of(value.dtype)});
+  };
+  const auto add_index = [&](std::size_t operand, std::int64_t value) {
+    form.access[operand] == Access::address ? arguments.add<std::int64_t>(value)
+                                            : arguments.add<std::int32_t>(value);
+  };
+  for (const auto& [role, owner, axis] : parameters_of(expression, form)) {
+    // clang-format off
+    switch (role) {
+      case Role::buffer:     arguments.add(bindings[owner].buffer); break;
+      case Role::scalar:     add_scalar(bindings[owner].scalar); break;
+      case Role::constant:   add_scalar(expression.constants[owner].value); break;
+      case Role::offset:     add_index(owner, bindings[owner].layout.offset); break;
+      case Role::stride:     add_index(owner, bindings[owner].layout.strides[domain_axis(axis)]); break;
+      case Role::tap_stride: add_index(owner, bindings[owner].layout.taps[axis].stride); break;
+      case Role::width:      arguments.add<std::uint32_t>(extents[form.inner.back()]); break;
+      case Role::extent:     arguments.add<std::uint32_t>(steps(axis)); break;
+      case Role::multiplier: arguments.add<std::uint32_t>(multiplier_for(steps(axis))); break;
+      case Role::shift:      arguments.add<std::uint32_t>(shift_for(steps(axis))); break;
+    }
+    // clang-format on
+  }
+}
+
+}  // namespace tilecl::detail

@@ -1,0 +1,82 @@
+#include "host/driver/map_kernel.hpp"
+
+#include <algorithm>
+#include <optional>
+
+#include "host/codegen/cost.hpp"
+#include "host/codegen/generator.hpp"
+#include "host/codegen/vendor_paths.hpp"
+#include "host/storage/storage.hpp"
+#include "runtime/base/arithmetic.hpp"
+
+namespace tilecl::detail {
+
+std::optional<std::size_t> transposed_axis(const Expression& expression, const Domain& domain,
+                                           std::int64_t least_bytes) {
+  constexpr std::int64_t shortest = 16;
+  const std::size_t last = domain.extents.size() - 1;
+  if (domain.extents[last] < shortest) return std::nullopt;
+  for (std::size_t input = 0; input < expression.inputs.size(); ++input) {
+    const std::vector<std::int64_t>& strides = domain.layouts[input].strides;
+    const Storage* storage = expression.inputs[input].storage.get();
+    if (storage == nullptr || std::abs(strides[last]) < shortest) continue;
+    if (storage->size() * item_bytes(storage->dtype()) < least_bytes) continue;
+    for (std::size_t axis = 0; axis < last; ++axis) {
+      if (std::abs(strides[axis]) == 1 && domain.extents[axis] >= shortest) return axis;
+    }
+  }
+  return std::nullopt;
+}
+
+MapKernel::MapKernel(runtime::Device& device, const Expression& expression, const Domain& domain)
+    : device_(device), expression_(expression) {
+  const runtime::Tuning& tuning = device.tuning();
+  const std::optional<std::size_t> turned = transposed_axis(expression, domain, 0);
+  KernelForm form{.has_target = true};
+  for (std::size_t axis = 0; axis < domain.extents.size(); ++axis) {
+    (turned && axis != *turned ? form.outer : form.inner).push_back(axis);
+  }
+  form_ = with_lanes(std::move(form), expression, domain, tuning, turned ? LaneRule{1} : LaneRule{});
+  if (!turned) {
+    group_ = group_size(device, tuning.map_group);
+    unroll_ = unroll_for(form_, expression, tuning.map_loads, tuning);
+    return;
+  }
+  side_ = power_below(tuning.transpose_side);
+  while (side_ * (side_ + 1) * size_of(expression.dtype()) > device.limits().local) side_ /= 2;
+  group_ = group_size(device, std::min(tuning.transpose_group, side_ * side_));
+  unroll_ = std::min(side_ * side_ / group_, power_below<std::int64_t>(64 / std::ssize(expression.code)));
+}
+
+void MapKernel::launch(const Shape& extents, std::span<const Binding> bindings, bool on_side_queue) const {
+  runtime::Arguments arguments;
+  const std::int64_t packs = form_.row_packs(extents);
+  std::int64_t groups = 0;
+  if (side_ > 0) {
+    arguments.add<std::uint32_t>(form_.rows(extents));
+    arguments.add<std::uint32_t>(packs);
+    groups = divide_up(form_.rows(extents), side_) * divide_up(packs, side_);
+  } else {
+    // With nothing to load, a work-item is done too soon to be worth its start.
+    const bool loads = std::any_of(form_.access.begin(), form_.access.end() - 1,
+                                   [](Access access) { return access >= Access::contiguous; });
+    const std::int64_t share = group_ * unroll_ * device_.tuning().map_steps * (loads ? 1 : 4);
+    arguments.add<std::uint32_t>(packs);
+    arguments.add<std::uint32_t>(share);
+    groups = divide_up(packs, share);
+  }
+  bind_operands(arguments, expression_, form_, extents, bindings);
+  const KernelRecipe recipe{.name = side_ > 0 ? "elementwise/transpose" : "elementwise/map",
+                            .defines = {{"GROUP", group_}, {"UNROLL", unroll_}, {"SIDE", side_}},
+                            .value_type = expression_.dtype(),
+                            .expression = &expression_,
+                            .form = &form_};
+  device_.launch(kernel_for(device_, recipe),
+                 costed({.groups = static_cast<std::uint64_t>(groups),
+                         .group_size = static_cast<std::uint64_t>(group_),
+                         .on_side_queue = on_side_queue},
+                        expression_, extents, bindings),
+                 arguments);
+}
+
+}  // namespace tilecl::detail

@@ -1,0 +1,123 @@
+#include "host/driver/map_pass.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "host/core/shape.hpp"
+#include "host/driver/downloads.hpp"
+#include "host/driver/map_kernel.hpp"
+#include "host/driver/scheduler.hpp"
+#include "host/driver/tile.hpp"
+#include "runtime/base/arithmetic.hpp"
+
+namespace tilecl::detail {
+namespace {
+
+Domain map_domain(const Expression& expression, const Layout& target) {
+  std::vector<Layout> layouts;
+  layouts.reserve(expression.inputs.size() + 1);
+  for (const Input& input : expression.inputs) layouts.push_back(input.layout);
+  layouts.push_back(target);
+  return collapse(expression.shape, std::move(layouts));
+}
+
+/// Strips of the target would each read a few items from every row of an input that is transposed along
+/// `turned`. Squares read and write long runs.
+void walk_in_squares(const Tiler& tiler, const Domain& domain, std::size_t turned, std::int64_t tile_items,
+                     const Tiler::Visit& visit) {
+  const std::int64_t side = power_below(static_cast<std::int64_t>(std::sqrt(tile_items)));
+  Tiler across = tiler;
+  across.budget.items = std::max(side, tile_items / domain.extents[turned]);
+  tiler.walk_in_bands(across, domain.whole(), turned + 1, visit);
+}
+
+/// `open` binds a tile's target, and `close` follows its kernel. A tile belongs to the owner of its target.
+template <class Open, class Close>
+void map_tiles(Engine& engine, const Team& team, const Expression& expression, const Domain& domain,
+               const TileOperand& target, std::optional<std::size_t> turned, Open open, Close close) {
+  std::vector<MapKernel> kernels;
+  Tiler tiler = tiler_for(engine, team, expression, domain);
+  for (const auto& device : engine.devices())
+    suit(tiler, kernels.emplace_back(*device, expression, domain).form());
+  tiler.operands.push_back(target);
+
+  Schedule schedule(engine, team, expression, domain, count_items(domain.extents) * target.item_bytes);
+  const auto add = [&](const Box& next) {
+    const Owner chosen = schedule.owner_by_target(next, target, engine.chunk_items(expression.dtype()));
+    const std::size_t owner = chosen.device;
+    const bool side = chosen.rank == team.rank() && schedule.takes_side_queue(owner);
+    schedule.add(next, chosen, [&, owner, side](const Box& box) {
+      runtime::Device& device = *engine.devices()[owner];
+      Tile tile(engine, device);
+      std::vector<Binding> bindings = tile.fetch_inputs(expression, domain, box);
+      bindings.push_back(open(tile, device, box));
+      kernels[owner].launch(box.extents, bindings, side);
+      close(tile, device, box, bindings.back());
+    });
+  };
+  if (turned) {
+    walk_in_squares(tiler, domain, *turned, engine.chunk_items(expression.dtype()), add);
+  } else {
+    tiler.walk(domain.whole(), std::vector(domain.extents.size(), Cut::split), add);
+  }
+  schedule.finish();
+}
+
+}  // namespace
+
+void map_into(Engine& engine, const Expression& expression, const std::shared_ptr<Storage>& target,
+              const Layout& layout) {
+  if (engine.is_dry() || count_items(expression.shape) == 0) return;
+  const Domain domain = map_domain(expression, layout);
+  as_team(engine, [&](const Team& team) {
+    map_tiles(
+        engine, team, expression, domain, tile_operand(*target, domain.layouts.back()), std::nullopt,
+        [&](Tile& tile, runtime::Device&, const Box& box) {
+          return tile.open(target, domain.layouts.back(), box, domain.extents);
+        },
+        [](Tile& tile, runtime::Device&, const Box&, const Binding&) { tile.commit(); });
+  });
+}
+
+void map_to_host(Engine& engine, const Expression& expression, const runtime::Drain& drain) {
+  const Domain domain = map_domain(expression, dense_layout(expression.shape));
+  const Layout& flat = domain.layouts.back();
+  const std::int64_t bytes = item_bytes(expression.dtype());
+  as_team(engine, [&](const Team& team) {
+    Departures departures(2);
+    map_tiles(
+        engine, team, expression, domain, {&flat, bytes},
+        transposed_axis(expression, domain, engine.chunk_bytes() + 1),
+        [&](Tile&, runtime::Device& device, const Box& box) {
+          return Binding{device.allocate(count_items(box.extents) * bytes), dense_layout(box.extents)};
+        },
+        [&](Tile&, runtime::Device& device, const Box& box, const Binding& result) {
+          departures.add(device, result.buffer, pack(flat, box).region, bytes, drain);
+        });
+    departures.finish();
+  });
+}
+
+void fetch_ahead(Engine& engine, const Expression& expression, std::size_t device) {
+  if (count_items(expression.shape) == 0) return;
+  const Domain domain = map_domain(expression, dense_layout(expression.shape));
+  tiler_for(engine, Team(), expression, domain)
+      .walk(domain.whole(), std::vector(domain.extents.size(), Cut::split), [&](const Box& box) {
+        Tile(engine, *engine.devices()[device]).fetch_ahead(expression, domain, box);
+      });
+}
+
+bool turns_large_input(const Engine& engine, const Expression& expression) {
+  const auto is_chunked = [](const Input& input) {
+    return input.storage && input.storage->chunk_count() > 1;
+  };
+  // Squares would have ranks write between each other's items.
+  if (engine.is_dry() || engine.ranks() != nullptr || count_items(expression.shape) == 0 ||
+      std::ranges::none_of(expression.inputs, is_chunked))
+    return false;
+  return transposed_axis(expression, map_domain(expression, dense_layout(expression.shape)),
+                         engine.memory_bytes() / 2)
+      .has_value();
+}
+
+}  // namespace tilecl::detail

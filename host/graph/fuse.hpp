@@ -1,0 +1,35 @@
+#pragma once
+
+#include <optional>
+#include <span>
+#include <tilecl/array.hpp>
+
+#include "host/codegen/expression.hpp"
+#include "host/core/function.hpp"
+
+// Builds the lazy graph. Nothing here computes, unless a graph would outgrow one kernel.
+namespace tilecl::detail {
+
+/// The type in which the function computes on these operands, at least one of which is an array.
+DType computing_type(const Function& function, std::span<const Operand> operands);
+
+/// Broadcasts and casts the operands, and applies the function.
+Array fuse(const Function& function, std::span<const Operand> operands);
+
+/// Broadcasts the operands, which are arrays of the types that the function was defined for.
+Array fuse_user(std::string_view label, const UserFunction& function, std::span<const Operand> operands);
+
+Array cast(const Array& x, DType dtype);
+
+/// Integers are summed in 64 bits.
+Array widened(const Array& x);
+Array as_floats(const Array& x);
+
+/// The values and their keys, broadcast together. `label` names the caller in an error.
+Expression keyed(std::string_view label, const Array& values, const Array& keys);
+
+/// The reduction by `combine` as element-wise work, if its axes are short enough for that.
+std::optional<Array> fuse_reduction(const Array& x, const std::vector<bool>& reduced,
+                                    const Function& combine);
+
+}  // namespace tilecl::detail

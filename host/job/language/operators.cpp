@@ -1,0 +1,190 @@
+#include "host/job/language/operators.hpp"
+
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <tilecl/create.hpp>
+#include <tilecl/linalg.hpp>
+#include <tilecl/reduce.hpp>
+#include <tilecl/reshape.hpp>
+
+#include "host/core/shape.hpp"
+#include "host/driver/communicator.hpp"
+#include "host/graph/node.hpp"
+#include "host/ops/call/coerce.hpp"
+#include "host/ops/elementwise/elementwise.hpp"
+#include "host/ops/index/indexing.hpp"
+#include "runtime/base/text.hpp"
+
+namespace tilecl::detail {
+namespace {
+
+const std::vector<std::string> array_attributes{"shape", "size", "ndim",    "dtype",
+                                                "T",     "data", "indices", "indptr"};
+const std::vector<std::string> device_attributes{"max_group", "local_bytes", "compute_units", "fp64"};
+
+bool is_numeric(const Value& value) { return value.number() != nullptr || value.array() != nullptr; }
+
+/// Without fp64, a list of floats would be rounded before it met an array of integers.
+std::optional<Array> with_unrounded_list(const Context& context, const Function& function, const Value& left,
+                                         const Value& right, std::string_view what) {
+  const bool integers_first = right.tuple() != nullptr;
+  const auto both = to_split(context, integers_first ? right : left, integers_first ? left : right, what,
+                             function.name == "add");
+  return both ? compute_split(function, both->second, both->first, integers_first) : std::nullopt;
+}
+
+Value operate(const Context& context, std::string_view symbol, std::initializer_list<Value> values) {
+  const auto function = std::ranges::find_if(elementwise_functions(), [&](const Function& row) {
+    return row.symbol == symbol && row.arity == std::ssize(values);
+  });
+  const auto what = [&] { return fmt::format("an operand of '{}'", symbol); };
+  const Value& left = *values.begin();
+  const Value& right = *std::rbegin(values);
+  if (left.tuple() != nullptr || right.tuple() != nullptr) {
+    if (const auto result = with_unrounded_list(context, *function, left, right, what())) return *result;
+  }
+  std::vector<Operand> operands;
+  operands.reserve(values.size());
+  for (const Value& value : values)
+    operands.push_back(to_operand(context, value, is_numeric(value) ? "" : what()));
+  return value_of(compute(*function, operands));
+}
+
+Value product(const Context& context, const Value& left, const Value& right) {
+  if (left.sparse() != nullptr && right.sparse() != nullptr)
+    refuse("'@' takes at most one sparse matrix; write A @ (B @ x), or use todense()");
+  const auto dense = [&](const Value& value) { return to_array(context, value, "an operand of '@'"); };
+  if (left.sparse() != nullptr) return matmul(*left.sparse(), dense(right));
+  if (right.sparse() != nullptr) return matmul(dense(left), *right.sparse());
+  return matmul(dense(left), dense(right));
+}
+
+Value sparse_attribute(const Sparse& a, std::string_view name) {
+  if (name == "shape") return Value::tuple_of({a.shape()[0], a.shape()[1]});
+  if (name == "ndim") return 2;
+  if (name == "dtype") return std::string(name_of(a.dtype()));
+  if (name == "T") return transpose(a);
+  if (engine_of(a.data())->is_dry()) throw ValueUnknown{};
+  if (name == "size") return a.data().size();
+  return name == "data" ? a.data() : name == "indices" ? a.indices() : a.indptr();
+}
+
+bool are_equal(const Context& context, const Value& a, const Value& b) {
+  if (is_numeric(a) && is_numeric(b)) return to_truth(operate(context, "==", {a, b}), "comparing tuples");
+  if (a.text() != nullptr && b.text() != nullptr) return *a.text() == *b.text();
+  if (a.tuple() == nullptr || b.tuple() == nullptr) return a.is_none() && b.is_none();
+  return std::ranges::equal(*a.tuple(), *b.tuple(),
+                            [&](const Value& x, const Value& y) { return are_equal(context, x, y); });
+}
+
+Value like(const Value& model, std::vector<Value> items) {
+  return model.is_list() ? Value::list_of(std::move(items)) : Value::tuple_of(std::move(items));
+}
+
+/// Python's + and * on tuples and lists.
+Value sequence_operation(std::string_view symbol, const Value& left, const Value& right) {
+  constexpr std::int64_t most_items = 1 << 20;
+  const Value& sequence = left.tuple() != nullptr ? left : right;
+  const bool joins = symbol == "+" && left.tuple() != nullptr && right.tuple() != nullptr;
+  const Number* factor = (left.tuple() != nullptr ? right : left).number();
+  if (!joins && (symbol != "*" || factor == nullptr || kind_of(*factor) > Kind::integer)) {
+    refuse("'{}' does not take {} and {}; make a list an array with array()", symbol, describe(left),
+           describe(right));
+  }
+  const std::vector<Value>& added = joins ? *right.tuple() : *sequence.tuple();
+  const std::int64_t times = joins ? 1 : as<std::int64_t>(*factor);
+  std::vector<Value> items = joins ? *left.tuple() : std::vector<Value>{};
+  for (std::int64_t done = 0; done < times && !added.empty(); ++done) {
+    items.insert(items.end(), added.begin(), added.end());
+    if (std::ssize(items) > most_items)
+      refuse("a list passes the limit of {} items; use an array", most_items);
+  }
+  return like(sequence, std::move(items));
+}
+
+}  // namespace
+
+Value unary_operation(const Context& context, std::string_view symbol, const Value& operand) {
+  if (symbol == "not") return !to_truth(operand, "'not'");
+  if (symbol == "+") return value_of(to_operand(context, operand, "the operand of '+'"));
+  return operate(context, symbol, {operand});
+}
+
+Value binary_operation(const Context& context, std::string_view symbol, const Value& left,
+                       const Value& right) {
+  if (symbol == "@") return product(context, left, right);
+  const bool has_array = left.array() != nullptr || right.array() != nullptr || left.sparse() != nullptr ||
+                         right.sparse() != nullptr;
+  if (!has_array && !(is_numeric(left) && is_numeric(right))) {
+    if (symbol == "==" || symbol == "!=") return are_equal(context, left, right) == (symbol == "==");
+    if (left.tuple() != nullptr || right.tuple() != nullptr) return sequence_operation(symbol, left, right);
+  }
+  return operate(context, symbol, {left, right});
+}
+
+void check_attribute(std::string_view name, bool of_device) {
+  const std::vector<std::string>& known = of_device ? device_attributes : array_attributes;
+  if (std::ranges::count(known, name) > 0) return;
+  refuse("{} has no attribute '{}', only {}{}", of_device ? "device" : "an array", name,
+         fmt::join(known, ", "), runtime::suggestion(name, known));
+}
+
+Value attribute_of(const Context& context, const Value& owner, std::string_view name) {
+  if (owner.sparse() != nullptr) return sparse_attribute(*owner.sparse(), name);
+  if (name == "data" || name.starts_with("ind"))
+    refuse_value(fmt::format("what stands before '.{}'", name), "a sparse matrix", owner);
+  if (!is_numeric(owner)) refuse_value(fmt::format("what stands before '.{}'", name), "an array", owner);
+  if (owner.array() == nullptr) return attribute_of(context, to_array(context, owner, name), name);
+  const Array& x = *owner.array();
+  if (name == "size") return x.size();
+  if (name == "ndim") return x.ndim();
+  if (name == "dtype") return std::string(name_of(x.dtype()));
+  if (name == "T") return transpose(x);
+  return Value::tuple_of({x.shape().begin(), x.shape().end()});
+}
+
+Value device_attribute(const Context& context, std::string_view name) {
+  Engine& engine = *engine_of(context);
+  if (name == "fp64" && !(engine.is_dry() && engine.has_fp64())) return engine.has_fp64();
+  if (engine.is_dry()) throw ValueUnknown{};
+  // With several devices, what all of them can give.
+  const auto member = name == "max_group"     ? &DeviceInfo::max_group
+                      : name == "local_bytes" ? &DeviceInfo::local_bytes
+                                              : &DeviceInfo::compute_units;
+  const auto own = static_cast<std::int64_t>(std::ranges::min(context.devices(), {}, member).*member);
+  return engine.locked([&] { return least_of_ranks(engine, own); });
+}
+
+Index index_from(const Context& context, const Value& value) {
+  if (value.is_none()) return NewAxis{};
+  if (value.tuple() != nullptr)
+    return to_array(context, value, "an index",
+                    value.tuple()->empty() ? std::optional(DType::int64) : std::nullopt);
+  if (value.array() != nullptr && value.array()->ndim() > 0) return *value.array();
+  if (!is_numeric(value) ||
+      (value.array() != nullptr ? value.array()->dtype() : default_type(*value.number())) == DType::boolean)
+    refuse_value("an index", "an integer, a slice, an array, None or ...", value);
+  return to_integer(value, "an index");
+}
+
+Value indexed(const Value& owner, const std::vector<Index>& index) {
+  if (owner.array() != nullptr) return (*owner.array())[index];
+  if (owner.tuple() == nullptr) refuse_value("what is indexed", "an array, a tuple or a list", owner);
+  const std::vector<Value>& items = *owner.tuple();
+  const std::int64_t count = std::ssize(items);
+  if (const auto* position =
+          index.size() == 1 ? std::get_if<std::int64_t>(&Handles::held(index[0])) : nullptr) {
+    if (*position < -count || *position >= count)
+      refuse("index {} is out of range for {}", *position, describe(owner));
+    return items[*position < 0 ? *position + count : *position];
+  }
+  const auto* slice = index.size() == 1 ? std::get_if<Slice>(&Handles::held(index[0])) : nullptr;
+  if (slice == nullptr) refuse("{} takes one integer or one slice as its index", describe(owner));
+  const SliceRange range = resolve(*slice, count);
+  std::vector<Value> chosen;
+  for (std::int64_t at = 0; at < range.count; ++at) chosen.push_back(items[range.start + at * range.step]);
+  return like(owner, std::move(chosen));
+}
+
+}  // namespace tilecl::detail

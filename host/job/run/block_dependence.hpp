@@ -1,0 +1,28 @@
+#pragma once
+
+#include "host/job/language/interpreter.hpp"
+#include "host/job/run/steps.hpp"
+
+namespace tilecl::detail {
+
+/// Finds out whether anything in a kernel's step depends on the size of its blocks.
+class BlockDependence {
+ public:
+  /// The arrays are still whole.
+  BlockDependence(const KernelStep& step, Interpreter& interpreter);
+
+  /// The arrays stand for a block.
+  bool exists() const;
+
+ private:
+  void find_sizes(const Syntax& syntax);
+  bool mentions_cut_array(const Syntax& syntax) const;
+
+  const KernelStep& step_;
+  Interpreter& interpreter_;
+  /// The expressions that measure a cut array, each with its value for the whole one.
+  std::vector<std::pair<const Syntax*, std::string>> sizes_;
+  bool has_computed_size_ = false;
+};
+
+}  // namespace tilecl::detail

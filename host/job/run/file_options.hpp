@@ -1,0 +1,13 @@
+#pragma once
+
+#include "host/job/run/json.hpp"
+#include "host/job/run/plan.hpp"
+
+// The keys of an input or an output that concern its file.
+
+namespace tilecl::detail {
+
+void parse_file_options(const Json& entry, JobPlan::Input& input);
+void parse_file_options(const Json& entry, JobPlan::Output& output);
+
+}  // namespace tilecl::detail

@@ -1,0 +1,60 @@
+#pragma once
+
+#include <list>
+#include <tilecl/job.hpp>
+
+#include "host/io/writers.hpp"
+#include "host/job/run/plan.hpp"
+
+namespace tilecl::detail {
+
+/// Loads the inputs of one run, and keeps their dictionaries.
+class JobInputs {
+ public:
+  JobInputs(const JobPlan& plan, const Context& context, const Values& given)
+      : plan_(plan), context_(context), given_(given) {}
+
+  /// For an input with a path. The first of a dictionary loads all that share it.
+  Value load(const JobPlan::Input& input);
+
+  /// Null if no file has filled it.
+  const std::vector<std::string>* labels(const std::string& dictionary) const;
+  /// How many columns of codes its inputs have in all.
+  std::int64_t code_columns(const std::string& dictionary) const { return code_columns_.at(dictionary); }
+
+ private:
+  void load_dictionary(const std::string& dictionary);
+
+  const JobPlan& plan_;
+  const Context& context_;
+  const Values& given_;
+  std::map<std::string, std::vector<std::string>> dictionaries_;
+  std::map<std::string, std::int64_t> code_columns_;
+  std::map<std::string, Array> waiting_;
+  std::string lone_input_;  ///< The last that shared its dictionary with no other.
+};
+
+/// The outputs of one run, which appear together.
+class JobOutputs {
+ public:
+  /// Opens them all before the work, so that a wrong path costs none of it.
+  explicit JobOutputs(const std::vector<JobPlan::Output>& outputs);
+
+  /// A file with several outputs is written with the last of them.
+  void write(const JobPlan::Output& output, Saved saved);
+  void publish();
+
+ private:
+  struct File {
+    explicit File(const std::filesystem::path& path) : draft(path) {}
+
+    runtime::DraftFile draft;
+    std::vector<const JobPlan::Output*> outputs{};
+    std::vector<Saved> arrays{};
+  };
+
+  std::list<File> files_;
+  std::map<std::string, File*> file_of_;
+};
+
+}  // namespace tilecl::detail

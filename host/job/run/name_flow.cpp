@@ -1,0 +1,94 @@
+#include "host/job/run/name_flow.hpp"
+
+#include <algorithm>
+
+namespace tilecl::detail {
+namespace {
+
+void add_target(NameFlow& flow, const Syntax& target) {
+  if (target.kind == Syntax::Kind::name) {
+    flow.bound.insert(target.text);
+    flow.certain.insert(target.text);
+  } else if (target.kind == Syntax::Kind::index) {
+    flow.add(target);
+    flow.written.insert(target.children[0].text);
+  } else {
+    for (const Syntax& part : target.children) add_target(flow, part);
+  }
+}
+
+void add_action(NameFlow& flow, const Statement& statement) {
+  flow.add(statement.value);
+  if (statement.message) flow.add(*statement.message);
+  if (statement.target) add_target(flow, *statement.target);
+}
+
+void add_action(NameFlow& flow, const KernelStep& step) {
+  for (const auto& define : step.program.defines) flow.add(define.second);
+  for (const Syntax* part : {&step.global, &step.local, &step.offset, &step.split}) flow.add(*part);
+  for (const KernelStep::Argument& argument : step.arguments) {
+    flow.add(argument.value);
+    if (argument.value.kind == Syntax::Kind::name) flow.written.insert(argument.value.text);
+  }
+  if (!step.blocks) return;
+  flow.add(step.blocks->halo);
+  flow.add(step.blocks->axis);
+  for (const std::string& name : step.blocks->arrays) flow.add({Syntax::Kind::name, name});
+}
+
+/// Returns what would be certain if the steps did run.
+std::set<std::string> add_optional(NameFlow& flow, const Steps& steps, const std::string& counter = {}) {
+  std::set<std::string> certain = flow.certain;
+  if (!counter.empty()) add_target(flow, {Syntax::Kind::name, counter});
+  flow.add(steps);
+  flow.certain.swap(certain);
+  return certain;
+}
+
+void add_action(NameFlow& flow, const CountStep& step) {
+  flow.add(step.range);
+  add_optional(flow, step.body.steps, step.name);
+}
+
+void add_action(NameFlow& flow, const WhileStep& step) {
+  flow.add(step.limit);
+  flow.add(step.condition);
+  add_optional(flow, step.body.steps);
+}
+
+void add_action(NameFlow& flow, const BranchStep& step) {
+  flow.add(step.condition);
+  const std::set<std::string> if_taken = add_optional(flow, step.steps);
+  flow.add(step.otherwise);
+  std::erase_if(flow.certain, [&](const std::string& name) { return !if_taken.contains(name); });
+}
+
+}  // namespace
+
+void NameFlow::add(const Syntax& expression) {
+  if (expression.kind == Syntax::Kind::name && !certain.contains(expression.text))
+    read.insert(expression.text);
+  for (const Syntax& child : expression.children) add(child);
+}
+
+void NameFlow::add(const Steps& steps) {
+  for (const Step& step : steps)
+    std::visit([this](const auto& action) { add_action(*this, action); }, step.action);
+}
+
+LoopBody loop_body(Steps steps, const Syntax& condition) {
+  NameFlow flow;
+  flow.add(condition);
+  flow.add(steps);
+  LoopBody body{std::move(steps)};
+  for (const std::string& name : flow.bound) {
+    if (flow.read.contains(name)) {
+      body.carried.push_back(name);
+    } else if (flow.certain.contains(name)) {
+      body.dead.push_back(name);
+    }
+  }
+  return body;
+}
+
+}  // namespace tilecl::detail

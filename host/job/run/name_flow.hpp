@@ -1,0 +1,23 @@
+#pragma once
+
+#include <set>
+
+#include "host/job/run/steps.hpp"
+
+namespace tilecl::detail {
+
+/// What a run of steps does to names.
+struct NameFlow {
+  std::set<std::string> read;     ///< Perhaps before they are assigned.
+  std::set<std::string> bound;    ///< Perhaps given a new value.
+  std::set<std::string> certain;  ///< Given a new value whichever way the steps go.
+  std::set<std::string> written;  ///< Their items perhaps changed.
+
+  void add(const Syntax& expression);
+  void add(const Steps& steps);
+};
+
+/// `condition` is evaluated before each pass.
+LoopBody loop_body(Steps steps, const Syntax& condition);
+
+}  // namespace tilecl::detail

@@ -1,0 +1,123 @@
+#include "host/job/run/names.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <numbers>
+
+#include "host/core/refuse.hpp"
+#include "host/core/types.hpp"
+#include "host/job/language/builtins.hpp"
+#include "host/job/language/operators.hpp"
+#include "runtime/base/text.hpp"
+
+namespace tilecl::detail {
+
+std::optional<Value> predefined(std::string_view name) {
+  if (name == "pi") return std::numbers::pi;
+  if (name == "inf") return INFINITY;
+  if (name == "nan") return NAN;
+  if (name == "int" || name == "float" || name == "complex") return std::string(name_of(dtype_named(name)));
+  for (int dtype = 0; dtype < dtype_count; ++dtype) {
+    if (name == name_of(static_cast<DType>(dtype))) return std::string(name);
+  }
+  return std::nullopt;
+}
+
+void NameChecker::check(const Syntax& expression) const {
+  if (expression.kind == Syntax::Kind::name) check_variable(expression.text);
+  if (expression.kind == Syntax::Kind::call) check_call(expression);
+  if (expression.kind == Syntax::Kind::attribute) {
+    const Syntax& owner = expression.children[0];
+    const bool of_device =
+        owner.kind == Syntax::Kind::name && owner.text == "device" && !defined_.contains("device");
+    if (!of_device) check(owner);
+    return check_attribute(expression.text, of_device);
+  }
+  for (const Syntax& child : expression.children) check(child);
+}
+
+void NameChecker::check(const Statement& statement) {
+  check(statement.value);
+  if (statement.message) check(*statement.message);
+  if (statement.target) define_targets(*statement.target);
+}
+
+void NameChecker::check(const Steps& steps) {
+  for (const Step& step : steps)
+    at_place(step.label, [&] { std::visit([this](const auto& action) { check(action); }, step.action); });
+}
+
+void NameChecker::check(const ProgramEntry& program) const {
+  for (const auto& define : program.defines)
+    at_place(define_label(define.first), [&] { check(define.second); });
+}
+
+void NameChecker::check(const KernelStep& step) {
+  bool lends_start = false;
+  if (step.blocks) {
+    check(step.blocks->halo);
+    check(step.blocks->axis);
+    for (const std::string& name : step.blocks->arrays) check_variable(name);
+    lends_start = defined_.insert("block_start").second;
+  }
+  check(step.program);
+  for (const KernelStep::Argument& argument : step.arguments) check(argument.value);
+  for (const Syntax* part : {&step.global, &step.local, &step.offset, &step.split}) check(*part);
+  if (lends_start) defined_.erase("block_start");
+}
+
+void NameChecker::check(const CountStep& step) {
+  check(step.range);
+  define(step.name);
+  check(step.body);
+}
+
+void NameChecker::check(const WhileStep& step) {
+  check(step.condition);
+  check(step.limit);
+  check(step.body);
+}
+
+void NameChecker::check(const BranchStep& step) {
+  check(step.condition);
+  check(step.steps);
+  check(step.otherwise);
+}
+
+void NameChecker::check(const LoopBody& body) {
+  // Under a condition, a step may read what a later one assigned in the pass before.
+  const auto is_branch = [](const Step& step) {
+    return !std::holds_alternative<Statement>(step.action) &&
+           !std::holds_alternative<KernelStep>(step.action);
+  };
+  if (std::ranges::any_of(body.steps, is_branch)) defined_.insert(body.carried.begin(), body.carried.end());
+  check(body.steps);
+}
+
+void NameChecker::check_call(const Syntax& call) const {
+  if (std::ranges::count(functions_, call.text) > 0) {
+    if (!call.words.empty() && !call.words.back().empty()) refuse("{} takes no keywords", call.text);
+    return;
+  }
+  if (const std::string hint = runtime::suggestion(call.text, functions_);
+      find_builtin(call.text) == nullptr && !hint.empty())
+    refuse("unknown function '{}'{}", call.text, hint);
+  builtin_named(call.text).match(call.words);
+}
+
+void NameChecker::check_variable(const std::string& name) const {
+  if (defined_.contains(name) || predefined(name)) return;
+  if (find_builtin(name) != nullptr) refuse("'{0}' is a function, not a variable; call it as {0}(...)", name);
+  std::vector<std::string> known(defined_.begin(), defined_.end());
+  known.insert(known.end(), {"True", "False", "None", "inf", "nan", "device"});
+  const std::string hint = runtime::suggestion(name, known);
+  refuse("unknown name '{}'{}", name, hint.empty() ? "; no param, input or earlier step defines it" : hint);
+}
+
+void NameChecker::define_targets(const Syntax& target) {
+  if (target.kind == Syntax::Kind::name) return define(target.text);
+  if (target.kind == Syntax::Kind::index) return check(target);
+  for (const Syntax& part : target.children) define_targets(part);
+}
+
+}  // namespace tilecl::detail

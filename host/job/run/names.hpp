@@ -1,0 +1,40 @@
+#pragma once
+
+#include <optional>
+#include <set>
+#include <string>
+
+#include "host/job/run/steps.hpp"
+
+namespace tilecl::detail {
+
+/// The value of pi, inf, nan or a type's name, unless a variable hides it.
+std::optional<Value> predefined(std::string_view name);
+
+/// Finds, without evaluating anything, the unknown names and the wrong calls in code.
+class NameChecker {
+ public:
+  void define(const std::string& name) { defined_.insert(name); }
+  void check(const Syntax& expression) const;
+  /// Also defines what the steps may assign.
+  void check(const Steps& steps);
+  void check(const KernelStep& step);
+  void check(const ProgramEntry& program) const;
+  void define_function(const std::string& name) { functions_.push_back(name); }
+
+ private:
+  void check(const Statement& statement);
+
+  void check(const CountStep& step);
+  void check(const WhileStep& step);
+  void check(const BranchStep& step);
+  void check(const LoopBody& body);
+  void check_call(const Syntax& call) const;
+  void check_variable(const std::string& name) const;
+  void define_targets(const Syntax& target);
+
+  std::set<std::string> defined_;
+  std::vector<std::string> functions_;
+};
+
+}  // namespace tilecl::detail

@@ -1,0 +1,184 @@
+#include "host/job/run/step_parser.hpp"
+
+#include <algorithm>
+
+#include "host/core/refuse.hpp"
+#include "host/job/language/lexer.hpp"
+#include "host/job/run/name_flow.hpp"
+#include "runtime/base/text.hpp"
+
+namespace tilecl::detail {
+namespace {
+
+using Type = Json::value_t;
+using std::filesystem::path;
+
+Syntax term_at(const Json& entry, const char* key, const Json& fallback) {
+  return at_place(fmt::format("'{}'", key),
+                  [&] { return parse_term(entry.contains(key) ? entry[key] : fallback); });
+}
+
+std::vector<path> paths_in(const Json& json, const path& folder) {
+  std::vector<path> paths;
+  for (const Json& item : as_list(json)) paths.push_back(parse_path(item, folder));
+  return paths;
+}
+
+KernelStep::Argument argument(const Json& json) {
+  using Kind = KernelStep::Argument::Kind;
+  if (!json.is_object()) return {Kind::expression, parse_term(json)};
+  check_keys(json, {"in", "local", "struct"});
+  if (json.size() != 1) refuse("give one of 'in', 'local' and 'struct'");
+  if (json.contains("struct"))
+    return {Kind::fields, parse_term(expect(json["struct"], Type::array, "'struct'"))};
+  return {json.contains("in") ? Kind::in : Kind::local, parse_term(json.front())};
+}
+
+KernelStep kernel_step(const Json& entry, const path& folder) {
+  check_keys(entry, {"kernel", "source", "defines", "include", "options", "args", "global", "local", "offset",
+                     "split", "blocks"});
+  std::string name = expect_string(entry["kernel"], "'kernel'");
+  ProgramEntry program = parse_program(entry, folder);
+  KernelStep step = parse_launch(entry);
+  step.name = std::move(name);
+  step.program = std::move(program);
+  return step;
+}
+
+class StepParser {
+ public:
+  explicit StepParser(const path& folder) : folder_(folder) {}
+
+  /// Inner steps are numbered 2.1, 2.2 and so on, through the `else` too.
+  Steps steps(const Json& list, const std::string& outer, std::size_t before = 0) {
+    constexpr int most_steps = 100000;
+    Steps result;
+    for (const Json& json : list) {
+      if (++count_ > most_steps) refuse("the job passes the limit of {} steps; use a loop", most_steps);
+      const std::string number = outer + std::to_string(before + result.size() + 1);
+      Step& step = result.emplace_back(Step{fmt::format("step {} ({})", number, excerpt(title(json))), {}});
+      at_place(step.label, [&] { parse(step, json, number + '.'); });
+    }
+    return result;
+  }
+
+ private:
+  static std::string title(const Json& json) {
+    if (json.is_string()) return json.get<std::string>();
+    for (const char* key : {"kernel", "for", "while", "if"}) {
+      if (json.contains(key)) return fmt::format("{} {}", key, title(json[key]));
+    }
+    return json.dump();
+  }
+
+  void parse(Step& step, const Json& json, const std::string& outer) {
+    constexpr int usual_limit = 1000000;
+    const auto inner = [&](const char* key, std::size_t before = 0) {
+      return steps(expect(required(json, key), Type::array, fmt::format("'{}'", key)), outer, before);
+    };
+    if (json.is_string()) {
+      step.action = parse_statement(json.get<std::string>());
+    } else if (json.contains("kernel")) {
+      step.action = kernel_step(json, folder_);
+    } else if (json.contains("for")) {
+      check_keys(json, {"for", "range", "steps"});
+      expect_string(json["for"], "'for'");
+      step.action = CountStep{parse_names(json["for"], "'for'")[0],
+                              term_at(json, "range", required(json, "range")), loop_body(inner("steps"), {})};
+    } else if (json.contains("while")) {
+      check_keys(json, {"while", "limit", "steps"});
+      const Syntax condition = term_at(json, "while", {});
+      step.action =
+          WhileStep{condition, term_at(json, "limit", usual_limit), loop_body(inner("steps"), condition)};
+    } else if (json.contains("if")) {
+      check_keys(json, {"if", "steps", "else"});
+      BranchStep branch{term_at(json, "if", {}), inner("steps"), {}};
+      if (json.contains("else")) branch.otherwise = inner("else", branch.steps.size());
+      step.action = std::move(branch);
+    } else {
+      std::string hint;
+      if (json.is_object() && !json.empty())
+        hint = runtime::suggestion(json.begin().key(), {"kernel", "for", "while", "if"});
+      refuse("a step has to be a string, or an object with the key 'kernel', 'for', 'while' or 'if'{}", hint);
+    }
+  }
+
+  const path& folder_;
+  int count_ = 0;
+};
+
+}  // namespace
+
+Steps parse_steps(const Json& list, const path& folder) { return StepParser(folder).steps(list, {}); }
+
+KernelStep parse_launch(const Json& entry) {
+  KernelStep step;
+  const Json arguments = entry.value("args", Json::array());
+  for (const Json& json : expect(arguments, Type::array, "'args'")) {
+    step.arguments.push_back(
+        at_place(fmt::format("argument {}", step.arguments.size() + 1), [&] { return argument(json); }));
+  }
+  step.global = term_at(entry, "global", required(entry, "global"));
+  step.local = term_at(entry, "local", nullptr);
+  step.offset = term_at(entry, "offset", nullptr);
+  step.split = term_at(entry, "split", true);
+  if (!entry.contains("blocks")) return step;
+  at_place("'blocks'", [&] {
+    const Json& blocks = expect(entry["blocks"], Type::object, "it");
+    check_keys(blocks, {"arrays", "halo", "axis"});
+    step.blocks = {parse_names(required(blocks, "arrays"), "'arrays'"), term_at(blocks, "halo", 0),
+                   term_at(blocks, "axis", 0)};
+  });
+  return step;
+}
+
+ProgramEntry parse_program(const Json& entry, const path& folder) {
+  ProgramEntry program = parse_build(entry, folder);
+  program.sources = paths_in(required(entry, "source"), folder);
+  return program;
+}
+
+ProgramEntry parse_build(const Json& entry, const path& folder) {
+  ProgramEntry program;
+  if (entry.contains("include")) program.include = paths_in(entry["include"], folder);
+  if (entry.contains("options")) {
+    const Json& options = entry["options"];
+    for (const Json& item : as_list(options)) program.options += expect_string(item, "'options'") + ' ';
+  }
+  program.folder = folder;
+  if (!entry.contains("defines")) return program;
+  for (const auto& define : expect(entry["defines"], Type::object, "'defines'").items()) {
+    program.defines.emplace_back(
+        define.key(), at_place(define_label(define.key()), [&] { return parse_term(define.value()); }));
+  }
+  return program;
+}
+
+path parse_path(const Json& json, const path& folder) {
+  const std::string& text = expect_string(json, "the path");
+  if (text.empty() || text.find('\0') != std::string::npos) refuse("the path is empty or holds a NUL");
+  return folder / text;
+}
+
+Syntax parse_term(const Json& json) {
+  if (json.is_string()) return parse_expression(json.get<std::string>());
+  if (json.is_object())
+    refuse("it has to be a number or an expression in a string, not {}", excerpt(json.dump()));
+  if (!json.is_array()) return {.literal = constant_in(json)};
+  Syntax list{Syntax::Kind::list};
+  for (const Json& item : json) list.children.push_back(parse_term(item));
+  return list;
+}
+
+std::vector<std::string> parse_names(const Json& json, std::string_view what) {
+  std::vector<std::string> names;
+  for (const Json& item : as_list(json)) {
+    const std::string& name = expect_string(item, what);
+    if (!is_name(name)) refuse("{} takes bare names, not '{}'", what, excerpt(name));
+    if (std::ranges::count(names, name) > 0) refuse("{} repeats '{}'", what, name);
+    names.push_back(name);
+  }
+  return names;
+}
+
+}  // namespace tilecl::detail

@@ -1,0 +1,140 @@
+#include "host/job/run/step_runner.hpp"
+
+#include <utility>
+
+#include "host/job/run/name_flow.hpp"
+
+namespace tilecl::detail {
+namespace {
+
+struct CountRange {
+  std::int64_t start = 0;
+  std::int64_t stop = 0;
+  std::int64_t step = 1;
+
+  bool holds(Wide value) const { return step > 0 ? value < stop : value > stop; }
+};
+
+CountRange range_from(const Value& value) {
+  const std::vector<std::int64_t> items = to_integers(value, "an item of 'range'");
+  if (items.empty() || items.size() > 3)
+    refuse_value("'range'", "[stop], [start, stop] or [start, stop, step]", value);
+  if (items.size() == 1) return {0, items[0]};
+  if (items.size() == 3 && items[2] == 0) refuse("the step of 'range' is 0");
+  return {items[0], items[1], items.size() == 3 ? items[2] : 1};
+}
+
+template <class Work>
+void in_pass(std::string_view counter, std::int64_t value, Work work) {
+  at_place([&] { return fmt::format("{} {}", counter, value); }, work);
+}
+
+}  // namespace
+
+void StepRunner::run(const Steps& steps) {
+  for (const Step& step : steps)
+    watch_(step.label, [&] { std::visit([this](const auto& action) { run(action); }, step.action); });
+}
+
+void StepRunner::run(const Statement& statement) {
+  if (statement.target || is_reached_) interpreter_.execute(statement);
+}
+
+void StepRunner::run(const KernelStep& step) {
+  try {
+    kernels_.run(step);
+  } catch (const ValueUnknown&) {
+    for (const KernelStep::Argument& argument : step.arguments) {
+      if (argument.value.kind == Syntax::Kind::name) interpreter_.forget_items(argument.value.text);
+    }
+  }
+}
+
+void StepRunner::run(const CountStep& step) {
+  CountRange range;
+  try {
+    range = range_from(interpreter_.evaluate(step.range));
+  } catch (const ValueUnknown&) {
+    interpreter_.define(step.name, std::nullopt);
+    return rehearse(step.body, false);
+  }
+  if (is_dry() && range.holds(range.start)) {
+    interpreter_.define(step.name, range.start);
+    rehearse(step.body, true);
+    return interpreter_.define(step.name, std::nullopt);
+  }
+  const std::string counter = step.name + " =";
+  for (Wide next = range.start; range.holds(next); next += range.step) {
+    const auto value = static_cast<std::int64_t>(next);
+    interpreter_.define(step.name, value);
+    in_pass(counter, value, [&] { run_pass(step.body); });
+  }
+}
+
+void StepRunner::run(const WhileStep& step) {
+  const std::int64_t limit =
+      if_known([&] { return to_integer(interpreter_.evaluate(step.limit), "'limit'"); }).value_or(0);
+  if (limit < 0) refuse("the limit {} is negative", limit);
+  if (is_dry()) {
+    const std::optional<bool> starts = holds(step.condition, "'while'");
+    if (starts != false) rehearse(step.body, starts.has_value());
+    return;
+  }
+  for (std::int64_t passes = 0; *holds(step.condition, "'while'"); ++passes) {
+    if (passes == limit)
+      throw Error(ErrorKind::assertion,
+                  fmt::format("the condition still holds at the limit of {} passes", limit));
+    in_pass("pass", passes + 1, [&] { run_pass(step.body); });
+  }
+}
+
+void StepRunner::run(const BranchStep& step) {
+  const std::optional<bool> is_taken = holds(step.condition, "'if'");
+  is_taken ? run(*is_taken ? step.steps : step.otherwise) : rehearse({&step.steps, &step.otherwise}, false);
+}
+
+void StepRunner::run_pass(const LoopBody& body) {
+  engine_of(interpreter_.context())->monitor().check();
+  // A lazy array of the last pass would otherwise make a write to its inputs copy them.
+  for (const std::string& name : body.dead) interpreter_.variables().erase(name);
+  run(body.steps);
+  for (const std::string& name : body.carried) {
+    const auto found = interpreter_.variables().find(name);
+    if (found != interpreter_.variables().end()) compute_lazy(*found->second);
+  }
+}
+
+void StepRunner::rehearse(const LoopBody& body, bool is_reached) {
+  const std::size_t outer = carried_.size();
+  rehearse({&body.steps}, is_reached, body.carried);
+  carried_.resize(outer);
+}
+
+void StepRunner::rehearse(std::initializer_list<const Steps*> ways, bool is_reached,
+                          const std::vector<std::string>& carried) {
+  NameFlow flow;
+  for (const Steps* steps : ways) flow.add(*steps);
+  Variables& variables = interpreter_.variables();
+  const bool was_reached = std::exchange(is_reached_, is_reached_ && is_reached);
+  const Variables before = variables;
+  Variables start = variables;
+  // A branch may be taken only in a later pass, when these hold something else.
+  for (const std::string& name : carried_) {
+    if (!is_reached) start[name] = std::nullopt;
+  }
+  carried_.insert(carried_.end(), carried.begin(), carried.end());
+  for (const Steps* steps : ways) {
+    variables = start;
+    run(*steps);
+  }
+  is_reached_ = was_reached;
+  variables = before;
+  for (const std::string& name : flow.written) interpreter_.forget_items(name);
+  for (const std::string& name : flow.bound) variables[name] = std::nullopt;
+}
+
+std::optional<bool> StepRunner::holds(const Syntax& condition, std::string_view what) {
+  return if_known([&] { return to_truth(interpreter_.evaluate(condition), what); });
+}
+
+}  // namespace tilecl::detail

@@ -1,0 +1,39 @@
+#pragma once
+
+#include "host/job/run/kernel_steps.hpp"
+#include "host/job/run/step_watch.hpp"
+
+namespace tilecl::detail {
+
+/// Runs steps. On a dry context it goes once through each loop, and through every branch that might be taken.
+class StepRunner {
+ public:
+  StepRunner(Interpreter& interpreter, StepWatch& watch)
+      : interpreter_(interpreter), watch_(watch), kernels_(interpreter) {}
+
+  void run(const Steps& steps);
+
+ private:
+  void run(const Statement& statement);
+  void run(const KernelStep& step);
+  void run(const CountStep& step);
+  void run(const WhileStep& step);
+  void run(const BranchStep& step);
+
+  void run_pass(const LoopBody& body);
+  /// Checks steps that a dry run cannot follow, and then leaves unknown what they might have changed.
+  void rehearse(std::initializer_list<const Steps*> ways, bool is_reached,
+                const std::vector<std::string>& carried = {});
+  void rehearse(const LoopBody& body, bool is_reached);
+  /// Nothing if a dry run cannot tell.
+  std::optional<bool> holds(const Syntax& condition, std::string_view what);
+  bool is_dry() const { return engine_of(interpreter_.context())->is_dry(); }
+
+  Interpreter& interpreter_;
+  StepWatch& watch_;
+  KernelSteps kernels_;
+  bool is_reached_ = true;
+  std::vector<std::string> carried_;  ///< By the loops that are being rehearsed.
+};
+
+}  // namespace tilecl::detail

@@ -1,0 +1,82 @@
+#pragma once
+
+#include <filesystem>
+#include <tilecl/kernel.hpp>
+#include <variant>
+
+#include "host/job/language/syntax.hpp"
+
+// A job's steps, parsed.
+namespace tilecl::detail {
+
+struct Step;
+using Steps = std::vector<Step>;
+
+/// Where a program's source lies, and how it is built.
+struct ProgramEntry {
+  std::vector<std::filesystem::path> sources{};
+  std::vector<std::pair<std::string, Syntax>> defines{};
+  std::vector<std::filesystem::path> include{};
+  std::string options{};
+  std::filesystem::path folder{};  ///< The job's, for -I among the options.
+};
+
+inline std::string define_label(const std::string& name) {
+  return "the define " + name + " (an expression; quote text as \"'float'\")";
+}
+
+struct KernelStep {
+  struct Argument {
+    enum class Kind { expression, in, local, fields };
+
+    Kind kind;
+    Syntax value;
+  };
+  struct Blocks {
+    std::vector<std::string> arrays;
+    Syntax halo;
+    Syntax axis;
+  };
+
+  std::string name;
+  ProgramEntry program{};
+  std::vector<Argument> arguments{};
+  Syntax global{};
+  Syntax local{};
+  Syntax offset{};
+  Syntax split{};
+  std::optional<Blocks> blocks{};
+  std::optional<Kernel> compiled{};  ///< In place of `program`.
+};
+
+/// The steps that a loop repeats, and what they do to names.
+struct LoopBody {
+  Steps steps;
+  std::vector<std::string> carried{};  ///< A pass may read what the pass before assigned.
+  std::vector<std::string> dead{};     ///< Every pass assigns them before it reads them.
+};
+
+struct CountStep {
+  std::string name;
+  Syntax range{};
+  LoopBody body;
+};
+
+struct WhileStep {
+  Syntax condition;
+  Syntax limit{};
+  LoopBody body;
+};
+
+struct BranchStep {
+  Syntax condition;
+  Steps steps;
+  Steps otherwise;
+};
+
+struct Step {
+  std::string label;  ///< Its number and text, for errors.
+  std::variant<Statement, KernelStep, CountStep, WhileStep, BranchStep> action;
+};
+
+}  // namespace tilecl::detail

@@ -1,0 +1,93 @@
+#pragma once
+
+#include <functional>
+#include <map>
+#include <optional>
+#include <string>
+#include <tilecl/program.hpp>
+#include <tilecl/value.hpp>
+#include <vector>
+
+#include "host/ops/call/coerce.hpp"
+
+namespace tilecl::detail {
+
+class Call;
+
+/// The names of a running job. In a dry run, a value may be unknown.
+using Variables = std::map<std::string, std::optional<Value>>;
+
+/// What a job declares under "functions". They hide built-in ones, so a new built-in breaks no job.
+struct OwnFunctions {
+  std::vector<std::string> names;
+  std::optional<Program> compiled;  ///< Missing in a dry run without a device.
+
+  bool has(std::string_view name) const;
+  /// May throw ValueUnknown.
+  const Program& program() const;
+};
+
+struct Scope {
+  Variables variables;
+  OwnFunctions functions;
+  /// A job counts its own draws of random numbers that name no stream, so that its runs repeat.
+  mutable std::optional<std::uint64_t> streams;
+};
+
+/// A row of the job language's table of functions.
+struct Builtin {
+  struct Parameter {
+    std::string name;
+    std::optional<Value> fallback;
+  };
+
+  /// `signature` is Python's, such as "sum(x, *, axis=None)".
+  Builtin(std::string_view family, std::string signature, std::string summary,
+          std::function<Value(const Call&)> run);
+
+  /// The parameter that each argument goes to, given its keyword or an empty word. Refuses a wrong call.
+  std::vector<std::size_t> match(const std::vector<std::string>& keywords) const;
+
+  std::string_view family;
+  std::string signature;
+  std::string summary;
+  std::function<Value(const Call&)> run;
+  std::string name;
+  std::vector<Parameter> parameters;
+  std::size_t positional = 0;  ///< How many parameters need no keyword.
+};
+
+/// The arguments of one call, by their parameters' names.
+class Call {
+ public:
+  Call(const Context& context, const Scope& scope, const Builtin& builtin,
+       const std::vector<std::string>& keywords, std::vector<Value> arguments);
+
+  const Context& context() const { return context_; }
+  const Scope& scope() const { return scope_; }
+  const std::vector<Value>& values() const { return values_; }
+  const Value& operator[](std::string_view parameter) const;
+  /// Names the parameter in an error.
+  std::string label(std::string_view parameter) const;
+
+  Array array(std::string_view name) const { return to_array(context_, (*this)[name], label(name)); }
+  Operand operand(std::string_view name) const { return to_operand(context_, (*this)[name], label(name)); }
+  Number number(std::string_view name) const { return to_number((*this)[name], label(name)); }
+  double real(std::string_view name) const { return to_real((*this)[name], label(name)); }
+  bool truth(std::string_view name) const { return to_truth((*this)[name], label(name)); }
+  std::int64_t integer(std::string_view name) const { return to_integer((*this)[name], label(name)); }
+  int small_integer(std::string_view name) const;
+  Shape integers(std::string_view name) const { return to_integers((*this)[name], label(name)); }
+  Axes axes(std::string_view name = "axis") const;
+  // Nothing for None.
+  std::optional<int> axis() const;
+  std::optional<DType> dtype() const;
+
+ private:
+  const Context& context_;
+  const Scope& scope_;
+  const Builtin& builtin_;
+  std::vector<Value> values_;
+};
+
+}  // namespace tilecl::detail

@@ -1,0 +1,14 @@
+#pragma once
+
+#include "host/storage/storage.hpp"
+
+// Reads and writes at computed addresses, which have to lie within the storage. A table that has several
+// chunks is taken a window at a time, and only where some address of the tile falls.
+namespace tilecl::detail {
+
+Array gathered(const std::shared_ptr<Storage>& table, const Array& addresses);
+
+/// The values are broadcast with the addresses, and the last of equal addresses wins.
+void scatter(Storage& target, const Array& addresses, const Array& values);
+
+}  // namespace tilecl::detail

@@ -1,0 +1,44 @@
+#include <tilecl/linalg.hpp>
+
+#include "host/job/language/builtins.hpp"
+#include "host/job/language/operators.hpp"
+
+namespace tilecl::detail {
+namespace {
+
+CovarianceOptions covariance_options(const Call& call) {
+  CovarianceOptions options{.rowvar = call.truth("rowvar"), .dtype = call.dtype()};
+  if (!call["y"].is_none()) options.y = call.array("y");
+  return options;
+}
+
+Value call_cov(const Call& call) {
+  CovarianceOptions options = covariance_options(call);
+  options.ddof = !call["ddof"].is_none() ? call.real("ddof") : call.truth("bias") ? 0 : 1;
+  return cov(call.array("x"), options);
+}
+
+}  // namespace
+
+void add_linalg(Table& table) {
+  const auto add = [&](const char* signature, const char* summary, Value (*run)(const Call&)) {
+    table.emplace_back("linear algebra", signature, summary, run);
+  };
+  add("matmul(a, b)", "a @ b: the product of the matrices in the last two axes. One may be sparse.",
+      [](const Call& call) { return binary_operation(call.context(), "@", call["a"], call["b"]); });
+  add("solve(a, b)", "x in a @ x = b. A singular matrix is an error.",
+      [](const Call& call) -> Value { return solve(call.array("a"), call.array("b")); });
+  add("inv(a)", "The inverse. A singular matrix is an error.",
+      [](const Call& call) -> Value { return inv(call.array("a")); });
+  add("cholesky(a)", "The lower factor of a positive definite matrix, from its lower triangle.",
+      [](const Call& call) -> Value { return cholesky(call.array("a")); });
+  add("lstsq(a, b)", "The x with the least norm(a @ x - b), and nothing else. a needs full rank.",
+      [](const Call& call) -> Value { return lstsq(call.array("a"), call.array("b")); });
+  add("cov(x, y=None, rowvar=True, bias=False, ddof=None, *, dtype=None)",
+      "The covariances of the rows, or else of the columns.", call_cov);
+  add("corrcoef(x, y=None, rowvar=True, *, dtype=None)",
+      "Pearson's correlations of the rows, or else of the columns.",
+      [](const Call& call) -> Value { return corrcoef(call.array("x"), covariance_options(call)); });
+}
+
+}  // namespace tilecl::detail

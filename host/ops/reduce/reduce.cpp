@@ -1,0 +1,207 @@
+#include <tilecl/elementwise.hpp>
+#include <tilecl/reduce.hpp>
+
+#include "host/core/shape.hpp"
+#include "host/graph/fuse.hpp"
+#include "host/ops/elementwise/wide_integers.hpp"
+#include "host/ops/reduce/reducers.hpp"
+#include "host/ops/user/program.hpp"
+#include "host/passes/fold_pass.hpp"
+
+namespace tilecl {
+
+using namespace detail;
+
+namespace {
+
+/// The axes of one call, and the ways to reduce along them.
+class Reduction {
+ public:
+  Reduction(std::string_view name, const Array& x, const ReduceOptions& options)
+      : name_(name), shape_(x.shape()), keepdims_(options.keepdims), reduced_(shape_.size()) {
+    for (const std::size_t axis : normal_axes(name, options.axis, shape_.size())) {
+      reduced_[axis] = true;
+      length_ *= shape_[axis];
+    }
+  }
+
+  std::int64_t length() const { return length_; }
+
+  const Reduction& not_empty() const {
+    if (length_ == 0) refuse("{}: the reduced axes of the shape {} hold no items", name_, shape_text(shape_));
+    return *this;
+  }
+
+  Array folded(const Array& items, ReducerKind kind, const Switches& switches = {}, double ddof = 0) const {
+    return shaped(fold(items, reduced_, make_reducer(kind, items.dtype(), switches, ddof)));
+  }
+
+  Array folded(const Array& items, const OperatorFunctions& functions) const {
+    if (items.size() == 0) {
+      Expression nothing{{}};
+      for (std::size_t axis = 0; axis < shape_.size(); ++axis) {
+        if (!reduced_[axis]) nothing.shape.push_back(shape_[axis]);
+      }
+      nothing.code.push_back({Instruction::Op::call, items.dtype(), &functions.identity->row});
+      return shaped(make_array(engine_of(items), std::move(nothing)));
+    }
+    const std::string preamble = operator_preamble(functions);
+    return shaped(fold(items, reduced_,
+                       {.preamble = preamble,
+                        .state_bytes = item_bytes(items.dtype()),
+                        .result = items.dtype(),
+                        .host_states = nullptr,
+                        .user_functions = {functions.combine, functions.identity}}));
+  }
+
+  /// As element-wise work, if the axes are short.
+  std::optional<Array> fused(const Array& items, std::string_view combine) const {
+    const std::optional<Array> result = fuse_reduction(items, reduced_, elementwise_function(combine));
+    return result ? std::optional(shaped(*result)) : std::nullopt;
+  }
+
+  Array combined(const Array& items, std::string_view combine, ReducerKind kind,
+                 const Switches& switches = {}) const {
+    const std::optional<Array> result = fused(items, combine);
+    return result ? *result : folded(items, kind, switches);
+  }
+
+  /// Floats that spread as x's items do.
+  Array spread_items(const Array& x) const {
+    if (!rounds_as_float(x)) return as_floats(x);
+    std::vector<Index> first;
+    for (const bool reduced : reduced_) first.emplace_back(reduced ? Slice{0, 1} : Slice{});
+    return float_difference(x, x[first]);
+  }
+
+  Array extreme(const Array& items, bool largest) const {
+    return combined(items, largest ? "maximum" : "minimum", ReducerKind::extreme, {.largest = largest});
+  }
+
+ private:
+  Array shaped(const Array& result) const {
+    if (!keepdims_) return result;
+    std::vector<Index> index;
+    for (const bool reduced : reduced_) index.push_back(reduced ? Index(NewAxis{}) : Index(Slice{}));
+    return result[index];
+  }
+
+  std::string_view name_;
+  Shape shape_;
+  bool keepdims_;
+  std::vector<bool> reduced_;
+  std::int64_t length_ = 1;
+};
+
+bool is_complex(const Array& x) { return kind_of(x.dtype()) == Kind::complex; }
+
+Array total(std::string_view name, const Array& items, const ReduceOptions& options) {
+  return Reduction(name, items, options).combined(widened(items), "add", ReducerKind::sum);
+}
+
+Array spread(std::string_view name, const Array& x, const SpreadOptions& options, Switches switches) {
+  const Reduction reduction(name, x, {options.axis, options.keepdims});
+  if (!is_complex(x))
+    return reduction.folded(reduction.spread_items(x), ReducerKind::moments, switches, options.ddof);
+  // The variances of the two parts add up. An item that is NaN in one part is left out of both.
+  const auto spread_of = [&](const Array& part) {
+    return reduction.folded(where(isnan(x), NAN, part), ReducerKind::moments, switches, options.ddof);
+  };
+  return switches.take_root ? hypot(spread_of(real(x)), spread_of(imag(x)))
+                            : spread_of(real(x)) + spread_of(imag(x));
+}
+
+Array extreme_number(std::string_view name, const Array& x, const ReduceOptions& options, bool largest) {
+  return Reduction(name, x, options)
+      .not_empty()
+      .folded(x, ReducerKind::extreme, {.largest = largest, .skip_nan = is_inexact(x.dtype())});
+}
+
+}  // namespace
+
+Array sum(const Array& x, const ReduceOptions& options) { return total("sum", x, options); }
+
+Array nansum(const Array& x, const ReduceOptions& options) {
+  return total("nansum", is_inexact(x.dtype()) ? where(isnan(x), 0, x) : x, options);
+}
+
+Array count_nonzero(const Array& x, const ReduceOptions& options) {
+  return total("count_nonzero", cast(x, DType::boolean), options);
+}
+
+Array prod(const Array& x, const ReduceOptions& options) {
+  return Reduction("prod", x, options).combined(widened(x), "multiply", ReducerKind::product);
+}
+
+Array min(const Array& x, const ReduceOptions& options) {
+  return Reduction("min", x, options).not_empty().extreme(x, false);
+}
+
+Array max(const Array& x, const ReduceOptions& options) {
+  return Reduction("max", x, options).not_empty().extreme(x, true);
+}
+
+Array nanmin(const Array& x, const ReduceOptions& options) {
+  return extreme_number("nanmin", x, options, false);
+}
+
+Array nanmax(const Array& x, const ReduceOptions& options) {
+  return extreme_number("nanmax", x, options, true);
+}
+
+Array any(const Array& x, const ReduceOptions& options) {
+  return Reduction("any", x, options).extreme(cast(x, DType::boolean), true);
+}
+
+Array all(const Array& x, const ReduceOptions& options) {
+  return Reduction("all", x, options).extreme(cast(x, DType::boolean), false);
+}
+
+Array argmin(const Array& x, const ReduceOptions& options) {
+  return Reduction("argmin", x, options).not_empty().folded(x, ReducerKind::extreme_position);
+}
+
+Array argmax(const Array& x, const ReduceOptions& options) {
+  return Reduction("argmax", x, options)
+      .not_empty()
+      .folded(x, ReducerKind::extreme_position, {.largest = true});
+}
+
+Array mean(const Array& x, const ReduceOptions& options) {
+  const Reduction reduction("mean", x, options);
+  if (rounds_as_float(x))
+    return float_totals(x, [&](const Array& items) { return sum(items, options); }) / reduction.length();
+  const Array items = as_floats(x);
+  const std::optional<Array> sums = reduction.fused(items, "add");
+  return sums ? *sums / reduction.length() : reduction.folded(items, ReducerKind::mean);
+}
+
+Array nanmean(const Array& x, const ReduceOptions& options) {
+  if (rounds_as_float(x)) return mean(x, options);
+  return Reduction("nanmean", x, options).folded(as_floats(x), ReducerKind::mean, {.skip_nan = true});
+}
+
+Array var(const Array& x, const SpreadOptions& options) { return spread("var", x, options, {}); }
+
+Array stddev(const Array& x, const SpreadOptions& options) {
+  return spread("std", x, options, {.take_root = true});
+}
+
+Array nanstd(const Array& x, const SpreadOptions& options) {
+  return spread("nanstd", x, options, {.skip_nan = true, .take_root = true});
+}
+
+Array skew(const Array& x, const ReduceOptions& options) {
+  check_not_complex("skew", x.dtype());
+  return spread("skew", x, {options.axis, options.keepdims}, {.standardise = true});
+}
+
+Array norm(const Array& x, const ReduceOptions& options) {
+  return Reduction("norm", x, options).folded(is_complex(x) ? abs(x) : as_floats(x), ReducerKind::norm);
+}
+
+Array reduce(const Array& x, const Operator& operation, const Axes& axis, bool keepdims) {
+  return Reduction("reduce", x, {axis, keepdims}).folded(x, functions_of(operation, x));
+}
+
+}  // namespace tilecl

@@ -1,0 +1,259 @@
+#include "host/ops/reduce/reducers.hpp"
+
+#include <fmt/format.h>
+
+#include <climits>
+#include <cmath>
+#include <cstring>
+#include <limits>
+#include <stdexcept>
+#include <vector>
+
+// Compiles kernels/reducers/ as C++, for the partial states that the CPU finishes.
+namespace tilecl::detail {
+namespace {
+
+// What kernels/lib/ gives the reducers on a device.
+
+/// Aligned as OpenCL's vectors are, so that a state has the same bytes on both sides.
+template <class R>
+struct alignas(2 * sizeof(R)) Pair : std::complex<R> {
+  using std::complex<R>::complex;
+  Pair(std::complex<R> value) : std::complex<R>(value) {}
+};
+
+template <class T>
+bool is_nan(T a) {
+  return std::isnan(std::real(a)) || std::isnan(std::imag(a));
+}
+template <class T>
+bool is_less(T a, T b) {
+  if constexpr (std::is_arithmetic_v<T>) {
+    return a < b;
+  } else {
+    return !is_nan(a) && !is_nan(b) && std::pair(a.real(), a.imag()) < std::pair(b.real(), b.imag());
+  }
+}
+template <class T>
+T minimum(T a, T b) {
+  if constexpr (std::is_floating_point_v<T>) {
+    if (a == b) return std::signbit(a) ? a : b;
+  }
+  return is_nan(b) || is_less(b, a) ? b : a;
+}
+template <class T>
+T maximum(T a, T b) {
+  if constexpr (std::is_floating_point_v<T>) {
+    if (a == b) return std::signbit(a) ? b : a;
+  }
+  return is_nan(b) || is_less(a, b) ? b : a;
+}
+template <class T>
+T times(T a, T b) {
+  return a * b;
+}
+auto divide_parts(auto a, auto b) { return a / b; }
+template <class T>
+int exponent_of(T a) {
+  const auto larger = std::max(std::abs(std::real(a)), std::abs(std::imag(a)));
+  return std::isfinite(larger) && larger != 0 ? std::ilogb(larger) : 0;
+}
+template <class T>
+T scaled(T a, int exponent) {
+  if constexpr (std::is_class_v<T>) {
+    return T(std::ldexp(a.real(), exponent), std::ldexp(a.imag(), exponent));
+  } else {
+    return std::ldexp(a, exponent);
+  }
+}
+/// A float in every part of T; for an integer, `whole`.
+template <class T>
+T special(float value, T whole) {
+  if constexpr (std::is_class_v<T>) return T(value, value);
+  return std::is_integral_v<T> ? whole : static_cast<T>(value);
+}
+using std::fabs;
+using std::hypot;
+
+#define INLINE
+#define DIVIDE(a, b) ((a) / (b))
+#define SQRT std::sqrt
+#define PARTIAL auto
+#define ONE 1
+#define LOWEST special(-INFINITY, std::numeric_limits<value_t>::lowest())
+#define HIGHEST special(INFINITY, std::numeric_limits<value_t>::max())
+#define NOT_A_NUMBER special(NAN, value_t{})
+#define REDUCER template <class value_t, class number_t, class real_t, class result_t>
+
+// The reducers share one signature, so each ignores some parameters.
+#pragma GCC diagnostic push
+#pragma GCC diagnostic ignored "-Wunused-parameter"
+#ifdef __clang__
+// They join conditions with & and |, which keeps branches out of the kernels.
+#pragma clang diagnostic ignored "-Wbitwise-instead-of-logical"
+#endif
+REDUCER struct Sum : Switches {
+#include "kernels/reduce/reducers/sum.h"
+};
+REDUCER struct Product : Switches {
+#include "kernels/reduce/reducers/product.h"
+};
+REDUCER struct ScaledProduct : Switches {
+#include "kernels/reduce/reducers/scaled_product.h"
+};
+REDUCER struct Mean : Switches {
+#include "kernels/reduce/reducers/mean.h"
+};
+REDUCER struct Extreme : Switches {
+#include "kernels/reduce/reducers/extreme.h"
+};
+REDUCER struct ExtremePosition : Switches {
+#include "kernels/reduce/reducers/extreme_position.h"
+};
+REDUCER struct Moments : Switches {
+#include "kernels/reduce/reducers/moments.h"
+};
+REDUCER struct Norm : Switches {
+#include "kernels/reduce/reducers/norm.h"
+};
+#pragma GCC diagnostic pop
+
+/// The reducers' types for items of type T, on the device and, wider, on the host.
+template <class T>
+struct Types {
+  using Value = std::conditional_t<std::is_same_v<T, bool>, std::uint8_t, T>;
+  using Narrow = std::conditional_t<std::is_integral_v<T>, std::uint64_t, T>;
+  using WideReal = std::conditional_t<std::is_same_v<T, double>, long double, double>;
+  using Wide = std::conditional_t<std::is_integral_v<T>, std::uint64_t, WideReal>;
+};
+template <class R>
+struct Types<std::complex<R>> {
+  using Value = Pair<R>;
+  using Narrow = Pair<R>;
+  using WideReal = typename Types<R>::WideReal;
+  using Wide = Pair<WideReal>;
+};
+
+template <class OnDevice, class OnHost>
+class States : public HostStates {
+ public:
+  States(const Switches& switches, DType result, std::int64_t outputs)
+      : reducer_{switches}, result_(result), states_(outputs, reducer_.identity()) {}
+
+  void merge(std::int64_t first_output, std::int64_t outputs, std::int64_t splits,
+             const std::byte* partials) override {
+    for (std::int64_t output = 0; output < outputs; ++output) {
+      typename OnHost::State state = states_[first_output + output];
+      for (std::int64_t split = 0; split < splits; ++split) {
+        typename OnDevice::State partial;
+        std::memcpy(&partial, partials + (split * outputs + output) * sizeof partial, sizeof partial);
+        state = reducer_.merge(state, partial);
+      }
+      states_[first_output + output] = state;
+    }
+  }
+
+  std::span<const std::byte> bytes() const override { return std::as_bytes(std::span(states_)); }
+
+  void merge_all(std::span<const std::byte> others) override {
+    for (typename OnHost::State& state : states_) {
+      typename OnHost::State other;
+      std::memcpy(&other, others.data(), sizeof other);
+      state = reducer_.merge(state, other);
+      others = others.subspan(sizeof other);
+    }
+  }
+
+  Scalar finish(std::int64_t output, double ddof) const override {
+    const auto value = reducer_.finish(states_[output], ddof);
+    Scalar result{result_};
+    std::memcpy(result.bytes.data(), &value, sizeof value);
+    return cast(result, result_);
+  }
+
+ private:
+  mutable OnHost reducer_;
+
+  DType result_;
+  std::vector<typename OnHost::State> states_;
+};
+
+DType real_type(DType dtype) { return is_inexact(dtype) ? real_part(dtype) : DType::float32; }
+
+/// The source for every setting of the switches, so that a call formats nothing.
+class Preambles {
+ public:
+  Preambles(std::string_view file, DType dtype, DType result) {
+    for (std::size_t bits = 0; bits < texts_.size(); ++bits) {
+      texts_.at(bits) = reducer_source(file, dtype, result,
+                                       {(bits & 1) != 0, (bits & 2) != 0, (bits & 4) != 0, (bits & 8) != 0});
+    }
+  }
+
+  std::string_view operator[](const Switches& on) const {
+    return texts_.at((on.largest ? 1 : 0) + (on.skip_nan ? 2 : 0) + (on.take_root ? 4 : 0) +
+                     (on.standardise ? 8 : 0));
+  }
+
+ private:
+  std::array<std::string, 16> texts_;
+};
+
+template <template <class...> class Template, class T, class Result = typename Types<T>::Value>
+Reducer instantiate(std::string_view file, DType result, const Switches& switches, double ddof) {
+  using Value = typename Types<T>::Value;
+  using Real = typename Types<T>::WideReal;
+  using OnDevice = Template<Value, typename Types<T>::Narrow, Real, Result>;
+  using OnHost = Template<Value, typename Types<T>::Wide, Real, Result>;
+  static const Preambles preambles(file, dtype_of<T>(), result);
+  return {.preamble = preambles[switches],
+          .state_bytes = sizeof(typename OnDevice::State),
+          .result = result,
+          .real = real_type(dtype_of<T>()),
+          .takes_position = file == "extreme_position",
+          .ddof = ddof,
+          .host_states = [=](std::int64_t outputs) {
+            return std::make_unique<States<OnDevice, OnHost>>(switches, result, outputs);
+          }};
+}
+
+template <class T>
+Reducer reducer_for(ReducerKind kind, const Switches& switches, double ddof) {
+  constexpr DType dtype = dtype_of<T>();
+  if (kind == ReducerKind::extreme) return instantiate<Extreme, T>("extreme", dtype, switches, ddof);
+  if (kind == ReducerKind::extreme_position) {
+    return instantiate<ExtremePosition, T, std::int64_t>("extreme_position", DType::int64, switches, ddof);
+  }
+  if constexpr (!std::is_integral_v<T>) {
+    if (kind == ReducerKind::sum) return instantiate<Sum, T>("sum", dtype, switches, ddof);
+    if (kind == ReducerKind::product)
+      return instantiate<ScaledProduct, T>("scaled_product", dtype, switches, ddof);
+    if (kind == ReducerKind::mean) return instantiate<Mean, T>("mean", dtype, switches, ddof);
+  } else if constexpr (sizeof(T) == 8) {
+    if (kind == ReducerKind::sum) return instantiate<Sum, T>("sum", dtype, switches, ddof);
+    if (kind == ReducerKind::product) return instantiate<Product, T>("product", dtype, switches, ddof);
+  }
+  if constexpr (std::is_floating_point_v<T>) {
+    if (kind == ReducerKind::moments) return instantiate<Moments, T>("moments", dtype, switches, ddof);
+    if (kind == ReducerKind::norm) return instantiate<Norm, T>("norm", dtype, switches, ddof);
+  }
+  throw std::logic_error("this reducer does not take this type");
+}
+
+}  // namespace
+
+std::string reducer_source(std::string_view file, DType dtype, DType result, const Switches& switches) {
+  return fmt::format(
+      "#define T {}\ntypedef {} number_t;\ntypedef {} real_t;\ntypedef {} result_t;\n"
+      "#define largest {:d}\n#define skip_nan {:d}\n#define take_root {:d}\n#define standardise {:d}\n"
+      "#include \"lib/reducer.cl\"\n#include \"reduce/reducers/{}.h\"",
+      opencl_name(dtype), is_inexact(dtype) ? "value_t" : opencl_wrapping_name(dtype),
+      opencl_name(real_type(dtype)), opencl_name(result), switches.largest, switches.skip_nan,
+      switches.take_root, switches.standardise, file);
+}
+
+Reducer make_reducer(ReducerKind kind, DType dtype, const Switches& switches, double ddof) {
+  return with_type(dtype, [&]<class T>(T /*zero*/) { return reducer_for<T>(kind, switches, ddof); });
+}
+
+}  // namespace tilecl::detail

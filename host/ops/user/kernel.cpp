@@ -1,0 +1,260 @@
+#include "host/ops/user/kernel.hpp"
+
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <tilecl/elementwise.hpp>
+
+#include "host/core/shape.hpp"
+#include "host/driver/communicator.hpp"
+#include "host/graph/evaluate.hpp"
+#include "host/ops/user/block_check.hpp"
+#include "host/storage/storage.hpp"
+#include "runtime/base/text.hpp"
+#include "runtime/program/program_variables.hpp"
+
+namespace tilecl {
+namespace detail {
+namespace {
+
+runtime::Range range_of(const Launch& launch) {
+  const std::size_t axes = launch.global.size();
+  if (axes < 1 || axes > 3) refuse("'global' needs one to three sizes, not {}", axes);
+  const auto fill = [&](runtime::Triple& sizes, std::string_view name, const Shape& given,
+                        std::int64_t least) {
+    if (given.empty()) return;
+    if (given.size() != axes || std::ranges::min(given) < least)
+      refuse("'{}' needs {} of at least {}, not [{}]", name,
+             axes == 1 ? "one number" : fmt::format("{} numbers", axes), least, fmt::join(given, ", "));
+    check_shape(name, given);
+    sizes.fill(name == "offset" ? 0 : 1);
+    std::ranges::copy(given, sizes.begin());
+  };
+  runtime::Range range{.axes = axes, .may_split = launch.split};
+  fill(range.global, "global", launch.global, 0);
+  fill(range.local, "local", launch.local, 1);
+  fill(range.offset, "offset", launch.offset, 0);
+  if (!launch.local.empty()) runtime::check_divides(range);
+  return range;
+}
+
+Array* place_of(const Argument& argument) {
+  const auto* place = std::get_if<Array*>(&detail::Handles::held(argument));
+  return place != nullptr ? *place : nullptr;
+}
+
+template <class Work>
+void naming_kernel(const std::string& name, Work work) {
+  at_place([&] { return "kernel " + name; }, work);
+}
+
+}  // namespace
+
+/// One launch's arguments, checked, and then brought to a device.
+class KernelState::Call {
+ public:
+  Call(KernelState& kernel, const std::vector<Argument>& arguments)
+      : parameters_(kernel.parameters_), values_(kernel.values_), slots_(arguments.size()) {
+    if (arguments.size() != parameters_.size()) {
+      std::vector<std::string> declarations(parameters_.size());
+      std::ranges::transform(parameters_, declarations.begin(), &TypedParameter::declaration);
+      refuse("it takes {} argument{} ({}), not {}", parameters_.size(), parameters_.size() == 1 ? "" : "s",
+             fmt::join(declarations, ", "), arguments.size());
+    }
+
+    for (std::size_t at = 0; at < arguments.size(); ++at) {
+      as_argument(at, [&] { take(kernel.program_->engine, at, arguments[at]); });
+      const Array* x = array_of_argument(arguments[at]);
+      if (x == nullptr) continue;
+      const std::string mismatch =
+          kernel.members_[at].mismatch(*kernel.program_, parameters_[at], x->dtype());
+      if (!mismatch.empty())
+        kernel.engine().notice(fmt::format("kernel {}: {}: {}", kernel.name_, label(at), mismatch));
+    }
+  }
+
+  /// Makes each array fill a storage, and a written one its own.
+  void store() {
+    for (Slot& slot : slots_) {
+      if (slot.array != nullptr && !slot.is_written) slot.storage = whole_storage(*slot.array).get();
+    }
+    for (Slot& slot : slots_) {
+      if (slot.is_written) slot.storage = own_storage(*slot.array).get();
+    }
+  }
+
+  /// Returns the arrays' bytes.
+  std::uint64_t check_room(const runtime::Device& device) const {
+    const runtime::Description& description = device.description();
+    std::uint64_t total = 0;
+    for (std::size_t at = 0; at < slots_.size(); ++at) {
+      if (slots_[at].array == nullptr) continue;
+      const std::uint64_t bytes = slots_[at].array->size() * size_of(slots_[at].array->dtype());
+      if (first_with(slots_[at].array) == at) total += bytes;
+      as_argument(at, [&] {
+        if (parameters_[at].space == TypedParameter::Space::constant && bytes > description.constant_bytes) {
+          refuse("its {} pass the limit of {} for constant memory on {}; declare it global const",
+                 runtime::size_text(bytes), runtime::size_text(description.constant_bytes), description.name);
+        }
+        if (bytes > description.limits.alloc)
+          refuse_size("its", bytes, "alloc", description.limits.alloc, device);
+      });
+    }
+    if (total > description.limits.memory)
+      refuse_size("the arrays'", total, "memory", description.limits.memory, device);
+    return total;
+  }
+
+  runtime::Arguments lease(runtime::Device& device, bool is_tight) const {
+    // Gathering and copying take room of their own, which is gone once all are leased.
+    for (std::size_t at = 0; is_tight && at < slots_.size(); ++at) buffer(at, device);
+    runtime::Arguments arguments;
+    for (std::size_t at = 0; at < slots_.size(); ++at) {
+      if (parameters_[at].is_buffer()) {
+        arguments.add(buffer(at, device));
+      } else if (slots_[at].local_bytes > 0) {
+        arguments.add_local(slots_[at].local_bytes);
+      } else {
+        arguments.add_bytes(values_[at]);
+      }
+    }
+    return arguments;
+  }
+
+  void spoil() {
+    for (const Slot& slot : slots_) {
+      if (slot.is_written) slot.storage->spoil();
+    }
+  }
+
+  void finish(const std::function<void(const Array&)>& on_write) {
+    for (const Slot& slot : slots_) {
+      if (!slot.is_written || slot.held) continue;
+      // A kernel may leave any byte in an array of bool.
+      if (slot.array->dtype() == DType::boolean) *slot.array = *slot.array | false;
+      if (on_write) on_write(*slot.array);
+    }
+  }
+
+ private:
+  struct Slot {
+    Array* array = nullptr;  ///< The caller's own, or `held`.
+    std::optional<Array> held;
+    Storage* storage = nullptr;
+    bool is_written = false;  ///< Through this parameter, or another that has the same array.
+    std::int64_t local_bytes = 0;
+  };
+
+  [[noreturn]] static void refuse_size(std::string_view whose, std::uint64_t bytes, std::string_view name,
+                                       std::uint64_t limit, const runtime::Device& device) {
+    refuse("{} {} pass the limit {}={} of {}; let \"blocks\" cut the large arrays", whose,
+           runtime::size_text(bytes), name, runtime::size_text(limit), device.description().name);
+  }
+
+  std::string label(std::size_t at) const {
+    return fmt::format("argument {} ({})", at + 1, parameters_[at].declaration());
+  }
+
+  template <class Work>
+  void as_argument(std::size_t at, Work work) const {
+    at_place([&] { return label(at); }, work);
+  }
+
+  std::size_t first_with(const Array* x) const {
+    return std::ranges::find(slots_, x, &Slot::array) - slots_.begin();
+  }
+
+  void take(const std::shared_ptr<Engine>& engine, std::size_t at, const Argument& argument) {
+    const TypedParameter& parameter = parameters_[at];
+    Slot& slot = slots_[at];
+    if (parameter.space == TypedParameter::Space::local) {
+      slot.local_bytes = local_bytes(argument);
+    } else if (!parameter.is_buffer()) {
+      encode_value(parameter, argument, values_[at]);
+    } else if (std::optional<Array> x = pointed_array(engine, parameter, argument); x && x->size() > 0) {
+      slot.array = place_of(argument) != nullptr ? place_of(argument) : &slot.held.emplace(std::move(*x));
+      // Its writes are dropped, and so concern no other rank.
+      if (slot.held && parameter.is_written()) slot.held = make_array(engine, expression_of(*slot.held));
+      const bool is_written = parameter.is_written() || slots_[first_with(slot.array)].is_written;
+      for (Slot& other : slots_) {
+        if (other.array == slot.array) other.is_written = is_written;
+      }
+    }
+  }
+
+  runtime::Buffer buffer(std::size_t at, runtime::Device& device) const {
+    const Slot& slot = slots_[at];
+    if (slot.array == nullptr) return nullptr;
+    return slot.is_written ? slot.storage->write_whole(device) : slot.storage->read_whole(device);
+  }
+
+  const std::vector<TypedParameter>& parameters_;
+  std::vector<std::vector<std::byte>>& values_;
+  std::vector<Slot> slots_;
+};
+
+KernelState::KernelState(std::shared_ptr<ProgramState> program, std::string name)
+    : program_(std::move(program)), name_(std::move(name)), on_devices_(engine().devices().size()) {
+  const auto signature = program_->signatures.find(name_);
+  if (signature == program_->signatures.end()) {
+    std::vector<std::string> names;
+    for (const auto& entry : program_->signatures) names.push_back(entry.first);
+    refuse("{} has no kernel '{}' (it has {}){}", program_->label, name_,
+           names.empty() ? "none" : fmt::format("{}", fmt::join(names, ", ")),
+           runtime::suggestion(name_, names));
+  }
+  naming_kernel(name_, [&] { parameters_ = typed_parameters(*program_, signature->second); });
+  values_.resize(parameters_.size());
+  members_.resize(parameters_.size());
+}
+
+bool KernelState::has_variables() {
+  const auto compile = [&](const runtime::UserSource& probe) {
+    return engine().devices().front()->signatures(probe);
+  };
+  if (!has_variables_)
+    has_variables_ = !runtime::ProgramVariables(program_->source, compile).used_by(name_).empty();
+  return *has_variables_;
+}
+
+void KernelState::run(const Launch& launch, const std::vector<Argument>& given) {
+  runtime::Range range = range_of(launch);
+  BlockCheck* blocks = BlockCheck::current();
+  if (blocks != nullptr) blocks->check_sizes(launch, given, program_->defines);
+  Call call(*this, given);
+  if (engine().is_dry()) return call.store();
+
+  range.shares_variables = blocks != nullptr && has_variables();
+  if (range.shares_variables) {
+    engine().before_common_change();
+    blocks->check_same_source(program_->label + '\n' + name_, program_->source.text);
+  }
+  // Each device and rank has its own copy of the variables, so all blocks use the first.
+  const std::size_t device_number = range.shares_variables ? 0 : engine().single_device();
+  runtime::Device& device = *engine().devices()[device_number];
+  std::shared_ptr<runtime::UserKernel>& kernel = on_devices_[device_number];
+  if (!kernel) kernel = device.user_kernel(program_->source, name_);
+  const std::uint64_t bytes = call.check_room(device);
+  const Engine::Pin pin(engine(), device_number);
+  call.store();
+  on_one_rank(engine(), [&] {
+    const runtime::Arguments arguments = call.lease(device, bytes > device.limits().memory / 4);
+    const std::uint64_t launches = device.counters().launches;
+    try {
+      device.launch(*kernel, range, arguments, bytes);
+    } catch (...) {
+      if (device.counters().launches != launches) call.spoil();
+      throw;
+    }
+  });
+  call.finish(engine().on_kernel_write);
+}
+
+}  // namespace detail
+
+void Kernel::run(const Launch& launch, const std::vector<Argument>& arguments) const {
+  state_->engine().locked(
+      [&] { detail::naming_kernel(state_->name(), [&] { state_->run(launch, arguments); }); });
+}
+
+}  // namespace tilecl

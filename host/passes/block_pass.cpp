@@ -1,0 +1,228 @@
+#include "host/passes/block_pass.hpp"
+
+#include <algorithm>
+#include <deque>
+
+#include "host/core/shape.hpp"
+#include "host/driver/communicator.hpp"
+#include "host/driver/map_pass.hpp"
+#include "host/engine/round_robin.hpp"
+#include "runtime/base/arithmetic.hpp"
+#include "runtime/base/text.hpp"
+
+namespace tilecl::detail {
+namespace {
+
+Expression rows_of(const Expression& whole, std::size_t axis, std::int64_t first, std::int64_t count) {
+  Shape shape = whole.shape;
+  shape[axis] = count;
+  return viewed(whole, std::move(shape), [&](Layout layout) {
+    layout.offset += first * layout.strides[axis];
+    return layout;
+  });
+}
+
+/// Moves the item at `from` to `to`, and keeps the order of the others.
+std::vector<std::int64_t> moved(std::vector<std::int64_t> items, std::size_t from, std::size_t to) {
+  const std::int64_t item = items[from];
+  items.erase(items.begin() + static_cast<std::ptrdiff_t>(from));
+  items.insert(items.begin() + static_cast<std::ptrdiff_t>(to), item);
+  return items;
+}
+
+Expression with_axis_moved(const Expression& expression, std::size_t from, std::size_t to) {
+  return viewed(expression, moved(expression.shape, from, to), [&](Layout layout) {
+    layout.strides = moved(std::move(layout.strides), from, to);
+    return layout;
+  });
+}
+
+class BlockPass {
+ public:
+  BlockPass(const std::vector<Array>& arrays, const BlockCut& cut)
+      : arrays_(arrays),
+        cut_(cut),
+        engine_(engine_of(arrays[0])),
+        extent_(arrays[0].shape()[cut.axis]),
+        count_(divide_up(extent_, cut.rows)),
+        shares_(rates_of(engine_->devices(), true)),
+        written_(arrays.size()) {
+    // Only the blocks will show which arrays are written.
+    for (const Array& x : arrays)
+      results_.push_back(std::make_shared<Storage>(engine_, x.dtype(), x.size(), Storage::Reserved{}));
+  }
+
+  std::vector<Array> run(const BlockWork& work) {
+    if (!engine_->is_shared() || !run_on_ranks(work)) run_blocks(Team(), work);
+    std::vector<Array> after = arrays_;
+    for (std::size_t at = 0; at < after.size(); ++at) {
+      if (written_[at] == std::byte{}) continue;
+      const Expression whole = stored(moved(after[at].shape(), cut_.axis, 0), results_[at]);
+      after[at] = make_array(engine_, with_axis_moved(whole, 0, cut_.axis));
+    }
+    return after;
+  }
+
+ private:
+  struct Done {
+    std::int64_t block;
+    std::size_t device;
+    std::vector<Array> parts;
+  };
+
+  /// False if the blocks change something else too, such as another array. They then have to run in step, one
+  /// after the other.
+  bool run_on_ranks(const BlockWork& work) {
+    bool is_possible = true;
+    as_team(*engine_, [&](const Team& team) {
+      try {
+        engine_->ranks()->forbids_common_writes = true;
+        run_blocks(team, work);
+      } catch (const Ranks::CommonWrite&) {
+        is_possible = false;
+      }
+    });
+    unstored_.clear();
+    for (const Message& theirs : from_all_ranks(*engine_, written_))
+      std::ranges::transform(written_, theirs, written_.begin(), std::bit_or{});
+    return least_of_ranks(*engine_, is_possible ? 1 : 0) == 1;
+  }
+
+  /// Neighbours stay together, so that few halos travel. A block without one goes to its items.
+  std::vector<std::int64_t> own_blocks(const Team& team) const {
+    const Stretch run = team.own_run(count_);
+    std::vector<std::int64_t> blocks;
+    for (std::int64_t block = 0; block < count_; ++block) {
+      std::optional<int> holder;
+      if (cut_.halo == 0 && team.size() > 1) {
+        const Expression first = part(arrays_[0], block);
+        if (const Input* view = first.as_view(); view != nullptr && count_items(first.shape) > 0)
+          holder = team.holder(*view->storage, view->layout, {Shape(first.shape.size()), first.shape});
+      }
+      if (holder ? holder == team.rank() : block >= run.begin && block < run.end) blocks.push_back(block);
+    }
+    return blocks;
+  }
+
+  void run_blocks(const Team& team, const BlockWork& work) {
+    const std::vector<std::int64_t> blocks = own_blocks(team);
+    ProgressReporter::Pass progress(engine_->progress(), std::ssize(blocks));
+    // Ranks that are in step have to store at the same moments.
+    const std::size_t devices = engine_->is_shared() ? 1 : engine_->devices().size();
+    const std::size_t ahead = engine_->is_shared() ? 0 : devices * (arrays_.size() > 3 ? 1 : 3);
+    std::size_t fetched = 1;
+    for (std::size_t turn = 0; turn < blocks.size(); ++turn) {
+      progress.start_tile(1);
+      team.serve();
+      run_block(blocks[turn], turn, work);
+      for (; fetched < std::min(turn + 1 + ahead, blocks.size()) && ahead > 0; ++fetched) {
+        for (const Array& x : arrays_) fetch_ahead(*engine_, part(x, blocks[fetched]), owner(fetched));
+      }
+      // Neighbours share a chunk of the result, so storing a block at once would make the devices take turns.
+      store_until(devices - 1);
+    }
+    store_until(0);
+  }
+
+  std::size_t owner(std::size_t turn) {
+    return shares_.owner(effect_.wrote_others ? 0 : static_cast<std::int64_t>(turn));
+  }
+  std::int64_t start(std::int64_t block) const {
+    return std::max<std::int64_t>(block * cut_.rows - cut_.halo, 0);
+  }
+
+  Expression part(const Array& x, std::int64_t block) const {
+    const std::int64_t end = std::min((block + 1) * cut_.rows + cut_.halo, extent_);
+    return rows_of(Handles::node(x)->expression, cut_.axis, start(block), end - start(block));
+  }
+
+  void run_block(std::int64_t block, std::size_t turn, const BlockWork& work) {
+    Done done{block, owner(turn), {}};
+    const Engine::Pin pin(*engine_, done.device);
+    for (const Array& x : arrays_) done.parts.push_back(make_array(engine_, part(x, block)));
+    const BlockEffect effect = work(done.parts, start(block));
+    if (turn == 0) effect_ = effect;
+    if (effect.written != effect_.written || effect.wrote_others != effect_.wrote_others)
+      refuse("every block has to write the same arrays");
+    unstored_.push_back(std::move(done));
+  }
+
+  /// A result has the cut axis first, so that a block fills a run of it and not a strip of every chunk.
+  void store_until(std::size_t left) {
+    for (; unstored_.size() > left; unstored_.pop_front()) {
+      const Done& done = unstored_.front();
+      const Engine::Pin pin(*engine_, done.device);
+      const std::int64_t first = done.block * cut_.rows;
+      for (std::size_t at = 0; at < arrays_.size(); ++at) {
+        if (!effect_.written[at]) continue;
+        const Array& x = arrays_[at];
+        if (written_[at] == std::byte{}) engine_->check_capacity(x.size(), x.dtype());
+        written_[at] = std::byte{1};
+        const Expression core =
+            with_axis_moved(rows_of(expression_of(done.parts[at]), cut_.axis, first - start(done.block),
+                                    std::min(cut_.rows, extent_ - first)),
+                            cut_.axis, 0);
+        Layout place = dense_layout(core.shape);
+        place.offset = first * (x.size() / extent_);
+        map_into(*engine_, core, results_[at], place);
+      }
+    }
+  }
+
+  const std::vector<Array>& arrays_;
+  BlockCut cut_;
+  std::shared_ptr<Engine> engine_;
+  std::int64_t extent_;
+  std::int64_t count_;
+  Shares shares_;
+  BlockEffect effect_;
+  std::deque<Done> unstored_;
+  Message written_;  ///< For each array, 1 if a block has written it.
+  std::vector<std::shared_ptr<Storage>> results_;
+};
+
+}  // namespace
+
+BlockCut plan_blocks(const std::vector<Array>& arrays, std::size_t axis, std::int64_t halo) {
+  const Engine& engine = *engine_of(arrays[0]);
+  const std::int64_t extent = arrays[0].shape()[axis];
+  if (extent == 0) return {axis, halo, extent};
+  halo = std::min(halo, extent);
+
+  // A block should fit one chunk, and has to fit one buffer.
+  std::int64_t wanted = extent;
+  std::int64_t possible = extent;
+  std::int64_t row_bytes = 1;
+  for (const Array& x : arrays) {
+    const std::int64_t items = std::max<std::int64_t>(x.size() / extent, 1);
+    wanted = std::min(wanted, engine.chunk_items(x.dtype()) / items);
+    for (const auto& device : engine.devices()) {
+      possible = std::min<std::int64_t>(possible, device->limits().alloc / (items * size_of(x.dtype())));
+    }
+    row_bytes += items * item_bytes(x.dtype());
+  }
+  if (engine.is_dry()) return {axis, 0, std::max<std::int64_t>(wanted, 1)};
+  possible = std::min(possible, engine.memory_bytes() / 4 * 3 / row_bytes);
+  wanted = std::min(wanted, engine.memory_bytes() / 4 / row_bytes);
+  const std::int64_t rows = std::min(std::max(wanted, 4 * halo + 1), possible);
+  if (rows == extent) return {axis, halo, extent};
+  if (rows <= 2 * halo) {
+    const runtime::Limits& limits = engine.devices().back()->limits();
+    refuse(
+        "the smallest block, {} of the {} along axis {}, takes {}, which passes the limit alloc={} or "
+        "memory={}; "
+        "cut along another axis, or use a smaller halo",
+        std::min(2 * halo + 1, extent), extent, axis,
+        runtime::size_text(std::min(2 * halo + 1, extent) * (row_bytes - 1)),
+        runtime::size_text(limits.alloc), runtime::size_text(engine.memory_bytes()));
+  }
+  // A local size that divides the array should divide its blocks.
+  constexpr std::int64_t largest_group = 1024;
+  return {axis, halo, halo > 0 ? rows - 2 * halo : rows - rows % std::min(power_below(rows), largest_group)};
+}
+
+std::vector<Array> map_blocks(const std::vector<Array>& arrays, const BlockCut& cut, const BlockWork& work) {
+  return BlockPass(arrays, cut).run(work);
+}
+
+}  // namespace tilecl::detail

@@ -1,0 +1,33 @@
+#pragma once
+
+#include <functional>
+
+#include "host/graph/node.hpp"
+
+// The driver's map pass for a user's kernel, whose tiles are blocks of whole rows with a halo.
+// Call it under the engine's lock.
+namespace tilecl::detail {
+
+struct BlockCut {
+  std::size_t axis = 0;
+  std::int64_t halo = 0;
+  std::int64_t rows = 0;  ///< Of a block without its halo.
+};
+
+/// The arrays have the same extent along the axis. A smallest block that does not fit is an error.
+BlockCut plan_blocks(const std::vector<Array>& arrays, std::size_t axis, std::int64_t halo);
+
+/// What the work on a block did.
+struct BlockEffect {
+  std::vector<bool> written;  ///< For each array. It has to be the same for all blocks.
+  bool wrote_others = false;  ///< The later blocks then run on the same device.
+};
+
+/// `parts` are the blocks of the arrays, from the row `start` on. It replaces those that it writes, and runs
+/// with the block's device pinned.
+using BlockWork = std::function<BlockEffect(std::vector<Array>& parts, std::int64_t start)>;
+
+/// Every block sees the arrays as they were. Returns them as they are afterwards.
+std::vector<Array> map_blocks(const std::vector<Array>& arrays, const BlockCut& cut, const BlockWork& work);
+
+}  // namespace tilecl::detail

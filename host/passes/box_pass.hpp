@@ -1,0 +1,37 @@
+#pragma once
+
+#include "host/codegen/parameters.hpp"
+#include "host/driver/communicator.hpp"
+#include "host/graph/node.hpp"
+
+// The driver's pass for operations that need whole matrices or lines in plain buffers, and so choose their
+// own boxes. Call it under the engine's lock.
+
+namespace tilecl::detail {
+
+Array part_of(const Array& x, const Box& box);
+
+/// Brings all of a view of stored items to the device, with its axes in their order in memory.
+/// A rank keeps a contiguous run that it had to ask for.
+Binding fetch_view(const Array& view, runtime::Device& device);
+
+/// Visits the boxes of a grid in C order, each with its owner pinned.
+void for_each_box(Engine& engine, const Shape& shape, const Shape& steps,
+                  const std::function<void(const Box&, runtime::Device&)>& visit, Relay* relay = nullptr);
+
+/// Takes the items of a box. The device that holds them has to be pinned.
+using PutBox = std::function<void(const Box& box, const Array& items)>;
+
+/// The array whose boxes `produce` gives, each once and in any order. Those of a large one go straight to the
+/// host, so that no chunk travels twice.
+Array from_boxes(const std::shared_ptr<Engine>& engine, const Shape& shape, DType dtype,
+                 const std::function<void(const PutBox&)>& produce);
+
+/// The two together, for boxes that are independent.
+Array map_boxes(const std::shared_ptr<Engine>& engine, const Shape& shape, DType dtype, const Shape& steps,
+                const std::function<Array(const Box&, runtime::Device&)>& compute);
+
+/// Refuses work that cannot be cut, and whose buffers of these sizes do not fit every device together.
+void check_room(const Engine& engine, std::string_view work, const std::vector<std::int64_t>& buffer_bytes);
+
+}  // namespace tilecl::detail

@@ -1,0 +1,44 @@
+#include "host/passes/fold_plan.hpp"
+
+#include <algorithm>
+
+#include "runtime/base/arithmetic.hpp"
+
+namespace tilecl::detail {
+namespace {
+
+std::int64_t team_for(const FoldWork& work, const runtime::Tuning& tuning) {
+  // With too few slots to fill the device, larger teams cost nothing and shorten the wait.
+  const std::int64_t idle = work.compute_units * work.group / work.slots;
+  const std::int64_t worthwhile =
+      power_below(std::max(work.steps / tuning.fold_least_steps, std::min(idle, power_above(work.steps))));
+  if (work.columns) {
+    const std::int64_t side_by_side = std::min(power_above(work.slots), power_below(tuning.fold_columns));
+    return std::clamp<std::int64_t>(work.group / side_by_side, 1, worthwhile);
+  }
+  const std::int64_t coalesced = std::min(power_above(work.steps), power_below(tuning.fold_least_team));
+  return std::min(work.group, std::max(worthwhile, coalesced));
+}
+
+}  // namespace
+
+FoldGrid plan_fold(const FoldWork& work, const runtime::Tuning& tuning) {
+  constexpr std::int64_t longest_run = 4096;
+  FoldGrid grid;
+  grid.team = team_for(work, tuning);
+  const std::int64_t groups_per_split = divide_up(work.slots, work.group / grid.team);
+  const std::int64_t member_steps = divide_up(work.steps, grid.team);
+
+  const std::int64_t to_fill = work.compute_units * tuning.fold_groups_per_unit / groups_per_split;
+  const std::int64_t to_be_accurate = divide_up(member_steps * work.items_per_state, longest_run);
+  const std::int64_t wanted =
+      std::max(std::min(to_fill, member_steps / tuning.fold_least_steps), to_be_accurate);
+  const std::int64_t splits = std::clamp<std::int64_t>(wanted, 1, work.most_splits);
+
+  grid.share = round_up(std::max<std::int64_t>(divide_up(work.steps, splits), 1), grid.team * work.unroll);
+  grid.splits = std::max<std::int64_t>(divide_up(work.steps, grid.share), 1);
+  grid.groups = grid.splits * groups_per_split;
+  return grid;
+}
+
+}  // namespace tilecl::detail

@@ -1,0 +1,144 @@
+#include "host/passes/tile_pass.hpp"
+
+#include <algorithm>
+
+#include "host/codegen/cost.hpp"
+#include "host/codegen/vendor_paths.hpp"
+#include "host/core/shape.hpp"
+#include "host/driver/scheduler.hpp"
+#include "runtime/base/arithmetic.hpp"
+
+namespace tilecl::detail {
+namespace {
+
+KernelForm form_of(const PackWork& work, const runtime::Device& device) {
+  KernelForm form{.has_target = work.target != nullptr};
+  for (std::size_t axis = 0; axis < work.domain.extents.size(); ++axis)
+    (axis == work.row_axis ? form.outer : form.inner).push_back(axis);
+  return with_lanes(std::move(form), work.expression, work.domain, device.tuning(), work.lanes);
+}
+
+/// With rows, it first cuts bands of columns that fit, and then goes down each.
+void walk(const Tiler& tiler, const Team& team, const PackWork& work, const Tiler::Visit& visit) {
+  const Domain& domain = work.domain;
+  std::vector<Cut> into_tiles(domain.extents.size(), Cut::split);
+  if (!work.row_axis) return tiler.walk(domain.whole(), into_tiles, visit);
+  const auto leading = static_cast<std::ptrdiff_t>(*work.row_axis + 1);
+  std::fill(into_tiles.begin() + leading, into_tiles.end(), Cut::keep);
+  if (work.keeps_rows_whole) return tiler.walk(domain.whole(), into_tiles, visit);
+  // A band that stopped at a chunk's end would split every row between ranks.
+  Tiler across = tiler;
+  for (TileOperand& operand : across.operands) {
+    if (team.size() > 1) operand.chunk_items = 0;
+  }
+  tiler.walk_in_bands(across, domain.whole(), *work.row_axis + 1, visit);
+}
+
+}  // namespace
+
+PackWork in_c_order(Expression expression, std::shared_ptr<Storage> target) {
+  std::vector<Layout> layouts;
+  layouts.reserve(expression.inputs.size() + 1);
+  for (const Input& input : expression.inputs) layouts.push_back(input.layout);
+  if (target) layouts.push_back(dense_layout(expression.shape));
+  Domain domain = collapse(expression.shape, std::move(layouts));
+  return {std::move(expression), std::move(domain), std::move(target)};
+}
+
+PackTile::PackTile(Engine& engine, const PackWork& work, const KernelForm& form, const Box& box)
+    : engine(engine),
+      device(*engine.devices()[*engine.pinned_device()]),
+      form(form),
+      box(box),
+      work_(work),
+      tile_(engine, device) {}
+
+PackGrid PackTile::map_grid() const {
+  const std::int64_t group = group_size(device, device.tuning().map_group);
+  const std::int64_t share = group * device.tuning().map_steps;
+  return {group, 1, share, divide_up(packs(), share)};
+}
+
+PackGrid PackTile::fold_grid(std::int64_t group, std::int64_t groups_per_unit,
+                             std::int64_t most_spans) const {
+  const runtime::Tuning& tuning = device.tuning();
+  const std::int64_t unroll = unroll_for(form, expression(), tuning.fold_loads, tuning);
+  const std::int64_t wanted =
+      std::min(static_cast<std::int64_t>(device.description().compute_units) * groups_per_unit,
+               packs() / (group * tuning.fold_least_steps));
+  const std::int64_t share =
+      round_up(divide_up(packs(), std::clamp<std::int64_t>(wanted, 1, most_spans)), group * unroll);
+  return {group, unroll, share, divide_up(packs(), share)};
+}
+
+void PackTile::launch(KernelRecipe recipe, std::int64_t groups, std::int64_t group,
+                      runtime::Arguments arguments) {
+  if (!is_bound_) {
+    bindings_ = tile_.fetch_inputs(work_.expression, work_.domain, box);
+    if (work_.target)
+      bindings_.push_back(tile_.open(work_.target, work_.domain.layouts.back(), box, work_.domain.extents));
+    is_bound_ = true;
+  }
+  bind_operands(arguments, work_.expression, form, box.extents, bindings_);
+  for (const Define& define : group_defines(device, group)) recipe.defines.push_back(define);
+  recipe.value_type = work_.expression.dtype();
+  recipe.expression = &work_.expression;
+  recipe.form = &form;
+  runtime::Grid grid = costed({static_cast<std::uint64_t>(groups), static_cast<std::uint64_t>(group)},
+                              work_.expression, box.extents, bindings_);
+  // These kernels do more for an item than a map does.
+  grid.cost *= 2;
+  device.launch(kernel_for(device, recipe), grid, arguments);
+}
+
+void PackTile::launch(KernelRecipe recipe, const PackGrid& grid,
+                      const std::function<void(runtime::Arguments&)>& add_rest) {
+  runtime::Arguments arguments;
+  arguments.add<std::uint32_t>(packs());
+  arguments.add<std::uint32_t>(grid.share);
+  add_rest(arguments);
+  recipe.defines.push_back({"UNROLL", grid.unroll});
+  launch(std::move(recipe), grid.spans, grid.group, std::move(arguments));
+}
+
+void PackTile::release() {
+  bindings_.clear();
+  tile_.commit();
+}
+
+void for_each_tile(Engine& engine, const PackWork& work, const std::function<void(PackTile&)>& visit,
+                   Relay* relay) {
+  const Domain& domain = work.domain;
+  if (engine.is_dry() || count_items(domain.extents) == 0) return;
+  as_team(engine, [&](const Team& team) {
+    Tiler tiler = tiler_for(engine, team, work.expression, domain);
+    std::vector<KernelForm> forms;
+    forms.reserve(engine.devices().size());
+    for (const auto& device : engine.devices()) suit(tiler, forms.emplace_back(form_of(work, *device)));
+    const TileOperand target =
+        work.target ? tile_operand(*work.target, domain.layouts.back()) : TileOperand{};
+    if (work.target) tiler.operands.push_back(target);
+    Layout scratch = dense_layout(domain.extents);
+    if (work.row_axis) scratch.strides[*work.row_axis] = 0;
+    if (work.scratch_bytes > 0) tiler.operands.push_back({&scratch, work.scratch_bytes});
+
+    Schedule schedule(engine, team, work.expression, domain,
+                      work.target ? work.target->size() * item_bytes(work.target->dtype()) : 0);
+    walk(tiler, team, work, [&](const Box& next) {
+      const Owner owner = work.target ? schedule.owner_by_target(next, target, work.target->chunk_items())
+                                      : schedule.owner_by_input(next);
+      const auto run = [&, device = owner.device](const Box& box) {
+        const Engine::Pin pin(engine, device);
+        PackTile tile(engine, work, forms[device], box);
+        visit(tile);
+        tile.release();
+      };
+      schedule.add(next, owner, run, [&, rank = owner.rank] {
+        if (relay != nullptr) relay->reach(team, rank);
+      });
+    });
+    schedule.finish();
+  });
+}
+
+}  // namespace tilecl::detail

@@ -1,0 +1,80 @@
+#include "runtime/base/thread_pool.hpp"
+
+#include <algorithm>
+
+namespace tilecl::runtime {
+
+ThreadPool::ThreadPool(std::size_t size, std::uint64_t piece_bytes, const Monitor& monitor)
+    : size_(std::min<std::size_t>(size, std::max(std::thread::hardware_concurrency(), 1U))),
+      piece_bytes_(piece_bytes),
+      monitor_(monitor) {}
+
+ThreadPool::~ThreadPool() {
+  {
+    const std::scoped_lock lock(mutex_);
+    dismissed_ = true;
+  }
+  has_work_.notify_all();
+  for (std::thread& thread : threads_) thread.join();
+}
+
+void ThreadPool::stop(Task& task) {
+  task.next_ = task.bytes_;
+  std::erase(tasks_, &task);
+}
+
+void ThreadPool::work(std::size_t worker) {
+  std::unique_lock lock(mutex_);
+  for (;;) {
+    has_work_.wait(lock, [&] { return dismissed_ || !tasks_.empty(); });
+    if (dismissed_) return;
+    Task& task = *tasks_.front();
+    const std::uint64_t at = task.next_;
+    task.next_ += piece_bytes_;
+    if (task.next_ >= task.bytes_) stop(task);
+    ++task.running_;
+    lock.unlock();
+    try {
+      task.run(at, worker);
+      lock.lock();
+    } catch (...) {
+      lock.lock();
+      if (!task.failure_) task.failure_ = std::current_exception();
+      stop(task);
+    }
+    if (--task.running_ == 0 && task.next_ == task.bytes_) task_ended_.notify_all();
+  }
+}
+
+ThreadPool::Task::Task(ThreadPool& crew, std::uint64_t bytes, Piece piece)
+    : crew_(crew), bytes_(bytes), piece_(std::move(piece)) {
+  if (bytes <= crew.piece_bytes_) {
+    next_ = bytes;
+    if (bytes > 0) run(0, crew.size_);
+    return;
+  }
+  const std::scoped_lock lock(crew.mutex_);
+  while (crew.threads_.size() < crew.size_)
+    crew.threads_.emplace_back(&ThreadPool::work, &crew, crew.threads_.size());
+  crew.tasks_.push_back(this);
+  crew.has_work_.notify_all();
+}
+
+ThreadPool::Task::~Task() {
+  std::unique_lock lock(crew_.mutex_);
+  crew_.stop(*this);
+  crew_.task_ended_.wait(lock, [&] { return running_ == 0; });
+}
+
+void ThreadPool::Task::run(std::uint64_t at, std::size_t worker) const {
+  crew_.monitor_.check();
+  piece_(at, std::min(crew_.piece_bytes_, bytes_ - at), worker);
+}
+
+void ThreadPool::Task::wait() {
+  std::unique_lock lock(crew_.mutex_);
+  crew_.task_ended_.wait(lock, [&] { return running_ == 0 && next_ == bytes_; });
+  if (failure_) std::rethrow_exception(failure_);
+}
+
+}  // namespace tilecl::runtime

@@ -1,0 +1,69 @@
+#pragma once
+
+#include <condition_variable>
+#include <deque>
+#include <exception>
+#include <functional>
+#include <mutex>
+#include <thread>
+#include <vector>
+
+#include "runtime/base/monitor.hpp"
+
+namespace tilecl::runtime {
+
+/// Threads that work through ranges of bytes a piece at a time, in the order in which the ranges came.
+/// They start when first needed. One thread at a time may give them work.
+class ThreadPool {
+ public:
+  /// `worker` is at most size(), and no two pieces that run at once have the same one.
+  using Piece = std::function<void(std::uint64_t at, std::uint64_t bytes, std::size_t worker)>;
+
+  /// Work in progress. Destroying it drops the pieces that have not started, and waits for the others.
+  class Task {
+   public:
+    /// A single piece is done at once, by the caller.
+    Task(ThreadPool& crew, std::uint64_t bytes, Piece piece);
+    Task(const Task&) = delete;
+    Task& operator=(const Task&) = delete;
+    ~Task();
+
+    /// Rethrows the first failure, after which no piece was started.
+    void wait();
+
+   private:
+    friend ThreadPool;
+    void run(std::uint64_t at, std::size_t worker) const;
+
+    ThreadPool& crew_;
+    std::uint64_t bytes_;
+    Piece piece_;
+    std::uint64_t next_ = 0;
+    int running_ = 0;
+    std::exception_ptr failure_;
+  };
+
+  ThreadPool(std::size_t size, std::uint64_t piece_bytes, const Monitor& monitor);
+  ThreadPool(const ThreadPool&) = delete;
+  ThreadPool& operator=(const ThreadPool&) = delete;
+  ~ThreadPool();
+
+  std::size_t size() const { return size_; }
+  std::uint64_t piece_bytes() const { return piece_bytes_; }
+
+ private:
+  void work(std::size_t worker);
+  void stop(Task& task);
+
+  std::size_t size_;
+  std::uint64_t piece_bytes_;
+  const Monitor& monitor_;
+  std::mutex mutex_;
+  std::condition_variable has_work_;
+  std::condition_variable task_ended_;
+  std::deque<Task*> tasks_;
+  bool dismissed_ = false;
+  std::vector<std::thread> threads_;
+};
+
+}  // namespace tilecl::runtime

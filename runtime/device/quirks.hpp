@@ -1,0 +1,46 @@
+#pragma once
+
+#include <string>
+
+#include "runtime/device/description.hpp"
+
+namespace tilecl::runtime {
+
+/// The driver's limits, lowered to what really works.
+Limits usable_limits(const Description& reported);
+
+/// Why a device with this CL_DEVICE_OPENCL_C_VERSION cannot be used, or nothing.
+std::string language_defect(std::string_view version);
+
+/// Whether CL_KERNEL_WORK_GROUP_SIZE is really the largest group that a kernel can run.
+bool reports_kernel_group(const Description& device);
+
+/// The source that has to precede a program for its kernels to run the device's largest groups, or nothing.
+std::string large_group_prelude(const Description& device);
+
+/// Whether each local size of a kernel has its own copy of the program-scope variables.
+bool copies_variables(const Description& device);
+
+/// PoCL 6 ends the process while it optimises some of VkFFT's kernels.
+bool may_abort_on_vkfft(const Description& device);
+
+/// The build log, with the places that the source's #line directives give.
+std::string with_original_places(const Description& device, const std::string& log, std::string_view source);
+
+/// Whether a build failed only because the driver cannot describe a kernel without parameters.
+bool is_failure_to_describe(std::string_view message);
+
+/// Mesa's rusticl, on its software device at least, loses structs that an unrolled loop copies into a private
+/// array. It does in 22.3 and in 25.0, and not in 26.2.
+bool may_lose_structs(const Description& device);
+
+/// Whether a build failed with no complaint about its source, and may succeed when it is tried again.
+bool is_passing_failure(std::string_view log);
+
+/// The compiler options, each after a space, that let any program reach all of the device's largest buffer.
+std::string addressing_options(const Description& device);
+
+/// The compiler options for every built-in kernel.
+std::string build_options(const Description& device);
+
+}  // namespace tilecl::runtime

@@ -1,0 +1,124 @@
+#include "runtime/memory/pool.hpp"
+
+#include <algorithm>
+
+#include "runtime/base/arithmetic.hpp"
+#include "runtime/base/error.hpp"
+#include "runtime/base/text.hpp"
+
+namespace tilecl::runtime {
+namespace {
+
+/// Sixteen sizes between powers of two let similar requests share buffers, and waste at most 6%.
+std::size_t size_class(std::size_t bytes) {
+  constexpr std::size_t smallest = 128;
+  return round_up(std::max(bytes, smallest), std::max(power_below(bytes) / 16, smallest));
+}
+
+bool is_lack_of_memory(const cl::Error& error) {
+  return error.err() == CL_MEM_OBJECT_ALLOCATION_FAILURE || error.err() == CL_OUT_OF_RESOURCES ||
+         error.err() == CL_OUT_OF_HOST_MEMORY;
+}
+
+}  // namespace
+
+Buffer Pool::allocate(std::size_t bytes) {
+  if (bytes > device_.limits.alloc) {
+    fail(Blame::request, "the smallest tile needs a buffer of {}, which passes the limit alloc={} of {}",
+         size_text(bytes), size_text(device_.limits.alloc), device_.name);
+  }
+  return {obtain(std::min<std::size_t>(size_class(bytes), device_.limits.alloc), nullptr).release(),
+          [this](Block* block) { spare_.emplace(block->bytes, block); }};
+}
+
+Buffer Pool::borrow(const std::shared_ptr<const std::byte>& memory, std::size_t bytes) {
+  using Hold = std::shared_ptr<const std::byte>;
+  Buffer buffer(obtain(bytes, memory.get()).release(), [this](const Block* block) {
+    held_bytes_ -= block->bytes;
+    delete block;
+  });
+  buffer->memory.setDestructorCallback([](cl_mem /*buffer*/, void* hold) { delete static_cast<Hold*>(hold); },
+                                       new Hold(memory));
+  return buffer;
+}
+
+std::unique_ptr<Block> Pool::obtain(std::size_t bytes, const std::byte* borrowed) {
+  bool settled = false;
+  for (;;) {
+    if (const auto spare = spare_.find(bytes); borrowed == nullptr && spare != spare_.end()) {
+      return std::move(spare_.extract(spare).mapped());
+    }
+    if (held_bytes_ + bytes > device_.limits.memory) {
+      if (make_room()) continue;
+      fail(Blame::request, "the smallest tile needs {} at once, which passes the limit memory={} of {}",
+           size_text(held_bytes_ + bytes), size_text(device_.limits.memory), device_.name);
+    }
+    try {
+      return create(bytes, borrowed);
+    } catch (const cl::Error& error) {
+      // Another process may have the memory, or queued work may still hold buffers that were dropped.
+      if (!is_lack_of_memory(error) || (settled && !make_room())) throw;
+      queues_.finish();
+      settled = true;
+    }
+  }
+}
+
+std::unique_ptr<Block> Pool::create(std::size_t bytes, const std::byte* borrowed) {
+  auto block = std::make_unique<Block>();
+  block->bytes = bytes;
+  if (borrowed != nullptr) {
+    block->memory = cl::Buffer(queues_.context(), CL_MEM_READ_ONLY | CL_MEM_USE_HOST_PTR, bytes,
+                               const_cast<std::byte*>(borrowed));
+  } else {
+    block->memory = cl::Buffer(queues_.context(), CL_MEM_READ_WRITE, bytes);
+    // Drivers allocate at first use. Touch it now, while a failure can still be answered by eviction.
+    cl::Event touched;
+    queues_[Queue::setup].enqueueFillBuffer(block->memory, cl_uint{0}, 0, sizeof(cl_uint), nullptr, &touched);
+    touched.wait();
+  }
+  held_bytes_ += bytes;
+  counters_.peak_bytes = std::max(counters_.peak_bytes, held_bytes_);
+  return block;
+}
+
+bool Pool::make_room() {
+  if (!spare_.empty()) {
+    const std::unique_ptr<Block> largest = std::move(spare_.extract(std::prev(spare_.end())).mapped());
+    held_bytes_ -= largest->bytes;
+    // The driver keeps a buffer for as long as queued work uses it, which would overdraw the budget.
+    if (const cl::Event use = queues_.last_use(*largest); use() != nullptr) use.wait();
+    return true;
+  }
+  const std::vector<const Tenant*> leaving = next_to_go();
+  if (leaving.empty()) return false;
+  // Saving the next ones meanwhile is what lets downloads overlap the rest of the work.
+  for (const Tenant* tenant : leaving) tenant->prepare();
+  const std::function<void()> evict = leaving.front()->evict;  // A copy, since it destroys the tenant.
+  evict();
+  return true;
+}
+
+std::vector<const Tenant*> Pool::next_to_go() const {
+  constexpr std::size_t look_ahead = 4;
+  constexpr std::size_t stream_buffers = 6;
+  const auto idle = [&](auto first, const auto& last, std::size_t most, auto accepts) {
+    std::vector<const Tenant*> found;
+    for (; first != last && found.size() < most; ++first) {
+      if (first->buffer.use_count() == 1 && accepts(*first)) found.push_back(&*first);
+    }
+    return found;
+  };
+  // A stream recycles its last few buffers, enough to keep the queues busy. Whatever else is resident stays,
+  // the stream's own start included, which the next pass over it then finds in place.
+  const auto recent = std::next(tenants_.rbegin(), std::min<std::ptrdiff_t>(std::ssize(tenants_), 64));
+  const auto stream = idle(tenants_.rbegin(), recent, stream_buffers,
+                           [](const Tenant& tenant) { return tenant.streams && !tenant.awaited; });
+  if (stream.size() == stream_buffers) return {stream.rbegin(), stream.rbegin() + look_ahead};
+  auto oldest = idle(tenants_.begin(), tenants_.end(), look_ahead,
+                     [](const Tenant& tenant) { return !tenant.awaited; });
+  if (oldest.empty()) oldest = idle(tenants_.begin(), tenants_.end(), 1, [](const Tenant&) { return true; });
+  return oldest;
+}
+
+}  // namespace tilecl::runtime

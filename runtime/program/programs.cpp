@@ -1,0 +1,227 @@
+#include "runtime/program/programs.hpp"
+
+#include <sstream>
+
+#include "runtime/base/error.hpp"
+#include "runtime/device/process.hpp"
+#include "runtime/device/quirks.hpp"
+#include "runtime/program/joined_source.hpp"
+#include "runtime/program/sources.hpp"
+#include "runtime/program/trial_build.hpp"
+
+namespace tilecl::runtime {
+namespace {
+
+using Space = KernelParameter::Space;
+
+Space space_of(const cl::Kernel& kernel, cl_uint number) {
+  if (kernel.getArgInfo<CL_KERNEL_ARG_ACCESS_QUALIFIER>(number) != CL_KERNEL_ARG_ACCESS_NONE)
+    return Space::image;
+  switch (kernel.getArgInfo<CL_KERNEL_ARG_ADDRESS_QUALIFIER>(number)) {
+    case CL_KERNEL_ARG_ADDRESS_GLOBAL:
+      return Space::global;
+    case CL_KERNEL_ARG_ADDRESS_CONSTANT:
+      return Space::constant;
+    case CL_KERNEL_ARG_ADDRESS_LOCAL:
+      return Space::local;
+    default:
+      return Space::value;
+  }
+}
+
+std::vector<cl::Kernel> kernels_of(cl::Program program) {
+  std::vector<cl::Kernel> kernels;
+  if (program.getInfo<CL_PROGRAM_NUM_KERNELS>() > 0) program.createKernels(&kernels);
+  return kernels;
+}
+
+/// Drivers know signatures only after compiling the source, so they are cached beside the binary, as text: a
+/// kernel's name and count, then a line for each parameter.
+std::string signatures_text(const cl::Program& program) {
+  std::string text = "\n";
+  for (const cl::Kernel& kernel : kernels_of(program)) {
+    const cl_uint count = kernel.getInfo<CL_KERNEL_NUM_ARGS>();
+    text += fmt::format("{} {}\n", kernel.getInfo<CL_KERNEL_FUNCTION_NAME>(), count);
+    for (cl_uint number = 0; number < count; ++number) {
+      const bool is_const =
+          (kernel.getArgInfo<CL_KERNEL_ARG_TYPE_QUALIFIER>(number) & CL_KERNEL_ARG_TYPE_CONST) != 0;
+      text += fmt::format("{} {:d} _{} {}\n", static_cast<int>(space_of(kernel, number)), is_const,
+                          kernel.getArgInfo<CL_KERNEL_ARG_NAME>(number),
+                          kernel.getArgInfo<CL_KERNEL_ARG_TYPE_NAME>(number));
+    }
+  }
+  return text;
+}
+
+Signatures signatures_in(const std::string& text) {
+  Signatures signatures;
+  std::istringstream words(text);
+  // A locale may group digits by spaces.
+  words.imbue(std::locale::classic());
+  std::string name;
+  for (std::size_t count = 0; words >> name >> count;) {
+    std::vector<KernelParameter>& parameters = signatures[name];
+    parameters.resize(count);
+    for (KernelParameter& parameter : parameters) {
+      int space = 0;
+      std::getline(words >> space >> parameter.is_const >> parameter.name >> std::ws, parameter.type);
+      parameter.space = static_cast<Space>(space);
+      parameter.name.erase(0, 1);
+    }
+    if (count == 1 && parameters[0].name == "tilecl_stand_in") parameters.clear();
+  }
+  return signatures;
+}
+
+bool is_refusal(cl_int status) {
+  // NVIDIA blames the binary for what its assembler refuses, such as too much local memory.
+  return status == CL_BUILD_PROGRAM_FAILURE || status == CL_INVALID_BUILD_OPTIONS ||
+         status == CL_INVALID_BINARY;
+}
+
+}  // namespace
+
+Build build_source(const cl::Context& context, const cl::Device& device, const std::string& source,
+                   const std::string& options) {
+  constexpr int most_attempts = 4;
+  const Compilation compilation;
+  Build build;
+  for (int attempt = 0; attempt < most_attempts; ++attempt) {
+    build.program = cl::Program(context, source);
+    build.status = clBuildProgram(build.program(), 1, &device(), options.c_str(), nullptr, nullptr);
+    build.log = is_refusal(build.status) ? build.program.getBuildInfo<CL_PROGRAM_BUILD_LOG>(device) : "";
+    if (build.status != CL_BUILD_PROGRAM_FAILURE || !is_passing_failure(build.log)) break;
+  }
+  return build;
+}
+
+Kernel& Programs::kernel(const std::string& key, const std::function<KernelSource()>& generate) {
+  if (const auto known = kernels_.find(key); known != kernels_.end()) return known->second;
+  const KernelSource source = generate();
+  const std::string text = joined_source(source.users, with_built_in_includes(source.text, "generated"));
+  const cl::Program program = built(text, build_options(device_), source.entry);
+  return kernels_.emplace(key, Kernel{cl::Kernel(program, source.entry.c_str()), source.entry}).first->second;
+}
+
+cl::Program Programs::built(const std::string& source, const std::string& options, std::string_view label) {
+  const Trace::Span span(queues_.trace(), {"host", "kernel builds"}, label);
+  const std::string entry = cache_key(source, options);
+  // Ranks would all compile the same, and PoCL fails or aborts when they do so at once.
+  const std::optional<File> turn = cache_.hold(entry);
+  cl::Program program = load(entry, options);
+  if (program() == nullptr) store(entry, program = compile(source, options));
+  return program;
+}
+
+bool Programs::verdict(const std::string& name, const std::function<bool()>& check) {
+  const std::string key = cache_key(name, "verdict");
+  BinaryCache::Binary passed = cache_.find(key);
+  if (passed.empty()) {
+    const Trace::Span span(queues_.trace(), {"host", "checks of libraries"}, name);
+    passed.push_back(check() ? 1 : 0);
+    cache_.store(key, passed);
+  }
+  return passed[0] != 0;
+}
+
+const UserProgram& Programs::user_program(const UserSource& source) {
+  const std::string key = cache_key(source.text, source.options);
+  if (const auto known = user_programs_.find(key); known != user_programs_.end()) return known->second;
+
+  const Trace::Span span(queues_.trace(), {"host", "kernel builds"}, "a user's program");
+  const std::optional<File> turn = cache_.hold(key);
+  const std::string signatures_key = "signatures\n" + key;
+  BinaryCache::Binary signatures = cache_.find(signatures_key);
+  cl::Program program = signatures.empty() ? cl::Program() : load(key, source.options);
+  if (program() == nullptr) {
+    std::string text;
+    std::tie(program, text) = compile_described(source);
+    signatures.assign(text.begin(), text.end());
+    if (source.is_complete) {
+      store(key, program);
+      cache_.store(signatures_key, signatures);
+    }
+  }
+  return user_programs_
+      .emplace(key, UserProgram{program, signatures_in({signatures.begin(), signatures.end()})})
+      .first->second;
+}
+
+void Programs::claim_variables(const UserSource& source, const std::string& kernel,
+                               const UserProgram& build) {
+  Claims& claims = claims_[&user_program(source)];
+  for (const auto& [earlier, other_build] : claims.kernels) {
+    if (other_build == &build) continue;
+    if (!claims.variables)
+      claims.variables.emplace(source,
+                               [&](const UserSource& probe) { return user_program(probe).signatures; });
+    const std::set<std::string> theirs = claims.variables->used_by(earlier);
+    for (const std::string& variable : claims.variables->used_by(kernel)) {
+      if (!theirs.contains(variable)) continue;
+      fail(Blame::request,
+           "it shares a program-scope variable ({}) with an earlier launch of {}, and would see another "
+           "copy: each split range has a build of its own, as have groups beyond a kernel's usual size. "
+           "Pass the variable as an array, declare it const, or keep the ranges within one enqueue",
+           variable, earlier);
+    }
+  }
+  claims.kernels.emplace(kernel, &build);
+}
+
+std::pair<cl::Program, std::string> Programs::compile_described(const UserSource& source) {
+  const std::string options = source.options + " -cl-kernel-arg-info";
+  try {
+    const cl::Program program = compile(source.text, options);
+    return {program, signatures_text(program)};
+  } catch (const Error& error) {
+    if (!is_failure_to_describe(error.what())) throw;
+  }
+  const cl::Program program = compile(source.text, source.options);
+  std::string stand_ins;
+  for (const cl::Kernel& kernel : kernels_of(program)) {
+    if (kernel.getInfo<CL_KERNEL_NUM_ARGS>() == 0)
+      stand_ins += fmt::format("#define {0}(...) {0}(int tilecl_stand_in)\n",
+                               kernel.getInfo<CL_KERNEL_FUNCTION_NAME>());
+  }
+  return {program, signatures_text(compile(stand_ins + source.text, options))};
+}
+
+std::string Programs::cache_key(const std::string& source, const std::string& options) const {
+  return fmt::format("{}\n{}\n{}\n{}\n{}", device_.platform, device_.name, device_.driver,
+                     options + addressing_options(device_), source);
+}
+
+cl::Program Programs::load(const std::string& key, const std::string& options) const {
+  const BinaryCache::Binary binary = cache_.find(key);
+  if (binary.empty()) return {};
+  const Compilation compilation;
+  try {
+    cl::Program program(queues_.context(), {queues_.device()}, {binary});
+    program.build({queues_.device()}, (options + addressing_options(device_)).c_str());
+    return program;
+  } catch (const cl::Error&) {
+    // The driver no longer takes its own binary; the source gives a new one.
+    return {};
+  }
+}
+
+void Programs::store(const std::string& key, const cl::Program& program) const {
+  cache_.store(key, program.getInfo<CL_PROGRAM_BINARIES>().at(0));
+}
+
+cl::Program Programs::compile(const std::string& source, const std::string& options) {
+  ++counters_.builds;
+  const auto [program, status, log] =
+      build_source(queues_.context(), queues_.device(), source, options + addressing_options(device_));
+  if (status == CL_SUCCESS) return program;
+  if (!is_refusal(status)) throw cl::Error(status, "clBuildProgram");
+  if (const std::string defect = retried_build_defect(device_); !defect.empty()) {
+    fail(Blame::machine, "{} is unusable: {}; install the driver again, or choose another device",
+         device_.name, defect);
+  }
+  fail(Blame::request, "a kernel does not compile on {}{} ({}):\n{}", device_.name,
+       status == CL_INVALID_BUILD_OPTIONS ? fmt::format(" with the options '{}'", options) : "",
+       describe(cl::Error(status, "clBuildProgram")), with_original_places(device_, log, source));
+}
+
+}  // namespace tilecl::runtime
