@@ -60,14 +60,13 @@ set_source_files_properties(${of_operations} PROPERTIES UNITY_GROUP ops)
 # Nearly all the tests' time is PoCL compiling a thousand kernels, which it does three times as fast unoptimised.
 option(TILECL_TEST_OPTIMISED "Let PoCL optimise the kernels of all tests" OFF)
 set(optimised "TILECL_CACHE_DIR=${PROJECT_BINARY_DIR}/kernel-cache/optimised;POCL_DEVICES=pthread pthread")
-set(usual "TILECL_CACHE_DIR=${PROJECT_BINARY_DIR}/kernel-cache/quick;POCL_DEVICES=pthread pthread"
-  POCL_WORK_GROUP_SPECIALIZATION=0)
+set(usual "TILECL_CACHE_DIR=${PROJECT_BINARY_DIR}/kernel-cache/quick;POCL_DEVICES=pthread pthread")
 # A later PoCL has to optimise, and needs its other method for the barriers of the GPU shapes; see docs/vendors.md.
 find_library(POCL_3_1 libpocl.so.2.10.0)
 if(POCL_3_1)
-  list(APPEND usual POCL_EXTRA_BUILD_FLAGS=-cl-opt-disable)
+  list(APPEND usual POCL_EXTRA_BUILD_FLAGS=-cl-opt-disable POCL_WORK_GROUP_SPECIALIZATION=0)
 else()
-  set(for_barriers POCL_WORK_GROUP_METHOD=cbs)
+  set(for_barriers POCL_WORK_GROUP_METHOD=cbs POCL_WORK_GROUP_SPECIALIZATION=0)
 endif()
 if(TILECL_TEST_OPTIMISED)
   set(usual ${optimised})

@@ -7,6 +7,7 @@
 #include <charconv>
 #include <iomanip>
 #include <sstream>
+#include "runtime/base/text.hpp"
 
 namespace tilecl::runtime {
 namespace {
@@ -80,8 +81,9 @@ std::string large_group_prelude(const Description& device) {
       device.limits.group);
 }
 
-bool may_abort_on_vkfft(const Description& device) {
-  return device.platform == "Portable Computing Language" && device.driver.starts_with("6.");
+bool may_abort_on_binary_request(const Description& device) {
+  return device.platform == "Portable Computing Language" && device.driver.starts_with("6.") &&
+         environment("POCL_WORK_GROUP_METHOD") != "cbs";
 }
 
 bool copies_variables(const Description& device) {

@@ -21,8 +21,9 @@ std::string large_group_prelude(const Description& device);
 /// Whether each local size of a kernel has its own copy of the program-scope variables.
 bool copies_variables(const Description& device);
 
-/// PoCL 6 ends the process while it optimises some of VkFFT's kernels.
-bool may_abort_on_vkfft(const Description& device);
+/// Asked for a program's binary, PoCL 6 compiles each kernel once more for any group size, and its optimiser
+/// then ends the process on kernels as plain as int32(arange(n)).
+bool may_abort_on_binary_request(const Description& device);
 
 /// The build log, with the places that the source's #line directives give.
 std::string with_original_places(const Description& device, const std::string& log, std::string_view source);

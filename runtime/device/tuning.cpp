@@ -4,7 +4,6 @@
 #include <map>
 
 #include "runtime/base/text.hpp"
-#include "runtime/device/quirks.hpp"
 
 namespace tilecl::runtime {
 namespace {
@@ -165,7 +164,6 @@ Tuning tuning_for(const Description& device, std::string_view setting, std::vect
     if (device.vendor == Vendor::intel) apply(tuning, "intel", ignored);
     if (device.shares_host_memory) apply(tuning, "integrated", ignored);
   }
-  if (may_abort_on_vkfft(device)) tuning.clfft_first = 1;
 
   apply(tuning, setting, ignored);
   return tuning;

@@ -206,6 +206,7 @@ cl::Program Programs::load(const std::string& key, const std::string& options) c
 }
 
 void Programs::store(const std::string& key, const cl::Program& program) const {
+  if (may_abort_on_binary_request(device_)) return;
   cache_.store(key, program.getInfo<CL_PROGRAM_BINARIES>().at(0));
 }
 
