@@ -25,14 +25,14 @@ Chunk::Copy& Chunk::adopt(Device& device, Buffer buffer) {
     home();
     drop(copy_on(device));
   };
-  Tenants& tenants = device.tenants();
-  tenants.push_back({std::move(buffer), [this] { save_ahead(); }, evict, streams_});
-  return copies_.emplace_back(Copy{&device, std::prev(tenants.end())});
+  Evictables& evictables = device.evictables();
+  evictables.push_back({std::move(buffer), [this] { save_ahead(); }, evict, streams_});
+  return copies_.emplace_back(Copy{&device, std::prev(evictables.end())});
 }
 
 void Chunk::drop(Copies::iterator copy) {
   copy->loading.reset();
-  copy->device->tenants().erase(copy->tenant);
+  copy->device->evictables().erase(copy->evictable);
   copies_.erase(copy);
 }
 
@@ -74,10 +74,10 @@ Buffer Chunk::lease(Device& device, bool may_borrow) {
     start_copy(device, may_borrow);
     finish_copy(device, false);
   }
-  const Tenants::iterator tenant = copy_on(device)->tenant;
-  tenant->awaited = false;
-  device.tenants().splice(device.tenants().end(), device.tenants(), tenant);
-  return tenant->buffer;
+  const Evictables::iterator evictable = copy_on(device)->evictable;
+  evictable->awaited = false;
+  device.evictables().splice(device.evictables().end(), device.evictables(), evictable);
+  return evictable->buffer;
 }
 
 Buffer Chunk::read_on(Device& device) { return lease(device, true); }
@@ -95,7 +95,7 @@ Buffer Chunk::write_on(Device& device) {
 void Chunk::load_ahead(Device& device) {
   if (!home_.store && !is_on(device)) return save_ahead();
   if (!is_on(device)) start_copy(device, true);
-  copy_on(device)->tenant->awaited = true;
+  copy_on(device)->evictable->awaited = true;
 }
 
 void Chunk::save_ahead() {
@@ -104,7 +104,7 @@ void Chunk::save_ahead() {
   if (copies_.empty()) return;
   // Without a home there is exactly one copy.
   saving_ = copies_.front().device->download(
-      copies_.front().tenant->buffer, 0, bytes_,
+      copies_.front().evictable->buffer, 0, bytes_,
       [store = next_home_](std::uint64_t at, std::span<const std::byte> piece) { store->write(at, piece); });
 }
 
@@ -128,13 +128,13 @@ std::shared_ptr<WritableStore> Chunk::new_home() {
   return store;
 }
 
-void Chunk::read(std::uint64_t at, std::uint64_t bytes, const Drain& drain) {
+void Chunk::read(std::uint64_t at, std::uint64_t bytes, const Sink& sink) {
   if (!home_.store && !copies_.empty()) {
-    copies_.front().device->download(copies_.front().tenant->buffer, at, bytes, drain)->wait();
+    copies_.front().device->download(copies_.front().evictable->buffer, at, bytes, sink)->wait();
     return;
   }
   const Home& source = home();
-  host_.read(*source.store, source.at + at, bytes, drain);
+  host_.read(*source.store, source.at + at, bytes, sink);
 }
 
 std::shared_ptr<Chunk> Chunk::clone(Device& device) {

@@ -18,7 +18,7 @@ class Chunk {
     std::uint64_t at = 0;
   };
 
-  /// Without a home, its content is undefined until it is written. `streams` is as for a Tenant.
+  /// Without a home, its content is undefined until it is written. `streams` is as for an Evictable.
   Chunk(HostMemory& host, std::size_t bytes, Home home, bool streams);
   Chunk(HostMemory& host, std::size_t bytes) : Chunk(host, bytes, Home{}, false) {}
   /// Its only copy is that buffer.
@@ -44,7 +44,7 @@ class Chunk {
   /// Its copy off the devices, making one if need be.
   const Home& home();
   /// Hands a range to the host from wherever it lies.
-  void read(std::uint64_t at, std::uint64_t bytes, const Drain& drain);
+  void read(std::uint64_t at, std::uint64_t bytes, const Sink& sink);
 
   // These start what read_on() and home() would do. If that fails in the background, those try again.
   void load_ahead(Device& device);
@@ -56,7 +56,7 @@ class Chunk {
  private:
   struct Copy {
     Device* device;
-    Tenants::iterator tenant;
+    Evictables::iterator evictable;
     bool is_borrowed = false;  ///< It is the home's memory, and must not be written.
     std::unique_ptr<Transfer> loading{};
   };

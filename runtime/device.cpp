@@ -18,7 +18,7 @@ struct Device::Parts {
         launcher(queues, device, counters, monitor),
         range_launcher(queues, device, tuning, counters, monitor),
         transfers(queues, device, tuning, monitor),
-        mailbox(queues, device.limits),
+        readback_ring(queues, device.limits),
         awaited(queues, device.adopted_queue != nullptr) {}
 
   Queues queues;
@@ -27,13 +27,13 @@ struct Device::Parts {
   Launcher launcher;
   RangeLauncher range_launcher;
   Transfers transfers;
-  ReadbackRing mailbox;
+  ReadbackRing readback_ring;
   AwaitedAtExit awaited;
 };
 
-Device::Device(Description description, const Tuning& tuning, Monitor& monitor)
+Device::Device(Description description, Tuning tuning, Monitor& monitor)
     : description_(std::move(description)),
-      tuning_(tuning),
+      tuning_(std::move(tuning)),
       parts_(std::make_unique<Parts>(description_, tuning_, counters_, monitor)) {}
 
 Device::~Device() { parts_->queues.settle(); }
@@ -44,7 +44,7 @@ Buffer Device::borrow(const std::shared_ptr<const std::byte>& memory, std::size_
   return parts_->pool.borrow(memory, bytes);
 }
 
-Tenants& Device::tenants() { return parts_->pool.tenants(); }
+Evictables& Device::evictables() { return parts_->pool.evictables(); }
 
 std::unique_ptr<Transfer> Device::upload(const Buffer& buffer, std::uint64_t at, std::uint64_t bytes,
                                          Fill fill) {
@@ -53,14 +53,14 @@ std::unique_ptr<Transfer> Device::upload(const Buffer& buffer, std::uint64_t at,
 }
 
 std::unique_ptr<Transfer> Device::download(const Buffer& buffer, std::uint64_t at, std::uint64_t bytes,
-                                           Drain drain) {
+                                           Sink sink) {
   counters_.downloaded_bytes += bytes;
-  return parts_->transfers.download(*buffer, at, bytes, std::move(drain));
+  return parts_->transfers.download(*buffer, at, bytes, std::move(sink));
 }
 
 std::shared_ptr<Readback> Device::read_later(const Buffer& buffer, std::size_t bytes) {
   counters_.downloaded_bytes += bytes;
-  return parts_->mailbox.read(*buffer, bytes);
+  return parts_->readback_ring.read(*buffer, bytes);
 }
 
 void Device::clear(const Buffer& buffer, std::uint64_t bytes) {

@@ -22,7 +22,7 @@ struct UserSource;
 /// One thread at a time may use it, which includes releasing its buffers.
 class Device {
  public:
-  Device(Description description, const Tuning& tuning, Monitor& monitor);
+  Device(Description description, Tuning tuning, Monitor& monitor);
   Device(const Device&) = delete;
   Device& operator=(const Device&) = delete;
   ~Device();
@@ -35,12 +35,12 @@ class Device {
   Buffer allocate(std::size_t bytes);
   /// For a device that shares the host's memory: a read-only buffer that is that memory, in whole pages.
   Buffer borrow(const std::shared_ptr<const std::byte>& memory, std::size_t bytes);
-  Tenants& tenants();
+  Evictables& evictables();
 
   [[nodiscard]] std::unique_ptr<Transfer> upload(const Buffer& buffer, std::uint64_t at, std::uint64_t bytes,
                                                  Fill fill);
   [[nodiscard]] std::unique_ptr<Transfer> download(const Buffer& buffer, std::uint64_t at,
-                                                   std::uint64_t bytes, Drain drain);
+                                                   std::uint64_t bytes, Sink sink);
   std::shared_ptr<Readback> read_later(const Buffer& buffer, std::size_t bytes);
   /// Sets its first bytes, a multiple of 4, to 0.
   void clear(const Buffer& buffer, std::uint64_t bytes);

@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "host/codegen/generator.hpp"
-#include "host/codegen/vendor_paths.hpp"
+#include "host/codegen/group_size.hpp"
 #include "runtime/device/quirks.hpp"
 #include "runtime/program/trial_build.hpp"
 
@@ -52,7 +52,7 @@ std::string driver_defect(const runtime::Description& description) {
   if (!defect.empty() || !runtime::may_lose_structs(description)) return defect;
   runtime::Monitor monitor;
   std::vector<std::string> ignored;
-  runtime::Device device(description, runtime::tuning_for(description, "", ignored), monitor);
+  runtime::Device device(description, runtime::Tuning(description, "", ignored), monitor);
   return gives_ones(device, "checks/check_structs", 1)
              ? ""
              : "its driver miscompiles a test kernel, and would give wrong answers";

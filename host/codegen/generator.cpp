@@ -34,9 +34,9 @@ void write_type_functions(Text& text, const KernelRecipe& recipe) {
   for (const DType dtype : types) {
     text.line("#define T {}", opencl_name(dtype));
     if (kind_of(dtype) == Kind::integer) {
-      text.line("#define U {}\n#include \"lib/integer.cl\"", opencl_wrapping_name(dtype));
+      text.line("#define U {}\n#include \"lib/integer.cl\"", traits_of(dtype).computed);
     } else if (kind_of(dtype) == Kind::real) {
-      text.line("#define U {}\n#include \"lib/real.cl\"", opencl_wrapping_name(dtype));
+      text.line("#define U {}\n#include \"lib/real.cl\"", opencl_name(unsigned_type(item_bytes(dtype))));
     } else {
       text.line("#define R {}\n#include \"lib/complex.cl\"", opencl_name(real_part(dtype)));
     }
@@ -180,7 +180,7 @@ class LoaderWriter {
     return fmt::format(fmt::runtime(instruction.function->text.of(kind_of(dtype))), value(0), value(1),
                        value(2), fmt::arg("t", opencl_name(dtype)),
                        fmt::arg("r", opencl_name(real_part(dtype))),
-                       fmt::arg("u", opencl_wrapping_name(dtype)));
+                       fmt::arg("u", traits_of(dtype).computed));
   }
 
   /// Leaves the lane's result in `item`.

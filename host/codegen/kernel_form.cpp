@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "host/codegen/tuning.hpp"
 #include "host/storage/storage.hpp"
 #include "runtime/base/arithmetic.hpp"
 
@@ -79,13 +80,13 @@ KernelForm with_lanes(KernelForm form, const Expression& expression, const Domai
   // Only short rows have a say in the lanes, so that a line's length never calls for another build.
   const std::int64_t width = domain.extents[lane_axis];
   const bool is_line = domain.extents.size() == 1;
-  form.aligned = tuning.aligned_packs != 0;
+  form.aligned = tuning[tunables::aligned_packs] != 0;
   // Random numbers are such functions, and come in blocks of four words.
   const bool calls_user = std::ranges::any_of(expression.code, [](const Instruction& step) {
     return step.function != nullptr && step.function->user != nullptr;
   });
   if (widest == 0) widest = calls_user ? 4 : item_bytes(expression.dtype());
-  form.lanes = power_below(std::min(rule.most, tuning.pack_bytes / widest));
+  form.lanes = power_below(std::min(rule.most, tuning[tunables::pack_bytes] / widest));
   if (form.aligned) form.lanes = std::min(form.lanes, power_below(aligned_lanes));
   if (!is_line) form.lanes = std::min(form.lanes, power_below(width));
   const bool divides = rule.must_divide || (form.aligned && !is_line);
@@ -103,7 +104,7 @@ std::int64_t unroll_for(const KernelForm& form, const Expression& expression, st
   const std::int64_t loads = std::ranges::count_if(expression.code, [&](const Instruction& step) {
     return step.op == Instruction::Op::load && form.access[step.from[0]] >= Access::contiguous;
   });
-  const std::int64_t in_flight = form.lanes == 1 ? tuning.single_loads : wanted;
+  const std::int64_t in_flight = form.lanes == 1 ? tuning[tunables::single_loads] : wanted;
   return power_below(std::min({in_flight / std::max<std::int64_t>(loads, 1), most_items / form.lanes,
                                most_instructions / form.lanes / instructions}));
 }

@@ -1,6 +1,7 @@
 #include "host/codegen/vendor_paths.hpp"
 
 #include "host/codegen/device_checks.hpp"
+#include "host/codegen/tuning.hpp"
 #include "runtime/base/arithmetic.hpp"
 
 namespace tilecl::detail {
@@ -10,19 +11,14 @@ constexpr std::int64_t warp = 32;
 
 struct CheckedSubGroups : runtime::Attachment {
   explicit CheckedSubGroups(runtime::Device& device)
-      : width(has_sound_sub_groups(device, device.tuning().sub_group) ? device.tuning().sub_group : 1) {}
+      : width(has_sound_sub_groups(device, device.tuning()[tunables::sub_group])
+                  ? device.tuning()[tunables::sub_group]
+                  : 1) {}
 
   std::int64_t width;
 };
 
 }  // namespace
-
-std::int64_t group_size(const runtime::Device& device, std::int64_t wanted,
-                        std::int64_t local_bytes_per_item) {
-  std::uint64_t most = std::min<std::uint64_t>(wanted, device.limits().group);
-  if (local_bytes_per_item > 0) most = std::min(most, device.limits().local / local_bytes_per_item);
-  return static_cast<std::int64_t>(power_below(most));
-}
 
 int ptx_level(const runtime::Device& device, std::int64_t group) {
   return device.limits().vendor_paths && group >= warp ? device.description().compute_capability : 0;
@@ -30,7 +26,7 @@ int ptx_level(const runtime::Device& device, std::int64_t group) {
 
 std::int64_t sub_group_width(runtime::Device& device, std::int64_t group) {
   if (ptx_level(device, group) > 0) return warp;
-  if (!device.limits().vendor_paths || group < device.tuning().sub_group) return 1;
+  if (!device.limits().vendor_paths || group < device.tuning()[tunables::sub_group]) return 1;
   return device.attachment<CheckedSubGroups>().width;
 }
 
@@ -39,7 +35,7 @@ std::vector<Define> group_defines(runtime::Device& device, std::int64_t group) {
 }
 
 bool groups_can_look_back(const runtime::Device& device) {
-  return device.tuning().look_back != 0 && device.limits().vendor_paths &&
+  return device.tuning()[tunables::look_back] != 0 && device.limits().vendor_paths &&
          device.description().has_long_atomics;
 }
 

@@ -1,14 +1,11 @@
 #pragma once
 
 #include "host/codegen/generator.hpp"
+#include "host/codegen/group_size.hpp"
 
-// The size of a kernel's groups, and which of the paths in kernels/lib/vendor.cl it takes with them.
+// These choose the paths in kernels/lib/vendor.cl that a kernel takes with groups of a given size.
 
 namespace tilecl::detail {
-
-/// The largest power of two that is within both the wish and the device's limits.
-std::int64_t group_size(const runtime::Device& device, std::int64_t wanted,
-                        std::int64_t local_bytes_per_item = 0);
 
 /// PTX: an NVIDIA card's compute capability, or 0.
 int ptx_level(const runtime::Device& device, std::int64_t group);

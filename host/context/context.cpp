@@ -1,6 +1,7 @@
 #include <tilecl/context.hpp>
 
 #include "host/codegen/device_checks.hpp"
+#include "host/context/opening.hpp"
 #include "host/driver/communicator.hpp"
 #include "host/engine/engine.hpp"
 #include "runtime/base/file.hpp"
@@ -58,8 +59,7 @@ std::vector<DeviceInfo> devices(const ContextOptions& options) {
   });
 }
 
-Context::Context(const ContextOptions& options)
-    : engine_(runtime::make_driver_object<detail::Engine>(options)) {}
+Context::Context(const ContextOptions& options) : engine_(detail::open_engine(options)) {}
 
 std::vector<DeviceInfo> Context::devices() const {
   std::vector<DeviceInfo> result;

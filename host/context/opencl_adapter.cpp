@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <tilecl/opencl.hpp>
 
+#include "host/context/opening.hpp"
 #include "host/core/shape.hpp"
 #include "host/driver/map_pass.hpp"
 #include "host/graph/evaluate.hpp"
@@ -24,7 +25,7 @@ Context adopt(cl_command_queue queue, const ContextOptions& options) {
   if (queue == nullptr) detail::refuse("adopt: the queue is null");
   if (!options.device.empty() || options.cluster)
     detail::refuse("adopt: the queue decides the device; leave out the options `device` and `cluster`");
-  return detail::Handles::context(runtime::make_driver_object<detail::Engine>(options, queue));
+  return detail::Handles::context(detail::open_engine(options, queue));
 }
 
 Array borrow(const Context& context, cl_mem buffer, DType dtype, const Shape& shape) {

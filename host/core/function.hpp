@@ -2,7 +2,6 @@
 
 #include <complex>
 #include <optional>
-#include <span>
 #include <string_view>
 
 #include "host/core/types.hpp"
@@ -59,8 +58,7 @@ struct Function {
   std::string_view label() const { return symbol.empty() ? name : symbol; }
 };
 
-std::span<const Function> elementwise_functions();
-/// The name has to exist.
-const Function& elementwise_function(std::string_view name);
+/// Refuses a kind of operand that the function does not take.
+[[noreturn]] void refuse_type(const Function& function, DType dtype);
 
 }  // namespace tilecl::detail

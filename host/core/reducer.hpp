@@ -25,7 +25,7 @@ class HostStates {
   virtual Scalar finish(std::int64_t output, double ddof) const = 0;
 };
 
-/// One of kernels/reducers/, for one type of item.
+/// One of kernels/reduce/reducers/, for one type of item.
 struct Reducer {
   std::string_view preamble;  ///< Its OpenCL source, given value_t.
   std::int64_t state_bytes = 0;

@@ -10,9 +10,10 @@ namespace tilecl::detail {
 namespace {
 
 /// The items around one that lie in its chunk and with its holder.
-Stretch cell_of(const TileOperand& operand, std::int64_t item) {
+Interval cell_of(const TileOperand& operand, std::int64_t item) {
   const std::int64_t start = item - item % operand.chunk_items;
-  const Stretch held = operand.holders != nullptr ? operand.holders->at(item).stretch : Stretch{0, INT64_MAX};
+  const Interval held =
+      operand.holders != nullptr ? operand.holders->at(item).interval : Interval{0, INT64_MAX};
   return {std::max(start, held.begin), std::min(start + operand.chunk_items, held.end)};
 }
 
@@ -69,7 +70,7 @@ class Walk {
       const Span slab = span_of(*operand.layout, box_);
       const std::int64_t step = std::abs(stride);
       if (step <= slab.high - slab.low || step / sparsest > footprint(*operand.layout, box_)) continue;
-      const Stretch cell = cell_of(operand, slab.low);
+      const Interval cell = cell_of(operand, slab.low);
       if (slab.high >= cell.end) return 0;
       const std::int64_t room = stride > 0 ? cell.end - 1 - slab.high : slab.low - cell.begin;
       most = std::min(most, room / step + 1);

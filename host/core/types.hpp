@@ -2,36 +2,78 @@
 
 #include <array>
 #include <cstdint>
-#include <string_view>
-#include <tilecl/dtype.hpp>
+
+#include "tilecl/dtype.hpp"
 
 namespace tilecl::detail {
 
-/// In the order of promotion.
+/// A higher kind can stand for the values of a lower one.
 enum class Kind { boolean, integer, real, complex };
 
-inline constexpr int dtype_count = 13;
+/// All that the library knows of a type. Code asks these, and never compares the numbers of DType.
+struct TypeTraits {
+  DType dtype;
+  std::string_view name;
+  Kind kind;
+  int bytes;
+  bool is_unsigned;
+  int digits;                 ///< The bits of a value without its sign, or of a float's significand.
+  int exponent_bits;          ///< Of a float, or of each part of a complex number.
+  std::string_view stored;    ///< The OpenCL type of an item in a buffer.
+  std::string_view computed;  ///< The OpenCL type of its arithmetic, which for integers wraps.
+  DType accumulated;          ///< The type of a sum or a product.
+  DType real_part;
+};
 
-Kind kind_of(DType dtype);
-bool is_unsigned(DType dtype);
-inline bool is_inexact(DType dtype) { return kind_of(dtype) >= Kind::real; }
-inline bool needs_fp64(DType dtype) { return dtype == DType::float64 || dtype == DType::complex128; }
-inline std::int64_t item_bytes(DType dtype) { return static_cast<std::int64_t>(size_of(dtype)); }
+// clang-format off
+inline constexpr auto all_types = std::to_array<TypeTraits>({
+  {DType::boolean,    "bool",       Kind::boolean, 1,  false, 1,  0,  "uchar",   "uint",    DType::int64,      DType::boolean},
+  {DType::int8,       "int8",       Kind::integer, 1,  false, 7,  0,  "char",    "uint",    DType::int64,      DType::int8},
+  {DType::int16,      "int16",      Kind::integer, 2,  false, 15, 0,  "short",   "uint",    DType::int64,      DType::int16},
+  {DType::int32,      "int32",      Kind::integer, 4,  false, 31, 0,  "int",     "uint",    DType::int64,      DType::int32},
+  {DType::int64,      "int64",      Kind::integer, 8,  false, 63, 0,  "long",    "ulong",   DType::int64,      DType::int64},
+  {DType::uint8,      "uint8",      Kind::integer, 1,  true,  8,  0,  "uchar",   "uint",    DType::uint64,     DType::uint8},
+  {DType::uint16,     "uint16",     Kind::integer, 2,  true,  16, 0,  "ushort",  "uint",    DType::uint64,     DType::uint16},
+  {DType::uint32,     "uint32",     Kind::integer, 4,  true,  32, 0,  "uint",    "uint",    DType::uint64,     DType::uint32},
+  {DType::uint64,     "uint64",     Kind::integer, 8,  true,  64, 0,  "ulong",   "ulong",   DType::uint64,     DType::uint64},
+  {DType::float32,    "float32",    Kind::real,    4,  false, 24, 8,  "float",   "float",   DType::float32,    DType::float32},
+  {DType::float64,    "float64",    Kind::real,    8,  false, 53, 11, "double",  "double",  DType::float64,    DType::float64},
+  {DType::complex64,  "complex64",  Kind::complex, 8,  false, 24, 8,  "float2",  "float2",  DType::complex64,  DType::float32},
+  {DType::complex128, "complex128", Kind::complex, 16, false, 53, 11, "double2", "double2", DType::complex128, DType::float64},
+});
+// clang-format on
 
-/// The type of a complex type's parts; any other type is its own.
-DType real_part(DType dtype);
-/// NumPy's promote_types.
+inline constexpr auto traits_by_number = [] {
+  std::array<const TypeTraits*, all_types.size()> rows{};
+  for (const TypeTraits& row : all_types) rows.at(static_cast<std::size_t>(row.dtype)) = &row;
+  return rows;
+}();
+
+constexpr const TypeTraits& traits_of(DType dtype) {
+  return *traits_by_number.at(static_cast<std::size_t>(dtype));
+}
+
+constexpr Kind kind_of(DType dtype) { return traits_of(dtype).kind; }
+constexpr bool is_unsigned(DType dtype) { return traits_of(dtype).is_unsigned; }
+constexpr bool is_inexact(DType dtype) { return kind_of(dtype) >= Kind::real; }
+constexpr std::int64_t item_bytes(DType dtype) { return traits_of(dtype).bytes; }
+constexpr DType real_part(DType dtype) { return traits_of(dtype).real_part; }
+constexpr bool needs_fp64(DType dtype) { return real_part(dtype) == DType::float64; }
+constexpr std::string_view opencl_name(DType dtype) { return traits_of(dtype).stored; }
+
+/// NumPy's promote_types: the narrowest type of the lowest kind that holds the values of both.
 DType promote(DType a, DType b);
 /// The narrowest floating-point or complex type that serves the values of `dtype`.
 DType inexact(DType dtype);
-
-std::string_view opencl_name(DType dtype);
-/// The unsigned OpenCL type in which an integer type's arithmetic wraps.
-std::string_view opencl_wrapping_name(DType dtype);
+/// The unsigned integer type of that size, which is 1, 2, 4 or 8.
+DType unsigned_type(std::int64_t bytes);
+/// The bits of a real floating-point type's positive infinity.
+std::uint64_t infinity_bits(DType dtype);
 
 /// Calls `visit` with a zero of the C++ type.
 template <class Visit>
 decltype(auto) with_type(DType dtype, Visit&& visit) {
+  // Without a default, the compiler names a type that is missing here.
   // clang-format off
   switch (dtype) {
     case DType::boolean:    return visit(bool{});
@@ -46,9 +88,10 @@ decltype(auto) with_type(DType dtype, Visit&& visit) {
     case DType::float32:    return visit(float{});
     case DType::float64:    return visit(double{});
     case DType::complex64:  return visit(std::complex<float>{});
-    default:                return visit(std::complex<double>{});
+    case DType::complex128: break;
   }
   // clang-format on
+  return visit(std::complex<double>{});
 }
 
 void check_not_complex(std::string_view function, DType dtype);

@@ -9,27 +9,27 @@
 namespace tilecl::detail {
 
 /// Tiles' results on their way to the host.
-class Departures {
+class Downloads {
  public:
   /// The work goes on while each device has at most that many under way.
-  explicit Departures(std::size_t most) : most_(most) {}
+  explicit Downloads(std::size_t most) : most_(most) {}
 
-  /// The buffer holds the packed items of `region`. The drain gets them by their places in the whole, and has
+  /// The buffer holds the packed items of `region`. The sink gets them by their places in the whole, and has
   /// to outlive this object.
   void add(runtime::Device& device, const runtime::Buffer& buffer, Region region, std::int64_t item_bytes,
-           const runtime::Drain& drain);
+           const runtime::Sink& sink);
   void finish();
 
  private:
-  struct Departure {
+  struct Download {
     runtime::Buffer buffer;
     std::unique_ptr<runtime::Transfer> transfer;
   };
 
-  static void wait_until(std::list<Departure>& queue, std::size_t left);
+  static void wait_until(std::list<Download>& queue, std::size_t left);
 
   std::size_t most_;
-  std::map<const runtime::Device*, std::list<Departure>> queues_;
+  std::map<const runtime::Device*, std::list<Download>> queues_;
 };
 
 }  // namespace tilecl::detail

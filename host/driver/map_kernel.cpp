@@ -6,6 +6,7 @@
 #include "host/codegen/cost.hpp"
 #include "host/codegen/generator.hpp"
 #include "host/codegen/vendor_paths.hpp"
+#include "host/driver/tuning.hpp"
 #include "host/storage/storage.hpp"
 #include "runtime/base/arithmetic.hpp"
 
@@ -38,13 +39,13 @@ MapKernel::MapKernel(runtime::Device& device, const Expression& expression, cons
   }
   form_ = with_lanes(std::move(form), expression, domain, tuning, turned ? LaneRule{1} : LaneRule{});
   if (!turned) {
-    group_ = group_size(device, tuning.map_group);
-    unroll_ = unroll_for(form_, expression, tuning.map_loads, tuning);
+    group_ = group_size(device, tuning[tunables::map_group]);
+    unroll_ = unroll_for(form_, expression, tuning[tunables::map_loads], tuning);
     return;
   }
-  side_ = power_below(tuning.transpose_side);
+  side_ = power_below(tuning[tunables::transpose_side]);
   while (side_ * (side_ + 1) * size_of(expression.dtype()) > device.limits().local) side_ /= 2;
-  group_ = group_size(device, std::min(tuning.transpose_group, side_ * side_));
+  group_ = group_size(device, std::min(tuning[tunables::transpose_group], side_ * side_));
   unroll_ = std::min(side_ * side_ / group_, power_below<std::int64_t>(64 / std::ssize(expression.code)));
 }
 
@@ -60,7 +61,7 @@ void MapKernel::launch(const Shape& extents, std::span<const Binding> bindings, 
     // With nothing to load, a work-item is done too soon to be worth its start.
     const bool loads = std::any_of(form_.access.begin(), form_.access.end() - 1,
                                    [](Access access) { return access >= Access::contiguous; });
-    const std::int64_t share = group_ * unroll_ * device_.tuning().map_steps * (loads ? 1 : 4);
+    const std::int64_t share = group_ * unroll_ * device_.tuning()[tunables::map_steps] * (loads ? 1 : 4);
     arguments.add<std::uint32_t>(packs);
     arguments.add<std::uint32_t>(share);
     groups = divide_up(packs, share);

@@ -33,20 +33,22 @@ void walk_in_squares(const Tiler& tiler, const Domain& domain, std::size_t turne
 
 /// `open` binds a tile's target, and `close` follows its kernel. A tile belongs to the owner of its target.
 template <class Open, class Close>
-void map_tiles(Engine& engine, const Team& team, const Expression& expression, const Domain& domain,
-               const TileOperand& target, std::optional<std::size_t> turned, Open open, Close close) {
+void map_tiles(Engine& engine, const Communicator& communicator, const Expression& expression,
+               const Domain& domain, const TileOperand& target, std::optional<std::size_t> turned, Open open,
+               Close close) {
   std::vector<MapKernel> kernels;
-  Tiler tiler = tiler_for(engine, team, expression, domain);
+  Tiler tiler = tiler_for(engine, communicator, expression, domain);
   for (const auto& device : engine.devices())
-    suit(tiler, kernels.emplace_back(*device, expression, domain).form());
+    align_to_packs(tiler, kernels.emplace_back(*device, expression, domain).form());
   tiler.operands.push_back(target);
 
-  Schedule schedule(engine, team, expression, domain, count_items(domain.extents) * target.item_bytes);
+  Scheduler scheduler(engine, communicator, expression, domain,
+                      count_items(domain.extents) * target.item_bytes);
   const auto add = [&](const Box& next) {
-    const Owner chosen = schedule.owner_by_target(next, target, engine.chunk_items(expression.dtype()));
+    const Owner chosen = scheduler.owner_by_target(next, target, engine.chunk_items(expression.dtype()));
     const std::size_t owner = chosen.device;
-    const bool side = chosen.rank == team.rank() && schedule.takes_side_queue(owner);
-    schedule.add(next, chosen, [&, owner, side](const Box& box) {
+    const bool side = chosen.rank == communicator.rank() && scheduler.takes_side_queue(owner);
+    scheduler.add(next, chosen, [&, owner, side](const Box& box) {
       runtime::Device& device = *engine.devices()[owner];
       Tile tile(engine, device);
       std::vector<Binding> bindings = tile.fetch_inputs(expression, domain, box);
@@ -60,7 +62,7 @@ void map_tiles(Engine& engine, const Team& team, const Expression& expression, c
   } else {
     tiler.walk(domain.whole(), std::vector(domain.extents.size(), Cut::split), add);
   }
-  schedule.finish();
+  scheduler.finish();
 }
 
 }  // namespace
@@ -69,9 +71,9 @@ void map_into(Engine& engine, const Expression& expression, const std::shared_pt
               const Layout& layout) {
   if (engine.is_dry() || count_items(expression.shape) == 0) return;
   const Domain domain = map_domain(expression, layout);
-  as_team(engine, [&](const Team& team) {
+  with_communicator(engine, [&](const Communicator& communicator) {
     map_tiles(
-        engine, team, expression, domain, tile_operand(*target, domain.layouts.back()), std::nullopt,
+        engine, communicator, expression, domain, tile_operand(*target, domain.layouts.back()), std::nullopt,
         [&](Tile& tile, runtime::Device&, const Box& box) {
           return tile.open(target, domain.layouts.back(), box, domain.extents);
         },
@@ -79,29 +81,29 @@ void map_into(Engine& engine, const Expression& expression, const std::shared_pt
   });
 }
 
-void map_to_host(Engine& engine, const Expression& expression, const runtime::Drain& drain) {
+void map_to_host(Engine& engine, const Expression& expression, const runtime::Sink& sink) {
   const Domain domain = map_domain(expression, dense_layout(expression.shape));
   const Layout& flat = domain.layouts.back();
   const std::int64_t bytes = item_bytes(expression.dtype());
-  as_team(engine, [&](const Team& team) {
-    Departures departures(2);
+  with_communicator(engine, [&](const Communicator& communicator) {
+    Downloads downloads(2);
     map_tiles(
-        engine, team, expression, domain, {&flat, bytes},
+        engine, communicator, expression, domain, {&flat, bytes},
         transposed_axis(expression, domain, engine.chunk_bytes() + 1),
         [&](Tile&, runtime::Device& device, const Box& box) {
           return Binding{device.allocate(count_items(box.extents) * bytes), dense_layout(box.extents)};
         },
         [&](Tile&, runtime::Device& device, const Box& box, const Binding& result) {
-          departures.add(device, result.buffer, pack(flat, box).region, bytes, drain);
+          downloads.add(device, result.buffer, pack(flat, box).region, bytes, sink);
         });
-    departures.finish();
+    downloads.finish();
   });
 }
 
 void fetch_ahead(Engine& engine, const Expression& expression, std::size_t device) {
   if (count_items(expression.shape) == 0) return;
   const Domain domain = map_domain(expression, dense_layout(expression.shape));
-  tiler_for(engine, Team(), expression, domain)
+  tiler_for(engine, Communicator(), expression, domain)
       .walk(domain.whole(), std::vector(domain.extents.size(), Cut::split), [&](const Box& box) {
         Tile(engine, *engine.devices()[device]).fetch_ahead(expression, domain, box);
       });

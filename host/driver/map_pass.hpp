@@ -12,7 +12,7 @@ void map_into(Engine& engine, const Expression& expression, const std::shared_pt
 
 /// Hands the expression's items to the host by their offsets in C order, a tile at a time, and stores
 /// nothing. A rank gets those of its own tiles.
-void map_to_host(Engine& engine, const Expression& expression, const runtime::Drain& drain);
+void map_to_host(Engine& engine, const Expression& expression, const runtime::Sink& sink);
 
 /// Starts bringing to the device what a later pass over a small expression is going to read.
 void fetch_ahead(Engine& engine, const Expression& expression, std::size_t device);

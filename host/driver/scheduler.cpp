@@ -8,16 +8,16 @@
 
 namespace tilecl::detail {
 
-Schedule::Schedule(Engine& engine, const Team& team, const Expression& expression, const Domain& domain,
-                   std::int64_t written_bytes)
+Scheduler::Scheduler(Engine& engine, const Communicator& communicator, const Expression& expression,
+                     const Domain& domain, std::int64_t written_bytes)
     : engine_(engine),
-      team_(team),
+      communicator_(communicator),
       expression_(expression),
       domain_(domain),
       progress_(engine.progress(), count_items(domain.extents)) {
-  team.note(expression);
+  communicator.note(expression);
   const bool has_one_device = engine.devices().size() == 1 || engine.pinned_device();
-  if (has_one_device && team.size() == 1) return;
+  if (has_one_device && communicator.size() == 1) return;
   std::set<const Storage*> counted;
   std::int64_t bytes = written_bytes;
   std::int64_t most_items = 0;
@@ -30,26 +30,26 @@ Schedule::Schedule(Engine& engine, const Team& team, const Expression& expressio
     most_items = items;
     largest_input_ = input;
   }
-  if (!has_one_device) shares_.emplace(rates_of(engine.devices(), bytes > engine.resident_bytes()));
+  if (!has_one_device) round_robin_.emplace(rates_of(engine.devices(), bytes > engine.resident_bytes()));
 }
 
-Owner Schedule::owner_of(std::int64_t turn, const Box& box) {
-  const std::optional<int> holder =
-      largest_input_
-          ? team_.holder(*expression_.inputs[*largest_input_].storage, domain_.layouts[*largest_input_], box)
-          : std::nullopt;
-  return {holder.value_or(team_.owner_of_turn(turn)), device_of(turn)};
+Owner Scheduler::owner_of(std::int64_t turn, const Box& box) {
+  const std::optional<int> holder = largest_input_
+                                        ? communicator_.holder(*expression_.inputs[*largest_input_].storage,
+                                                               domain_.layouts[*largest_input_], box)
+                                        : std::nullopt;
+  return {holder.value_or(communicator_.owner_of_turn(turn)), device_of(turn)};
 }
 
-Owner Schedule::owner_by_target(const Box& box, const TileOperand& target, std::int64_t chunk_items) {
+Owner Scheduler::owner_by_target(const Box& box, const TileOperand& target, std::int64_t chunk_items) {
   const std::int64_t first = span_of(*target.layout, box).low;
   Owner owner = owner_of(first / chunk_items, box);
-  if (team_.size() > 1 && target.holders != nullptr && target.holders->at(first).rank != no_rank)
+  if (communicator_.size() > 1 && target.holders != nullptr && target.holders->at(first).rank != no_rank)
     owner.rank = target.holders->at(first).rank;
   return owner;
 }
 
-Owner Schedule::owner_by_input(const Box& box) {
+Owner Scheduler::owner_by_input(const Box& box) {
   if (!largest_input_) return owner_of(turns_++, box);
   const Layout& layout = domain_.layouts[*largest_input_];
   const Span span = span_of(layout, box);
@@ -58,8 +58,8 @@ Owner Schedule::owner_by_input(const Box& box) {
   return owner_of(span.high - span.low < 2 * chunk_items ? span.low / chunk_items : turns_++, box);
 }
 
-bool Schedule::takes_side_queue(std::size_t device) {
-  if (engine_.devices()[device]->tuning().side_queue == 0) return false;
+bool Scheduler::takes_side_queue(std::size_t device) {
+  if (engine_.devices()[device]->tuning()[tunables::side_queue] == 0) return false;
   tiles_of_device_.resize(engine_.devices().size());
   if (tiles_of_device_[device]++ % 2 == 0) return false;
   for (std::size_t input = 0; input < expression_.inputs.size(); ++input) {
@@ -70,9 +70,10 @@ bool Schedule::takes_side_queue(std::size_t device) {
   return true;
 }
 
-void Schedule::add(const Box& box, Owner owner, Work work, std::function<void()> before) {
-  if (team_.size() > 1) team_.messenger().note(count_items(box.extents) * team_.size() + owner.rank);
-  const bool is_own = owner.rank == team_.rank();
+void Scheduler::add(const Box& box, Owner owner, Work work, std::function<void()> before) {
+  if (communicator_.size() > 1)
+    communicator_.messenger().note(count_items(box.extents) * communicator_.size() + owner.rank);
+  const bool is_own = owner.rank == communicator_.rank();
   Turn turn{box, is_own ? std::move(work) : nullptr, std::move(before)};
   if (box.extents == domain_.extents || (!is_own && waiting_.empty())) return run(turn);
   waiting_.push_back(std::move(turn));
@@ -85,12 +86,12 @@ void Schedule::add(const Box& box, Owner owner, Work work, std::function<void()>
   while (own_waiting_ > ahead * engine_.devices().size()) run_next();
 }
 
-void Schedule::finish() {
+void Scheduler::finish() {
   while (!waiting_.empty()) run_next();
 }
 
 // The turns of others go at once, as the next one's owner may be waiting for what they pass on.
-void Schedule::run_next() {
+void Scheduler::run_next() {
   --own_waiting_;
   do {
     run(waiting_.front());
@@ -98,11 +99,11 @@ void Schedule::run_next() {
   } while (!waiting_.empty() && !waiting_.front().work);
 }
 
-void Schedule::run(const Turn& turn) {
+void Scheduler::run(const Turn& turn) {
   progress_.start_tile(count_items(turn.box.extents));
   if (turn.before) turn.before();
   if (!turn.work) return;
-  team_.serve();
+  communicator_.serve();
   turn.work(turn.box);
 }
 

@@ -5,9 +5,10 @@
 #include <optional>
 
 #include "host/codegen/expression.hpp"
+#include "host/core/round_robin.hpp"
 #include "host/driver/communicator.hpp"
 #include "host/engine/engine.hpp"
-#include "host/engine/round_robin.hpp"
+#include "host/engine/rates.hpp"
 
 namespace tilecl::detail {
 
@@ -18,17 +19,17 @@ struct Owner {
 
 /// Runs the tiles of one pass in order, each on its owner. It stays a few tiles behind those that it has been
 /// given, and meanwhile their inputs are on the way.
-class Schedule {
+class Scheduler {
  public:
   using Work = std::function<void(const Box& box)>;
 
   /// `written_bytes` is the size of what the pass stores.
-  Schedule(Engine& engine, const Team& team, const Expression& expression, const Domain& domain,
-           std::int64_t written_bytes);
+  Scheduler(Engine& engine, const Communicator& communicator, const Expression& expression,
+            const Domain& domain, std::int64_t written_bytes);
 
   /// The number of this rank's device for an array's chunk. It depends on sizes and tuning alone.
   std::size_t device_of(std::int64_t chunk) {
-    return shares_ ? shares_->owner(chunk / team_.size()) : engine_.single_device();
+    return round_robin_ ? round_robin_->owner(chunk / communicator_.size()) : engine_.single_device();
   }
   /// The owner of the target's chunk. A rank that already holds the target, or else the largest input, goes
   /// first.
@@ -57,11 +58,11 @@ class Schedule {
   void run_next();
 
   Engine& engine_;
-  const Team& team_;
+  const Communicator& communicator_;
   const Expression& expression_;
   const Domain& domain_;
   ProgressReporter::Pass progress_;
-  std::optional<Shares> shares_;
+  std::optional<WeightedRoundRobin> round_robin_;
   std::optional<std::size_t> largest_input_;
   std::int64_t turns_ = 0;
   std::vector<std::int64_t> tiles_of_device_;

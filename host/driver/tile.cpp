@@ -222,10 +222,11 @@ void Tile::copy(const std::shared_ptr<Storage>& like, const std::vector<Axis>& a
   MapKernel(device_, load, domain).launch(domain.extents, std::array{std::move(from), std::move(to)});
 }
 
-Tiler tiler_for(const Engine& engine, const Team& team, const Expression& expression, const Domain& domain) {
+Tiler tiler_for(const Engine& engine, const Communicator& communicator, const Expression& expression,
+                const Domain& domain) {
   Tiler tiler{{}, engine.tile_budget()};
   // Ranks have to cut alike, whatever packs their devices take.
-  if (team.size() > 1) tiler.lanes = LaneRule{}.most;
+  if (communicator.size() > 1) tiler.lanes = LaneRule{}.most;
   for (std::size_t input = 0; input < expression.inputs.size(); ++input) {
     if (const auto& storage = expression.inputs[input].storage) {
       tiler.operands.push_back(tile_operand(*storage, domain.layouts[input]));
@@ -234,7 +235,7 @@ Tiler tiler_for(const Engine& engine, const Team& team, const Expression& expres
   return tiler;
 }
 
-void suit(Tiler& tiler, const KernelForm& form) {
+void align_to_packs(Tiler& tiler, const KernelForm& form) {
   tiler.lane_axis = form.inner.back();
   const bool transposes = form.has_target && !form.outer.empty() && form.outer.back() > tiler.lane_axis;
   tiler.lanes = transposes ? form.lanes : std::max(tiler.lanes, form.lanes);

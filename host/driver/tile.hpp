@@ -9,7 +9,7 @@
 
 namespace tilecl::detail {
 
-class Team;
+class Communicator;
 
 /// The buffers of one tile on one device. Each operand is lent if it lies in one chunk and assembled
 /// otherwise; the kernel cannot tell. The bindings are the leases.
@@ -52,8 +52,9 @@ class Tile {
 };
 
 /// A tiler for the expression's inputs, to which the caller adds what it writes.
-Tiler tiler_for(const Engine& engine, const Team& team, const Expression& expression, const Domain& domain);
+Tiler tiler_for(const Engine& engine, const Communicator& communicator, const Expression& expression,
+                const Domain& domain);
 /// Makes the tiler cut only between the form's packs.
-void suit(Tiler& tiler, const KernelForm& form);
+void align_to_packs(Tiler& tiler, const KernelForm& form);
 
 }  // namespace tilecl::detail

@@ -3,56 +3,22 @@
 #include <algorithm>
 #include <numeric>
 
-#include "host/cluster/common_limits.hpp"
 #include "host/cluster/ranks.hpp"
-#include "host/codegen/device_checks.hpp"
 #include "host/core/types.hpp"
-#include "host/engine/round_robin.hpp"
-#include "host/graph/node.hpp"
-#include "runtime/base/arithmetic.hpp"
+#include "host/engine/rates.hpp"
 #include "runtime/base/machine.hpp"
-#include "runtime/base/text.hpp"
-#include "runtime/device/choice.hpp"
-#include "runtime/device/diagnosis.hpp"
-#include "runtime/device/discovery.hpp"
 #include "runtime/device/process.hpp"
-#include "runtime/program/stored_tuning.hpp"
 
 namespace tilecl::detail {
-namespace {
 
-constexpr std::int64_t shared_tile_items = std::int64_t{1} << 25;
-
-}  // namespace
-
-runtime::Description limited(runtime::Description device, const ContextOptions& options) {
-  device.limits =
-      runtime::lowered(device.limits, runtime::environment("TILECL_LIMITS") + "," + options.limits);
-  return device;
-}
-
-Engine::Engine(Dry /*tag*/, const ContextOptions& options)
-    : most_chunk_items_(most_tile_items),
-      budget_(tile_budget_for(runtime::unlimited, runtime::unlimited)),
+Engine::Engine(Dry dry)
+    : lacks_fp64_(dry.has_fp64 ? "" : "the device"),
       progress_({}, monitor_),
-      compiler_options_{options.device, options.limits} {
-  if (!guarded([&] { return limited({}, options).limits.fp64; })) lacks_fp64_ = "the device";
-}
+      open_compiler_(std::move(dry.open_compiler)) {}
 
-Engine::Engine(const ContextOptions& options, void* queue)
-    : on_notice_(options.on_notice), progress_(options.on_progress, monitor_) {
-  guarded(runtime::start_using_drivers);
+Engine::Engine(const ContextOptions& options)
+    : notices_(options.on_notice), progress_(options.on_progress, monitor_) {
   if (options.trace) monitor_.trace.emplace();
-  const std::shared_ptr<Messenger> messenger =
-      options.cluster && options.cluster->size() > 1 ? Handles::messenger(*options.cluster) : nullptr;
-  const auto open = [&] {
-    open_devices(queue != nullptr ? std::vector{runtime::describe_queue(queue, options.trace)}
-                                  : chosen_devices(options, messenger.get()),
-                 options, messenger.get());
-    plan_memory();
-    if (messenger) join(messenger);
-  };
-  locked([&] { messenger ? messenger->guard(open) : open(); });
 }
 
 Engine::~Engine() = default;
@@ -61,7 +27,7 @@ bool Engine::is_shared() const { return ranks_ && ranks_->are_in_step(); }
 
 const std::shared_ptr<Engine>& Engine::compiler() {
   try {
-    if (!compiler_) compiler_ = runtime::make_driver_object<Engine>(compiler_options_);
+    if (!compiler_) compiler_ = open_compiler_();
   } catch (const Error& error) {
     if (error.kind() != ErrorKind::machine) throw;
     throw ValueUnknown{};
@@ -73,72 +39,16 @@ void Engine::before_common_change() const {
   if (ranks_ && ranks_->forbids_common_writes) throw Ranks::CommonWrite{};
 }
 
-std::vector<runtime::Description> Engine::chosen_devices(const ContextOptions& options,
-                                                         Messenger* messenger) {
-  runtime::Discovery found = runtime::discover();
-  for (const std::string& problem : found.problems) notice(problem);
-  const std::string choice = options.device.empty() ? runtime::environment("TILECL_DEVICE") : options.device;
-  std::vector<runtime::Description> chosen = runtime::choose_working(
-      found.devices, choice, messenger != nullptr ? messenger->place().rank_on_host : 0, driver_defect,
-      [&](const std::string& text) { notice(text); });
-  if (choice.empty() && chosen.front().type != runtime::DeviceType::gpu) {
-    for (const runtime::Diagnosis& diagnosis : runtime::diagnose(found.devices)) {
-      if (diagnosis.has_card) notice("computing on the CPU, as " + diagnosis.text);
-    }
-  }
-  return chosen;
-}
-
-void Engine::open_devices(std::vector<runtime::Description> chosen, const ContextOptions& options,
-                          Messenger* messenger) {
-  for (runtime::Description& device : chosen) device = limited(device, options);
-  if (messenger != nullptr) agree_on_limits(*messenger, chosen);
-  std::vector<std::string> problems;
-  std::vector<std::string> ignored;
-  for (const runtime::Description& device : chosen) {
-    if (!device.limits.fp64) lacks_fp64_ = device.name;
-    const std::string setting = fmt::format("{},{},{}", runtime::stored_tuning(device, problems),
-                                            runtime::environment("TILECL_TUNING"), options.tuning);
-    devices_.push_back(
-        std::make_unique<runtime::Device>(device, runtime::tuning_for(device, setting, ignored), monitor_));
-    check_compiler(*devices_.back());
-  }
-  for (const std::string& problem : problems) notice(problem);
-  for (const std::string& item : ignored)
-    notice(fmt::format("the tuning '{}' is unknown or out of range, and ignored", item));
-}
-
-void Engine::plan_memory() {
-  const auto rate = [](const auto& device) {
-    return rate_of(device->description(), device->tuning(), false);
-  };
-  const double best_rate = rate(*std::ranges::max_element(devices_, {}, rate));
-  std::uint64_t alloc = runtime::unlimited;
-  std::uint64_t memory = runtime::unlimited;
-  int peers = 0;
+void Engine::adopt(std::vector<std::unique_ptr<runtime::Device>> devices) {
+  devices_ = std::move(devices);
   for (const auto& device : devices_) {
-    alloc = std::min(alloc, device->limits().alloc);
-    memory = std::min(memory, device->limits().memory);
-    if (8 * rate(device) < best_rate) continue;
-    ++peers;
-    resident_bytes_ += static_cast<std::int64_t>(device->limits().memory);
+    if (!device->limits().fp64) lacks_fp64_ = device->description().name;
   }
   host_memory_.emplace(std::min(devices_.front()->limits().host_memory, runtime::machine_memory() / 2),
                        monitor_);
-
-  memory_bytes_ = static_cast<std::int64_t>(memory);
-  budget_ = tile_budget_for(alloc, memory);
-  most_chunk_items_ = most_tile_items;
-  if (devices_.size() == 1) return;
-  // Chunks of the same number have the same owner, so they should hold the same items whatever their type.
-  // Devices of like speed also need tiles small enough to go round.
-
-  if (peers > 1) budget_.items = shared_tile_items;
-  most_chunk_items_ = std::min(budget_.items, budget_.buffer_bytes / 8);
+  plan_ = plan_memory(devices_);
 }
 
-// As for several devices, but a CPU's tiles are smaller, so that a moderate array already goes round many
-// ranks.
 void Engine::join(const std::shared_ptr<Messenger>& messenger) {
   const std::vector<double> own = rates_of(devices_, false);
   const bool is_gpu = devices_.front()->description().type == runtime::DeviceType::gpu;
@@ -149,19 +59,17 @@ void Engine::join(const std::shared_ptr<Messenger>& messenger) {
     rates.push_back(items_in<double>(message)[0]);
     has_gpu = has_gpu || items_in<double>(message)[1] > 0;
   }
-  budget_.items = has_gpu ? shared_tile_items : shared_tile_items / 8;
-  most_chunk_items_ = std::min(budget_.items, budget_.buffer_bytes / 8);
-  resident_bytes_ = memory_bytes_ * std::ssize(rates);
-  ranks_ = std::make_unique<Ranks>(*this, messenger, std::move(rates));
+  plan_ = for_cluster(plan_, std::ssize(rates), has_gpu);
+  ranks_ = std::make_unique<Ranks>(monitor_, messenger, std::move(rates));
 }
 
 std::int64_t Engine::chunk_items(DType dtype) const {
-  return std::min(chunk_bytes() / item_bytes(dtype), most_chunk_items_);
+  return std::min(chunk_bytes() / item_bytes(dtype), plan_.most_chunk_items);
 }
 
 void Engine::check_capacity(std::int64_t items, DType dtype) {
   const std::int64_t bytes = items * item_bytes(dtype);
-  if (is_dry() || bytes <= memory_bytes_) return;
+  if (is_dry() || bytes <= plan_.memory_bytes) return;
   std::int64_t off_devices = bytes / (ranks_ ? ranks_->messenger().place().size : 1);
   for (const auto& device : devices_) off_devices -= static_cast<std::int64_t>(device->limits().memory);
   if (off_devices <= 0) return;
@@ -189,18 +97,12 @@ DType Engine::required(DType dtype, std::string_view subject) const {
 
 void Engine::notice(const std::string& text) {
   const Scope scope(*this);
-  post_notice(text);
-}
-
-void Engine::post_notice(const std::string& text) {
-  const std::lock_guard lock(notices_mutex_);
-  if (on_notice_ && noticed_.insert(text).second) undelivered_.push_back(text);
+  notices_.add_once(text);
 }
 
 void Engine::warn(const std::string& text) {
   const Scope scope(*this);
-  const std::lock_guard lock(notices_mutex_);
-  if (on_notice_) undelivered_.push_back(text);
+  notices_.add(text);
 }
 
 void Engine::unlocked(const std::function<void()>& work) {
@@ -234,22 +136,13 @@ void Engine::enter() {
 
 void Engine::leave() {
   std::vector<std::string> notices;
-  if (--depth_ == 0) {
-    const std::lock_guard lock(notices_mutex_);
-    notices.swap(undelivered_);
-  }
+  if (--depth_ == 0) notices = notices_.take();
   if (depth_ == 0 && !suspended_.empty()) {
     pinned_device_.reset();
     on_kernel_write = nullptr;
   }
   mutex_.unlock();
-  for (const std::string& text : notices) {
-    try {
-      on_notice_(text);
-    } catch (...) {
-      // The work is done or already failing; a listener cannot change that.
-    }
-  }
+  notices_.deliver(notices);
 }
 
 Engine::Scope::Scope(Engine& engine) : engine_(engine) {

@@ -3,7 +3,6 @@
 #include <map>
 #include <memory>
 #include <mutex>
-#include <set>
 #include <string>
 #include <thread>
 #include <tilecl/context.hpp>
@@ -12,8 +11,9 @@
 #include <vector>
 
 #include "host/core/refuse.hpp"
-#include "host/core/tiling.hpp"
 #include "host/core/user_functions.hpp"
+#include "host/engine/memory_plan.hpp"
+#include "host/engine/notices.hpp"
 #include "host/engine/progress.hpp"
 #include "runtime/device.hpp"
 #include "runtime/memory/host_memory.hpp"
@@ -28,13 +28,20 @@ struct ValueUnknown {};
 /// What a Context refers to: the devices, and the lock under which they and all chunks are used.
 class Engine {
  public:
-  /// With a program's own cl_command_queue, it uses that one's device. Make it by
-  /// runtime::make_driver_object.
-  explicit Engine(const ContextOptions& options, void* queue = nullptr);
-  /// A dry engine has no device. It follows shapes and types under the options' limits, and computes nothing.
-  struct Dry {};
-  Engine(Dry tag, const ContextOptions& options);
+  /// It is dry until it adopts devices; open_engine() does both.
+  explicit Engine(const ContextOptions& options);
+  /// A dry engine has no device. It follows shapes and types, and computes nothing.
+  struct Dry {
+    bool has_fp64;
+    std::function<std::shared_ptr<Engine>()> open_compiler;  ///< Gives compiler() its engine.
+  };
+  explicit Engine(Dry dry);
   ~Engine();
+
+  /// Takes devices that report to monitor(), the strongest first, and plans their memory.
+  void adopt(std::vector<std::unique_ptr<runtime::Device>> devices);
+  /// Agrees on one plan with the other ranks, once all have adopted their devices.
+  void join(const std::shared_ptr<Messenger>& messenger);
 
   /// Runs `work` under the lock, which may be taken again inside. Only a public Error comes out.
   template <class Work>
@@ -90,13 +97,12 @@ class Engine {
   ProgressReporter& progress() { return progress_; }
 
   /// A power of two, small enough that any device holds the chunks of two tiles.
-  std::int64_t chunk_bytes() const { return budget_.buffer_bytes; }
+  std::int64_t chunk_bytes() const { return plan_.tile_budget.buffer_bytes; }
   std::int64_t chunk_items(DType dtype) const;
-  /// What the devices that do most of the work can hold together.
-  std::int64_t resident_bytes() const { return resident_bytes_; }
-  /// The memory of the smallest device.
-  std::int64_t memory_bytes() const { return memory_bytes_; }
-  const TileBudget& tile_budget() const { return budget_; }
+
+  std::int64_t resident_bytes() const { return plan_.resident_bytes; }
+  std::int64_t memory_bytes() const { return plan_.memory_bytes; }
+  const TileBudget& tile_budget() const { return plan_.tile_budget; }
   /// Refuses so many items if the devices, host memory and the spill file together cannot hold them.
   void check_capacity(std::int64_t items, DType dtype);
 
@@ -108,8 +114,8 @@ class Engine {
 
   /// Reaches the callback once, when the lock is next released.
   void notice(const std::string& text);
-  /// The same for a crew's thread, which must not wait for the lock.
-  void post_notice(const std::string& text);
+  /// The same for a thread of a pool, which must not wait for the lock.
+  void post_notice(const std::string& text) { notices_.add_once(text); }
   /// As notice(), but every time, since it is about one result.
   void warn(const std::string& text);
 
@@ -134,12 +140,6 @@ class Engine {
   void enter();
   void leave();
 
-  std::vector<runtime::Description> chosen_devices(const ContextOptions& options, Messenger* messenger);
-  void open_devices(std::vector<runtime::Description> chosen, const ContextOptions& options,
-                    Messenger* messenger);
-  void plan_memory();
-  void join(const std::shared_ptr<Messenger>& messenger);
-
   mutable runtime::Monitor monitor_;
   std::recursive_mutex mutex_;
   int depth_ = 0;
@@ -147,24 +147,15 @@ class Engine {
   std::vector<std::unique_ptr<runtime::Device>> devices_;
   std::optional<runtime::HostMemory> host_memory_;
   std::unique_ptr<Ranks> ranks_;
-  std::int64_t memory_bytes_ = 0;
-  std::int64_t resident_bytes_ = 0;
-  std::int64_t most_chunk_items_ = 0;
-  TileBudget budget_;
+  MemoryPlan plan_;
   std::string lacks_fp64_;  ///< The name of a device without it.
-  std::function<void(std::string_view)> on_notice_;
-  std::mutex notices_mutex_;  ///< Guards the next two.
-  std::set<std::string> noticed_;
-  std::vector<std::string> undelivered_;
+  Notices notices_;
   ProgressReporter progress_;
   UserFunctions user_functions_;
   std::uint64_t streams_ = 0;
   std::optional<std::size_t> pinned_device_;
-  ContextOptions compiler_options_;
+  std::function<std::shared_ptr<Engine>()> open_compiler_;
   std::shared_ptr<Engine> compiler_;
 };
-
-/// The description with $TILECL_LIMITS and the options' limits applied.
-runtime::Description limited(runtime::Description device, const ContextOptions& options);
 
 }  // namespace tilecl::detail

@@ -22,7 +22,9 @@ bool is_kept_run(const Expression& expression) {
 }
 
 void compute_in_place(const std::shared_ptr<Node>& node) {
-  if (Ranks* ranks = node->engine->ranks()) ranks->keep_original(node);
+  // During a pass only this rank evaluates the node, so one that all ranks know is put back afterwards.
+  if (Ranks* ranks = node->engine->ranks(); ranks != nullptr && node->is_common && !ranks->are_in_step())
+    ranks->undo_after_pass([node, original = node->expression] { node->expression = original; });
   node->expression = computed(node->engine, node->expression);
 }
 
@@ -48,7 +50,7 @@ void write_locked(Array& target, const std::function<Layout(Layout)>& select, co
   if (Handles::node(target).use_count() > 1) target = make_array(engine, Handles::node(target)->expression);
   Input& place = Handles::node(target)->expression.inputs[0];
   if (place.storage.use_count() > 1) place.storage = std::make_shared<Storage>(*place.storage);
-  place.storage->write_or_spoil([&] { map_into(*engine, source, place.storage, select(place.layout)); });
+  place.storage->write_or_invalidate([&] { map_into(*engine, source, place.storage, select(place.layout)); });
 }
 
 }  // namespace
@@ -85,28 +87,30 @@ const std::shared_ptr<Storage>& own_storage(Array& x) {
   return storage;
 }
 
-void read_items(const Array& x, const runtime::Drain& drain) {
+void read_items(const Array& x, const runtime::Sink& sink) {
   Engine& engine = *engine_of(x);
   engine.locked([&] {
     const Expression& expression = Handles::node(x)->expression;
     if (x.size() == 0) return;
     if (const Scalar* value = expression.as_constant(); value != nullptr && x.size() == 1) {
-      return drain(0, {value->bytes.data(), size_of(x.dtype())});
+      return sink(0, {value->bytes.data(), size_of(x.dtype())});
     }
     if (engine.is_dry()) throw ValueUnknown{};
     const bool is_run = is_kept_run(expression);
-    if (!is_run && !engine.is_shared()) return map_to_host(engine, expression, drain);
+    if (!is_run && !engine.is_shared()) return map_to_host(engine, expression, sink);
     // Ranks could round differently, so each item is computed once.
     const Input run = is_run ? expression.inputs[0] : computed(engine_of(x), expression).inputs[0];
-    as_team(engine, [&](const Team& /*team*/) { run.storage->read(run.layout.offset, x.size(), drain); });
+    with_communicator(engine, [&](const Communicator& /*communicator*/) {
+      run.storage->read(run.layout.offset, x.size(), sink);
+    });
   });
 }
 
-void read_own_items(const Array& x, const runtime::Drain& drain) {
+void read_own_items(const Array& x, const runtime::Sink& sink) {
   Engine& engine = *engine_of(x);
   engine.locked([&] {
-    engine.is_shared() && x.size() > 0 ? map_to_host(engine, Handles::node(x)->expression, drain)
-                                       : read_items(x, drain);
+    engine.is_shared() && x.size() > 0 ? map_to_host(engine, Handles::node(x)->expression, sink)
+                                       : read_items(x, sink);
   });
 }
 

@@ -21,9 +21,9 @@ const std::shared_ptr<Storage>& whole_storage(const Array& x);
 const std::shared_ptr<Storage>& own_storage(Array& x);
 
 /// Hands the items to the host, in C order by their byte offsets. A lazy array is computed and not kept.
-void read_items(const Array& x, const runtime::Drain& drain);
+void read_items(const Array& x, const runtime::Sink& sink);
 /// The same, but each item reaches only one rank of a cluster.
-void read_own_items(const Array& x, const runtime::Drain& drain);
+void read_own_items(const Array& x, const runtime::Sink& sink);
 
 /// Stores `value`, which has the target's type, in the view of `target` that has `shape` and that `select`
 /// makes. Whatever else refers to the target's items keeps the old ones.

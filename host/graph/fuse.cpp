@@ -4,7 +4,6 @@
 
 #include "host/core/shape.hpp"
 #include "host/graph/node.hpp"
-#include "host/ops/elementwise/plain.hpp"
 
 namespace tilecl::detail {
 namespace {
@@ -29,7 +28,7 @@ DType promoted_type(std::span<const Operand> operands) {
     }
   }
   if (kind_of(numbers) <= kind_of(arrays)) return arrays;
-  return arrays == DType::float32 ? DType::complex64 : numbers;
+  return is_inexact(arrays) ? promote(arrays, DType::complex64) : numbers;
 }
 
 /// Each array becomes a float on its own: int16 and uint16 give float32, although they promote to int32.
@@ -130,9 +129,7 @@ Array cast(const Array& x, DType dtype) {
   });
 }
 
-Array widened(const Array& x) {
-  return is_inexact(x.dtype()) ? x : cast(x, is_unsigned(x.dtype()) ? DType::uint64 : DType::int64);
-}
+Array widened(const Array& x) { return cast(x, traits_of(x.dtype()).accumulated); }
 
 Array as_floats(const Array& x) {
   return is_inexact(x.dtype()) ? x : cast(x, engine_of(x)->by_default(DType::float64));

@@ -23,6 +23,11 @@ Expression expression_of(const Array& x) {
   return engine_of(x)->locked([&] { return Handles::node(x)->expression; });
 }
 
+Array part_of(const Array& x, const Box& box) {
+  if (box.extents == x.shape()) return x;
+  return view(x, box.extents, [&](Layout layout) { return moved_to(std::move(layout), box); });
+}
+
 Array broadcast_to(std::string_view function, const Array& x, const Shape& shape) {
   if (x.shape() == shape) return x;
   if (broadcast_shapes(function, x.shape(), shape) != shape) {

@@ -53,6 +53,9 @@ Array view(const Array& x, Shape shape, Move move) {
   return make_array(engine_of(x), viewed(expression_of(x), std::move(shape), move));
 }
 
+/// The view of the items of x that lie in the box.
+Array part_of(const Array& x, const Box& box);
+
 /// Refuses a shape that x does not broadcast to.
 Array broadcast_to(std::string_view function, const Array& x, const Shape& shape);
 /// Refuses an array of another context.

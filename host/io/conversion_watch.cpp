@@ -15,9 +15,7 @@ namespace {
 class KeptNumbers {
  public:
   explicit KeptNumbers(DType dtype) : is_real_(is_inexact(dtype)) {
-    const int digits = !is_real_ ? 8 * static_cast<int>(size_of(dtype)) - (is_unsigned(dtype) ? 0 : 1)
-                       : needs_fp64(dtype) ? std::numeric_limits<double>::digits
-                                           : std::numeric_limits<float>::digits;
+    const int digits = traits_of(dtype).digits;
     most_ = UINT64_MAX >> (64 - digits);
     most_negative_ = is_unsigned(dtype) ? 0 : most_ + 1;
     end_ = std::ldexp(1.0, digits);

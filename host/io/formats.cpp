@@ -174,8 +174,8 @@ void write_format(Format format, const std::vector<Saved>& arrays, const runtime
 void share_draft(Engine& engine, runtime::DraftFile& draft) {
   on_one_rank(engine, [&] { draft.seal(); });
   const Message name = from_all_ranks(engine, message_of(draft.hidden().filename().native()))[0];
-  as_team(engine, [&](const Team& team) {
-    if (team.rank() > 0)
+  with_communicator(engine, [&](const Communicator& communicator) {
+    if (communicator.rank() > 0)
       draft.join(draft.target().parent_path() /
                  std::string(reinterpret_cast<const char*>(name.data()), name.size()));
   });

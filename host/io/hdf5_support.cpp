@@ -2,6 +2,7 @@
 
 #include <boost/algorithm/string/predicate.hpp>
 #include <cmath>
+#include <map>
 
 #include "host/core/refuse.hpp"
 #include "host/core/types.hpp"
@@ -15,10 +16,12 @@ std::recursive_mutex& library_mutex() {
 }
 
 hid_t little_endian_type(DType dtype) {
-  const std::array types{H5T_STD_I8LE,  H5T_STD_I8LE,   H5T_STD_I16LE, H5T_STD_I32LE,
-                         H5T_STD_I64LE, H5T_STD_U8LE,   H5T_STD_U16LE, H5T_STD_U32LE,
-                         H5T_STD_U64LE, H5T_IEEE_F32LE, H5T_IEEE_F64LE};
-  return types.at(static_cast<int>(dtype));
+  const std::map<DType, hid_t> types{
+      {DType::boolean, H5T_STD_I8LE},   {DType::int8, H5T_STD_I8LE},     {DType::int16, H5T_STD_I16LE},
+      {DType::int32, H5T_STD_I32LE},    {DType::int64, H5T_STD_I64LE},   {DType::uint8, H5T_STD_U8LE},
+      {DType::uint16, H5T_STD_U16LE},   {DType::uint32, H5T_STD_U32LE},  {DType::uint64, H5T_STD_U64LE},
+      {DType::float32, H5T_IEEE_F32LE}, {DType::float64, H5T_IEEE_F64LE}};
+  return types.at(dtype);
 }
 
 std::string member_name(hid_t type, unsigned member) {
@@ -33,9 +36,10 @@ std::optional<ItemFormat> number_format(hid_t type) {
     return ItemFormat{DType::float32, true, is_big_endian};
   const Handle turned(H5Tcopy(type));
   H5Tset_order(turned, H5T_ORDER_LE);
-  for (int number = 1; number <= static_cast<int>(DType::float64); ++number) {
-    const auto dtype = static_cast<DType>(number);
-    if (H5Tequal(turned, little_endian_type(dtype)) > 0) return ItemFormat{dtype, false, is_big_endian};
+  for (const TypeTraits& known : all_types) {
+    if (known.kind != Kind::integer && known.kind != Kind::real) continue;
+    if (H5Tequal(turned, little_endian_type(known.dtype)) > 0)
+      return ItemFormat{known.dtype, false, is_big_endian};
   }
   return std::nullopt;
 }

@@ -31,7 +31,7 @@ class PackedBytes : public runtime::Store {
 };
 
 /// Writes all the bytes of an array, in order.
-using Decode = std::function<void(const runtime::Drain&)>;
+using Decode = std::function<void(const runtime::Sink&)>;
 
 /// What the readers of one load() share.
 struct Loading {

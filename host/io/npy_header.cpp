@@ -80,9 +80,8 @@ class HeaderParser {
     const std::string_view code = description.substr(description.find_first_of("<>|=") == 0 ? 1 : 0);
     const bool is_big_endian = description.starts_with('>');
     if (code == "f2") return {DType::float32, true, is_big_endian};
-    for (int number = 0; number < dtype_count; ++number) {
-      const auto dtype = static_cast<DType>(number);
-      if (code == type_code(dtype)) return {dtype, false, is_big_endian};
+    for (const TypeTraits& type : all_types) {
+      if (code == type_code(type.dtype)) return {type.dtype, false, is_big_endian};
     }
     const std::string_view kind = code.starts_with('O')                            ? "Python objects"
                                   : code.starts_with('U') || code.starts_with('S') ? "text"

@@ -65,13 +65,13 @@ class Member {
 
   const Items& items() const { return header_.items; }
 
-  void decode(const runtime::Drain& drain) {
+  void decode(const runtime::Sink& sink) {
     const std::uint64_t size = items().byte_count();
     std::vector<std::byte> piece;
     for (std::uint64_t at = 0; at < size; at += piece.size()) {
       piece.resize(std::min<std::uint64_t>(size - at, 1 << 20));
       read(piece);
-      drain(at, piece);
+      sink(at, piece);
     }
     // The checksum is tested by the read that finds the end.
     for (piece.resize(runtime::page_bytes); read_some(piece) > 0;) continue;
@@ -128,8 +128,8 @@ std::vector<Items> read_npz(const SharedFile& file, const Loading& loading) {
     loading.engine.monitor().check();
     entry += ending;
     Items& items = members.emplace_back(Member(*archive, entry).items());
-    items.bytes = loading.decoded(
-        items.byte_count(), [=](const runtime::Drain& drain) { Member(*archive, entry).decode(drain); });
+    items.bytes = loading.decoded(items.byte_count(),
+                                  [=](const runtime::Sink& sink) { Member(*archive, entry).decode(sink); });
   }
   return members;
 }

@@ -75,14 +75,14 @@ class Image {
   const Items& items() const { return items_; }
 
   /// An interlaced image is held whole until its last pass.
-  void decode(const runtime::Drain& drain) const {
+  void decode(const runtime::Sink& sink) const {
     const std::size_t row_bytes = png_get_rowbytes(codec_.png, codec_.info);
     std::vector<std::byte> rows(passes_ > 1 ? items_.byte_count() : row_bytes);
     for (int pass = 1; pass <= passes_; ++pass) {
       for (std::uint64_t at = 0; at < items_.byte_count(); at += row_bytes) {
         const auto row = std::span(rows).subspan(at % rows.size(), row_bytes);
         png_read_row(codec_.png, reinterpret_cast<png_bytep>(row.data()), nullptr);
-        if (pass == passes_) drain(at, row);
+        if (pass == passes_) sink(at, row);
       }
     }
     png_read_end(codec_.png, nullptr);
@@ -146,8 +146,8 @@ void write_scaled(const Array& x, std::int64_t row_items, png_structp png) {
 
 std::vector<Items> read_png(const SharedFile& file, const Loading& loading) {
   Items items = Image(*file).items();
-  items.bytes = loading.decoded(items.byte_count(),
-                                [file](const runtime::Drain& drain) { Image(*file).decode(drain); });
+  items.bytes =
+      loading.decoded(items.byte_count(), [file](const runtime::Sink& sink) { Image(*file).decode(sink); });
   return {items};
 }
 

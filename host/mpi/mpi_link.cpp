@@ -79,15 +79,15 @@ class MpiLink : public Link {
 
   void send(int rank, int tag, Message message) override {
     check_usable();
-    Departure& departure = departures_.emplace_back(Departure{tag, std::move(message)});
-    MPI_Issend(departure.message.data(), 1, ByteRun(departure.message.size()).type, rank, tag, communicator_,
-               &departure.request);
+    Download& download = downloads_.emplace_back(Download{tag, std::move(message)});
+    MPI_Issend(download.message.data(), 1, ByteRun(download.message.size()).type, rank, tag, communicator_,
+               &download.request);
   }
 
   bool is_sending(std::optional<int> tag) override {
-    departures_.remove_if([](Departure& departure) { return is_done(departure.request); });
-    for (const Departure& departure : departures_) {
-      if (departure.tag == tag.value_or(departure.tag)) return true;
+    downloads_.remove_if([](Download& download) { return is_done(download.request); });
+    for (const Download& download : downloads_) {
+      if (download.tag == tag.value_or(download.tag)) return true;
     }
     return false;
   }
@@ -130,7 +130,7 @@ class MpiLink : public Link {
   }
 
  private:
-  struct Departure {
+  struct Download {
     int tag;
     Message message;
     MPI_Request request{};
@@ -158,7 +158,7 @@ class MpiLink : public Link {
   pid_t owner_ = getpid();
   MPI_Comm communicator_{};
   Place place_;
-  std::list<Departure> departures_;
+  std::list<Download> downloads_;
   Message own_;
   std::int64_t own_size_ = 0;
   std::vector<std::int64_t> sizes_;

@@ -3,10 +3,11 @@
 #include <algorithm>
 #include <deque>
 
+#include "host/core/round_robin.hpp"
 #include "host/core/shape.hpp"
 #include "host/driver/communicator.hpp"
 #include "host/driver/map_pass.hpp"
-#include "host/engine/round_robin.hpp"
+#include "host/engine/rates.hpp"
 #include "runtime/base/arithmetic.hpp"
 #include "runtime/base/text.hpp"
 
@@ -45,7 +46,7 @@ class BlockPass {
         engine_(engine_of(arrays[0])),
         extent_(arrays[0].shape()[cut.axis]),
         count_(divide_up(extent_, cut.rows)),
-        shares_(rates_of(engine_->devices(), true)),
+        round_robin_(rates_of(engine_->devices(), true)),
         written_(arrays.size()) {
     // Only the blocks will show which arrays are written.
     for (const Array& x : arrays)
@@ -53,7 +54,7 @@ class BlockPass {
   }
 
   std::vector<Array> run(const BlockWork& work) {
-    if (!engine_->is_shared() || !run_on_ranks(work)) run_blocks(Team(), work);
+    if (!engine_->is_shared() || !run_on_ranks(work)) run_blocks(Communicator(), work);
     std::vector<Array> after = arrays_;
     for (std::size_t at = 0; at < after.size(); ++at) {
       if (written_[at] == std::byte{}) continue;
@@ -74,10 +75,10 @@ class BlockPass {
   /// after the other.
   bool run_on_ranks(const BlockWork& work) {
     bool is_possible = true;
-    as_team(*engine_, [&](const Team& team) {
+    with_communicator(*engine_, [&](const Communicator& communicator) {
       try {
         engine_->ranks()->forbids_common_writes = true;
-        run_blocks(team, work);
+        run_blocks(communicator, work);
       } catch (const Ranks::CommonWrite&) {
         is_possible = false;
       }
@@ -89,23 +90,25 @@ class BlockPass {
   }
 
   /// Neighbours stay together, so that few halos travel. A block without one goes to its items.
-  std::vector<std::int64_t> own_blocks(const Team& team) const {
-    const Stretch run = team.own_run(count_);
+  std::vector<std::int64_t> own_blocks(const Communicator& communicator) const {
+    const Interval run = communicator.own_run(count_);
     std::vector<std::int64_t> blocks;
     for (std::int64_t block = 0; block < count_; ++block) {
       std::optional<int> holder;
-      if (cut_.halo == 0 && team.size() > 1) {
+      if (cut_.halo == 0 && communicator.size() > 1) {
         const Expression first = part(arrays_[0], block);
         if (const Input* view = first.as_view(); view != nullptr && count_items(first.shape) > 0)
-          holder = team.holder(*view->storage, view->layout, {Shape(first.shape.size()), first.shape});
+          holder =
+              communicator.holder(*view->storage, view->layout, {Shape(first.shape.size()), first.shape});
       }
-      if (holder ? holder == team.rank() : block >= run.begin && block < run.end) blocks.push_back(block);
+      if (holder ? holder == communicator.rank() : block >= run.begin && block < run.end)
+        blocks.push_back(block);
     }
     return blocks;
   }
 
-  void run_blocks(const Team& team, const BlockWork& work) {
-    const std::vector<std::int64_t> blocks = own_blocks(team);
+  void run_blocks(const Communicator& communicator, const BlockWork& work) {
+    const std::vector<std::int64_t> blocks = own_blocks(communicator);
     ProgressReporter::Pass progress(engine_->progress(), std::ssize(blocks));
     // Ranks that are in step have to store at the same moments.
     const std::size_t devices = engine_->is_shared() ? 1 : engine_->devices().size();
@@ -113,7 +116,7 @@ class BlockPass {
     std::size_t fetched = 1;
     for (std::size_t turn = 0; turn < blocks.size(); ++turn) {
       progress.start_tile(1);
-      team.serve();
+      communicator.serve();
       run_block(blocks[turn], turn, work);
       for (; fetched < std::min(turn + 1 + ahead, blocks.size()) && ahead > 0; ++fetched) {
         for (const Array& x : arrays_) fetch_ahead(*engine_, part(x, blocks[fetched]), owner(fetched));
@@ -125,7 +128,7 @@ class BlockPass {
   }
 
   std::size_t owner(std::size_t turn) {
-    return shares_.owner(effect_.wrote_others ? 0 : static_cast<std::int64_t>(turn));
+    return round_robin_.owner(effect_.wrote_others ? 0 : static_cast<std::int64_t>(turn));
   }
   std::int64_t start(std::int64_t block) const {
     return std::max<std::int64_t>(block * cut_.rows - cut_.halo, 0);
@@ -174,7 +177,7 @@ class BlockPass {
   std::shared_ptr<Engine> engine_;
   std::int64_t extent_;
   std::int64_t count_;
-  Shares shares_;
+  WeightedRoundRobin round_robin_;
   BlockEffect effect_;
   std::deque<Done> unstored_;
   Message written_;  ///< For each array, 1 if a block has written it.

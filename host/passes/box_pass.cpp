@@ -3,12 +3,14 @@
 #include <algorithm>
 #include <numeric>
 
+#include "host/core/round_robin.hpp"
 #include "host/core/shape.hpp"
 #include "host/driver/downloads.hpp"
 #include "host/driver/map_pass.hpp"
 #include "host/driver/tile.hpp"
-#include "host/engine/round_robin.hpp"
+#include "host/engine/rates.hpp"
 #include "host/graph/evaluate.hpp"
+#include "host/passes/publication.hpp"
 #include "runtime/base/text.hpp"
 
 namespace tilecl::detail {
@@ -26,7 +28,7 @@ bool advance(Shape& first, const Shape& shape, const Shape& steps) {
 /// A box that is a run of the target stays with its rank. The others would interleave, and have to travel.
 void fill_from_ranks(const std::shared_ptr<Engine>& engine, const std::shared_ptr<Storage>& target,
                      const Shape& shape, const std::function<void(const PutBox&)>& produce) {
-  std::vector<Posting> boxes;
+  std::vector<Publication> boxes;
   produce([&](const Box& box, const Array& items) {
     const Layout place = moved_to(dense_layout(shape), box);
     if (is_dense(place, box.extents)) return map_into(*engine, expression_of(items), target, place);
@@ -36,11 +38,6 @@ void fill_from_ranks(const std::shared_ptr<Engine>& engine, const std::shared_pt
 }
 
 }  // namespace
-
-Array part_of(const Array& x, const Box& box) {
-  if (box.extents == x.shape()) return x;
-  return view(x, box.extents, [&](Layout layout) { return moved_to(std::move(layout), box); });
-}
 
 Binding fetch_view(const Array& view, runtime::Device& device) {
   const Input& input = *Handles::node(view)->expression.as_view();
@@ -52,11 +49,11 @@ Binding fetch_view(const Array& view, runtime::Device& device) {
 }
 
 void for_each_box(Engine& engine, const Shape& shape, const Shape& steps,
-                  const std::function<void(const Box&, runtime::Device&)>& visit, Relay* relay) {
+                  const std::function<void(const Box&, runtime::Device&)>& visit, Carry* carry) {
   if (count_items(shape) == 0) return;
-  as_team(engine, [&](const Team& team) {
+  with_communicator(engine, [&](const Communicator& communicator) {
     ProgressReporter::Pass progress(engine.progress(), count_items(shape));
-    Shares shares(rates_of(engine.devices(), false));
+    WeightedRoundRobin round_robin(rates_of(engine.devices(), false));
     Box box{Shape(shape.size()), steps};
     std::int64_t turn = 0;
     std::int64_t own_turn = 0;
@@ -64,11 +61,11 @@ void for_each_box(Engine& engine, const Shape& shape, const Shape& steps,
       for (std::size_t axis = 0; axis < shape.size(); ++axis)
         box.extents[axis] = std::min(steps[axis], shape[axis] - box.first[axis]);
       progress.start_tile(count_items(box.extents));
-      const int rank = team.owner_of_turn(turn++);
-      if (relay != nullptr) relay->reach(team, rank);
-      if (rank != team.rank()) continue;
-      team.serve();
-      const std::size_t owner = engine.pinned_device().value_or(shares.owner(own_turn++));
+      const int rank = communicator.owner_of_turn(turn++);
+      if (carry != nullptr) carry->reach(communicator, rank);
+      if (rank != communicator.rank()) continue;
+      communicator.serve();
+      const std::size_t owner = engine.pinned_device().value_or(round_robin.owner(own_turn++));
       const Engine::Pin pin(engine, owner);
       visit(box, *engine.devices()[owner]);
     } while (advance(box.first, shape, steps));
@@ -88,8 +85,8 @@ Array from_boxes(const std::shared_ptr<Engine>& engine, const Shape& shape, DTyp
   }
   const Layout flat = dense_layout(shape);
   const bool stays = engine->devices().size() == 1 && result.size() * bytes <= engine->memory_bytes() / 4;
-  runtime::Drain to_host;
-  Departures departures(1);
+  runtime::Sink to_host;
+  Downloads downloads(1);
   produce([&](const Box& box, const Array& items) {
     if (box.extents == shape) {
       result = items.eval();
@@ -98,11 +95,10 @@ Array from_boxes(const std::shared_ptr<Engine>& engine, const Shape& shape, DTyp
     } else {
       if (!to_host) to_host = storage->receiver();
       runtime::Device& device = *engine->devices()[*engine->pinned_device()];
-      departures.add(device, whole_storage(items)->read_whole(device), pack(flat, box).region, bytes,
-                     to_host);
+      downloads.add(device, whole_storage(items)->read_whole(device), pack(flat, box).region, bytes, to_host);
     }
   });
-  departures.finish();
+  downloads.finish();
   return result;
 }
 

@@ -3,13 +3,12 @@
 #include "host/codegen/parameters.hpp"
 #include "host/driver/communicator.hpp"
 #include "host/graph/node.hpp"
+#include "host/passes/carry.hpp"
 
 // The driver's pass for operations that need whole matrices or lines in plain buffers, and so choose their
 // own boxes. Call it under the engine's lock.
 
 namespace tilecl::detail {
-
-Array part_of(const Array& x, const Box& box);
 
 /// Brings all of a view of stored items to the device, with its axes in their order in memory.
 /// A rank keeps a contiguous run that it had to ask for.
@@ -17,7 +16,7 @@ Binding fetch_view(const Array& view, runtime::Device& device);
 
 /// Visits the boxes of a grid in C order, each with its owner pinned.
 void for_each_box(Engine& engine, const Shape& shape, const Shape& steps,
-                  const std::function<void(const Box&, runtime::Device&)>& visit, Relay* relay = nullptr);
+                  const std::function<void(const Box&, runtime::Device&)>& visit, Carry* carry = nullptr);
 
 /// Takes the items of a box. The device that holds them has to be pinned.
 using PutBox = std::function<void(const Box& box, const Array& items)>;

@@ -6,6 +6,7 @@
 #include "host/core/shape.hpp"
 #include "host/driver/map_pass.hpp"
 #include "host/graph/evaluate.hpp"
+#include "host/passes/publication.hpp"
 
 namespace tilecl::detail {
 namespace {
@@ -55,15 +56,15 @@ class KeptPass {
 
   /// No piece knows its place before all the ranks have counted.
   Array run_on_ranks() {
-    std::vector<Posting> own;
+    std::vector<Publication> own;
     for_each_tile(*engine_, work_, [&](PackTile& tile) {
       start(tile);
       own.push_back({pieces_.back().place, make_array(engine_, pieces_.back().kept())});
       whole_storage(own.back().items);
       pieces_.clear();
     });
-    std::vector<Posting> all = published(engine_, std::move(own));
-    for (Posting& piece : all) piece.place = {std::exchange(count_, count_ + piece.items.size())};
+    std::vector<Publication> all = published(engine_, std::move(own));
+    for (Publication& piece : all) piece.place = {std::exchange(count_, count_ + piece.items.size())};
     result_ = std::make_shared<Storage>(engine_, dtype_, count_);
     put_together(result_, {count_}, all);
     return make_array(engine_, stored({count_}, result_));

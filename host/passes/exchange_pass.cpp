@@ -6,9 +6,10 @@
 #include <map>
 #include <numeric>
 
+#include "host/core/round_robin.hpp"
 #include "host/driver/communicator.hpp"
 #include "host/driver/map_pass.hpp"
-#include "host/engine/round_robin.hpp"
+#include "host/engine/rates.hpp"
 #include "host/passes/block_pass.hpp"
 #include "runtime/base/arithmetic.hpp"
 
@@ -116,7 +117,7 @@ class Splitters {
   std::vector<Cuts> cuts() const {
     const std::vector<Place> splitters = choose();
     std::vector<std::int64_t> own;
-    as_team(engine_, [&](const Team& /*team*/) {
+    with_communicator(engine_, [&](const Communicator& /*communicator*/) {
       for (const std::int64_t first : own_starts_) {
         engine_.monitor().check();
         const auto items = boost::irange(first, end_of(first));
@@ -148,7 +149,7 @@ class Splitters {
   std::vector<Place> choose() const {
     const std::int64_t spacing = std::max<std::int64_t>(tile_items_ / (8 * tiles_), 1);
     std::vector<Place> samples;
-    as_team(engine_, [&](const Team& /*team*/) {
+    with_communicator(engine_, [&](const Communicator& /*communicator*/) {
       for (const std::int64_t first : own_starts_) {
         engine_.monitor().check();
         for (std::int64_t item = first; item < end_of(first); item += spacing)
@@ -184,29 +185,29 @@ struct Exchanged {
   std::shared_ptr<const HostLine> on_host{};
 };
 
-void sort_buckets(const std::shared_ptr<Engine>& engine, const Team& team,
+void sort_buckets(const std::shared_ptr<Engine>& engine, const Communicator& communicator,
                   const std::vector<Exchanged>& lines, const std::vector<Cuts>& cuts, const TileSort& sort) {
-  const auto [first, end] = team.own_run(std::ssize(cuts) - 1);
+  const auto [first, end] = communicator.own_run(std::ssize(cuts) - 1);
   ProgressReporter::Pass progress(engine->progress(), end - first);
-  Shares shares(rates_of(engine->devices(), true));
+  WeightedRoundRobin round_robin(rates_of(engine->devices(), true));
   std::deque<std::vector<Array>> arriving;
   std::int64_t fetched = first;
   std::int64_t done = std::transform_reduce(cuts[first].begin(), cuts[first].end(), cuts[0].begin(),
                                             std::int64_t{0}, std::plus{}, std::minus{});
   for (std::int64_t bucket = first; bucket < end; ++bucket, arriving.pop_front()) {
     progress.start_tile(1);
-    team.serve();
+    communicator.serve();
     for (; fetched < std::min(bucket + 2 + std::ssize(engine->devices()), end); ++fetched) {
       std::vector<Array>& parts = arriving.emplace_back();
       for (const Exchanged& line : lines) {
         const auto items =
             std::make_shared<Bucket>(*line.tiles, line.on_host, cuts[fetched], cuts[fetched + 1]);
         const auto storage = std::make_shared<Storage>(engine, line.tiles->dtype(), items->size(), items);
-        storage->chunk(0).load_ahead(*engine->devices()[shares.owner(fetched)]);
+        storage->chunk(0).load_ahead(*engine->devices()[round_robin.owner(fetched)]);
         parts.push_back(make_array(engine, stored({items->size()}, storage)));
       }
     }
-    const Engine::Pin pin(*engine, shares.owner(bucket));
+    const Engine::Pin pin(*engine, round_robin.owner(bucket));
     sort(arriving.front());
     for (std::size_t line = 0; line < lines.size(); ++line)
       map_into(*engine, expression_of(arriving.front()[line]), lines[line].result, {done, {1}});
@@ -228,7 +229,7 @@ std::vector<Array> exchange(const std::vector<Array>& lines, const Rank& rank, c
   for (const Array& line : map_blocks(lines, cut, sort_tile))
     exchanged.push_back({Handles::node(line)->expression.inputs[0].storage,
                          std::make_shared<Storage>(engine, line.dtype(), size)});
-  as_team(*engine, [&](const Team& /*team*/) {
+  with_communicator(*engine, [&](const Communicator& /*communicator*/) {
     for (Exchanged& line : exchanged) {
       line.on_host = std::make_shared<HostLine>(*line.tiles);
       line.tiles->leave_devices();
@@ -236,7 +237,9 @@ std::vector<Array> exchange(const std::vector<Array>& lines, const Rank& rank, c
   });
   const std::vector<Cuts> cuts =
       Splitters(*engine, *exchanged[0].tiles, *exchanged[0].on_host, rank, cut.rows).cuts();
-  as_team(*engine, [&](const Team& team) { sort_buckets(engine, team, exchanged, cuts, sort); });
+  with_communicator(*engine, [&](const Communicator& communicator) {
+    sort_buckets(engine, communicator, exchanged, cuts, sort);
+  });
 
   std::vector<Array> sorted;
   for (const Exchanged& line : exchanged) sorted.push_back(make_array(engine, stored({size}, line.result)));

@@ -4,7 +4,9 @@
 
 #include "host/codegen/cost.hpp"
 #include "host/codegen/generator.hpp"
+#include "host/codegen/tuning.hpp"
 #include "host/codegen/vendor_paths.hpp"
+#include "host/passes/tuning.hpp"
 #include "runtime/base/arithmetic.hpp"
 
 namespace tilecl::detail {
@@ -31,10 +33,11 @@ FoldKernel::FoldKernel(runtime::Device& device, const Expression& expression, co
   }
   // Each column has states of its own, and they have to fit the registers.
   LaneRule rule{.must_divide = !columns_ && form.inner.size() > 1};
-  if (columns_) rule.most = std::min(rule.most, power_below(8 * tuning.pack_bytes / reducer.state_bytes));
+  if (columns_)
+    rule.most = std::min(rule.most, power_below(8 * tuning[tunables::pack_bytes] / reducer.state_bytes));
   form_ = with_lanes(std::move(form), expression, domain, tuning, rule);
-  group_ = group_size(device, tuning.fold_group, reducer.state_bytes);
-  unroll_ = unroll_for(form_, expression, tuning.fold_loads, tuning);
+  group_ = group_size(device, tuning[tunables::fold_group], reducer.state_bytes);
+  unroll_ = unroll_for(form_, expression, tuning[tunables::fold_loads], tuning);
   states_ = columns_ || (!form_.aligned && !reducer.is_ordered()) ? form_.lanes : 1;
 }
 
@@ -74,8 +77,8 @@ void FoldKernel::add_target(runtime::Arguments& arguments, const FoldTarget& tar
 void FoldKernel::launch(const Shape& extents, const FoldGrid& grid, std::span<const Binding> bindings,
                         const FoldTarget& target, bool on_side_queue) const {
   runtime::Arguments arguments;
-  for (const std::int64_t count :
-       {slots(extents), steps(extents), grid.team, grid.share, outputs(extents), form_.row_items(extents)}) {
+  for (const std::int64_t count : {slots(extents), steps(extents), grid.workers, grid.share, outputs(extents),
+                                   form_.row_items(extents)}) {
     arguments.add<std::uint32_t>(count);
   }
   add_target(arguments, target);
@@ -102,11 +105,11 @@ void FoldKernel::launch(const Shape& extents, const FoldGrid& grid, std::span<co
 
 void FoldKernel::merge(std::int64_t outputs, std::int64_t splits, const runtime::Buffer& partials,
                        const runtime::Buffer& earlier, const FoldTarget& target) const {
-  constexpr std::int64_t splits_per_member = 4;
+  constexpr std::int64_t splits_per_worker = 4;
   constexpr std::int64_t side_by_side = 8;
-  const std::int64_t team = power_below(std::min(splits / splits_per_member, group_ / side_by_side));
+  const std::int64_t workers = power_below(std::min(splits / splits_per_worker, group_ / side_by_side));
   runtime::Arguments arguments;
-  for (const std::int64_t count : {outputs, splits, team}) arguments.add<std::uint32_t>(count);
+  for (const std::int64_t count : {outputs, splits, workers}) arguments.add<std::uint32_t>(count);
   arguments.add(partials);
   arguments.add(earlier);
   add_target(arguments, target);
@@ -117,7 +120,7 @@ void FoldKernel::merge(std::int64_t outputs, std::int64_t splits, const runtime:
                             .helpers = reducer_.user_functions};
   const auto bytes = static_cast<std::uint64_t>(outputs * splits * reducer_.state_bytes);
   device_.launch(kernel_for(device_, recipe),
-                 {static_cast<std::uint64_t>(divide_up(outputs, group_ / team)),
+                 {static_cast<std::uint64_t>(divide_up(outputs, group_ / workers)),
                   static_cast<std::uint64_t>(group_), static_cast<double>(bytes), bytes},
                  arguments);
 }

@@ -2,21 +2,24 @@
 
 #include <algorithm>
 
+#include "host/passes/tuning.hpp"
 #include "runtime/base/arithmetic.hpp"
 
 namespace tilecl::detail {
 namespace {
 
-std::int64_t team_for(const FoldWork& work, const runtime::Tuning& tuning) {
-  // With too few slots to fill the device, larger teams cost nothing and shorten the wait.
+std::int64_t workers_for(const FoldWork& work, const runtime::Tuning& tuning) {
+  // With too few slots to fill the device, more workers cost nothing and shorten the wait.
   const std::int64_t idle = work.compute_units * work.group / work.slots;
-  const std::int64_t worthwhile =
-      power_below(std::max(work.steps / tuning.fold_least_steps, std::min(idle, power_above(work.steps))));
+  const std::int64_t worthwhile = power_below(
+      std::max(work.steps / tuning[tunables::fold_least_steps], std::min(idle, power_above(work.steps))));
   if (work.columns) {
-    const std::int64_t side_by_side = std::min(power_above(work.slots), power_below(tuning.fold_columns));
+    const std::int64_t side_by_side =
+        std::min(power_above(work.slots), power_below(tuning[tunables::fold_columns]));
     return std::clamp<std::int64_t>(work.group / side_by_side, 1, worthwhile);
   }
-  const std::int64_t coalesced = std::min(power_above(work.steps), power_below(tuning.fold_least_team));
+  const std::int64_t coalesced =
+      std::min(power_above(work.steps), power_below(tuning[tunables::fold_least_work_items]));
   return std::min(work.group, std::max(worthwhile, coalesced));
 }
 
@@ -25,17 +28,17 @@ std::int64_t team_for(const FoldWork& work, const runtime::Tuning& tuning) {
 FoldGrid plan_fold(const FoldWork& work, const runtime::Tuning& tuning) {
   constexpr std::int64_t longest_run = 4096;
   FoldGrid grid;
-  grid.team = team_for(work, tuning);
-  const std::int64_t groups_per_split = divide_up(work.slots, work.group / grid.team);
-  const std::int64_t member_steps = divide_up(work.steps, grid.team);
+  grid.workers = workers_for(work, tuning);
+  const std::int64_t groups_per_split = divide_up(work.slots, work.group / grid.workers);
+  const std::int64_t worker_steps = divide_up(work.steps, grid.workers);
 
-  const std::int64_t to_fill = work.compute_units * tuning.fold_groups_per_unit / groups_per_split;
-  const std::int64_t to_be_accurate = divide_up(member_steps * work.items_per_state, longest_run);
+  const std::int64_t to_fill = work.compute_units * tuning[tunables::fold_groups_per_unit] / groups_per_split;
+  const std::int64_t to_be_accurate = divide_up(worker_steps * work.items_per_state, longest_run);
   const std::int64_t wanted =
-      std::max(std::min(to_fill, member_steps / tuning.fold_least_steps), to_be_accurate);
+      std::max(std::min(to_fill, worker_steps / tuning[tunables::fold_least_steps]), to_be_accurate);
   const std::int64_t splits = std::clamp<std::int64_t>(wanted, 1, work.most_splits);
 
-  grid.share = round_up(std::max<std::int64_t>(divide_up(work.steps, splits), 1), grid.team * work.unroll);
+  grid.share = round_up(std::max<std::int64_t>(divide_up(work.steps, splits), 1), grid.workers * work.unroll);
   grid.splits = std::max<std::int64_t>(divide_up(work.steps, grid.share), 1);
   grid.groups = grid.splits * groups_per_split;
   return grid;

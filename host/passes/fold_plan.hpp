@@ -19,7 +19,7 @@ struct FoldWork {
 };
 
 struct FoldGrid {
-  std::int64_t team = 1;
+  std::int64_t workers = 1;
   std::int64_t splits = 1;
   std::int64_t share = 1;  ///< Steps in a split.
   std::int64_t groups = 1;

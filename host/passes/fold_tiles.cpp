@@ -22,19 +22,19 @@ struct Block {
 
 class FoldTiles {
  protected:
-  FoldTiles(Engine& engine, const Team& team, const Expression& expression, const Domain& domain,
-            const Reducer& reducer)
+  FoldTiles(Engine& engine, const Communicator& communicator, const Expression& expression,
+            const Domain& domain, const Reducer& reducer)
       : engine(engine),
-        team(team),
+        communicator(communicator),
         expression(expression),
         domain(domain),
         reducer(reducer),
-        schedule(engine, team, expression, domain, 0),
-        tiler_(tiler_for(engine, team, expression, domain)) {
-    team.note(reducer.preamble);
+        scheduler(engine, communicator, expression, domain, 0),
+        tiler_(tiler_for(engine, communicator, expression, domain)) {
+    communicator.note(reducer.preamble);
     kernels.reserve(engine.devices().size());
     for (const auto& device : engine.devices())
-      suit(tiler_, kernels.emplace_back(*device, expression, domain, reducer).form());
+      align_to_packs(tiler_, kernels.emplace_back(*device, expression, domain, reducer).form());
   }
 
   /// Cuts the outputs into blocks, and each block's reduction into tiles.
@@ -61,18 +61,18 @@ class FoldTiles {
         block.opens = false;
       });
     });
-    schedule.finish();
+    scheduler.finish();
   }
 
   const Layout& numbers() const { return domain.layouts.back(); }
   runtime::Device& device(std::size_t number) const { return *engine.devices()[number]; }
 
   Engine& engine;
-  const Team& team;
+  const Communicator& communicator;
   const Expression& expression;
   const Domain& domain;
   const Reducer& reducer;
-  Schedule schedule;
+  Scheduler scheduler;
   std::vector<FoldKernel> kernels;
 
  private:
@@ -82,18 +82,18 @@ class FoldTiles {
 /// Tiles share a buffer for their states, since a read between two kernels leaves the device idle.
 class HostFold : FoldTiles {
  public:
-  HostFold(Engine& engine, const Team& team, const Expression& expression, const Domain& domain,
-           const Reducer& reducer, PendingStates& states)
-      : FoldTiles(engine, team, expression, domain, reducer),
+  HostFold(Engine& engine, const Communicator& communicator, const Expression& expression,
+           const Domain& domain, const Reducer& reducer, PendingStates& states)
+      : FoldTiles(engine, communicator, expression, domain, reducer),
         states_(states),
         outboxes_(2 * engine.devices().size()) {}
 
   void run() {
     walk(0, [&](const Block& block, const Box& next) {
-      const Owner owner = schedule.owner_by_input(next);
-      const bool side = owner.rank == team.rank() && schedule.takes_side_queue(owner.device);
+      const Owner owner = scheduler.owner_by_input(next);
+      const bool side = owner.rank == communicator.rank() && scheduler.takes_side_queue(owner.device);
       const std::size_t queue = 2 * owner.device + (side ? 1 : 0);
-      schedule.add(next, owner, [this, queue, first = block.first_output](const Box& box) {
+      scheduler.add(next, owner, [this, queue, first = block.first_output](const Box& box) {
         run_tile(queue, first, box);
       });
     });
@@ -152,9 +152,9 @@ class HostFold : FoldTiles {
 /// States from another device travel as a chunk, and are merged a few tiles later so that nobody waits.
 class DeviceFold : FoldTiles {
  public:
-  DeviceFold(Engine& engine, const Team& team, const Expression& expression, const Domain& domain,
-             const Reducer& reducer, const std::shared_ptr<Storage>& result)
-      : FoldTiles(engine, team, expression, domain, reducer), result_(result) {}
+  DeviceFold(Engine& engine, const Communicator& communicator, const Expression& expression,
+             const Domain& domain, const Reducer& reducer, const std::shared_ptr<Storage>& result)
+      : FoldTiles(engine, communicator, expression, domain, reducer), result_(result) {}
 
   void run() {
     // Sending the states of a short reduction would cost about as much as sending its input.
@@ -162,9 +162,9 @@ class DeviceFold : FoldTiles {
     const bool stays_with_result =
         result_->chunk_count() > 1 && count_items(domain.extents) / result_->size() < short_length;
     walk(tile_operand(*result_, numbers()).chunk_items, [&](const Block& block, const Box& next) {
-      Owner owner = schedule.owner_by_input(next);
+      Owner owner = scheduler.owner_by_input(next);
       if (stays_with_result) owner.device = finisher(block);
-      schedule.add(
+      scheduler.add(
           next, owner, [this, device = owner.device, block](const Box& box) { run_tile(device, block, box); },
           [this, rank = owner.rank, block] { pass_states_to(rank, block); });
     });
@@ -179,16 +179,16 @@ class DeviceFold : FoldTiles {
   };
 
   std::size_t finisher(const Block& block) {
-    return schedule.device_of(block.first_output / result_->chunk_items());
+    return scheduler.device_of(block.first_output / result_->chunk_items());
   }
 
   /// Ranks keep their states until the block's last tile, unless the order of merging matters.
   void pass_states_to(int rank, const Block& block) {
-    if (team.size() == 1) return;
+    if (communicator.size() == 1) return;
     givers_.clear();
     if (block.closes || reducer.is_ordered()) {
       keepers_.erase(rank);
-      if (keepers_.contains(team.rank())) hand_over(rank, block);
+      if (keepers_.contains(communicator.rank())) hand_over(rank, block);
       givers_ = std::exchange(keepers_, {});
     }
     if (!block.closes) keepers_.insert(rank);
@@ -204,13 +204,13 @@ class DeviceFold : FoldTiles {
                   })
         ->wait();
     earlier_.reset();
-    team.messenger().hand_over(rank, std::move(states));
+    communicator.messenger().hand_over(rank, std::move(states));
   }
 
   void take_over(Block block) {
     block.closes = false;
     for (const int giver : givers_) {
-      const Message message = team.messenger().take_over(giver);
+      const Message message = communicator.messenger().take_over(giver);
       auto states = std::make_unique<runtime::Chunk>(engine.host_memory(), message.size());
       states->new_home()->write(0, message);
       waiting_.push_back({block, 1, std::move(states)});
@@ -274,11 +274,11 @@ class DeviceFold : FoldTiles {
 
 void fold_on_host(Engine& engine, const Expression& expression, const Domain& domain, const Reducer& reducer,
                   PendingStates& states) {
-  if (!engine.is_shared()) return HostFold(engine, Team(), expression, domain, reducer, states).run();
+  if (!engine.is_shared()) return HostFold(engine, Communicator(), expression, domain, reducer, states).run();
   PendingStates own(reducer, states.outputs());
   Message merged;
-  as_team(engine, [&](const Team& team) {
-    HostFold(engine, team, expression, domain, reducer, own).run();
+  with_communicator(engine, [&](const Communicator& communicator) {
+    HostFold(engine, communicator, expression, domain, reducer, own).run();
     merged = message_of(own.merged().bytes());
   });
   for (const Message& message : from_all_ranks(engine, merged)) states.merged().merge_all(message);
@@ -286,8 +286,9 @@ void fold_on_host(Engine& engine, const Expression& expression, const Domain& do
 
 void fold_on_devices(Engine& engine, const Expression& expression, const Domain& domain,
                      const Reducer& reducer, const std::shared_ptr<Storage>& result) {
-  as_team(engine,
-          [&](const Team& team) { DeviceFold(engine, team, expression, domain, reducer, result).run(); });
+  with_communicator(engine, [&](const Communicator& communicator) {
+    DeviceFold(engine, communicator, expression, domain, reducer, result).run();
+  });
 }
 
 }  // namespace tilecl::detail

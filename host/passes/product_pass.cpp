@@ -5,8 +5,9 @@
 #include <deque>
 #include <map>
 
+#include "host/core/round_robin.hpp"
 #include "host/core/shape.hpp"
-#include "host/engine/round_robin.hpp"
+#include "host/engine/rates.hpp"
 #include "host/graph/evaluate.hpp"
 #include "host/storage/storage.hpp"
 #include "runtime/base/arithmetic.hpp"
@@ -70,7 +71,7 @@ class ProductPass {
 
   Array run() {
     return from_boxes(engine_, result_of(whole_), left_.dtype(), [this](const PutBox& put) {
-      as_team(*engine_, [&](const Team& team) { produce(team, put); });
+      with_communicator(*engine_, [&](const Communicator& communicator) { produce(communicator, put); });
     });
   }
 
@@ -101,18 +102,18 @@ class ProductPass {
   static Shape right_of(const ProductSize& all) { return {all.count, all.depth, all.columns}; }
   static Shape result_of(const ProductSize& all) { return {all.count, all.rows, all.columns}; }
 
-  std::vector<Worker> dealt_patches(const Team& team) const {
+  std::vector<Worker> dealt_patches(const Communicator& communicator) const {
     std::vector<Worker> workers;
     for (std::size_t device = 0; device < engine_->devices().size(); ++device)
       workers.push_back({device, HeldBlocks(left_), HeldBlocks(right_)});
-    Shares shares(rates_of(engine_->devices(), false));
+    WeightedRoundRobin round_robin(rates_of(engine_->devices(), false));
     std::int64_t turn = 0;
     std::int64_t own_turn = 0;
     for (ProductSize at{0}; at.count < whole_.count; at.count += block_.count) {
       for (at.rows = 0; at.rows < whole_.rows; at.rows += patch_side * block_.rows) {
         for (at.columns = 0; at.columns < whole_.columns; at.columns += patch_side * block_.columns) {
-          if (team.owner_of_turn(turn++) != team.rank()) continue;
-          Worker& owner = workers[engine_->pinned_device().value_or(shares.owner(own_turn++))];
+          if (communicator.owner_of_turn(turn++) != communicator.rank()) continue;
+          Worker& owner = workers[engine_->pinned_device().value_or(round_robin.owner(own_turn++))];
           owner.patches.push_back(at);
           ++owner.dealt;
         }
@@ -122,8 +123,8 @@ class ProductPass {
   }
 
   /// The device that is furthest behind takes the next step, so that all stay busy.
-  void produce(const Team& team, const PutBox& put) {
-    std::vector<Worker> workers = dealt_patches(team);
+  void produce(const Communicator& communicator, const PutBox& put) {
+    std::vector<Worker> workers = dealt_patches(communicator);
     std::int64_t steps = 0;
     for (const Worker& worker : workers) {
       for (const ProductSize& patch : worker.patches) steps += std::ssize(patch_steps(whole_, block_, patch));
@@ -131,7 +132,7 @@ class ProductPass {
     ProgressReporter::Pass progress(engine_->progress(), steps);
     for (std::int64_t step = 0; step < steps; ++step) {
       progress.start_tile(1);
-      team.serve();
+      communicator.serve();
       take_step(
           *std::ranges::max_element(workers, {}, [&](const Worker& worker) { return share_left(worker); }),
           put);

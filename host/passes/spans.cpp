@@ -2,7 +2,9 @@
 
 #include <algorithm>
 
+#include "host/codegen/tuning.hpp"
 #include "host/codegen/vendor_paths.hpp"
+#include "host/passes/tuning.hpp"
 #include "runtime/base/arithmetic.hpp"
 
 namespace tilecl::detail {
@@ -21,14 +23,14 @@ Batch batch_for(const PackTile& tile, const SpanKernel& kernel) {
   constexpr std::int64_t most_item_bytes = 256;
   const runtime::Tuning& tuning = tile.device.tuning();
   const std::int64_t lanes = tile.form.lanes;
-  Batch batch{group_size(tile.device, tuning.scan_group),
+  Batch batch{group_size(tile.device, tuning[tunables::scan_group]),
               std::clamp<std::int64_t>(
                   std::min(most_instructions / lanes / std::ssize(tile.expression().code),
                            most_item_bytes / lanes / std::max<std::int64_t>(kernel.held_bytes, 4)),
-                  1, tuning.scan_steps)};
+                  1, tuning[tunables::scan_steps])};
   const auto local_bytes = [&] {
     constexpr std::int64_t padding = 64;
-    return (batch.packs() + batch.packs() / 32 + batch.group) * kernel.run_bytes +
+    return (batch.packs() + batch.packs() / 32 + batch.group) * kernel.aggregate_bytes +
            batch.packs() * lanes * kernel.staged_bytes + padding;
   };
   while (batch.packs() > 1 && local_bytes() > static_cast<std::int64_t>(tile.device.limits().local))
@@ -43,35 +45,37 @@ void run_spans(PackTile& tile, SpanKernel kernel) {
   const runtime::Tuning& tuning = device.tuning();
   const Batch batch = batch_for(tile, kernel);
   const std::int64_t batches = divide_up(tile.packs(), batch.packs());
-  const std::int64_t wanted = std::clamp<std::int64_t>(
-      batches <= tuning.scan_single_batches
-          ? 1
-          : static_cast<std::int64_t>(device.description().compute_units) * tuning.scan_groups_per_unit,
-      1, std::min(batches, tile.engine.chunk_bytes() / kernel.run_bytes));
+  const std::int64_t wanted =
+      std::clamp<std::int64_t>(batches <= tuning[tunables::scan_single_batches]
+                                   ? 1
+                                   : static_cast<std::int64_t>(device.description().compute_units) *
+                                         tuning[tunables::scan_groups_per_unit],
+                               1, std::min(batches, tile.engine.chunk_bytes() / kernel.aggregate_bytes));
 
   // Spans of whole rows need nothing from each other.
   const bool stand_alone =
       wanted == 1 || (kernel.row_packs > 0 && tile.packs() / kernel.row_packs >= 2 * wanted);
-  const std::int64_t board_bytes = 8 * (1 + batches * divide_up<std::int64_t>(kernel.run_bytes, 4));
+  const std::int64_t status_bytes = 8 * (1 + batches * divide_up<std::int64_t>(kernel.aggregate_bytes, 4));
   const bool looks_back =
-      !stand_alone && groups_can_look_back(device) && board_bytes <= tile.engine.chunk_bytes();
+      !stand_alone && groups_can_look_back(device) && status_bytes <= tile.engine.chunk_bytes();
   const std::int64_t share =
       looks_back ? batch.packs()
                  : round_up(divide_up(tile.packs(), wanted),
                             stand_alone ? std::max<std::int64_t>(kernel.row_packs, 1) : batch.packs());
   const std::int64_t spans = divide_up(tile.packs(), share);
 
-  runtime::Buffer board;
-  if (!stand_alone) board = device.allocate(looks_back ? board_bytes : spans * kernel.run_bytes);
-  if (looks_back) device.clear(board, board_bytes);
-  kernel.recipe.defines.insert(
-      kernel.recipe.defines.end(),
-      {{"STEPS", batch.steps}, {"LOOKS_BACK", looks_back ? 1 : 0}, {"LOOK_BACK_NS", tuning.look_back_ns}});
+  runtime::Buffer span_status;
+  if (!stand_alone) span_status = device.allocate(looks_back ? status_bytes : spans * kernel.aggregate_bytes);
+  if (looks_back) device.clear(span_status, status_bytes);
+  kernel.recipe.defines.insert(kernel.recipe.defines.end(),
+                               {{"STEPS", batch.steps},
+                                {"LOOKS_BACK", looks_back ? 1 : 0},
+                                {"LOOK_BACK_NS", tuning[tunables::look_back_ns]}});
   const auto launch = [&](std::int64_t groups, bool only_totals) {
     runtime::Arguments arguments;
     for (const std::int64_t number : {tile.packs(), share, std::int64_t{only_totals ? 1 : 0}})
       arguments.add<std::uint32_t>(number);
-    arguments.add(board);
+    arguments.add(span_status);
     kernel.add_rest(arguments);
     tile.launch(kernel.recipe, groups, batch.group, std::move(arguments));
   };

@@ -7,11 +7,11 @@ namespace tilecl::detail {
 /// A kernel in the frame of kernels/lib/spans.cl.
 struct SpanKernel {
   KernelRecipe recipe;
-  std::int64_t run_bytes = 0;
+  std::int64_t aggregate_bytes = 0;
   std::int64_t held_bytes = 0;    ///< Of registers, for each item of a batch.
   std::int64_t staged_bytes = 0;  ///< Of local memory, for each item of a batch.
   std::int64_t row_packs = 0;     ///< If it starts afresh after every so many packs.
-  /// Adds the arguments after the board.
+  /// Adds the arguments after `span_status`.
   std::function<void(runtime::Arguments&)> add_rest{};
 };
 

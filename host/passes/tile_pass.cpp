@@ -6,6 +6,8 @@
 #include "host/codegen/vendor_paths.hpp"
 #include "host/core/shape.hpp"
 #include "host/driver/scheduler.hpp"
+#include "host/driver/tuning.hpp"
+#include "host/passes/tuning.hpp"
 #include "runtime/base/arithmetic.hpp"
 
 namespace tilecl::detail {
@@ -19,7 +21,8 @@ KernelForm form_of(const PackWork& work, const runtime::Device& device) {
 }
 
 /// With rows, it first cuts bands of columns that fit, and then goes down each.
-void walk(const Tiler& tiler, const Team& team, const PackWork& work, const Tiler::Visit& visit) {
+void walk(const Tiler& tiler, const Communicator& communicator, const PackWork& work,
+          const Tiler::Visit& visit) {
   const Domain& domain = work.domain;
   std::vector<Cut> into_tiles(domain.extents.size(), Cut::split);
   if (!work.row_axis) return tiler.walk(domain.whole(), into_tiles, visit);
@@ -29,7 +32,7 @@ void walk(const Tiler& tiler, const Team& team, const PackWork& work, const Tile
   // A band that stopped at a chunk's end would split every row between ranks.
   Tiler across = tiler;
   for (TileOperand& operand : across.operands) {
-    if (team.size() > 1) operand.chunk_items = 0;
+    if (communicator.size() > 1) operand.chunk_items = 0;
   }
   tiler.walk_in_bands(across, domain.whole(), *work.row_axis + 1, visit);
 }
@@ -54,18 +57,18 @@ PackTile::PackTile(Engine& engine, const PackWork& work, const KernelForm& form,
       tile_(engine, device) {}
 
 PackGrid PackTile::map_grid() const {
-  const std::int64_t group = group_size(device, device.tuning().map_group);
-  const std::int64_t share = group * device.tuning().map_steps;
+  const std::int64_t group = group_size(device, device.tuning()[tunables::map_group]);
+  const std::int64_t share = group * device.tuning()[tunables::map_steps];
   return {group, 1, share, divide_up(packs(), share)};
 }
 
 PackGrid PackTile::fold_grid(std::int64_t group, std::int64_t groups_per_unit,
                              std::int64_t most_spans) const {
   const runtime::Tuning& tuning = device.tuning();
-  const std::int64_t unroll = unroll_for(form, expression(), tuning.fold_loads, tuning);
+  const std::int64_t unroll = unroll_for(form, expression(), tuning[tunables::fold_loads], tuning);
   const std::int64_t wanted =
       std::min(static_cast<std::int64_t>(device.description().compute_units) * groups_per_unit,
-               packs() / (group * tuning.fold_least_steps));
+               packs() / (group * tuning[tunables::fold_least_steps]));
   const std::int64_t share =
       round_up(divide_up(packs(), std::clamp<std::int64_t>(wanted, 1, most_spans)), group * unroll);
   return {group, unroll, share, divide_up(packs(), share)};
@@ -107,14 +110,15 @@ void PackTile::release() {
 }
 
 void for_each_tile(Engine& engine, const PackWork& work, const std::function<void(PackTile&)>& visit,
-                   Relay* relay) {
+                   Carry* carry) {
   const Domain& domain = work.domain;
   if (engine.is_dry() || count_items(domain.extents) == 0) return;
-  as_team(engine, [&](const Team& team) {
-    Tiler tiler = tiler_for(engine, team, work.expression, domain);
+  with_communicator(engine, [&](const Communicator& communicator) {
+    Tiler tiler = tiler_for(engine, communicator, work.expression, domain);
     std::vector<KernelForm> forms;
     forms.reserve(engine.devices().size());
-    for (const auto& device : engine.devices()) suit(tiler, forms.emplace_back(form_of(work, *device)));
+    for (const auto& device : engine.devices())
+      align_to_packs(tiler, forms.emplace_back(form_of(work, *device)));
     const TileOperand target =
         work.target ? tile_operand(*work.target, domain.layouts.back()) : TileOperand{};
     if (work.target) tiler.operands.push_back(target);
@@ -122,22 +126,22 @@ void for_each_tile(Engine& engine, const PackWork& work, const std::function<voi
     if (work.row_axis) scratch.strides[*work.row_axis] = 0;
     if (work.scratch_bytes > 0) tiler.operands.push_back({&scratch, work.scratch_bytes});
 
-    Schedule schedule(engine, team, work.expression, domain,
-                      work.target ? work.target->size() * item_bytes(work.target->dtype()) : 0);
-    walk(tiler, team, work, [&](const Box& next) {
-      const Owner owner = work.target ? schedule.owner_by_target(next, target, work.target->chunk_items())
-                                      : schedule.owner_by_input(next);
+    Scheduler scheduler(engine, communicator, work.expression, domain,
+                        work.target ? work.target->size() * item_bytes(work.target->dtype()) : 0);
+    walk(tiler, communicator, work, [&](const Box& next) {
+      const Owner owner = work.target ? scheduler.owner_by_target(next, target, work.target->chunk_items())
+                                      : scheduler.owner_by_input(next);
       const auto run = [&, device = owner.device](const Box& box) {
         const Engine::Pin pin(engine, device);
         PackTile tile(engine, work, forms[device], box);
         visit(tile);
         tile.release();
       };
-      schedule.add(next, owner, run, [&, rank = owner.rank] {
-        if (relay != nullptr) relay->reach(team, rank);
+      scheduler.add(next, owner, run, [&, rank = owner.rank] {
+        if (carry != nullptr) carry->reach(communicator, rank);
       });
     });
-    schedule.finish();
+    scheduler.finish();
   });
 }
 

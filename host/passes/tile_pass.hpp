@@ -6,9 +6,10 @@
 #include "host/driver/communicator.hpp"
 #include "host/driver/tile.hpp"
 #include "host/graph/node.hpp"
+#include "host/passes/carry.hpp"
 
 // The driver's pass for operations with kernels of their own. Tiles run in C order, each on its owner, so an
-// operation may carry a state from one to the next in a Relay. Call it under the engine's lock.
+// operation may carry a state from one to the next in a Carry. Call it under the engine's lock.
 namespace tilecl::detail {
 
 struct PackWork {
@@ -68,6 +69,6 @@ class PackTile {
 };
 
 void for_each_tile(Engine& engine, const PackWork& work, const std::function<void(PackTile&)>& visit,
-                   Relay* relay = nullptr);
+                   Carry* carry = nullptr);
 
 }  // namespace tilecl::detail

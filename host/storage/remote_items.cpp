@@ -8,25 +8,26 @@
 // The side of a Storage that deals with other ranks.
 namespace tilecl::detail {
 
-void Storage::enrol() {
+void Storage::register_shared() {
   if (!engine_->is_shared()) return;
-  if (!holdings_) holdings_.emplace();
-  holdings_->id = engine_->ranks()->enrol(*this);
+  if (!distribution_) distribution_.emplace();
+  distribution_->id = engine_->ranks()->register_shared(*this);
 }
 
-Stretch Storage::stretch_of_chunk(std::int64_t index) const {
+Interval Storage::interval_of_chunk(std::int64_t index) const {
   return {index * chunk_items_, std::min((index + 1) * chunk_items_, size_)};
 }
 
 std::vector<Piece> Storage::split_at_holders(const Region& region) const {
   return split_at_chunks(region, chunk_items_,
-                         [&](std::int64_t item) { return holdings_->missing.at(item).stretch.end; });
+                         [&](std::int64_t item) { return distribution_->missing.at(item).interval.end; });
 }
 
 std::vector<Message> Storage::fetch(const std::vector<Region>& regions) const {
-  std::vector<Ranks::Wish> wishes;
-  for (const Region& region : regions) wishes.push_back({holdings_->missing.at(region.offset).rank, region});
-  return engine_->ranks()->fetch(holdings_->id, wishes);
+  std::vector<Ranks::Request> requests;
+  for (const Region& region : regions)
+    requests.push_back({distribution_->missing.at(region.offset).rank, region});
+  return engine_->ranks()->fetch(distribution_->id, requests);
 }
 
 Message Storage::packed(const Region& region) const {
@@ -45,29 +46,29 @@ Message Storage::packed(const Region& region) const {
   return items;
 }
 
-void Storage::read(std::int64_t first, std::int64_t count, const runtime::Drain& drain) const {
-  if (!lacks({first, first + count})) return read_held(first, count, drain);
+void Storage::read(std::int64_t first, std::int64_t count, const runtime::Sink& sink) const {
+  if (!lacks({first, first + count})) return read_held(first, count, sink);
   for (const Piece& piece : split_at_holders({first, {{count, 1}}})) {
     const Region run = piece.in_storage(chunk_items_);
     const std::uint64_t start = piece.packed * size_of(dtype_);
     if (lacks({run.offset, run.offset + 1})) {
-      drain(start, fetch({run})[0]);
+      sink(start, fetch({run})[0]);
     } else {
       read_held(run.offset, run.size(),
-                [&](std::uint64_t at, std::span<const std::byte> part) { drain(start + at, part); });
+                [&](std::uint64_t at, std::span<const std::byte> part) { sink(start + at, part); });
     }
   }
 }
 
 // A new chunk takes the old one's place, which another storage may share.
-void Storage::bring(Stretch stretch) const {
-  if (!lacks(stretch)) return;
+void Storage::bring(Interval interval) const {
+  if (!lacks(interval)) return;
   const std::uint64_t bytes = size_of(dtype_);
-  for (std::int64_t index = stretch.begin / chunk_items_; index * chunk_items_ < stretch.end; ++index) {
-    const Stretch all = stretch_of_chunk(index);
-    const Stretch wanted{std::max(stretch.begin, all.begin), std::min(stretch.end, all.end)};
+  for (std::int64_t index = interval.begin / chunk_items_; index * chunk_items_ < interval.end; ++index) {
+    const Interval all = interval_of_chunk(index);
+    const Interval wanted{std::max(interval.begin, all.begin), std::min(interval.end, all.end)};
     std::vector<Region> runs;
-    for (const auto& [run, rank] : holdings_->missing.within(wanted))
+    for (const auto& [run, rank] : distribution_->missing.within(wanted))
       runs.push_back({run.begin, {{run.end - run.begin, 1}}});
     if (runs.empty()) continue;
     const std::vector<Message> items = fetch(runs);
@@ -81,31 +82,31 @@ void Storage::bring(Stretch stretch) const {
       store->write((runs[at].offset - all.begin) * bytes, items[at]);
     chunks_[index] = new_chunk(index, {store, 0});
     whole_.reset();
-    holdings_->missing.set(wanted, no_rank);
+    distribution_->missing.set(wanted, no_rank);
   }
 }
 
-void Storage::claim(Stretch stretch) {
-  if (!holdings_) return;
-  holdings_->missing.set(stretch, no_rank);
-  engine_->ranks()->record_write(holdings_->id, *this, stretch);
+void Storage::claim(Interval interval) {
+  if (!distribution_) return;
+  distribution_->missing.set(interval, no_rank);
+  engine_->ranks()->record_write(distribution_->id, *this, interval);
 }
 
 // The gaps are claimed too, which keeps the claims few.
 void Storage::claim(const Region& region) {
-  const Stretch hull{region.offset, region.address(region.size() - 1) + 1};
+  const Interval hull{region.offset, region.address(region.size() - 1) + 1};
   if (hull.end - hull.begin > region.size()) bring(hull);
   claim(hull);
 }
 
-void Storage::pass_to(int rank, Stretch stretch) {
-  holdings_->holders.set(stretch, rank);
+void Storage::pass_to(int rank, Interval interval) {
+  distribution_->holders.set(interval, rank);
   if (rank == engine_->ranks()->messenger().place().rank) return;
-  holdings_->missing.set(stretch, rank);
+  distribution_->missing.set(interval, rank);
   restore_chunks();
   whole_.reset();
-  for (std::int64_t index = stretch.begin / chunk_items_; index * chunk_items_ < stretch.end; ++index) {
-    if (!chunks_[index]->is_unwritten() && !holdings_->missing.has_gap(stretch_of_chunk(index)))
+  for (std::int64_t index = interval.begin / chunk_items_; index * chunk_items_ < interval.end; ++index) {
+    if (!chunks_[index]->is_unwritten() && !distribution_->missing.has_gap(interval_of_chunk(index)))
       chunks_[index] = new_chunk(index, {});
   }
 }

@@ -10,7 +10,7 @@
 namespace tilecl::detail {
 namespace {
 
-class SpoiltStore : public runtime::Store {
+class InvalidStore : public runtime::Store {
   void read(std::uint64_t /*at*/, std::span<std::byte> /*bytes*/) const override {
     refuse("this array was lost when an assignment or a kernel failed halfway through it; compute it again");
   }
@@ -23,13 +23,13 @@ Storage::Storage(std::shared_ptr<Engine> engine, DType dtype, std::int64_t size,
     : engine_(std::move(engine)), dtype_(dtype), size_(size), chunk_items_(engine_->chunk_items(dtype)) {
   if (!home) engine_->check_capacity(size, dtype);
   if (!engine_->is_dry()) make_chunks(home);
-  enrol();
+  register_shared();
 }
 
 Storage::Storage(std::shared_ptr<Engine> engine, DType dtype, std::int64_t size, Reserved /*tag*/)
     : engine_(std::move(engine)), dtype_(dtype), size_(size), chunk_items_(engine_->chunk_items(dtype)) {
   make_chunks(nullptr);
-  enrol();
+  register_shared();
 }
 
 Storage::Storage(std::shared_ptr<Engine> engine, DType dtype, std::int64_t size,
@@ -47,7 +47,7 @@ Storage::Storage(std::shared_ptr<Engine> engine, DType dtype, std::int64_t size,
   }
   whole_ = chunk_in(foreign, size);
   for (std::int64_t index = 0; index < chunk_count(); ++index) {
-    const auto [begin, end] = stretch_of_chunk(index);
+    const auto [begin, end] = interval_of_chunk(index);
     chunks_.push_back(
         chunk_in(foreign_part(foreign, begin * size_of(dtype), (end - begin) * size_of(dtype)), end - begin));
   }
@@ -61,10 +61,10 @@ Storage::Storage(const Storage& other)
       writes_(other.writes_),
       chunks_(other.chunks_),
       whole_(other.whole_),
-      holdings_(other.holdings_),
+      distribution_(other.distribution_),
       foreign_(other.foreign_),
       read_only_(other.read_only_) {
-  enrol();
+  register_shared();
 }
 
 Storage::~Storage() {
@@ -75,7 +75,7 @@ Storage::~Storage() {
     return;
   }
   engine_->locked([&] {
-    if (holdings_) engine_->ranks()->strike_off(holdings_->id, *this);
+    if (distribution_) engine_->ranks()->unregister_shared(distribution_->id, *this);
     chunks_.clear();
     whole_.reset();
     read_only_.clear();
@@ -93,14 +93,14 @@ void Storage::make_chunks(const std::shared_ptr<const runtime::Store>& home) con
 }
 
 std::shared_ptr<runtime::Chunk> Storage::new_chunk(std::int64_t index, runtime::Chunk::Home home) const {
-  const auto [begin, end] = stretch_of_chunk(index);
+  const auto [begin, end] = interval_of_chunk(index);
   const bool streams = size_ * item_bytes(dtype_) > engine_->resident_bytes();
   return std::make_shared<runtime::Chunk>(engine_->host_memory(), (end - begin) * size_of(dtype_),
                                           std::move(home), streams);
 }
 
 runtime::Chunk& Storage::chunk(std::int64_t index) const {
-  bring(stretch_of_chunk(index));
+  bring(interval_of_chunk(index));
   return held_chunk(index);
 }
 
@@ -115,8 +115,8 @@ runtime::Chunk& Storage::held_chunk(std::int64_t index) const {
 }
 
 runtime::Buffer Storage::write_on(std::int64_t index, runtime::Device& device) {
-  bring(stretch_of_chunk(index));
-  claim(stretch_of_chunk(index));
+  bring(interval_of_chunk(index));
+  claim(interval_of_chunk(index));
   return write_claimed_on(index, device);
 }
 
@@ -161,7 +161,7 @@ runtime::Buffer Storage::read_whole(runtime::Device& device) {
 runtime::Buffer Storage::write_whole(runtime::Device& device) {
   if (chunk_count() == 1) return write_on(0, device);
   if (!whole_) join_chunks(device);
-  claim(Stretch{0, size_});
+  claim(Interval{0, size_});
   if (whole_.use_count() > 1) whole_ = whole_->clone(device);
   runtime::Buffer buffer = whole_->write_on(device);
   chunks_.clear();
@@ -209,7 +209,7 @@ void Storage::fill(const runtime::Fill& source) {
   }
 }
 
-runtime::Drain Storage::receiver() {
+runtime::Sink Storage::receiver() {
   std::vector<std::shared_ptr<runtime::WritableStore>> stores;
   stores.reserve(chunks_.size());
   for (const auto& chunk : chunks_) stores.push_back(chunk->new_home());
@@ -224,9 +224,9 @@ runtime::Drain Storage::receiver() {
   };
 }
 
-void Storage::read_held(std::int64_t first, std::int64_t count, const runtime::Drain& drain) const {
+void Storage::read_held(std::int64_t first, std::int64_t count, const runtime::Sink& sink) const {
   const std::uint64_t bytes = size_of(dtype_);
-  if (chunks_.empty()) return whole_->read(first * bytes, count * bytes, drain);
+  if (chunks_.empty()) return whole_->read(first * bytes, count * bytes, sink);
   ProgressReporter::Pass progress(engine_->progress(), count);
   for (std::int64_t done = 0; done < count;) {
     const std::int64_t within = (first + done) % chunk_items_;
@@ -234,16 +234,16 @@ void Storage::read_held(std::int64_t first, std::int64_t count, const runtime::D
     progress.start_tile(items);
     held_chunk((first + done) / chunk_items_)
         .read(within * bytes, items * bytes,
-              [&](std::uint64_t at, std::span<const std::byte> piece) { drain(done * bytes + at, piece); });
+              [&](std::uint64_t at, std::span<const std::byte> piece) { sink(done * bytes + at, piece); });
     done += items;
   }
 }
 
-void Storage::spoil() {
-  if (holdings_) holdings_->missing = {};
+void Storage::invalidate() {
+  if (distribution_) distribution_->missing = {};
   whole_.reset();
   chunks_.clear();
-  make_chunks(std::make_shared<SpoiltStore>());
+  make_chunks(std::make_shared<InvalidStore>());
 }
 
 TileOperand tile_operand(const Storage& storage, const Layout& layout) {

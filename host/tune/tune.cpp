@@ -40,7 +40,8 @@ class Search {
     device_ = device.description();
     workloads_ = workloads(device_.limits.fp64);
     for (const Workload& workload : workloads_) {
-      for (const Knob& knob : workload.knobs) best_[knob.name] = tuning_value(device.tuning(), knob.name);
+      for (const Knob& knob : workload.knobs)
+        best_[knob.name] = device.tuning()[*runtime::Tunable::named(knob.name)];
     }
     const std::int64_t fitting = power_below(std::llround(std::sqrt(device_.limits.memory / 64)));
     side_ =

@@ -11,13 +11,13 @@ INLINE Pair pair_of(int number) {
 }
 
 KERNEL void check_structs(uint first_group, global uchar* verdicts) {
-  const int self = get_local_id(0);
+  const int local_id = get_local_id(0);
   Pair pairs[4];
-  UNROLLED for (int at = 0; at < 4; ++at) pairs[at] = pair_of(self + at);
+  UNROLLED for (int at = 0; at < 4; ++at) pairs[at] = pair_of(local_id + at);
   int total = 0;
   UNROLLED for (int at = 0; at < 4; ++at) {
     const Pair pair = pairs[at];
     total += pair.wide + pair.narrow;
   }
-  verdicts[self] = total == 8 * self + 16;
+  verdicts[local_id] = total == 8 * local_id + 16;
 }

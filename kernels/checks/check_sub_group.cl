@@ -3,13 +3,15 @@
 #include "lib/vendor.cl"
 
 KERNEL void check_sub_group(uint first_group, global uchar* verdicts) {
-  const uint self = get_local_id(0);
-  const uint first = self / SUB_GROUP * SUB_GROUP;
+  const uint local_id = get_local_id(0);
+  const uint first = local_id / SUB_GROUP * SUB_GROUP;
   bool is_right = true;
-  for (uint reach = 0; reach < SUB_GROUP; ++reach)
-    is_right &= shuffle_word(7 * self, self - reach) == 7 * (first + (self - reach) % SUB_GROUP);
+  for (uint stride = 0; stride < SUB_GROUP; ++stride)
+    is_right &=
+        shuffle_word(7 * local_id, local_id - stride) == 7 * (first + (local_id - stride) % SUB_GROUP);
 
   uint alike = 0;
-  for (uint lane = 0; lane < SUB_GROUP; ++lane) alike |= (uint)(!((first + lane) % 3) == !(self % 3)) << lane;
-  verdicts[self] = is_right & (members_alike(self % 3) == alike);
+  for (uint other = 0; other < SUB_GROUP; ++other)
+    alike |= (uint)(!((first + other) % 3) == !(local_id % 3)) << other;
+  verdicts[local_id] = is_right & (match_flag(local_id % 3) == alike);
 }

@@ -1,10 +1,11 @@
-// Stores an expression. A group takes `share` consecutive packs, and neighbours take neighbouring packs.
+// Evaluates an expression and stores it. A group takes a span of `span_size` packs. Neighbouring work-items
+// take neighbouring packs, and each loads UNROLL of them at once.
 #include "lib/packs.cl"
 
-KERNEL void map(uint first_group, uint packs, uint share, PARAMETERS) {
+KERNEL void map(uint first_group, uint packs, uint span_size, PARAMETERS) {
   const Operands operands = {ARGUMENTS};
-  const uint begin = (first_group + get_group_id(0)) * share;
-  const uint end = min(begin + share, packs);
+  const uint begin = (first_group + get_group_id(0)) * span_size;
+  const uint end = min(begin + span_size, packs);
 
   for (uint first = begin + get_local_id(0); first < end; first += GROUP * UNROLL) {
     // All loads come before the first store, so that they are in flight together.

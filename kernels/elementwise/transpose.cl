@@ -1,5 +1,6 @@
 // Stores an expression whose inputs are contiguous along the inner axis and whose target is contiguous along
-// the outer one. A group turns one square in local memory, so that both sides see whole cache lines.
+// the outer one. A group transposes a square of SIDE x SIDE items in local memory, so that both the loads and
+// the stores cover whole cache lines.
 
 KERNEL void transpose(uint first_group, uint rows, uint columns, PARAMETERS) {
   const Operands operands = {ARGUMENTS};

@@ -1,13 +1,14 @@
-// Between the first `length` + 1 frequencies of real lines, and the transforms of the same lines read as
-// `length` complex items. Those are E + iO, where E and O are the transforms of the even and the odd samples.
+// Computes the first `length` + 1 frequencies of real lines from the transforms of the same lines read as
+// `length` complex items, or with IS_INVERSE the reverse. Those transforms are E + iO, where E and O are the
+// transforms of the even and the odd samples. linalg/algebra.cl precedes this file.
 //
-// A work-item takes the frequencies k and `length` - k, which give each other, in BATCH lines.
+// A work-item takes the frequencies k and `length` - k, which depend on the same two inputs, in BATCH lines.
 
 KERNEL void real_spectrum(uint first_group, global const value_t* restrict from, global value_t* restrict to,
                           uint lines, uint length) {
-  const uint number = (first_group + get_group_id(0)) * GROUP + get_local_id(0);
-  const uint k = number % (length / 2 + 1);
-  const uint first = number / (length / 2 + 1) * BATCH;
+  const uint global_id = (first_group + get_group_id(0)) * GROUP + get_local_id(0);
+  const uint k = global_id % (length / 2 + 1);
+  const uint first = global_id / (length / 2 + 1) * BATCH;
   const real_t half_turns = (real_t)k / length;
   const value_t twiddle = (value_t)(-sinpi(half_turns), IS_INVERSE ? cospi(half_turns) : -cospi(half_turns));
 

@@ -1,4 +1,8 @@
-// What every built-in kernel starts with.
+// Every built-in kernel starts with this file. The host defines GROUP, the work-items in a group, and where
+// it uses them SUB_GROUP and PTX (see lib/vendor.cl).
+//
+// A range may run as several enqueues, so a kernel's first parameter is `first_group`, the number of the
+// enqueue's first group.
 
 // A predicate that is fused into two kernels has to round the same way in both.
 #pragma OPENCL FP_CONTRACT OFF
@@ -7,13 +11,14 @@
 #pragma OPENCL EXTENSION cl_khr_fp64 : enable
 #endif
 
-// A lone work-item needs none, and PoCL 5 aborts on some loops that hold one.
+// A group of one work-item needs no barriers, and PoCL 5 aborts on some loops that hold one.
 #if GROUP == 1
 #undef barrier
 #define barrier(flags)
 #endif
 
-// Guards a load whose address may be null, and is the same for all work-items. See runtime/device/quirks.cpp.
+// IF_GIVEN guards a load through a pointer that may be null and is the same for all work-items.
+// runtime/device/quirks.cpp says which drivers need the loop.
 #ifdef LOADS_THROUGH_NULL
 #define IF_GIVEN(pointer) \
   if (pointer)            \
@@ -26,7 +31,7 @@
 #define PRAGMA(text) _Pragma(#text)
 #define UNROLLED PRAGMA(unroll)
 #define UNROLLED_BY(count) PRAGMA(unroll count)
-// For a loop whose packs are vectors already.
+// NOT_VECTORISED marks a loop whose packs are vectors already.
 #define NOT_VECTORISED PRAGMA(clang loop vectorize(disable))
 #if SUB_GROUP > 1 && !PTX && !defined(__AMDGCN__)
 #define KERNEL kernel __attribute__((reqd_work_group_size(GROUP, 1, 1), intel_reqd_sub_group_size(SUB_GROUP)))
@@ -44,7 +49,8 @@ INLINE uint divide_by(uint number, uint multiplier, uint shift) {
   return ((uint)(((ulong)number * multiplier) >> 32) + number) >> shift;
 }
 
-// A float as an integer: saturated, with 0 for NaN. Drivers' own conversions disagree about NaN.
+// Converts a float to an integer type, saturating, with 0 for NaN. Drivers' own conversions disagree about
+// NaN.
 #define SATURATE(x, integer)                         \
   ((x) >= highest_##integer()  ? highest_##integer() \
    : (x) <= lowest_##integer() ? lowest_##integer()  \

@@ -1,80 +1,88 @@
-// Work-group collectives over the type Run, with its associative join(earlier, later) and no_run().
-// Every work-item of the group has to call them. `room` holds GROUP runs, and is free again afterwards.
+// Work-group scans, reductions and broadcasts. The including file defines the type Aggregate, an associative
+// join(earlier, later) and its identity, empty_aggregate().
+//
+// Every work-item of the group has to make each call. `temp` holds GROUP aggregates, and is free again
+// afterwards.
 
+typedef Aggregate ShuffleValue;
 #include "lib/shuffle.cl"
 
-// Returns the join of the earlier work-items' runs, and gives that of all as `total`.
-INLINE Run scan_group(Run run, Run* total, local Run* room) {
-  const uint self = get_local_id(0);
-  Run before = no_run();
+// Returns the exclusive prefix of the work-items' values, and sets `total` to the aggregate of them all.
+INLINE Aggregate exclusive_scan_group(Aggregate value, Aggregate* total, local Aggregate* temp) {
+  const uint local_id = get_local_id(0);
+  Aggregate prefix = empty_aggregate();
 #if GROUP == 1
-  *total = run;
+  *total = value;
 #elif SUB_GROUP > 1
-  const uint lane = self % SUB_GROUP;
-  UNROLLED for (uint reach = 1; reach < SUB_GROUP; reach *= 2) {
-    const Run earlier = shuffled(run, lane - reach);
-    if (lane >= reach) run = join(earlier, run);
+  // Each sub-group scans its values by shuffles, and leaves its total in local memory.
+  const uint sub_group_local_id = local_id % SUB_GROUP;
+  UNROLLED for (uint stride = 1; stride < SUB_GROUP; stride *= 2) {
+    const Aggregate earlier = shuffle_value(value, sub_group_local_id - stride);
+    if (sub_group_local_id >= stride) value = join(earlier, value);
   }
-  if (lane == SUB_GROUP - 1) room[self / SUB_GROUP] = run;
-  const Run neighbour = shuffled(run, lane - 1);
+  if (sub_group_local_id == SUB_GROUP - 1) temp[local_id / SUB_GROUP] = value;
+  const Aggregate neighbour = shuffle_value(value, sub_group_local_id - 1);
   barrier(CLK_LOCAL_MEM_FENCE);
-  *total = no_run();
-  UNROLLED for (uint part = 0; part < GROUP / SUB_GROUP; ++part) {
-    if (part == self / SUB_GROUP) before = *total;
-    *total = join(*total, room[part]);
+
+  // Every work-item then scans the sub-groups' totals serially.
+  *total = empty_aggregate();
+  UNROLLED for (uint sub_group = 0; sub_group < GROUP / SUB_GROUP; ++sub_group) {
+    if (sub_group == local_id / SUB_GROUP) prefix = *total;
+    *total = join(*total, temp[sub_group]);
   }
-  if (lane > 0) before = join(before, neighbour);
+  if (sub_group_local_id > 0) prefix = join(prefix, neighbour);
   barrier(CLK_LOCAL_MEM_FENCE);
 #else
-  room[self] = run;
+  // Without sub-groups, a Hillis-Steele scan runs in local memory.
+  temp[local_id] = value;
   barrier(CLK_LOCAL_MEM_FENCE);
-  for (uint reach = 1; reach < GROUP; reach *= 2) {
-    if (self >= reach) run = join(room[self - reach], run);
+  for (uint stride = 1; stride < GROUP; stride *= 2) {
+    if (local_id >= stride) value = join(temp[local_id - stride], value);
     barrier(CLK_LOCAL_MEM_FENCE);
-    room[self] = run;
+    temp[local_id] = value;
     barrier(CLK_LOCAL_MEM_FENCE);
   }
-  if (self > 0) before = room[self - 1];
-  *total = room[GROUP - 1];
+  if (local_id > 0) prefix = temp[local_id - 1];
+  *total = temp[GROUP - 1];
   barrier(CLK_LOCAL_MEM_FENCE);
 #endif
-  return before;
+  return prefix;
 }
 
-// Joins the runs of each team of `size` neighbours, a power of two, in any order. Its first member gets the
-// result.
-INLINE Run join_team(Run run, uint size, local Run* room) {
-  const uint self = get_local_id(0);
-  if (size > SUB_GROUP) {
-    room[self] = run;
+// Reduces, in any order, the values of every `workers` neighbouring work-items. The first of them gets the
+// result. `workers` is a power of two.
+INLINE Aggregate reduce_across(Aggregate value, uint workers, local Aggregate* temp) {
+  const uint local_id = get_local_id(0);
+  if (workers > SUB_GROUP) {
+    temp[local_id] = value;
     barrier(CLK_LOCAL_MEM_FENCE);
-    for (uint reach = size / 2; reach >= SUB_GROUP; reach /= 2) {
-      if (self % size < reach) room[self] = run = join(run, room[self + reach]);
+    for (uint stride = workers / 2; stride >= SUB_GROUP; stride /= 2) {
+      if (local_id % workers < stride) temp[local_id] = value = join(value, temp[local_id + stride]);
       barrier(CLK_LOCAL_MEM_FENCE);
     }
   }
 #if SUB_GROUP > 1
-  for (uint reach = min(size, (uint)SUB_GROUP) / 2; reach > 0; reach /= 2)
-    run = join(run, shuffled(run, self + reach));
+  for (uint stride = min(workers, (uint)SUB_GROUP) / 2; stride > 0; stride /= 2)
+    value = join(value, shuffle_value(value, local_id + stride));
 #endif
-  return run;
+  return value;
 }
 
-// Gives all the members of each team its first member's run.
-INLINE Run share_in_team(Run run, uint size, local Run* room) {
-  if (size == 1) return run;
-  const uint leader = get_local_id(0) / size * size;
+// Gives every `workers` neighbouring work-items the value of the first of them.
+INLINE Aggregate broadcast_across(Aggregate value, uint workers, local Aggregate* temp) {
+  if (workers == 1) return value;
+  const uint leader = get_local_id(0) / workers * workers;
 #if SUB_GROUP > 1
-  if (size <= SUB_GROUP) return shuffled(run, leader);
+  if (workers <= SUB_GROUP) return shuffle_value(value, leader);
 #endif
-  if (get_local_id(0) == leader) room[leader] = run;
+  if (get_local_id(0) == leader) temp[leader] = value;
   barrier(CLK_LOCAL_MEM_FENCE);
-  run = room[leader];
+  value = temp[leader];
   barrier(CLK_LOCAL_MEM_FENCE);
-  return run;
+  return value;
 }
 
-// Gives every work-item the join of all the runs, in any order.
-INLINE Run join_group(Run run, local Run* room) {
-  return share_in_team(join_team(run, GROUP, room), GROUP, room);
+// Reduces the whole group's values in any order, and gives every work-item the result.
+INLINE Aggregate all_reduce_group(Aggregate value, local Aggregate* temp) {
+  return broadcast_across(reduce_across(value, GROUP, temp), GROUP, temp);
 }

@@ -8,7 +8,7 @@ INLINE T NAME(one)(void) { return (T)(1, 0); }
 INLINE bool NAME(is_nan)(T a) { return a.x != a.x || a.y != a.y; }
 INLINE bool NAME(is_equal)(T a, T b) { return a.x == b.x && a.y == b.y; }
 
-// By real part, then by imaginary part.
+// Complex numbers are ordered by real part, then by imaginary part.
 INLINE bool NAME(is_less)(T a, T b) {
   return !NAME(is_nan)(a) && !NAME(is_nan)(b) && (a.x < b.x || (a.x == b.x && a.y < b.y));
 }
@@ -58,7 +58,7 @@ INLINE T NAME(sqrt)(T a) {
   return a.x >= 0 ? (T)(larger, smaller) : (T)(fabs(smaller), copysign(larger, a.y));
 }
 
-// In two halves, since exp(a.x) may overflow where the parts do not.
+// The magnitude is applied in two halves, since exp(a.x) may overflow where the result's parts do not.
 INLINE T NAME(exp)(T a) {
   if (a.y == 0) return (T)(exp(a.x), a.y);
   const R root = exp(a.x / 2);

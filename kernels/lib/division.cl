@@ -6,7 +6,7 @@
 
 #ifdef INEXACT_DIVISION
 
-// The magnitude digits * 2^exponent.
+// An unpacked float has the magnitude digits * 2^exponent.
 typedef struct {
   uint digits;
   int exponent;
@@ -15,7 +15,7 @@ typedef struct {
 INLINE uint magnitude_bits(float a) { return as_uint(a) & 0x7FFFFFFF; }
 INLINE bool is_finite_nonzero(float a) { return magnitude_bits(a) - 1 < 0x7F7FFFFF; }
 
-// Gives 24 digits, for a denormal too.
+// Returns 24 significant bits in `digits`, for a denormal too.
 INLINE Unpacked unpacked(float a) {
   const int field = max((int)(magnitude_bits(a) >> 23), 1);
   const uint digits = magnitude_bits(a) - ((field - 1) << 23);
@@ -24,7 +24,8 @@ INLINE Unpacked unpacked(float a) {
   return number;
 }
 
-// The bits of the float nearest to a number of 25 digits, which is a little larger if `is_truncated`.
+// Returns the bits of the float nearest to a number of 25 binary digits. `is_truncated` says that the exact
+// number is a little larger.
 INLINE uint nearest_bits(uint digits, int exponent, bool is_truncated) {
   const int field = exponent + 151;
   if (field > 254) return 0x7F800000;

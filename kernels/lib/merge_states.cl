@@ -1,19 +1,20 @@
-// Merges the states of a team: `size` work-items, a power of two, whose local ids lie `spacing` apart.
-// Member 0 gets the result. Every work-item of the group has to call it; `room` holds GROUP states.
-INLINE State merge_team(State state, uint member, uint size, uint spacing, local State* room) {
+// Merges the reducer states of `workers` work-items, a power of two, whose local ids lie `spacing` apart.
+// `worker` is the caller's index among them, and worker 0 gets the result. With ORDERED, the states merge in
+// the workers' order. Every work-item of the group has to call it, and `temp` holds GROUP states.
+INLINE State merge_across(State state, uint worker, uint workers, uint spacing, local State* temp) {
 #if GROUP > 1
-  const uint self = get_local_id(0);
-  room[self] = state;
+  const uint local_id = get_local_id(0);
+  temp[local_id] = state;
   barrier(CLK_LOCAL_MEM_FENCE);
 
 #if ORDERED
-  for (uint reach = 1; reach < size; reach *= 2) {
-    if (member % (2 * reach) == 0) room[self] = state = merge(state, room[self + reach * spacing]);
+  for (uint stride = 1; stride < workers; stride *= 2) {
+    if (worker % (2 * stride) == 0) temp[local_id] = state = merge(state, temp[local_id + stride * spacing]);
     barrier(CLK_LOCAL_MEM_FENCE);
   }
 #else
-  for (uint reach = size / 2; reach > 0; reach /= 2) {
-    if (member < reach) room[self] = state = merge(state, room[self + reach * spacing]);
+  for (uint stride = workers / 2; stride > 0; stride /= 2) {
+    if (worker < stride) temp[local_id] = state = merge(state, temp[local_id + stride * spacing]);
     barrier(CLK_LOCAL_MEM_FENCE);
   }
 #endif

@@ -7,15 +7,15 @@
 //   load_item, store_item             one lane at a place
 //   load_aligned, store_aligned       all lanes as vectors, if ALIGNED
 
-// Unrolled, the lanes stay in a GPU's registers and share a CPU's vector instructions.
+// Unrolling lets the lanes stay in a GPU's registers and share a CPU's vector instructions.
 #define EACH_LANE UNROLLED for (int lane = 0; lane < LANES; ++lane)
 
-// Only the last pack of a row can be short.
+// Returns the number of items in a pack. Only the last pack of a row can be short.
 INLINE int lanes_at(const Operands* operands, Place place) {
   return WHOLE_PACKS ? LANES : (int)min((uint)LANES, operands->width - place.column);
 }
 
-// No pack with a lower number is short.
+// Returns a pack number below which every pack is whole.
 INLINE uint whole_packs(const Operands* operands) {
   return WHOLE_PACKS ? UINT_MAX : IS_LINE ? operands->width / LANES : 0;
 }

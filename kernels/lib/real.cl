@@ -53,7 +53,7 @@ INLINE T NAME(remainder)(T a, T b) {
   return (rest < 0) != (b < 0) ? rest + b : rest;
 }
 
-// Agrees with the remainder, which floor(a / b) does not: 1 // 0.1 is 9.
+// The quotient agrees with the remainder, which floor(a / b) does not: 1 // 0.1 is 9.
 INLINE T NAME(floor_divide)(T a, T b) {
   if (b == 0) return a / b;
   const T rest = fmod(a, b);

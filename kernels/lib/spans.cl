@@ -1,23 +1,25 @@
-// The frame of a device-wide scan over packs. A group takes a span of them, a batch at a time: STEPS packs
-// for each work-item, with neighbours on neighbouring packs.
+// The building blocks of a device-wide scan over packs, for the Aggregate of lib/collectives.cl. A group
+// takes a span of packs, one batch at a time. A batch has STEPS packs for each work-item, striped:
+// neighbouring work-items take neighbouring packs.
 //
-// A span learns what precedes it from a `board` in one of two ways. Portably, a first launch only leaves each
-// span's total there. With LOOKS_BACK there is one launch, a span is one batch, and it waits for earlier
-// groups to post theirs; that needs a device on which a group that has started keeps running.
+// A span gets its exclusive prefix from the array `span_status` in one of two ways. The portable way is to
+// reduce, then scan: a first launch only leaves each span's total there. LOOKS_BACK selects a decoupled
+// look-back in one launch: a span is one batch, and waits for earlier groups to publish their totals. That
+// needs a device on which a group that has started keeps running.
 
 #include "lib/collectives.cl"
 #include "lib/packs.cl"
 
 #define BATCH (GROUP * STEPS)
 #define EACH_STEP UNROLLED for (uint step = 0; step < STEPS; ++step)
-// A gap after every 32 runs keeps both ways of walking them off each other's banks.
-#define SPACED(place) ((place) + (place) / 32)
+// One pad after every 32 aggregates avoids bank conflicts in both striped and blocked accesses.
+#define PADDED(index) ((index) + (index) / 32)
 
 typedef struct {
-  Run packs[SPACED(BATCH)];
-  Run members[GROUP];
-  uint ticket;
-} Room;
+  Aggregate packs[PADDED(BATCH)];
+  Aggregate work_items[GROUP];
+  uint group_id;
+} TempStorage;
 
 INLINE uint pack_at(uint first, uint step) { return first + step * GROUP + get_local_id(0); }
 
@@ -25,7 +27,7 @@ INLINE bool is_whole_batch(const Operands* operands, uint first, uint end) {
   return first + BATCH <= min(end, whole_packs(operands));
 }
 
-// Items past the end repeat earlier ones, with a key of 0.
+// Loads the batch that starts at the pack `first`. Items past the end repeat earlier ones, with a key of 0.
 INLINE void load_batch(const Operands* operands, uint first, uint end, Item items[STEPS][LANES]) {
   if (is_whole_batch(operands, first, end)) {
     EACH_STEP load_whole_pack(operands, locate(operands, 0, pack_at(first, step)), items[step]);
@@ -38,80 +40,88 @@ INLINE void load_batch(const Operands* operands, uint first, uint end, Item item
   }
 }
 
-// Returns the join of the batch's runs. Until the next call, run_before() gives that of those before a pack.
-INLINE Run scan_batch(Run* runs, local Room* room) {
-  const uint self = get_local_id(0);
+// Scans the aggregates of a batch's packs and returns their total. Until the next call, pack_prefix() gives
+// each pack's exclusive prefix within the batch.
+INLINE Aggregate scan_batch(Aggregate* aggregates, local TempStorage* temp) {
+  const uint local_id = get_local_id(0);
 #if GROUP > 1
-  EACH_STEP room->packs[SPACED(step * GROUP + self)] = runs[step];
+  // The aggregates go from striped to blocked order, so that each work-item has consecutive packs.
+  EACH_STEP temp->packs[PADDED(step * GROUP + local_id)] = aggregates[step];
   barrier(CLK_LOCAL_MEM_FENCE);
-  EACH_STEP runs[step] = room->packs[SPACED(self * STEPS + step)];
+  EACH_STEP aggregates[step] = temp->packs[PADDED(local_id * STEPS + step)];
 #endif
-  Run total = no_run();
-  EACH_STEP total = join(total, runs[step]);
-  Run before = scan_group(total, &total, room->members);
+  Aggregate total = empty_aggregate();
+  EACH_STEP total = join(total, aggregates[step]);
+  Aggregate prefix = exclusive_scan_group(total, &total, temp->work_items);
   EACH_STEP {
-    room->packs[SPACED(self * STEPS + step)] = before;
-    before = join(before, runs[step]);
+    temp->packs[PADDED(local_id * STEPS + step)] = prefix;
+    prefix = join(prefix, aggregates[step]);
   }
   barrier(CLK_LOCAL_MEM_FENCE);
   return total;
 }
 
-INLINE Run run_before(local const Room* room, uint step) {
-  return room->packs[SPACED(step * GROUP + get_local_id(0))];
+INLINE Aggregate pack_prefix(local const TempStorage* temp, uint step) {
+  return temp->packs[PADDED(step * GROUP + get_local_id(0))];
 }
 
 #if LOOKS_BACK
 
-// Each word of a run travels with a flag of its own, so no fence is needed. The board starts as zeros.
-INLINE void post_run(global ulong* board, uint span, Run run) {
-  RunWords both;
-  both.run = run;
+// Each word of an aggregate is published together with a flag of its own, so no fence is needed.
+// `span_status` starts as zeros, and its first entry is the counter of ordered_group_id().
+INLINE void publish_aggregate(global ulong* span_status, uint span, Aggregate value) {
+  ShuffleWords cast;
+  cast.value = value;
   if (get_local_id(0) == 0)
-    EACH_WORD post(board + 1 + span * RUN_WORDS + word, upsample(1u, both.words[word]));
+    EACH_WORD publish_ulong(span_status + 1 + span * SHUFFLE_WORDS + word, upsample(1u, cast.words[word]));
 }
 
-INLINE Run await_run(global ulong* board, uint span) {
-  RunWords both;
-  // Looking too early only gets in the way of the groups that still have to post.
-  pause_for(LOOK_BACK_NS);
+INLINE Aggregate wait_for_aggregate(global ulong* span_status, uint span) {
+  ShuffleWords cast;
+  // Polling too early only slows the groups that still have to publish.
+  back_off(LOOK_BACK_NS);
   EACH_WORD {
-    ulong message;
-    while ((message = peek(board + 1 + span * RUN_WORDS + word)) == 0) pause_for(LOOK_BACK_NS / 4);
-    both.words[word] = (uint)message;
+    ulong status;
+    while ((status = poll_ulong(span_status + 1 + span * SHUFFLE_WORDS + word)) == 0)
+      back_off(LOOK_BACK_NS / 4);
+    cast.words[word] = (uint)status;
   }
-  return both.run;
+  return cast.value;
 }
 
-// Every GROUP-th span is an anchor, which posts the join of everything up to its end. The others post only
-// their own total. Which runs are joined thus never depends on timing, and floats repeat.
-INLINE void announce(global ulong* board, uint span, Run total) {
-  if (span % GROUP != 0) post_run(board, span, total);
+// Every GROUP-th span publishes its inclusive prefix, in look_back(). The others publish only their partial
+// aggregate, here. Which aggregates are joined thus never depends on timing, so float results are
+// reproducible.
+INLINE void publish_partial(global ulong* span_status, uint span, Aggregate total) {
+  if (span % GROUP != 0) publish_aggregate(span_status, span, total);
 }
 
-// Returns what precedes the span, where `start` precedes the first.
-INLINE Run look_back(global ulong* board, uint span, Run start, Run total, local Room* room) {
-  const uint other = span == 0 ? 0 : (span - 1) / GROUP * GROUP + get_local_id(0);
-  Run before = no_run();
-  if (other < span) before = await_run(board, other);
-  scan_group(before, &before, room->members);
-  if (span == 0) before = start;
-  if (span % GROUP == 0) post_run(board, span, join(before, total));
-  return before;
+// Returns the span's exclusive prefix, which for the first span is `initial`. The work-items poll one earlier
+// span each, from the last that publishes an inclusive prefix on.
+INLINE Aggregate look_back(global ulong* span_status, uint span, Aggregate initial, Aggregate total,
+                           local TempStorage* temp) {
+  const uint predecessor = span == 0 ? 0 : (span - 1) / GROUP * GROUP + get_local_id(0);
+  Aggregate prefix = empty_aggregate();
+  if (predecessor < span) prefix = wait_for_aggregate(span_status, predecessor);
+  exclusive_scan_group(prefix, &prefix, temp->work_items);
+  if (span == 0) prefix = initial;
+  if (span % GROUP == 0) publish_aggregate(span_status, span, join(prefix, total));
+  return prefix;
 }
 
 #else
 
-// The join of the first `count` totals on the board, which may be null.
-INLINE Run join_totals(global const ulong* board, uint count, local Room* room) {
-  const uint share = (count + GROUP - 1) / GROUP;
-  Run own = no_run();
-  IF_GIVEN(board) {
-    for (uint span = get_local_id(0) * share; span < min((uint)(get_local_id(0) + 1) * share, count); ++span)
-      own = join(own, ((global const Run*)board)[span]);
+// Returns the aggregate of the first `count` spans' totals. `span_status` may be null.
+INLINE Aggregate reduce_span_totals(global const ulong* span_status, uint count, local TempStorage* temp) {
+  const uint spans_per_work_item = (count + GROUP - 1) / GROUP;
+  Aggregate total = empty_aggregate();
+  IF_GIVEN(span_status) {
+    for (uint span = get_local_id(0) * spans_per_work_item;
+         span < min((uint)(get_local_id(0) + 1) * spans_per_work_item, count); ++span)
+      total = join(total, ((global const Aggregate*)span_status)[span]);
   }
-  scan_group(own, &own, room->members);
-  return own;
+  exclusive_scan_group(total, &total, temp->work_items);
+  return total;
 }
 
 #endif

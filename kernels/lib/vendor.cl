@@ -1,39 +1,39 @@
-// What differs between vendors, each with its portable form. PTX is an NVIDIA card's compute capability from
-// 7 on, or 0. SUB_GROUP work-items with neighbouring local ids can read each other's registers, by two
-// functions that all of them have to call:
+// The primitives that differ between vendors, with their portable forms. PTX is an NVIDIA card's compute
+// capability from 7 on, or 0. A sub-group is SUB_GROUP work-items with neighbouring local ids. They can read
+// each other's registers by two functions, which all of them have to call:
 //
-// shuffle_word(word, lane) gives the word that the member `lane % SUB_GROUP` passes.
-// members_alike(flag) gives a bit for each member whose flag is 0 or not 0 as this one's is.
+// shuffle_word(word, source) returns the word that the sub-group's work-item `source % SUB_GROUP` passes.
+// match_flag(flag) returns a mask of the work-items whose flag has the same truth value as the caller's.
 
 #if PTX
-INLINE uint shuffle_word(uint word, uint lane) {
+INLINE uint shuffle_word(uint word, uint source) {
   uint result;
-  __asm__ volatile("shfl.sync.idx.b32 %0, %1, %2, 31, 0xffffffff;" : "=r"(result) : "r"(word), "r"(lane));
+  __asm__ volatile("shfl.sync.idx.b32 %0, %1, %2, 31, 0xffffffff;" : "=r"(result) : "r"(word), "r"(source));
   return result;
 }
 
-INLINE uint members_alike(uint flag) {
-  uint members;
+INLINE uint match_flag(uint flag) {
+  uint mask;
   __asm__ volatile(
       "{ .reg .pred set; setp.ne.u32 set, %1, 0; vote.sync.ballot.b32 %0, set, 0xffffffff; @!set not.b32 %0, "
       "%0; }"
-      : "=r"(members)
+      : "=r"(mask)
       : "r"(flag));
-  return members;
+  return mask;
 }
 
 #elif SUB_GROUP > 1 && defined(__AMDGCN__)
-// A wave of 64 holds two sub-groups.
-INLINE uint first_lane(void) {
+// Returns where the sub-group starts in its wavefront, since a wavefront of 64 holds two sub-groups.
+INLINE uint sub_group_start(void) {
   return __builtin_amdgcn_mbcnt_hi(~0u, __builtin_amdgcn_mbcnt_lo(~0u, 0)) & SUB_GROUP;
 }
 
-INLINE uint shuffle_word(uint word, uint lane) {
-  return __builtin_amdgcn_ds_bpermute(4 * (first_lane() + lane % SUB_GROUP), word);
+INLINE uint shuffle_word(uint word, uint source) {
+  return __builtin_amdgcn_ds_bpermute(4 * (sub_group_start() + source % SUB_GROUP), word);
 }
 
-// A compiler offers only the ballots that suit its waves. The comparison is deprecated, and all that Clang 15
-// has.
+// A compiler offers only the ballots that suit its wavefront size. The comparison built-in is deprecated, but
+// Clang 15 has nothing else.
 INLINE ulong wave_ballot(uint flag) {
 #if __has_builtin(__builtin_amdgcn_ballot_w64)
   return __builtin_amdgcn_ballot_w64(flag != 0);
@@ -44,21 +44,21 @@ INLINE ulong wave_ballot(uint flag) {
 #endif
 }
 
-INLINE uint members_alike(uint flag) {
-  const uint set = wave_ballot(flag) >> first_lane();
+INLINE uint match_flag(uint flag) {
+  const uint set = wave_ballot(flag) >> sub_group_start();
   return flag ? set : ~set;
 }
 #elif SUB_GROUP > 1
-INLINE uint shuffle_word(uint word, uint lane) { return intel_sub_group_shuffle(word, lane % SUB_GROUP); }
+INLINE uint shuffle_word(uint word, uint source) { return intel_sub_group_shuffle(word, source % SUB_GROUP); }
 
-INLINE uint members_alike(uint flag) {
+INLINE uint match_flag(uint flag) {
   const uint set = sub_group_reduce_add((uint)(flag != 0) << get_sub_group_local_id());
   return flag ? set : ~set & UINT_MAX >> (32 - SUB_GROUP);
 }
 #endif
 
 #if PTX
-// The same word, which the compiler can no longer take apart again.
+// Returns the word unchanged, but hides from the compiler how it was computed, so that it stays packed.
 INLINE uint opaque(uint word) {
   __asm__ volatile("" : "+r"(word));
   return word;
@@ -69,52 +69,55 @@ INLINE uint opaque(uint word) { return word; }
 #endif
 
 #if PTX
-INLINE void pause_for(uint nanoseconds) { __asm__ volatile("nanosleep.u32 %0;" : : "r"(nanoseconds)); }
+INLINE void back_off(uint nanoseconds) { __asm__ volatile("nanosleep.u32 %0;" : : "r"(nanoseconds)); }
 #else
-INLINE void pause_for(uint nanoseconds) {}
+INLINE void back_off(uint nanoseconds) {}
 #endif
 
-// Groups that look back pass each other messages of one word, of 64 or 32 bits.
+// In a decoupled look-back (LOOKS_BACK), groups publish and poll status words of 64 or 32 bits. Each access
+// is indivisible.
 #if LOOKS_BACK && PTX
-INLINE void post(global ulong* slot, ulong message) { *(volatile global ulong*)slot = message; }
-INLINE ulong peek(global ulong* slot) { return *(volatile global ulong*)slot; }
-INLINE void post_word(global uint* slot, uint message) { *(volatile global uint*)slot = message; }
-INLINE uint peek_word(global uint* slot) { return *(volatile global uint*)slot; }
+INLINE void publish_ulong(global ulong* status, ulong value) { *(volatile global ulong*)status = value; }
+INLINE ulong poll_ulong(global ulong* status) { return *(volatile global ulong*)status; }
+INLINE void publish_uint(global uint* status, uint value) { *(volatile global uint*)status = value; }
+INLINE uint poll_uint(global uint* status) { return *(volatile global uint*)status; }
 #elif LOOKS_BACK
 #pragma OPENCL EXTENSION cl_khr_int64_base_atomics : enable
-INLINE void post(global ulong* slot, ulong message) { atom_xchg(slot, message); }
-INLINE ulong peek(global ulong* slot) { return atom_add(slot, 0); }
-INLINE void post_word(global uint* slot, uint message) { atomic_xchg(slot, message); }
-INLINE uint peek_word(global uint* slot) { return atomic_add(slot, 0); }
+INLINE void publish_ulong(global ulong* status, ulong value) { atom_xchg(status, value); }
+INLINE ulong poll_ulong(global ulong* status) { return atom_add(status, 0); }
+INLINE void publish_uint(global uint* status, uint value) { atomic_xchg(status, value); }
+INLINE uint poll_uint(global uint* status) { return atomic_add(status, 0); }
 #endif
 
-// Groups that all run at once can meet, and then see each other's writes. `arrivals` counts them, and each
-// waits until it has reached `wanted`. Work between the two calls hides the wait.
+// A grid sync makes groups that all run at once (GRID_SYNC) see each other's writes. Each group adds 1 to
+// `arrivals`, and then waits until that has reached `wanted`. Work between the two calls hides the wait.
+// Without GRID_SYNC, only the group's own work-items are synchronised.
 #if GRID_SYNC
-INLINE void arrive(global uint* arrivals) {
+INLINE void grid_sync_arrive(global uint* arrivals) {
   barrier(CLK_GLOBAL_MEM_FENCE);
   if (get_local_id(0) == 0)
     __asm__ volatile("red.release.gpu.global.add.u32 [%0], 1;" : : "l"(arrivals) : "memory");
 }
 
-INLINE void await_arrivals(global uint* arrivals, uint wanted) {
+INLINE void grid_sync_wait(global uint* arrivals, uint wanted) {
   for (uint seen = 0; get_local_id(0) == 0 && seen < wanted;)
     __asm__ volatile("ld.acquire.gpu.global.u32 %0, [%1];" : "=r"(seen) : "l"(arrivals) : "memory");
   barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
 }
 #else
-INLINE void arrive(global uint* arrivals) {}
-INLINE void await_arrivals(global uint* arrivals, uint wanted) {
+INLINE void grid_sync_arrive(global uint* arrivals) {}
+INLINE void grid_sync_wait(global uint* arrivals, uint wanted) {
   barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
 }
 #endif
 
-// The group's number. If groups look back, all those with lower numbers have started; `tickets` starts at 0.
-INLINE uint start_order(uint first_group, global uint* tickets, local uint* ticket) {
+// Returns the group's number. With LOOKS_BACK, all groups with lower numbers have started, so it is safe to
+// wait for them. `group_counter` has to start at 0.
+INLINE uint ordered_group_id(uint first_group, global uint* group_counter, local uint* group_id) {
 #if LOOKS_BACK && !PTX
-  if (get_local_id(0) == 0) *ticket = atomic_inc(tickets);
+  if (get_local_id(0) == 0) *group_id = atomic_inc(group_counter);
   barrier(CLK_LOCAL_MEM_FENCE);
-  return *ticket;
+  return *group_id;
 #else
   return first_group + get_group_id(0);
 #endif

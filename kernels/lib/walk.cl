@@ -1,4 +1,6 @@
-// Calls visit(visitor, item, index) for each item of a group's packs, where `index` counts the tile's items.
+// Calls visit(visitor, item, index) for each item of a group's span, where `index` counts the tile's items.
+// The including file defines Visitor and visit(), and the host UNROLL, the packs that a work-item loads at
+// once.
 
 #include "lib/packs.cl"
 
@@ -16,6 +18,8 @@ INLINE void walk_packs(const Operands* operands, uint begin, uint end, Visitor* 
       EACH_LANE visit(visitor, items[step][lane], places[step].flat + lane);
     }
   }
+
+  // The remaining packs may be short, and are loaded an item at a time.
   for (; first < end; first += GROUP) {
     const Place place = locate(operands, 0, first);
     UNROLLED_BY(1)

@@ -1,5 +1,5 @@
-// Arithmetic that reads the same for real and complex values, and matrices in a buffer.
-// The host defines VALUE, REAL for the type of its parts, and IS_COMPLEX.
+// Precedes every kernel in this folder, with arithmetic that reads the same for real and complex values, and
+// strided matrices. The host defines VALUE, the name of value_t; REAL, the type of its parts; and IS_COMPLEX.
 
 #pragma OPENCL FP_CONTRACT ON
 
@@ -13,15 +13,15 @@ typedef REAL real_t;
 INLINE value_t from_real(real_t a) { return (value_t)(a, 0); }
 INLINE real_t real_part(value_t a) { return a.x; }
 INLINE value_t conjugate(value_t a) { return (value_t)(a.x, -a.y); }
-// Within a factor of 1.5 of the absolute value.
-INLINE real_t size_of(value_t a) { return fabs(a.x) + fabs(a.y); }
+// Returns |re| + |im|, as BLAS's cabs1 does, which is within a factor of 1.5 of the absolute value.
+INLINE real_t abs1(value_t a) { return fabs(a.x) + fabs(a.y); }
 #else
 #define times(a, b) ((a) * (b))
 #define quotient(a, b) DIVIDE(a, b)
 #define from_real(a) (a)
 #define real_part(a) (a)
 #define conjugate(a) (a)
-#define size_of(a) fabs(a)
+#define abs1(a) fabs(a)
 #endif
 
 typedef struct {
@@ -30,7 +30,8 @@ typedef struct {
   bool is_conjugate;
 } Matrix;
 
-// The parameters that Matrix::add_to() fills, and one of their matrices.
+// MATRICES declares the parameters for a stack of matrices, which the host's Matrix::add_to() fills. MATRIX
+// initialises a Matrix as one of that stack.
 #define MATRICES(name) global value_t *name##_items, int4 name##_steps, uint name##_is_conjugate
 #define MATRIX(name, number)                                                                      \
   {                                                                                               \
@@ -38,42 +39,45 @@ typedef struct {
         name##_is_conjugate                                                                       \
   }
 
-INLINE global value_t* place_in(Matrix matrix, int row, int column) {
+INLINE global value_t* address_of(Matrix matrix, int row, int column) {
   return matrix.items + row * matrix.row_step + column * matrix.column_step;
 }
 
-INLINE Matrix corner_of(Matrix matrix, int row, int column) {
-  matrix.items = place_in(matrix, row, column);
+// Returns the view whose first item is at this row and column.
+INLINE Matrix submatrix(Matrix matrix, int row, int column) {
+  matrix.items = address_of(matrix, row, column);
   return matrix;
 }
 
 INLINE Matrix transposed(Matrix matrix) {
-  const Matrix turned = {matrix.items, matrix.column_step, matrix.row_step, matrix.is_conjugate};
-  return turned;
+  const Matrix swapped = {matrix.items, matrix.column_step, matrix.row_step, matrix.is_conjugate};
+  return swapped;
 }
 
 INLINE value_t item_of(Matrix matrix, int row, int column) {
-  const value_t item = *place_in(matrix, row, column);
+  const value_t item = *address_of(matrix, row, column);
   return matrix.is_conjugate ? conjugate(item) : item;
 }
 
-// Shares out `outer` x `inner` positions, with neighbouring work-items side by side along the inner axis.
-// `width` is a power of two that is at least `inner_end`.
-#define SPREAD(width) (GROUP < (width) ? GROUP : (width))
-#define EACH_POSITION(outer, outer_end, inner, inner_end, width)                                         \
-  for (int outer = get_local_id(0) / SPREAD(width); outer < (outer_end); outer += GROUP / SPREAD(width)) \
-    for (int inner = get_local_id(0) % SPREAD(width); inner < (inner_end); inner += SPREAD(width))
+// EACH_POSITION shares out `outer_end` x `inner_end` positions among the group, with neighbouring work-items
+// side by side along the inner axis. `width` is a power of two that is at least `inner_end`.
+#define INNER_WORK_ITEMS(width) (GROUP < (width) ? GROUP : (width))
+#define EACH_POSITION(outer, outer_end, inner, inner_end, width)                     \
+  for (int outer = get_local_id(0) / INNER_WORK_ITEMS(width); outer < (outer_end);   \
+       outer += GROUP / INNER_WORK_ITEMS(width))                                     \
+    for (int inner = get_local_id(0) % INNER_WORK_ITEMS(width); inner < (inner_end); \
+         inner += INNER_WORK_ITEMS(width))
 
-// What becomes of a product and the matrix that receives it.
+// A product replaces the matrix that receives it, is added to it, or is subtracted from it.
 enum { REPLACE, ADD, SUBTRACT };
 
-// One of the squares that cover a stack of results.
+// A stack of result matrices is covered by square blocks, one for each group.
 typedef struct {
   int matrix, top, left;
-  int height, width;  // From its corner to the matrix's edges.
+  int height, width;  // These reach from the square's top left corner to the matrix's edges.
 } Square;
 
-INLINE Square square_numbered(uint number, uint side, uint rows, uint columns) {
+INLINE Square find_square(uint number, uint side, uint rows, uint columns) {
   const uint across = (columns + side - 1) / side;
   const uint down = (rows + side - 1) / side;
   const int top = number / across % down * side;

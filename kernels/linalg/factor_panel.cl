@@ -1,86 +1,92 @@
-// Gaussian elimination with partial pivoting in a panel of at most WIDTH columns, whose first row is that of
-// its first column. Rows are swapped whole, in the right-hand sides too.
+// LU factorisation with partial pivoting of a panel of at most WIDTH columns, which starts on the diagonal at
+// `first`. Rows are swapped whole, in the right-hand sides too.
 //
-// Each of a matrix's `parts` groups holds HEIGHT rows of the panel. Step s eliminates column s - 1, and then
-// posts the group's best row for column s on a board. Between steps, several groups meet (GRID_SYNC), or else
-// need a new launch.
+// Each of a matrix's `groups` groups holds HEIGHT rows of the panel. Step s eliminates column s - 1, and then
+// publishes the group's candidate for the pivot of column s. Between steps, several groups need either a grid
+// sync (GRID_SYNC) or a new launch.
 
+// The aggregate is a candidate for the pivot. The largest magnitude wins, and among equals the first row.
 typedef struct {
-  real_t size;
+  real_t magnitude;
   uint row;
-} Run;
+} Aggregate;
 
-INLINE Run no_run(void) {
-  const Run none = {-1, 0};
+INLINE Aggregate empty_aggregate(void) {
+  const Aggregate none = {-1, 0};
   return none;
 }
 
-INLINE Run join(Run a, Run b) { return b.size > a.size || (b.size == a.size && b.row < a.row) ? b : a; }
+INLINE Aggregate join(Aggregate a, Aggregate b) {
+  return b.magnitude > a.magnitude || (b.magnitude == a.magnitude && b.row < a.row) ? b : a;
+}
 
 #include "lib/collectives.cl"
 
 typedef struct {
   Matrix items;
-  int width, part, parts;
-  int top, height;  // Of the group's rows.
+  int width, group, groups;
+  int top, height;  // These locate the group's rows within the panel.
   local value_t (*rows)[WIDTH + 1];
-  local Run* room;
+  local Aggregate* temp;
 } Panel;
 
-// Each group's candidate and its row, and last the row that the pivot displaces. Steps take turns on two.
+// Each group publishes its candidate and that row's items. After those rows comes the one that the pivot
+// displaces. Steps alternate between two such buffers.
 typedef struct {
-  global Run* candidates;
+  global Aggregate* candidates;
   global value_t* rows;
-} Board;
+} Candidates;
 
-INLINE Board board_of(const Panel* panel, Board both, int step) {
-  const Board board = {both.candidates + step % 2 * panel->parts,
-                       both.rows + step % 2 * (panel->parts + 1) * panel->width};
-  return board;
+INLINE Candidates candidates_of(const Panel* panel, Candidates buffers, int step) {
+  const Candidates published = {buffers.candidates + step % 2 * panel->groups,
+                                buffers.rows + step % 2 * (panel->groups + 1) * panel->width};
+  return published;
 }
 
 INLINE bool holds(const Panel* panel, int row) {
   return row >= panel->top && row < panel->top + panel->height;
 }
 
-INLINE void post_candidate(const Panel* panel, Board board, int column) {
-  Run best = no_run();
+INLINE void publish_candidate(const Panel* panel, Candidates published, int column) {
+  Aggregate best = empty_aggregate();
   for (int row = get_local_id(0); row < panel->height; row += GROUP) {
-    const real_t size = size_of(panel->rows[row][column]);
+    const real_t magnitude = abs1(panel->rows[row][column]);
     // A NaN wins, so that it shows in the result.
-    const Run candidate = {isnan(size) ? INFINITY : size, panel->top + row};
+    const Aggregate candidate = {isnan(magnitude) ? INFINITY : magnitude, panel->top + row};
     if (panel->top + row >= column) best = join(best, candidate);
   }
-  best = join_group(best, panel->room);
-  if (get_local_id(0) == 0) board.candidates[panel->part] = best;
+  best = all_reduce_group(best, panel->temp);
+  if (get_local_id(0) == 0) published.candidates[panel->group] = best;
   for (int at = get_local_id(0); at < panel->width; at += GROUP) {
-    if (best.size >= 0) board.rows[panel->part * panel->width + at] = panel->rows[best.row - panel->top][at];
+    if (best.magnitude >= 0)
+      published.rows[panel->group * panel->width + at] = panel->rows[best.row - panel->top][at];
     if (holds(panel, column))
-      board.rows[panel->parts * panel->width + at] = panel->rows[column - panel->top][at];
+      published.rows[panel->groups * panel->width + at] = panel->rows[column - panel->top][at];
   }
 }
 
-// Moves the best of the candidates to the diagonal, and into `pivot_row`. Returns where it was.
-INLINE int take_pivot(const Panel* panel, Board board, int column, local value_t* pivot_row) {
-  Run best = no_run();
-  for (int part = get_local_id(0); part < panel->parts; part += GROUP)
-    best = join(best, board.candidates[part]);
-  const int pivot = join_group(best, panel->room).row;
+// Moves the best candidate's row to the diagonal, and copies it into `pivot_row`. Returns where it was.
+INLINE int take_pivot(const Panel* panel, Candidates published, int column, local value_t* pivot_row) {
+  Aggregate best = empty_aggregate();
+  for (int group = get_local_id(0); group < panel->groups; group += GROUP)
+    best = join(best, published.candidates[group]);
+  const int pivot = all_reduce_group(best, panel->temp).row;
   for (int at = get_local_id(0); at < panel->width; at += GROUP) {
-    pivot_row[at] = board.rows[pivot / HEIGHT * panel->width + at];
+    pivot_row[at] = published.rows[pivot / HEIGHT * panel->width + at];
     if (holds(panel, pivot))
-      panel->rows[pivot - panel->top][at] = board.rows[panel->parts * panel->width + at];
+      panel->rows[pivot - panel->top][at] = published.rows[panel->groups * panel->width + at];
     if (holds(panel, column)) panel->rows[column - panel->top][at] = pivot_row[at];
   }
   barrier(CLK_LOCAL_MEM_FENCE);
   return pivot;
 }
 
+// Divides the column below the diagonal by the pivot, and updates the columns to its right.
 INLINE void eliminate(const Panel* panel, int column, local const value_t* pivot_row) {
   const int first_below = max(column + 1 - panel->top, 0);
-  // Below a pivot of 0 there are only zeros. The host finds it on the diagonal.
+  // Below a pivot of 0 there are only zeros. The host finds such a pivot on the diagonal.
   for (int row = first_below + get_local_id(0); row < panel->height; row += GROUP) {
-    if (size_of(pivot_row[column]) != 0)
+    if (abs1(pivot_row[column]) != 0)
       panel->rows[row][column] = quotient(panel->rows[row][column], pivot_row[column]);
   }
   barrier(CLK_LOCAL_MEM_FENCE);
@@ -91,32 +97,35 @@ INLINE void eliminate(const Panel* panel, int column, local const value_t* pivot
   barrier(CLK_LOCAL_MEM_FENCE);
 }
 
-// All the matrix's groups share the columns from `begin` up to `end`.
+// Swaps two rows in the columns from `begin` up to `end`, which all the matrix's groups share out.
 INLINE void swap_rows(const Panel* panel, Matrix matrix, int one, int other, int begin, int end) {
   if (one == other) return;
-  for (int column = begin + panel->part * GROUP + get_local_id(0); column < end;
-       column += panel->parts * GROUP) {
-    const value_t kept = *place_in(matrix, one, column);
-    *place_in(matrix, one, column) = *place_in(matrix, other, column);
-    *place_in(matrix, other, column) = kept;
+  for (int column = begin + panel->group * GROUP + get_local_id(0); column < end;
+       column += panel->groups * GROUP) {
+    const value_t saved = *address_of(matrix, one, column);
+    *address_of(matrix, one, column) = *address_of(matrix, other, column);
+    *address_of(matrix, other, column) = saved;
   }
 }
 
-KERNEL void factor_panel(uint first_group, MATRICES(matrix), MATRICES(sides), uint side, uint side_count,
-                         uint first, uint width, uint parts, uint first_step, uint last_step,
-                         global Run* candidates, global value_t* posted_rows, global uint* arrivals,
+KERNEL void factor_panel(uint first_group, MATRICES(matrix), MATRICES(rhs), uint order, uint rhs_count,
+                         uint first, uint width, uint groups, uint first_step, uint last_step,
+                         global Aggregate* candidates, global value_t* candidate_rows, global uint* arrivals,
                          uint arrived) {
-  const uint number = (first_group + get_group_id(0)) / parts;
-  const int part = (first_group + get_group_id(0)) % parts;
+  const uint number = (first_group + get_group_id(0)) / groups;
+  const int group = (first_group + get_group_id(0)) % groups;
   const Matrix matrix = MATRIX(matrix, number);
-  const Matrix sides = MATRIX(sides, number);
-  const Board both = {candidates + number * 2 * parts, posted_rows + number * 2 * (parts + 1) * width};
+  const Matrix rhs = MATRIX(rhs, number);
+  const Candidates buffers = {candidates + number * 2 * groups,
+                              candidate_rows + number * 2 * (groups + 1) * width};
 
+  // The group keeps its rows of the panel in local memory for all the steps of this launch.
   local value_t rows[HEIGHT][WIDTH + 1];
   local value_t pivot_row[WIDTH];
-  local Run room[GROUP];
-  const Panel panel = {corner_of(matrix, first + part * HEIGHT, first),  width, part, parts, part * HEIGHT,
-                       min((int)(side - first) - part * HEIGHT, HEIGHT), rows,  room};
+  local Aggregate temp[GROUP];
+  const Panel panel = {
+      submatrix(matrix, first + group * HEIGHT, first),   width, group, groups, group * HEIGHT,
+      min((int)(order - first) - group * HEIGHT, HEIGHT), rows,  temp};
   EACH_POSITION(row, panel.height, column, panel.width, WIDTH)
   rows[row][column] = panel.items.items[row * matrix.row_step + column];
   barrier(CLK_LOCAL_MEM_FENCE);
@@ -124,15 +133,17 @@ KERNEL void factor_panel(uint first_group, MATRICES(matrix), MATRICES(sides), ui
   for (int column = (int)first_step - 1; column < (int)last_step; ++column) {
     int pivot = column;
     if (column >= 0) {
-      pivot = take_pivot(&panel, board_of(&panel, both, column), column, pivot_row);
+      pivot = take_pivot(&panel, candidates_of(&panel, buffers, column), column, pivot_row);
       eliminate(&panel, column, pivot_row);
     }
-    if (column + 1 < width) post_candidate(&panel, board_of(&panel, both, column + 1), column + 1);
-    arrive(arrivals);
+    if (column + 1 < width) publish_candidate(&panel, candidates_of(&panel, buffers, column + 1), column + 1);
+
+    // Swapping the rows outside the panel hides the wait for the other groups.
+    grid_sync_arrive(arrivals);
     swap_rows(&panel, matrix, first + column, first + pivot, 0, first);
-    swap_rows(&panel, matrix, first + column, first + pivot, first + width, side);
-    swap_rows(&panel, sides, first + column, first + pivot, 0, side_count);
-    await_arrivals(arrivals, arrived += parts);
+    swap_rows(&panel, matrix, first + column, first + pivot, first + width, order);
+    swap_rows(&panel, rhs, first + column, first + pivot, 0, rhs_count);
+    grid_sync_wait(arrivals, arrived += groups);
   }
 
   EACH_POSITION(row, panel.height, column, panel.width, WIDTH)

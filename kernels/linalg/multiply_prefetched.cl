@@ -1,7 +1,9 @@
-// Multiplies real matrices on a GPU. A group computes SIDE x SIDE results, and each of its crews
-// BLOCKS_DOWN x BLOCKS_ACROSS blocks of those. It loads the next DEPTH terms while it multiplies these.
-// An operand is contiguous along its terms or across them, and is loaded LOAD_LANES items at a time. There
-// are at least DEPTH terms.
+// Multiplies real matrices on a GPU. A group computes SIDE x SIDE results, and each of its warps BLOCKS_DOWN
+// x BLOCKS_ACROSS blocks of those. Local memory is double-buffered: the group prefetches the next DEPTH terms
+// of the inner axis while it multiplies the current ones. There are at least DEPTH terms.
+//
+// An operand is contiguous either along its terms (LEFT_ALONG_TERMS, RIGHT_ALONG_TERMS) or across them, and
+// is loaded LOAD_LANES items at a time.
 
 // The padding keeps neighbouring terms in different banks.
 #define PITCH (SIDE + 4)
@@ -21,8 +23,8 @@ typedef union {
 
 #define LOADS (SIDE * DEPTH / LOAD_LANES / GROUP)
 
-#define STAGE (DEPTH * PITCH)
-#define CREWS_ACROSS (SIDE / (BLOCKS_ACROSS * BLOCK_COLUMNS))
+#define STAGE_ITEMS (DEPTH * PITCH)
+#define WARPS_ACROSS (SIDE / (BLOCKS_ACROSS * BLOCK_COLUMNS))
 #define EACH_RESULT                                         \
   EACH_BLOCK UNROLLED for (int row = 0; row < LANES; ++row) \
       UNROLLED for (int column = 0; column < 4; ++column)
@@ -38,107 +40,114 @@ INLINE Position position_of(int load, bool along_terms) {
   return position;
 }
 
-// One operand, as terms x `width` items.
+// A prefetcher reads one operand, seen as terms x `width` items, into registers.
 typedef struct {
   Matrix rest;
   bool along_terms;
   int offsets[LOADS];
   Loaded loads[LOADS];
-} Feed;
+} Prefetcher;
 
-// Fetches the terms that DEPTH leaves over, so that later fetches need no check. Loads beyond the width
+// Loads the terms that DEPTH leaves over, so that later loads need no bounds check. Loads beyond the width
 // repeat the last one, for results that are dropped.
-INLINE void start_feed(Feed* feed, Matrix from, bool along_terms, int terms, int width) {
+INLINE void prefetch_first(Prefetcher* prefetcher, Matrix from, bool along_terms, int terms, int width) {
   *(along_terms ? &from.row_step : &from.column_step) = 1;
-  feed->along_terms = along_terms;
+  prefetcher->along_terms = along_terms;
   UNROLLED for (int load = 0; load < LOADS; ++load) {
     const Position at = position_of(load, along_terms);
     const int offset =
         at.term * from.row_step + min(at.across, width - (along_terms ? 1 : LOAD_LANES)) * from.column_step;
-    feed->offsets[load] = offset;
-    feed->loads[load].whole = at.term < terms ? *(global const Load*)(from.items + offset) : (Load)0;
+    prefetcher->offsets[load] = offset;
+    prefetcher->loads[load].whole = at.term < terms ? *(global const Load*)(from.items + offset) : (Load)0;
   }
-  feed->rest = corner_of(from, terms, 0);
+  prefetcher->rest = submatrix(from, terms, 0);
 }
 
-INLINE void fetch(Feed* feed) {
-  UNROLLED for (int load = 0; load < LOADS; ++load) feed->loads[load].whole =
-      *(global const Load*)(feed->rest.items + feed->offsets[load]);
-  feed->rest = corner_of(feed->rest, DEPTH, 0);
+INLINE void prefetch_next(Prefetcher* prefetcher) {
+  UNROLLED for (int load = 0; load < LOADS; ++load) prefetcher->loads[load].whole =
+      *(global const Load*)(prefetcher->rest.items + prefetcher->offsets[load]);
+  prefetcher->rest = submatrix(prefetcher->rest, DEPTH, 0);
 }
 
-INLINE void stage(local value_t* staged, const Feed* feed) {
+// Moves the prefetched terms from registers to local memory.
+INLINE void stage(local value_t* staged, const Prefetcher* prefetcher) {
   UNROLLED for (int load = 0; load < LOADS; ++load) {
-    const Position at = position_of(load, feed->along_terms);
-    local value_t* place = staged + at.term * PITCH + at.across;
-    if (feed->along_terms) {
-      UNROLLED for (int lane = 0; lane < LOAD_LANES; ++lane) place[lane * PITCH] =
-          feed->loads[load].items[lane];
+    const Position at = position_of(load, prefetcher->along_terms);
+    local value_t* address = staged + at.term * PITCH + at.across;
+    if (prefetcher->along_terms) {
+      UNROLLED for (int lane = 0; lane < LOAD_LANES; ++lane) address[lane * PITCH] =
+          prefetcher->loads[load].items[lane];
     } else {
-      *(local Load*)place = feed->loads[load].whole;
+      *(local Load*)address = prefetcher->loads[load].whole;
     }
   }
 }
 
-// All the loads come first, as each would otherwise wait for the store before it.
-INLINE void store(BlockSums sums[][BLOCKS_ACROSS], Matrix corner, int height, int width, uint update) {
+// Updates the result matrix. All the loads come first, as each would otherwise wait for the store before it.
+INLINE void store(Accumulators sums[][BLOCKS_ACROSS], Matrix corner, int height, int width, uint update) {
 #define IS_INSIDE (down * BLOCK_ROWS + row < height && across * BLOCK_COLUMNS + column < width)
-#define PLACE place_in(corner, down* BLOCK_ROWS + row, across * BLOCK_COLUMNS + column)
+#define ADDRESS address_of(corner, down* BLOCK_ROWS + row, across * BLOCK_COLUMNS + column)
 #define SUM sums[down][across].items[row][column]
   if (update != REPLACE) {
-    EACH_RESULT if (IS_INSIDE) SUM = *PLACE + (update == ADD ? SUM : -SUM);
+    EACH_RESULT if (IS_INSIDE) SUM = *ADDRESS + (update == ADD ? SUM : -SUM);
   }
-  EACH_RESULT if (IS_INSIDE)* PLACE = SUM;
+  EACH_RESULT if (IS_INSIDE)* ADDRESS = SUM;
 }
 
 KERNEL void multiply_prefetched(uint first_group, MATRICES(left), MATRICES(right), MATRICES(result),
                                 uint rows, uint columns, uint depth, uint update) {
-  const Square square = square_numbered(first_group + get_group_id(0), SIDE, rows, columns);
+  const Square square = find_square(first_group + get_group_id(0), SIDE, rows, columns);
   const Matrix left = MATRIX(left, square.matrix);
   const Matrix right = MATRIX(right, square.matrix);
   const Matrix result = MATRIX(result, square.matrix);
-  const int crew_row = get_local_id(0) / CREW / CREWS_ACROSS * BLOCKS_DOWN * BLOCK_ROWS;
-  const int crew_column = get_local_id(0) / CREW % CREWS_ACROSS * BLOCKS_ACROSS * BLOCK_COLUMNS;
-  local Quad room[2 * 2 * STAGE / 4];
-  local value_t* const lefts = (local value_t*)room;
-  local value_t* const rights = lefts + 2 * STAGE;
+  const int warp_row = get_local_id(0) / WARP_SIZE / WARPS_ACROSS * BLOCKS_DOWN * BLOCK_ROWS;
+  const int warp_column = get_local_id(0) / WARP_SIZE % WARPS_ACROSS * BLOCKS_ACROSS * BLOCK_COLUMNS;
+  local Quad stages[2 * 2 * STAGE_ITEMS / 4];
+  local value_t* const lefts = (local value_t*)stages;
+  local value_t* const rights = lefts + 2 * STAGE_ITEMS;
 
+  // The prologue fills the first stage.
   const int first_terms = (depth - 1) % DEPTH + 1;
-  Feed left_feed;
-  Feed right_feed;
-  start_feed(&left_feed, transposed(corner_of(left, square.top, 0)), LEFT_ALONG_TERMS, first_terms,
-             square.height);
-  start_feed(&right_feed, corner_of(right, 0, square.left), RIGHT_ALONG_TERMS, first_terms, square.width);
-  stage(lefts, &left_feed);
-  stage(rights, &right_feed);
+  Prefetcher left_prefetcher;
+  Prefetcher right_prefetcher;
+  prefetch_first(&left_prefetcher, transposed(submatrix(left, square.top, 0)), LEFT_ALONG_TERMS, first_terms,
+                 square.height);
+  prefetch_first(&right_prefetcher, submatrix(right, 0, square.left), RIGHT_ALONG_TERMS, first_terms,
+                 square.width);
+  stage(lefts, &left_prefetcher);
+  stage(rights, &right_prefetcher);
   barrier(CLK_LOCAL_MEM_FENCE);
 
-  BlockSums sums[BLOCKS_DOWN][BLOCKS_ACROSS];
+  // Each round of the main loop multiplies one stage and fills the other. Fragments are loaded one step
+  // early.
+  Accumulators sums[BLOCKS_DOWN][BLOCKS_ACROSS];
   EACH_RESULT sums[down][across].items[row][column] = 0;
-  Parts next = parts_at(lefts + crew_row, rights + crew_column, 0);
-  for (int unfetched = depth - first_terms, turn = 0; unfetched >= 0; unfetched -= DEPTH) {
-    // The last round fetches its own terms again: a branch here would cost 7%.
+  Fragments next = load_fragments(lefts + warp_row, rights + warp_column, 0);
+  for (int unfetched = depth - first_terms, stage_offset = 0; unfetched >= 0; unfetched -= DEPTH) {
+    // The last round prefetches its own terms again, since a branch around the loads would cost 7%.
     if (unfetched <= 0) {
-      left_feed.rest = corner_of(left_feed.rest, -DEPTH, 0);
-      right_feed.rest = corner_of(right_feed.rest, -DEPTH, 0);
+      left_prefetcher.rest = submatrix(left_prefetcher.rest, -DEPTH, 0);
+      right_prefetcher.rest = submatrix(right_prefetcher.rest, -DEPTH, 0);
     }
-    fetch(&left_feed);
-    fetch(&right_feed);
+    prefetch_next(&left_prefetcher);
+    prefetch_next(&right_prefetcher);
     UNROLLED for (int term = BLOCK_TERMS; term <= DEPTH; term += BLOCK_TERMS) {
-      const Parts parts = next;
+      const Fragments fragments = next;
       if (term == DEPTH) {
-        turn ^= STAGE;
-        stage(lefts + turn, &left_feed);
-        stage(rights + turn, &right_feed);
+        stage_offset ^= STAGE_ITEMS;
+        stage(lefts + stage_offset, &left_prefetcher);
+        stage(rights + stage_offset, &right_prefetcher);
         barrier(CLK_LOCAL_MEM_FENCE);
       }
-      next = parts_at(lefts + turn + crew_row, rights + turn + crew_column, term % DEPTH);
-      add_parts(sums, &parts);
+      next =
+          load_fragments(lefts + stage_offset + warp_row, rights + stage_offset + warp_column, term % DEPTH);
+      multiply_accumulate(sums, &fragments);
     }
   }
 
-  const int row = crew_row + own_row();
-  const int column = crew_column + own_column();
-  store(sums, corner_of(result, square.top + row, square.left + column), square.height - row,
+  // The epilogue writes each work-item's accumulators to the result.
+  const int row = warp_row + own_row();
+  const int column = warp_column + own_column();
+  store(sums, submatrix(result, square.top + row, square.left + column), square.height - row,
         square.width - column, update);
 }

@@ -1,12 +1,15 @@
 // Reduces an expression with the reducer that precedes this file.
 //
-// A team of work-items shares an output. Long reductions are also split among groups, each taking `share`
-// steps. With COLUMNS the outputs lie along the inner axes, and a team owns a pack of them; otherwise the
-// inner axes are reduced, and a team owns one row.
+// `work_items_per_output` workers share a slot, and each step loads one pack for it. With COLUMNS the outputs
+// lie along the inner axes, and a slot is a pack of them; otherwise the inner axes are reduced, and a slot is
+// one row. A long reduction is also split among groups, which each take `split_steps` steps.
+//
+// A work-item loads UNROLL packs at once, and keeps STATES states: one, or one for each lane. SHUFFLED says
+// that positions may come out of order, and ORDERED that the reducer need not commute.
 #include "lib/merge_states.cl"
 #include "lib/packs.cl"
 
-// A batch starts from the identity and then joins the total, which keeps rounding errors small.
+// A batch starts from the identity and is then merged into the total, which keeps rounding errors small.
 #define BATCH_ITEMS 16
 #define BATCH_STEPS (BATCH_ITEMS * STATES / LANES > UNROLL ? BATCH_ITEMS * STATES / LANES : UNROLL)
 #define EACH_STATE EACH_LANE if (lane < STATES)
@@ -19,7 +22,8 @@ INLINE void load_step(const Operands* operands, uint slot, uint step, Item* item
 #endif
 }
 
-// Positions rise along a work-item's path only if a single axis is reduced; a merge takes any order.
+// add() needs rising positions, which a work-item sees only if a single axis is reduced. merge() takes any
+// order.
 INLINE void add_pack(State* batch, const Item* items) {
   EACH_LANE {
     State* state = &batch[lane % STATES];
@@ -56,43 +60,49 @@ INLINE void accumulate(const Operands* operands, uint slot, uint first, uint end
   EACH_STATE totals[lane] = merge(totals[lane], batch[lane]);
 }
 
-// Writes a state for each split and output, or, given no partials, the finished results; either from `first`
-// on.
-KERNEL void fold(uint first_group, uint slots, uint steps, uint team, uint share, uint outputs, uint length,
-                 global State* partials, global result_t* results, uint first, real_t ddof, PARAMETERS) {
+// Writes a state for each split and output to `partials` or, if that is null, the finished results to
+// `results`. Either is written from the index `first` on.
+KERNEL void fold(uint first_group, uint slots, uint steps, uint work_items_per_output, uint split_steps,
+                 uint outputs, uint length, global State* partials, global result_t* results, uint first,
+                 real_t ddof, PARAMETERS) {
   const Operands operands = {ARGUMENTS};
-  local State room[GROUP];
+  local State temp[GROUP];
 
-  // Neighbouring work-items read neighbouring packs.
-  const uint teams = GROUP / team;
-  const uint self = get_local_id(0);
-  const uint member = COLUMNS ? self / teams : self % team;
+  // Slots and workers are assigned so that neighbouring work-items read neighbouring packs.
+  const uint slots_per_group = GROUP / work_items_per_output;
+  const uint local_id = get_local_id(0);
+  const uint worker = COLUMNS ? local_id / slots_per_group : local_id % work_items_per_output;
   const uint group = first_group + get_group_id(0);
-  const uint groups_per_split = (slots + teams - 1) / teams;
+  const uint groups_per_split = (slots + slots_per_group - 1) / slots_per_group;
   const uint split = group / groups_per_split;
-  const uint slot = group % groups_per_split * teams + (COLUMNS ? self % teams : self / team);
+  const uint slot = group % groups_per_split * slots_per_group +
+                    (COLUMNS ? local_id % slots_per_group : local_id / work_items_per_output);
 
+  // Each worker reduces its steps of the split serially.
   State totals[STATES];
   EACH_STATE totals[lane] = identity();
 #if ORDERED
-  // Each member takes a run of steps, and the last one what is left over.
-  const uint begin = split * share + member * (share / team);
-  const bool takes_rest = (split + 1) * share >= steps && member == team - 1;
-  if (slot < slots) accumulate(&operands, slot, begin, min(begin + share / team, steps), 1, totals);
+  // To keep the order, each worker takes a contiguous run of steps, and the last one the items left over.
+  const uint begin = split * split_steps + worker * (split_steps / work_items_per_output);
+  const bool takes_rest = (split + 1) * split_steps >= steps && worker == work_items_per_output - 1;
+  if (slot < slots)
+    accumulate(&operands, slot, begin, min(begin + split_steps / work_items_per_output, steps), 1, totals);
 #else
-  const bool takes_rest = split == 0 && member == 0;
+  const bool takes_rest = split == 0 && worker == 0;
   if (slot < slots) {
-    accumulate(&operands, slot, split * share + member, min((split + 1) * share, steps), team, totals);
+    accumulate(&operands, slot, split * split_steps + worker, min((split + 1) * split_steps, steps),
+               work_items_per_output, totals);
   }
 #endif
 
 #if COLUMNS
-  EACH_LANE totals[lane] = merge_team(totals[lane], member, team, teams, room);
+  // Each lane is an output, whose states are merged across the workers.
+  EACH_LANE totals[lane] = merge_across(totals[lane], worker, work_items_per_output, slots_per_group, temp);
   const Place place = locate(&operands, 0, slot);
   const uint output = place.flat;
   const int count = lanes_at(&operands, place);
 #else
-  // The items after the last whole pack.
+  // One worker adds the items after the last whole pack. Then the lanes' states are merged, and the workers'.
   if (!WHOLE_PACKS && slot < slots && takes_rest) {
     for (int lane = 0; steps * LANES + lane < length; ++lane) {
       const Item item = load_item(&operands, locate(&operands, slot, steps), lane);
@@ -100,12 +110,13 @@ KERNEL void fold(uint first_group, uint slots, uint steps, uint team, uint share
     }
   }
   EACH_STATE if (lane > 0) totals[0] = merge(totals[0], totals[lane]);
-  totals[0] = merge_team(totals[0], member, team, 1, room);
+  totals[0] = merge_across(totals[0], worker, work_items_per_output, 1, temp);
   const uint output = slot;
   const int count = 1;
 #endif
 
-  if (slot >= slots || member != 0) return;
+  // The first worker of each slot stores its outputs.
+  if (slot >= slots || worker != 0) return;
   EACH_STATE {
     if (lane >= count) continue;
     if (partials) {

@@ -1,25 +1,26 @@
-// Scans along the last inner axis, with the reducer that precedes this file. With ROWS the tile has several
-// rows, which are scanned as one line that starts afresh at each.
+// Scans along the last inner axis with the reducer that precedes this file: inclusively, or with EXCLUSIVE
+// exclusively. With ROWS the tile has several rows, which take one segmented scan that restarts at each row.
+// IS_EXACT says that the reducer never rounds. lib/spans.cl describes the launches.
 
 typedef struct {
   State state;
 #if ROWS
   uint restarts;
 #endif
-} Run;
+} Aggregate;
 
-INLINE Run run_of(State state, bool restarts) {
-  Run run;
-  run.state = state;
+INLINE Aggregate make_aggregate(State state, bool restarts) {
+  Aggregate aggregate;
+  aggregate.state = state;
 #if ROWS
-  run.restarts = restarts;
+  aggregate.restarts = restarts;
 #endif
-  return run;
+  return aggregate;
 }
 
-INLINE Run no_run(void) { return run_of(identity(), false); }
+INLINE Aggregate empty_aggregate(void) { return make_aggregate(identity(), false); }
 
-INLINE Run join(Run earlier, Run later) {
+INLINE Aggregate join(Aggregate earlier, Aggregate later) {
 #if ROWS
   if (later.restarts) return later;
 #endif
@@ -29,46 +30,46 @@ INLINE Run join(Run earlier, Run later) {
 
 #include "lib/spans.cl"
 
-// Batches join a recent total and only that joins the carry, which keeps rounding errors small.
+// Batches are added to a recent total, and only that to the carry, which keeps rounding errors small.
 #define RECENT_BATCHES 256
 
 INLINE bool starts_row(Place place) { return ROWS && place.column == 0 && place.flat != 0; }
 
-// Gives each lane the state of the pack up to it, and returns the pack's run.
-INLINE Run scan_lanes(Place place, const Item* items, State* upto) {
+// Leaves the inclusive scan of a pack's lanes in `inclusive`, and returns the pack's aggregate.
+INLINE Aggregate scan_lanes(Place place, const Item* items, State* inclusive) {
 #if ALIGNED
-  EACH_LANE upto[lane] = add(lane == 0 ? identity() : upto[lane - 1], items[lane].value, 0);
+  EACH_LANE inclusive[lane] = add(lane == 0 ? identity() : inclusive[lane - 1], items[lane].value, 0);
 #else
-  // More work, but all lanes do the same, so a CPU does it in vector registers.
-  EACH_LANE upto[lane] = add(identity(), items[lane].value, 0);
-  UNROLLED for (int reach = 1; reach < LANES; reach *= 2) {
+  // A Hillis-Steele scan is more work, but all lanes do the same, so a CPU does it in vector registers.
+  EACH_LANE inclusive[lane] = add(identity(), items[lane].value, 0);
+  UNROLLED for (int stride = 1; stride < LANES; stride *= 2) {
     State shifted[LANES];
-    EACH_LANE shifted[lane] = lane < reach ? identity() : upto[lane - reach];
-    EACH_LANE upto[lane] = merge(shifted[lane], upto[lane]);
+    EACH_LANE shifted[lane] = lane < stride ? identity() : inclusive[lane - stride];
+    EACH_LANE inclusive[lane] = merge(shifted[lane], inclusive[lane]);
   }
 #endif
-  return run_of(upto[LANES - 1], starts_row(place));
+  return make_aggregate(inclusive[LANES - 1], starts_row(place));
 }
 
-// Returns the state after the pack.
-INLINE State finish_pack(Place place, Run before, const State* upto, Item* results) {
-  if (starts_row(place)) before = no_run();
+// Computes a pack's results from its exclusive prefix, and returns the state after the pack.
+INLINE State finish_pack(Place place, Aggregate prefix, const State* inclusive, Item* results) {
+  if (starts_row(place)) prefix = empty_aggregate();
   EACH_LANE results[lane].value =
-      finish(lane < EXCLUSIVE ? before.state : merge(before.state, upto[lane - EXCLUSIVE]), 0);
-  return merge(before.state, upto[LANES - 1]);
+      finish(lane < EXCLUSIVE ? prefix.state : merge(prefix.state, inclusive[lane - EXCLUSIVE]), 0);
+  return merge(prefix.state, inclusive[LANES - 1]);
 }
 
-// A lone work-item takes whole packs in loops without branches. The first returns their run,
-// and the second the carry after them.
-INLINE Run total_alone(const Operands* operands, uint first, uint end) {
-  Run total = no_run();
+// A group of one work-item takes whole packs serially, in loops without branches. reduce_serial() returns
+// their aggregate, and scan_serial() stores their results and returns the carry after them.
+INLINE Aggregate reduce_serial(const Operands* operands, uint first, uint end) {
+  Aggregate total = empty_aggregate();
   NOT_VECTORISED for (; first < end; ++first) {
     const Place place = locate(operands, 0, first);
     Item items[LANES];
     load_whole_pack(operands, place, items);
     State state = identity();
     EACH_LANE state = add(state, items[lane].value, 0);
-    total = join(total, run_of(state, starts_row(place)));
+    total = join(total, make_aggregate(state, starts_row(place)));
   }
   return total;
 }
@@ -76,7 +77,7 @@ INLINE Run total_alone(const Operands* operands, uint first, uint end) {
 #if IS_EXACT
 // Nothing rounds, so one running state serves. Compilers rearrange integer sums, and so never put the tree of
 // scan_lanes() into vector registers.
-INLINE Run scan_alone(const Operands* operands, uint first, uint end, Run carry) {
+INLINE Aggregate scan_serial(const Operands* operands, uint first, uint end, Aggregate carry) {
   State state = carry.state;
   for (; first < end; ++first) {
     const Place place = locate(operands, 0, first);
@@ -90,76 +91,85 @@ INLINE Run scan_alone(const Operands* operands, uint first, uint end, Run carry)
     }
     store_whole_pack(operands, place, items);
   }
-  return run_of(state, false);
+  return make_aggregate(state, false);
 }
 #else
-INLINE Run scan_alone(const Operands* operands, uint first, uint end, Run carry) {
-  Run total = no_run();
+INLINE Aggregate scan_serial(const Operands* operands, uint first, uint end, Aggregate carry) {
+  Aggregate total = empty_aggregate();
   for (; first < end; ++first) {
     const Place place = locate(operands, 0, first);
     Item items[LANES];
-    State upto[LANES];
+    State inclusive[LANES];
     load_whole_pack(operands, place, items);
-    const Run run = scan_lanes(place, items, upto);
-    finish_pack(place, join(carry, total), upto, items);
+    const Aggregate aggregate = scan_lanes(place, items, inclusive);
+    finish_pack(place, join(carry, total), inclusive, items);
     store_whole_pack(operands, place, items);
-    total = join(total, run);
+    total = join(total, aggregate);
   }
   return join(carry, total);
 }
 #endif
 
-// `earlier` holds the state at the tile's start, and `later` gets that at its end; each may be null.
-KERNEL void scan(uint first_group, uint packs, uint share, uint only_totals, global ulong* board,
-                 global const State* earlier, global State* later, PARAMETERS) {
+// `carry_in` holds the state at the tile's start, and `carry_out` gets that at its end; each may be null.
+// With `only_totals`, the launch just leaves each span's total in `span_status`.
+KERNEL void scan(uint first_group, uint packs, uint span_size, uint only_totals, global ulong* span_status,
+                 global const State* carry_in, global State* carry_out, PARAMETERS) {
   const Operands operands = {ARGUMENTS};
-  local Room room;
-  const uint span = start_order(first_group, (global uint*)board, &room.ticket);
-  const uint end = min((span + 1) * share, packs);
-  uint first = span * share;
-  Run carry = no_run();
-  if (!only_totals) IF_GIVEN(earlier) carry.state = *earlier;
+  local TempStorage temp;
+  const uint span = ordered_group_id(first_group, (global uint*)span_status, &temp.group_id);
+  const uint end = min((span + 1) * span_size, packs);
+  uint first = span * span_size;
+
+  // The carry starts from the earlier tiles and, without a look-back, the totals of the earlier spans.
+  Aggregate carry = empty_aggregate();
+  if (!only_totals) IF_GIVEN(carry_in) carry.state = *carry_in;
 #if !LOOKS_BACK
-  carry = join(carry, join_totals(board, only_totals ? 0 : span, &room));
+  carry = join(carry, reduce_span_totals(span_status, only_totals ? 0 : span, &temp));
 #endif
 #if GROUP == 1 && !LOOKS_BACK
-  for (const uint plain_end = min(min(end, packs - 1), whole_packs(&operands)); first < plain_end;) {
-    const uint stop = min(first + RECENT_BATCHES, plain_end);
-    carry = only_totals ? join(carry, total_alone(&operands, first, stop))
-                        : scan_alone(&operands, first, stop, carry);
+  // The serial loops leave short packs to the batches below, and also the last pack, which sets `carry_out`.
+  for (const uint serial_end = min(min(end, packs - 1), whole_packs(&operands)); first < serial_end;) {
+    const uint stop = min(first + RECENT_BATCHES, serial_end);
+    carry = only_totals ? join(carry, reduce_serial(&operands, first, stop))
+                        : scan_serial(&operands, first, stop, carry);
     first = stop;
   }
 #endif
 
-  Run recent = no_run();
+  Aggregate recent = empty_aggregate();
   for (uint batch = 1; first < end; first += BATCH, ++batch) {
+    // The group loads a batch, scans within each pack, and then scans across the packs.
     Item items[STEPS][LANES];
-    State upto[STEPS][LANES];
-    Run runs[STEPS];
+    State inclusive[STEPS][LANES];
+    Aggregate aggregates[STEPS];
     load_batch(&operands, first, end, items);
-    EACH_STEP runs[step] = scan_lanes(locate(&operands, 0, pack_at(first, step)), items[step], upto[step]);
-    const Run total = scan_batch(runs, &room);
+    EACH_STEP aggregates[step] =
+        scan_lanes(locate(&operands, 0, pack_at(first, step)), items[step], inclusive[step]);
+
+    // The batch's total is known now, and its prefix comes from a look-back or from the carry.
+    const Aggregate total = scan_batch(aggregates, &temp);
 #if LOOKS_BACK
-    announce(board, span, total);
-    const Run before = look_back(board, span, carry, total, &room);
+    publish_partial(span_status, span, total);
+    const Aggregate prefix = look_back(span_status, span, carry, total, &temp);
 #else
-    const Run before = join(carry, recent);
+    const Aggregate prefix = join(carry, recent);
 #endif
 
+    // Each pack joins the batch's prefix to its own, and stores its results.
     if (!only_totals) EACH_STEP {
         if (pack_at(first, step) >= end) continue;
         const Place place = locate(&operands, 0, pack_at(first, step));
         const State after =
-            finish_pack(place, join(before, run_before(&room, step)), upto[step], items[step]);
+            finish_pack(place, join(prefix, pack_prefix(&temp, step)), inclusive[step], items[step]);
         store_pack(&operands, place, items[step]);
-        if (later && pack_at(first, step) == packs - 1) *later = after;
+        if (carry_out && pack_at(first, step) == packs - 1) *carry_out = after;
       }
     if (LOOKS_BACK) return;
     recent = join(recent, total);
     if (batch % RECENT_BATCHES == 0) {
       carry = join(carry, recent);
-      recent = no_run();
+      recent = empty_aggregate();
     }
   }
-  if (only_totals && get_local_id(0) == 0) ((global Run*)board)[span] = join(carry, recent);
+  if (only_totals && get_local_id(0) == 0) ((global Aggregate*)span_status)[span] = join(carry, recent);
 }

@@ -1,11 +1,12 @@
-// Sorts move a key as its raw bits, raw_t, and order it by an unsigned ordered_t. `flip` turns the sign bit
-// of signed integers, and all the bits for a descending order. host/ops/sort/key_order.cpp does the same.
+// Sorts move a key as its raw bits, raw_t, and compare its order-preserving bits, the unsigned ordered_t. The
+// host defines both, and IS_REAL for floats. `flip` inverts the sign bit of signed integers, and all the bits
+// for a descending order. host/ops/sort/key_order.cpp does the same.
 
 #define RAW_BITS (8 * (int)sizeof(raw_t))
 
 INLINE ordered_t ordered_bits(raw_t raw, ordered_t flip) {
 #if IS_REAL
-  // -0 is +0, and NaN is last in either direction.
+  // -0 sorts as +0, and NaN is last in either direction.
   const ordered_t sign = (ordered_t)1 << (RAW_BITS - 1);
   const ordered_t infinity = RAW_BITS == 32 ? 0x7F800000 : (ordered_t)0x7FF0000000000000;
   if ((raw & ~sign) > infinity) return ~(ordered_t)0;
@@ -15,7 +16,7 @@ INLINE ordered_t ordered_bits(raw_t raw, ordered_t flip) {
 #endif
 }
 
-// A key that nothing sorts after.
+// Returns a key that nothing sorts after, for padding.
 INLINE raw_t last_key(ordered_t flip) { return IS_REAL ? ~(ordered_t)0 : ~flip; }
 
 #define DIGITS 256

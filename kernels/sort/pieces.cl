@@ -1,17 +1,18 @@
-// Rows and segments are sorted in pieces of up to `size` keys. Either three lists describe each piece, or all
-// rows have the same length.
+// Rows and segments are sorted in pieces of up to `size` keys, ITEMS for each work-item. Either `starts`,
+// `lengths` and `offsets` describe each piece, or they are null and all rows have `row_length` keys.
 
 #define PIECE_PARAMETERS                                                                          \
   uint pieces, uint size, uint row_length, global const uint *starts, global const uint *lengths, \
       global const uint *offsets
-#define PIECE_NUMBERED(number) piece_numbered(number, pieces, size, row_length, starts, lengths, offsets)
+#define FIND_PIECE(number) find_piece(number, pieces, size, row_length, starts, lengths, offsets)
 
 typedef struct {
-  uint start, length;  // Of its row or segment.
-  uint offset, count;  // Within that.
+  uint start, length;  // These locate the whole row or segment.
+  uint offset, count;  // These locate the piece within it.
 } Piece;
 
-INLINE Piece piece_numbered(uint number, PIECE_PARAMETERS) {
+// Returns an empty piece for a number past the last.
+INLINE Piece find_piece(uint number, PIECE_PARAMETERS) {
   Piece piece = {0, 0, 0, 0};
   if (number >= pieces) return piece;
   if (starts) {
@@ -29,5 +30,5 @@ INLINE Piece piece_numbered(uint number, PIECE_PARAMETERS) {
 }
 
 #define EACH_ITEM UNROLLED for (uint item = 0; item < ITEMS; ++item)
-// A gap after each work-item's run keeps them off each other's banks.
-#define SPACED(place) ((place) + (place) / ITEMS)
+// One pad after each work-item's ITEMS keys avoids bank conflicts.
+#define PADDED(index) ((index) + (index) / ITEMS)

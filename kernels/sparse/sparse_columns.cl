@@ -1,4 +1,4 @@
-// A sparse matrix times a dense one. A work-item takes WAYS columns through one span.
+// Multiplies a sparse matrix by a dense one. A work-item takes WAYS neighbouring columns through one span.
 
 #include "sparse/sparse.cl"
 
@@ -15,17 +15,17 @@ INLINE void multiply_span(const Product* product, Span span, uint column, uint w
       global const value_t* factors = product->x + x_row * product->x_step + column;
       EACH_WAY sums[way] += times(product->data[entry], factors[way]);
     }
-    EACH_WAY deliver(product, span, row, column + way, sums[way]);
+    EACH_WAY store_part(product, span, row, column + way, sums[way]);
   }
 }
 
 KERNEL void sparse_columns(uint first_group, SPARSE_PARAMETERS) {
   const Product product = SPARSE_PRODUCT;
-  const uint number = (first_group + get_group_id(0)) * GROUP + get_local_id(0);
-  const uint parts = (columns + WAYS - 1) / WAYS;
-  if (number >= spans * parts) return;
-  const Span span = span_numbered(&product, number / parts);
-  const uint column = number % parts * WAYS;
+  const uint global_id = (first_group + get_group_id(0)) * GROUP + get_local_id(0);
+  const uint work_items_per_span = (columns + WAYS - 1) / WAYS;
+  if (global_id >= spans * work_items_per_span) return;
+  const Span span = find_span(&product, global_id / work_items_per_span);
+  const uint column = global_id % work_items_per_span * WAYS;
   // With a constant count, the columns become vectors.
   if (column + WAYS <= columns) {
     multiply_span(&product, span, column, WAYS);

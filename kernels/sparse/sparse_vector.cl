@@ -1,17 +1,18 @@
-// A sparse matrix times a vector, a span of SHARE steps for each group. The group loads the span's terms side
-// by side; then a short row is summed by one work-item, and a long one by a team.
+// Multiplies a sparse matrix by a vector. A group takes one span of SHARE steps, and loads its terms side by
+// side. Then one work-item sums each short row, and a warp of up to 32 each long one.
 
-typedef value_t Run;
-#define no_run() ((value_t)0)
+typedef value_t Aggregate;
+#define empty_aggregate() ((value_t)0)
 #define join(a, b) ((a) + (b))
 #include "lib/collectives.cl"
 #include "sparse/sparse.cl"
 
-#define TEAM (GROUP < 32 ? GROUP : 32)
-#define LONGEST_ALONE 32
+#define WARP_SIZE (GROUP < 32 ? GROUP : 32)
+#define MAX_SERIAL_ITEMS 32
 #define LOADS ((SHARE + GROUP - 1) / GROUP)
 
-// Loads stay within the span and the window, so that none has to wait for a branch.
+// Leaves the product of each of the span's entries with x in `terms`. Loads are clamped to the span and the
+// window, so that none has to wait for a branch.
 INLINE void stage_terms(const Product* product, Span span, local value_t* terms) {
   uint x_rows[LOADS];
   value_t entries[LOADS];
@@ -23,47 +24,50 @@ INLINE void stage_terms(const Product* product, Span span, local value_t* terms)
   UNROLLED for (int load = 0; load < LOADS; ++load) {
     const value_t term =
         times(entries[load], product->x[min(x_rows[load], product->x_rows - 1) * product->x_step]);
-    const uint at = load * GROUP + get_local_id(0);
-    if (at < SHARE) terms[at] = x_rows[load] < product->x_rows ? term : no_run();
+    const uint index = load * GROUP + get_local_id(0);
+    if (index < SHARE) terms[index] = x_rows[load] < product->x_rows ? term : empty_aggregate();
   }
 }
 
 INLINE value_t sum_of(local const value_t* terms, uint begin, uint end, uint step) {
-  value_t sum = no_run();
-  for (uint at = begin; at < end; at += step) sum += terms[at];
+  value_t sum = empty_aggregate();
+  for (uint index = begin; index < end; index += step) sum += terms[index];
   return sum;
 }
 
 KERNEL void sparse_vector(uint first_group, SPARSE_PARAMETERS) {
   const Product product = SPARSE_PRODUCT;
-  const Span span = span_numbered(&product, first_group + get_group_id(0));
-  const uint self = get_local_id(0);
+  const Span span = find_span(&product, first_group + get_group_id(0));
+  const uint local_id = get_local_id(0);
   local value_t terms[SHARE];
-  local uint long_rows[SHARE / LONGEST_ALONE + 1];  // Their order changes no result.
+  local uint long_rows[SHARE / MAX_SERIAL_ITEMS + 1];  // The order of this list changes no result.
   local uint long_count;
-  local Run room[GROUP];
+  local Aggregate temp[GROUP];
 
-  if (self == 0) long_count = 0;
+  if (local_id == 0) long_count = 0;
   if (span.begin < span.end) stage_terms(&product, span, terms);
   barrier(CLK_LOCAL_MEM_FENCE);
 
-  for (uint row = span.first_row + self; row < span.end_row; row += GROUP) {
+  // A work-item sums a short row serially, and lists a long one.
+  for (uint row = span.first_row + local_id; row < span.end_row; row += GROUP) {
     const uint begin = start_of(&product, span, row) - span.begin;
     const uint end = start_of(&product, span, row + 1) - span.begin;
-    if (end - begin <= LONGEST_ALONE) {
-      deliver(&product, span, row, 0, sum_of(terms, begin, end, 1));
+    if (end - begin <= MAX_SERIAL_ITEMS) {
+      store_part(&product, span, row, 0, sum_of(terms, begin, end, 1));
     } else {
       long_rows[atomic_inc(&long_count)] = row;
     }
   }
   barrier(CLK_LOCAL_MEM_FENCE);
 
-  for (uint first = 0; first < long_count; first += GROUP / TEAM) {
-    const bool has_row = first + self / TEAM < long_count;
-    const uint row = long_rows[has_row ? first + self / TEAM : 0];
+  // The warps take the listed rows in turn. One without a row still has to join the reduction.
+  for (uint first = 0; first < long_count; first += GROUP / WARP_SIZE) {
+    const bool has_row = first + local_id / WARP_SIZE < long_count;
+    const uint row = long_rows[has_row ? first + local_id / WARP_SIZE : 0];
     const uint begin = start_of(&product, span, row) - span.begin;
     const uint end = has_row ? start_of(&product, span, row + 1) - span.begin : 0;
-    const value_t sum = join_team(sum_of(terms, begin + self % TEAM, end, TEAM), TEAM, room);
-    if (has_row && self % TEAM == 0) deliver(&product, span, row, 0, sum);
+    const value_t sum =
+        reduce_across(sum_of(terms, begin + local_id % WARP_SIZE, end, WARP_SIZE), WARP_SIZE, temp);
+    if (has_row && local_id % WARP_SIZE == 0) store_part(&product, span, row, 0, sum);
   }
 }

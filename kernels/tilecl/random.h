@@ -1,11 +1,11 @@
-// Item i of tilecl's random_bits, uniform, normal and integers, for the same seed and stream.
-// The generator is Philox4x32-10 (Salmon, Moraes, Dror and Shaw, 2011).
+// These functions compute any one item of tilecl's random_bits, uniform, normal and integers, for the same
+// seed and stream. The generator is Philox4x32-10 (Salmon, Moraes, Dror and Shaw, 2011).
 #ifndef TILECL_RANDOM_H
 #define TILECL_RANDOM_H
 
 #define TILECL_INLINE static inline __attribute__((always_inline))
 
-// The words 4 * block to 4 * block + 3.
+// Returns the stream's words 4 * block to 4 * block + 3.
 TILECL_INLINE uint4 tilecl_philox(ulong seed, ulong stream, ulong block) {
   uint word0 = block, word1 = block >> 32, word2 = stream, word3 = stream >> 32;
 #pragma unroll
@@ -25,7 +25,7 @@ TILECL_INLINE uint tilecl_bits(ulong seed, ulong stream, ulong item) {
   return item & 2 ? (item & 1 ? words.w : words.z) : (item & 1 ? words.y : words.x);
 }
 
-// The words 2 * item and 2 * item + 1, the low one first.
+// Returns the stream's words 2 * item and 2 * item + 1, the first as the low half.
 TILECL_INLINE ulong tilecl_bits64(ulong seed, ulong stream, ulong item) {
   const uint4 words = tilecl_philox(seed, stream, item >> 1);
   return item & 1 ? upsample(words.w, words.z) : upsample(words.y, words.x);
@@ -35,7 +35,7 @@ TILECL_INLINE float tilecl_uniform(ulong seed, ulong stream, ulong item) {
   return (float)(tilecl_bits(seed, stream, item) >> 8) * 0x1p-24f;
 }
 
-// From low up to, but without, high.
+// Returns an integer from `low` up to, but not including, `high`.
 TILECL_INLINE long tilecl_integer(ulong seed, ulong stream, ulong item, long low, long high) {
   return (ulong)low + mul_hi(tilecl_bits64(seed, stream, item), (ulong)high - (ulong)low);
 }

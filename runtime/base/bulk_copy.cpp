@@ -15,12 +15,12 @@ void bulk_copy(std::span<const std::byte> from, std::byte* to) {
   constexpr std::size_t line = 64;
   constexpr std::size_t page = 4096;
   // The hardware prefetches within a page, so several pages at once keep more loads in flight.
-  constexpr std::size_t stretch = 4 * page;
-  if (from.size() >= 16 * stretch) {
+  constexpr std::size_t interval = 4 * page;
+  if (from.size() >= 16 * interval) {
     done = -reinterpret_cast<std::uintptr_t>(to) % line;
     std::memcpy(to, from.data(), done);
-    for (; done + stretch <= from.size(); done += stretch) {
-      for (std::size_t step = 0; step < stretch / line; ++step) {
+    for (; done + interval <= from.size(); done += interval) {
+      for (std::size_t step = 0; step < interval / line; ++step) {
         const std::size_t at = done + step % 4 * page + step / 4 * line;
         const auto* source = reinterpret_cast<const __m128i*>(&from[at]);
         __builtin_prefetch(source + 16);

@@ -46,34 +46,34 @@ void ThreadPool::work(std::size_t worker) {
   }
 }
 
-ThreadPool::Task::Task(ThreadPool& crew, std::uint64_t bytes, Piece piece)
-    : crew_(crew), bytes_(bytes), piece_(std::move(piece)) {
-  if (bytes <= crew.piece_bytes_) {
+ThreadPool::Task::Task(ThreadPool& pool, std::uint64_t bytes, Piece piece)
+    : pool_(pool), bytes_(bytes), piece_(std::move(piece)) {
+  if (bytes <= pool.piece_bytes_) {
     next_ = bytes;
-    if (bytes > 0) run(0, crew.size_);
+    if (bytes > 0) run(0, pool.size_);
     return;
   }
-  const std::scoped_lock lock(crew.mutex_);
-  while (crew.threads_.size() < crew.size_)
-    crew.threads_.emplace_back(&ThreadPool::work, &crew, crew.threads_.size());
-  crew.tasks_.push_back(this);
-  crew.has_work_.notify_all();
+  const std::scoped_lock lock(pool.mutex_);
+  while (pool.threads_.size() < pool.size_)
+    pool.threads_.emplace_back(&ThreadPool::work, &pool, pool.threads_.size());
+  pool.tasks_.push_back(this);
+  pool.has_work_.notify_all();
 }
 
 ThreadPool::Task::~Task() {
-  std::unique_lock lock(crew_.mutex_);
-  crew_.stop(*this);
-  crew_.task_ended_.wait(lock, [&] { return running_ == 0; });
+  std::unique_lock lock(pool_.mutex_);
+  pool_.stop(*this);
+  pool_.task_ended_.wait(lock, [&] { return running_ == 0; });
 }
 
 void ThreadPool::Task::run(std::uint64_t at, std::size_t worker) const {
-  crew_.monitor_.check();
-  piece_(at, std::min(crew_.piece_bytes_, bytes_ - at), worker);
+  pool_.monitor_.check();
+  piece_(at, std::min(pool_.piece_bytes_, bytes_ - at), worker);
 }
 
 void ThreadPool::Task::wait() {
-  std::unique_lock lock(crew_.mutex_);
-  crew_.task_ended_.wait(lock, [&] { return running_ == 0 && next_ == bytes_; });
+  std::unique_lock lock(pool_.mutex_);
+  pool_.task_ended_.wait(lock, [&] { return running_ == 0 && next_ == bytes_; });
   if (failure_) std::rethrow_exception(failure_);
 }
 

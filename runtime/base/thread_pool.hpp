@@ -23,7 +23,7 @@ class ThreadPool {
   class Task {
    public:
     /// A single piece is done at once, by the caller.
-    Task(ThreadPool& crew, std::uint64_t bytes, Piece piece);
+    Task(ThreadPool& pool, std::uint64_t bytes, Piece piece);
     Task(const Task&) = delete;
     Task& operator=(const Task&) = delete;
     ~Task();
@@ -35,7 +35,7 @@ class ThreadPool {
     friend ThreadPool;
     void run(std::uint64_t at, std::size_t worker) const;
 
-    ThreadPool& crew_;
+    ThreadPool& pool_;
     std::uint64_t bytes_;
     Piece piece_;
     std::uint64_t next_ = 0;

@@ -18,7 +18,7 @@ using Buffer = std::shared_ptr<Block>;
 /// The host's side of a transfer. It is called with pieces in any order, from several threads at once;
 /// `at` counts from the start of the transfer.
 using Fill = std::function<void(std::uint64_t at, std::span<std::byte> piece)>;
-using Drain = std::function<void(std::uint64_t at, std::span<const std::byte> piece)>;
+using Sink = std::function<void(std::uint64_t at, std::span<const std::byte> piece)>;
 
 /// A transfer that runs in the background; destroying it abandons the rest. Its buffer has to outlive it.
 /// Meanwhile nothing may write that buffer, nor read it if this is an upload.
@@ -30,15 +30,15 @@ class Transfer {
 };
 
 /// A buffer that the pool may take back while nobody else leases it.
-struct Tenant {
+struct Evictable {
   Buffer buffer;
   std::function<void()> prepare;  ///< Starts to save the content, since its eviction is near.
-  std::function<void()> evict;    ///< Saves the content if it must, and removes this tenant from the list.
+  std::function<void()> evict;    ///< Saves the content if it must, and removes this entry from the list.
   bool streams = false;  ///< Part of an array that cannot stay, and should displace nothing that can.
   bool awaited = false;  ///< Fetched ahead for a tile that has not run yet.
 };
 
 /// Least recently used first.
-using Tenants = std::list<Tenant>;
+using Evictables = std::list<Evictable>;
 
 }  // namespace tilecl::runtime

@@ -39,7 +39,7 @@ void RangeLauncher::launch(UserKernel& kernel, const Range& range, const Argumen
 
 void RangeLauncher::launch_pieces(UserKernel& kernel, const Range& range, const Arguments& arguments) {
   const LaunchPlan pieces(range.groups(), range.group_items(), device_.limits);
-  const bool alternates = tuning_.side_queue != 0;
+  const bool alternates = tuning_[tunables::side_queue] != 0;
   std::vector<cl::Event> start;
   if (alternates) start.push_back(queues_.marker(Queue::compute));
   const cl::Kernel* bound = nullptr;

@@ -51,7 +51,7 @@ class MemoryStore : public WritableStore {
 }  // namespace
 
 HostMemory::HostMemory(std::uint64_t budget, const Monitor& monitor)
-    : budget_(budget), crew_(copying_threads, huge_page, monitor) {}
+    : budget_(budget), threads_(copying_threads, huge_page, monitor) {}
 
 std::shared_ptr<WritableStore> HostMemory::allocate(std::size_t bytes) {
   const std::lock_guard lock(mutex_);
@@ -70,7 +70,7 @@ void HostMemory::check_capacity(std::uint64_t bytes, std::string_view subject) {
 
 void HostMemory::fill(WritableStore& store, std::uint64_t bytes, const Fill& source) {
   std::byte* memory = store.writable_data();
-  ThreadPool::Task(crew_, bytes, [&](std::uint64_t at, std::uint64_t count, std::size_t /*worker*/) {
+  ThreadPool::Task(threads_, bytes, [&](std::uint64_t at, std::uint64_t count, std::size_t /*worker*/) {
     if (memory != nullptr) return source(at, {memory + at, count});
     std::vector<std::byte> piece(count);
     source(at, piece);
@@ -78,14 +78,14 @@ void HostMemory::fill(WritableStore& store, std::uint64_t bytes, const Fill& sou
   }).wait();
 }
 
-void HostMemory::read(const Store& store, std::uint64_t at, std::uint64_t bytes, const Drain& drain) {
+void HostMemory::read(const Store& store, std::uint64_t at, std::uint64_t bytes, const Sink& sink) {
   const std::byte* memory = store.data();
-  if (memory != nullptr && bytes <= page_bytes) return drain(0, {memory + at, bytes});
-  ThreadPool::Task(crew_, bytes, [&](std::uint64_t done, std::uint64_t count, std::size_t /*worker*/) {
-    if (memory != nullptr) return drain(done, {memory + at + done, count});
+  if (memory != nullptr && bytes <= page_bytes) return sink(0, {memory + at, bytes});
+  ThreadPool::Task(threads_, bytes, [&](std::uint64_t done, std::uint64_t count, std::size_t /*worker*/) {
+    if (memory != nullptr) return sink(done, {memory + at + done, count});
     std::vector<std::byte> piece(count);
     store.read(at + done, piece);
-    drain(done, piece);
+    sink(done, piece);
   }).wait();
 }
 

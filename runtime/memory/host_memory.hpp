@@ -24,7 +24,7 @@ class HostMemory {
 
   // Both use several threads.
   void fill(WritableStore& store, std::uint64_t bytes, const Fill& source);
-  void read(const Store& store, std::uint64_t at, std::uint64_t bytes, const Drain& drain);
+  void read(const Store& store, std::uint64_t at, std::uint64_t bytes, const Sink& sink);
 
   std::uint64_t spilled_bytes() const { return spilled_bytes_; }
 
@@ -34,7 +34,7 @@ class HostMemory {
   std::mutex mutex_;
   std::shared_ptr<SpillFile> spill_;
   std::atomic<std::uint64_t> spilled_bytes_ = 0;
-  ThreadPool crew_;
+  ThreadPool threads_;
 };
 
 }  // namespace tilecl::runtime

@@ -90,20 +90,20 @@ bool Pool::make_room() {
     if (const cl::Event use = queues_.last_use(*largest); use() != nullptr) use.wait();
     return true;
   }
-  const std::vector<const Tenant*> leaving = next_to_go();
+  const std::vector<const Evictable*> leaving = next_to_go();
   if (leaving.empty()) return false;
   // Saving the next ones meanwhile is what lets downloads overlap the rest of the work.
-  for (const Tenant* tenant : leaving) tenant->prepare();
-  const std::function<void()> evict = leaving.front()->evict;  // A copy, since it destroys the tenant.
+  for (const Evictable* evictable : leaving) evictable->prepare();
+  const std::function<void()> evict = leaving.front()->evict;  // It is copied, since it destroys the entry.
   evict();
   return true;
 }
 
-std::vector<const Tenant*> Pool::next_to_go() const {
+std::vector<const Evictable*> Pool::next_to_go() const {
   constexpr std::size_t look_ahead = 4;
   constexpr std::size_t stream_buffers = 6;
   const auto idle = [&](auto first, const auto& last, std::size_t most, auto accepts) {
-    std::vector<const Tenant*> found;
+    std::vector<const Evictable*> found;
     for (; first != last && found.size() < most; ++first) {
       if (first->buffer.use_count() == 1 && accepts(*first)) found.push_back(&*first);
     }
@@ -111,13 +111,15 @@ std::vector<const Tenant*> Pool::next_to_go() const {
   };
   // A stream recycles its last few buffers, enough to keep the queues busy. Whatever else is resident stays,
   // the stream's own start included, which the next pass over it then finds in place.
-  const auto recent = std::next(tenants_.rbegin(), std::min<std::ptrdiff_t>(std::ssize(tenants_), 64));
-  const auto stream = idle(tenants_.rbegin(), recent, stream_buffers,
-                           [](const Tenant& tenant) { return tenant.streams && !tenant.awaited; });
+  const auto recent = std::next(evictables_.rbegin(), std::min<std::ptrdiff_t>(std::ssize(evictables_), 64));
+  const auto stream = idle(evictables_.rbegin(), recent, stream_buffers, [](const Evictable& evictable) {
+    return evictable.streams && !evictable.awaited;
+  });
   if (stream.size() == stream_buffers) return {stream.rbegin(), stream.rbegin() + look_ahead};
-  auto oldest = idle(tenants_.begin(), tenants_.end(), look_ahead,
-                     [](const Tenant& tenant) { return !tenant.awaited; });
-  if (oldest.empty()) oldest = idle(tenants_.begin(), tenants_.end(), 1, [](const Tenant&) { return true; });
+  auto oldest = idle(evictables_.begin(), evictables_.end(), look_ahead,
+                     [](const Evictable& evictable) { return !evictable.awaited; });
+  if (oldest.empty())
+    oldest = idle(evictables_.begin(), evictables_.end(), 1, [](const Evictable&) { return true; });
   return oldest;
 }
 

@@ -15,25 +15,26 @@ class Pool {
   Pool(const Queues& queues, const Description& device, Counters& counters)
       : queues_(queues), device_(device), counters_(counters) {}
 
-  /// Makes room by dropping spare buffers, then by evicting tenants. If leases leave no room, it fails.
+  /// Makes room by dropping spare buffers, then by evicting those that nobody leases. If leases leave no
+  /// room, it fails.
   Buffer allocate(std::size_t bytes);
   /// A read-only buffer that is the host's memory itself, which it keeps until the device is done with it.
   Buffer borrow(const std::shared_ptr<const std::byte>& memory, std::size_t bytes);
 
-  Tenants& tenants() { return tenants_; }
+  Evictables& evictables() { return evictables_; }
 
  private:
   std::unique_ptr<Block> obtain(std::size_t bytes, const std::byte* borrowed);
   std::unique_ptr<Block> create(std::size_t bytes, const std::byte* borrowed);
   bool make_room();
-  std::vector<const Tenant*> next_to_go() const;
+  std::vector<const Evictable*> next_to_go() const;
 
   const Queues& queues_;
   const Description& device_;
   Counters& counters_;
   std::uint64_t held_bytes_ = 0;
   std::multimap<std::size_t, std::unique_ptr<Block>> spare_;
-  Tenants tenants_;
+  Evictables evictables_;
 };
 
 }  // namespace tilecl::runtime

@@ -9,11 +9,11 @@ namespace {
 
 /// All the slots together pin no more than the device's own budget.
 std::uint64_t piece_bytes(const Limits& limits, const Tuning& tuning) {
-  return power_below(
-      std::min({static_cast<std::uint64_t>(tuning.transfer_kib) << 10, limits.alloc, limits.memory / 128}));
+  return power_below(std::min(
+      {static_cast<std::uint64_t>(tuning[tunables::transfer_kib]) << 10, limits.alloc, limits.memory / 128}));
 }
 
-/// Drivers spin in their own wait, and a crew of spinning threads would take the cores from those that copy.
+/// Drivers spin in their own wait, and a pool of spinning threads would take the cores from those that copy.
 void await(const cl::Event& event, bool sleeps) {
   while (sleeps && event.getInfo<CL_EVENT_COMMAND_EXECUTION_STATUS>() > CL_COMPLETE)
     std::this_thread::sleep_for(std::chrono::microseconds(30));
@@ -47,14 +47,14 @@ class Transfers::Upload : public Transfer {
         [this, start, fill = std::move(fill)](std::uint64_t at, std::uint64_t count, std::size_t worker) {
           Sender& sender = owner_.senders_[worker];
           Slot& slot = sender.slots.at(sender.turn++ % sender.slots.size());
-          const bool is_in_crew = worker < owner_.uploaders_.size();
-          fill(at, {owner_.when_free(slot, is_in_crew), count});
+          const bool is_pool_thread = worker < owner_.uploaders_.size();
+          fill(at, {owner_.when_free(slot, is_pool_thread), count});
           // A piece that waited in the queue would hold up those of other buffers. A lone piece is sent by
           // the caller, which has to run ahead.
           for (const cl::Event& event : waits_) {
-            if (is_in_crew) await(event, true);
+            if (is_pool_thread) await(event, true);
           }
-          send(slot, start + at, count, is_in_crew ? nullptr : &waits_);
+          send(slot, start + at, count, is_pool_thread ? nullptr : &waits_);
         });
   }
   ~Upload() override {
@@ -97,20 +97,20 @@ class Transfers::Upload : public Transfer {
 
 class Transfers::Download : public Transfer {
  public:
-  Download(Transfers& owner, const Block& block, std::uint64_t start, std::uint64_t bytes, Drain drain)
+  Download(Transfers& owner, const Block& block, std::uint64_t start, std::uint64_t bytes, Sink sink)
       : task_(owner.downloaders_, bytes,
               [&owner, start, memory = block.memory, waits = waits_for(owner.queues_, block, Queue::download),
-               drain = std::move(drain)](std::uint64_t at, std::uint64_t count, std::size_t worker) {
+               sink = std::move(sink)](std::uint64_t at, std::uint64_t count, std::size_t worker) {
                 const Queues& queues = owner.queues_;
                 Slot& slot = owner.receivers_[worker];
-                const bool is_in_crew = worker < owner.downloaders_.size();
-                for (const cl::Event& event : waits) await(event, is_in_crew);
+                const bool is_pool_thread = worker < owner.downloaders_.size();
+                for (const cl::Event& event : waits) await(event, is_pool_thread);
                 queues[Queue::download].enqueueReadBuffer(memory, CL_FALSE, start + at, count,
-                                                          owner.when_free(slot, is_in_crew), nullptr,
+                                                          owner.when_free(slot, is_pool_thread), nullptr,
                                                           &slot.busy);
                 queues.record(Queue::download, "download", count, slot.busy);
                 queues[Queue::download].flush();
-                drain(at, {owner.when_free(slot, is_in_crew), count});
+                sink(at, {owner.when_free(slot, is_pool_thread), count});
               }) {}
 
   void wait() override { task_.wait(); }
@@ -132,9 +132,9 @@ class Transfers::InPlace : public Transfer {
     quietly([this] { conclude(); });
   }
 
-  void start(ThreadPool& crew, Fill visit) {
+  void start(ThreadPool& threads, Fill visit) {
     task_.emplace(
-        crew, bytes_,
+        threads, bytes_,
         [this, visit = std::move(visit)](std::uint64_t at, std::uint64_t count, std::size_t worker) {
           mapped_.wait();
           const Trace::Span span = queues_.host_span(queue_, worker, count);
@@ -171,14 +171,14 @@ Transfers::Transfers(const Queues& queues, const Description& device, const Tuni
                      const Monitor& monitor)
     : queues_(queues),
       shares_host_memory_(device.shares_host_memory),
-      uploaders_(tuning.transfer_threads, piece_bytes(device.limits, tuning), monitor),
-      downloaders_(tuning.transfer_threads, piece_bytes(device.limits, tuning), monitor),
+      uploaders_(tuning[tunables::transfer_threads], piece_bytes(device.limits, tuning), monitor),
+      downloaders_(tuning[tunables::transfer_threads], piece_bytes(device.limits, tuning), monitor),
       senders_(uploaders_.size() + 1),
       receivers_(downloaders_.size() + 1) {}
 
-std::byte* Transfers::when_free(Slot& slot, bool is_in_crew) const {
+std::byte* Transfers::when_free(Slot& slot, bool is_pool_thread) const {
   if (!slot.memory) slot.memory.emplace(queues_, uploaders_.piece_bytes());
-  if (const cl::Event busy = std::exchange(slot.busy, {}); busy() != nullptr) await(busy, is_in_crew);
+  if (const cl::Event busy = std::exchange(slot.busy, {}); busy() != nullptr) await(busy, is_pool_thread);
   return slot.memory->data();
 }
 
@@ -190,10 +190,10 @@ std::unique_ptr<Transfer> Transfers::upload(Block& block, std::uint64_t at, std:
 }
 
 std::unique_ptr<Transfer> Transfers::download(Block& block, std::uint64_t at, std::uint64_t bytes,
-                                              Drain drain) {
-  if (!shares_host_memory_) return std::make_unique<Download>(*this, block, at, bytes, std::move(drain));
+                                              Sink sink) {
+  if (!shares_host_memory_) return std::make_unique<Download>(*this, block, at, bytes, std::move(sink));
   auto transfer = std::make_unique<InPlace>(queues_, Queue::download, block, at, bytes);
-  transfer->start(downloaders_, std::move(drain));
+  transfer->start(downloaders_, std::move(sink));
   return transfer;
 }
 

@@ -18,7 +18,7 @@ class Transfers {
   Transfers(const Queues& queues, const Description& device, const Tuning& tuning, const Monitor& monitor);
 
   std::unique_ptr<Transfer> upload(Block& block, std::uint64_t at, std::uint64_t bytes, Fill fill);
-  std::unique_ptr<Transfer> download(Block& block, std::uint64_t at, std::uint64_t bytes, Drain drain);
+  std::unique_ptr<Transfer> download(Block& block, std::uint64_t at, std::uint64_t bytes, Sink sink);
 
  private:
   class Upload;
@@ -35,7 +35,7 @@ class Transfers {
     std::size_t turn = 0;
   };
 
-  std::byte* when_free(Slot& slot, bool is_in_crew) const;
+  std::byte* when_free(Slot& slot, bool is_pool_thread) const;
 
   const Queues& queues_;
   bool shares_host_memory_;

@@ -27,16 +27,6 @@ struct UserProgram {
   const Signatures signatures;
 };
 
-struct Build {
-  cl::Program program;
-  cl_int status = CL_SUCCESS;
-  std::string log;  ///< If the compiler has refused it.
-};
-
-/// A build that fails without a complaint is tried again.
-Build build_source(const cl::Context& context, const cl::Device& device, const std::string& source,
-                   const std::string& options);
-
 /// A device's programs: from memory, else from the disk cache, else compiled.
 class Programs {
  public:

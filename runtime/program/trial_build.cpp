@@ -6,7 +6,7 @@
 
 #include "runtime/device/quirks.hpp"
 #include "runtime/program/binary_cache.hpp"
-#include "runtime/program/programs.hpp"
+#include "runtime/program/build.hpp"
 
 namespace tilecl::runtime {
 namespace {

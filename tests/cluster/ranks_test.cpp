@@ -1,6 +1,7 @@
 #include <fmt/format.h>
 
 #include "host/driver/communicator.hpp"
+#include "host/graph/node.hpp"
 #include "tests/support/support.hpp"
 
 // CTest runs these on three ranks.

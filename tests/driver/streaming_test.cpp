@@ -3,7 +3,8 @@
 #include <numeric>
 #include <thread>
 
-#include "host/engine/round_robin.hpp"
+#include "host/core/round_robin.hpp"
+#include "host/engine/rates.hpp"
 #include "runtime/device/pacer.hpp"
 #include "tests/support/driver.hpp"
 #include "tests/support/recorded.hpp"
@@ -102,11 +103,11 @@ TEST_CASE("shares follow the tuning records") {
     std::vector<std::string> ignored;
     for (const int index : {3, 0}) {
       const runtime::Description device = support::recorded_devices()[index];
-      rates.push_back(detail::rate_of(device, runtime::tuning_for(device, "", ignored), streams));
+      rates.push_back(detail::rate_of(device, runtime::Tuning(device, "", ignored), streams));
     }
-    detail::Shares shares(rates);
+    detail::WeightedRoundRobin round_robin(rates);
     int turns = 0;
-    for (int turn = 0; turn < 100; ++turn) turns += static_cast<int>(shares.owner(turn));
+    for (int turn = 0; turn < 100; ++turn) turns += static_cast<int>(round_robin.owner(turn));
     return turns;
   };
   CHECK(turns_of_cpu(false) == 0);

@@ -7,9 +7,9 @@ namespace {
 std::string mutated(std::string bytes, support::Random& random) {
   for (std::int64_t left = random.between(1, 4); left > 0 && !bytes.empty(); --left) {
     const auto place = [&] { return random.between(0, std::ssize(bytes) - 1); };
-    const std::string stretch = random.one_in(3) ? std::string(1, static_cast<char>(random.between(0, 255)))
-                                                 : bytes.substr(place(), random.between(0, 8));
-    bytes.replace(place(), random.between(0, 3), stretch);
+    const std::string interval = random.one_in(3) ? std::string(1, static_cast<char>(random.between(0, 255)))
+                                                  : bytes.substr(place(), random.between(0, 8));
+    bytes.replace(place(), random.between(0, 3), interval);
   }
   return bytes;
 }

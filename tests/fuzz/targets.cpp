@@ -5,6 +5,7 @@
 #include <tilecl/io.hpp>
 #include <tilecl/job.hpp>
 
+#include "host/context/opening.hpp"
 #include "host/graph/node.hpp"
 #include "host/io/npy_header.hpp"
 #include "host/io/table/input.hpp"

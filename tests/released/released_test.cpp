@@ -1,6 +1,7 @@
 #include <fstream>
 #include <nlohmann/json.hpp>
 
+#include "host/driver/tuning.hpp"
 #include "host/graph/node.hpp"
 #include "runtime/base/file.hpp"
 #include "runtime/program/stored_tuning.hpp"
@@ -79,7 +80,7 @@ TEST_CASE("a tuning file of the first release is found and used") {
   const auto& device = *detail::engine_of(support::context())->devices().front();
   copy_file(released / "stored" / name, runtime::tuning_path(device.description()));
   const Context context;
-  CHECK(detail::engine_of(context)->devices().front()->tuning().map_steps ==
+  CHECK(detail::engine_of(context)->devices().front()->tuning()[tunables::map_steps] ==
         record.at("values").at("map_steps"));
   CHECK(sum(arange(context, 100000)).item<std::int64_t>() == 4999950000);
 }

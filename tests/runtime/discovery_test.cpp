@@ -1,5 +1,3 @@
-#include "runtime/device/discovery.hpp"
-
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -10,6 +8,7 @@
 #include "runtime/device.hpp"
 #include "runtime/device/choice.hpp"
 #include "runtime/device/diagnosis.hpp"
+#include "runtime/device/discovery.hpp"
 #include "runtime/device/quirks.hpp"
 #include "runtime/launch/user_kernel.hpp"
 #include "tests/support/driver.hpp"
@@ -210,7 +209,7 @@ TEST_CASE("NVIDIA's cards below sm_70 keep to the portable path") {
     description.handle = discover().devices.at(0).handle;
     Monitor monitor;
     std::vector<std::string> ignored;
-    const Device device(description, tuning_for(description, "", ignored), monitor);
+    const Device device(description, Tuning(description, "", ignored), monitor);
     CHECK(tilecl::detail::ptx_level(device, 256) == (capability >= 7 ? static_cast<int>(capability) : 0));
     CHECK(tilecl::detail::groups_can_look_back(device) == (capability >= 7));
     CHECK(tilecl::detail::can_sync_grid(device, 256, 8) == (capability >= 7));
@@ -233,7 +232,7 @@ TEST_CASE("a user's group may have ROCm's real limit") {
   description.limits.launch_groups = 2;
   Monitor monitor;
   std::vector<std::string> ignored;
-  Device device(description, tuning_for(description, "", ignored), monitor);
+  Device device(description, Tuning(description, "", ignored), monitor);
   const auto kernel = device.user_kernel(
       {"kernel void k(global uchar* out) { out[get_group_id(0)] = get_local_size(0) / 256; }", ""}, "k");
   const auto sizes_seen = [&](std::uint64_t groups, std::uint64_t local) {
@@ -253,7 +252,7 @@ TEST_CASE("AMD's compilers build for large groups, with the ballot that they hav
   const support::Folder folder;
   folder.write("k.cl", large_group_prelude(found_in({{rocm, {under_rocm(3)}}}).at(0)) + R"(
 #include "lib/vendor.cl"
-kernel void k(global uint* out) { *out = members_alike(out[__builtin_amdgcn_workitem_id_x()]); })");
+kernel void k(global uint* out) { *out = match_flag(out[__builtin_amdgcn_workitem_id_x()]); })");
   for (const auto& [compiler, ballot] :
        {std::pair("clang-15", "amdgcn.icmp"), {"clang-22", "amdgcn.ballot"}}) {
     if (shell(folder, fmt::format("command -v {}", compiler)).status != 0) {

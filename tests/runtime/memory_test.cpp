@@ -33,7 +33,7 @@ struct Small {
 
   static Tuning tuning() {
     std::vector<std::string> ignored;
-    return tuning_for(description(), "", ignored);
+    return Tuning(description(), "", ignored);
   }
 
   Monitor monitor;

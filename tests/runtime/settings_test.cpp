@@ -1,3 +1,5 @@
+#include "host/driver/tuning.hpp"
+#include "host/passes/tuning.hpp"
 #include "runtime/base/error.hpp"
 #include "runtime/device/choice.hpp"
 #include "runtime/device/tuning.hpp"
@@ -67,14 +69,14 @@ TEST_CASE("a broken platform hides no other") {
 TEST_CASE("tuning falls back from the setting to the vendor to the type") {
   const std::vector<Description> devices = support::recorded_devices();
   std::vector<std::string> ignored;
-  CHECK(tuning_for(devices[0], "", ignored).fold_group == 1);
-  CHECK(tuning_for(devices[2], "", ignored).fold_group == 256);
-  CHECK(tuning_for(devices[3], "", ignored).fold_group == 512);
-  CHECK(tuning_for(devices[3], "cpu", ignored).fold_group == 1);
+  CHECK(Tuning(devices[0], "", ignored)[tunables::fold_group] == 1);
+  CHECK(Tuning(devices[2], "", ignored)[tunables::fold_group] == 256);
+  CHECK(Tuning(devices[3], "", ignored)[tunables::fold_group] == 512);
+  CHECK(Tuning(devices[3], "cpu", ignored)[tunables::fold_group] == 1);
   CHECK(ignored.empty());
-  const Tuning tuning = tuning_for(devices[3], "map_group=64,fold_group=0,colour=3", ignored);
-  CHECK(tuning.map_group == 64);
-  CHECK(tuning.fold_group == 512);
+  const Tuning tuning = Tuning(devices[3], "map_group=64,fold_group=0,colour=3", ignored);
+  CHECK(tuning[tunables::map_group] == 64);
+  CHECK(tuning[tunables::fold_group] == 512);
   CHECK(ignored == std::vector<std::string>{"fold_group=0", "colour=3"});
 }
 

@@ -1,5 +1,6 @@
 #include <fstream>
 
+#include "host/driver/tuning.hpp"
 #include "host/graph/node.hpp"
 #include "runtime/program/stored_tuning.hpp"
 #include "tests/support/driver.hpp"
@@ -25,8 +26,7 @@ TEST_CASE("a stored tuning goes before the shipped one and after the settings") 
     notices.clear();
     return device_of(tilecl::Context(
                          {.tuning = tuning, .on_notice = [&](std::string_view text) { notices += text; }}))
-        .tuning()
-        .map_steps;
+        .tuning()[tilecl::tunables::map_steps];
   };
   // Every release has to read this one.
   constexpr const char* version_1 =

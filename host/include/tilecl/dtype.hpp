@@ -1,6 +1,7 @@
 #pragma once
 
 #include <tilecl/export.h>
+
 #include <complex>
 #include <cstddef>
 #include <string_view>
@@ -42,8 +43,11 @@ constexpr DType dtype_of() {
   if constexpr (std::is_same_v<T, bool>) {
     return DType::boolean;
   } else if constexpr (std::is_integral_v<T>) {
-    constexpr int doublings = sizeof(T) == 8 ? 3 : sizeof(T) / 2;
-    return static_cast<DType>(static_cast<int>(std::is_signed_v<T> ? DType::int8 : DType::uint8) + doublings);
+    constexpr bool is_signed = std::is_signed_v<T>;
+    if (sizeof(T) == 1) return is_signed ? DType::int8 : DType::uint8;
+    if (sizeof(T) == 2) return is_signed ? DType::int16 : DType::uint16;
+    if (sizeof(T) == 4) return is_signed ? DType::int32 : DType::uint32;
+    return is_signed ? DType::int64 : DType::uint64;
   } else if constexpr (std::is_floating_point_v<T>) {
     return sizeof(T) == 4 ? DType::float32 : DType::float64;
   } else {

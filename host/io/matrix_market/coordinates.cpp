@@ -66,8 +66,8 @@ Triplets read_triplets(const Context& context, Text& text) {
   std::array<bool, 2> has_triangle{};
   ProgressReporter::Pass progress(engine.progress(), text.entries());
   for (std::int64_t entry = 0; entry < text.entries(); ++entry) {
-    constexpr std::int64_t stretch = 1 << 16;
-    if (entry % stretch == 0) progress.start_tile(std::min(stretch, text.entries() - entry));
+    constexpr std::int64_t interval = 1 << 16;
+    if (entry % interval == 0) progress.start_tile(std::min(interval, text.entries() - entry));
     text.start_line();
     const std::int64_t row = read_index(text, "row", text.shape()[0]);
     const std::int64_t column = read_index(text, "column", text.shape()[1]);

@@ -22,7 +22,7 @@ Scalar mirrored(const Scalar& item, Symmetry symmetry) {
 }
 
 /// A symmetric matrix gives each column from the diagonal down, and is held whole.
-void decode(Text& text, const runtime::Drain& drain) {
+void decode(Text& text, const runtime::Sink& sink) {
   const std::int64_t rows = text.shape()[0];
   const std::int64_t bytes = item_bytes(text.dtype());
   const bool is_general = text.symmetry() == Symmetry::general;
@@ -37,7 +37,7 @@ void decode(Text& text, const runtime::Drain& drain) {
         std::memcpy(&held[(row * rows + column) * bytes], mirrored(item, text.symmetry()).bytes.data(),
                     bytes);
     }
-    drain(column * items.size(), items);
+    sink(column * items.size(), items);
   }
   text.end_file();
 }
@@ -52,9 +52,9 @@ std::vector<Items> read_matrix_market(const SharedFile& file, const Loading& loa
   Items items{file->name(), {header.dtype()}, header.shape(), true};
   const LoadOptions options{.dtype = header.dtype(), .encoding = loading.options.encoding};
   items.bytes = loading.decoded(items.byte_count(),
-                                [file, &engine = loading.engine, options](const runtime::Drain& drain) {
+                                [file, &engine = loading.engine, options](const runtime::Sink& sink) {
                                   Text text(file, engine, options);
-                                  decode(text, drain);
+                                  decode(text, sink);
                                 });
   return {items};
 }

@@ -7,6 +7,8 @@
 #include <string_view>
 #include <tilecl/dtype.hpp>
 
+#include "host/core/types.hpp"
+
 namespace tilecl::detail::table {
 
 enum class Cell : char {
@@ -40,7 +42,8 @@ std::optional<std::string> plainly_spelt(std::string_view text, Notation notatio
 
 /// A floating-point or complex type holds every whole number of a smaller size.
 constexpr double exact_below(DType dtype) {
-  return dtype == DType::float32 || dtype == DType::complex64 ? 0x1p24 : 0x1p53;
+  return static_cast<double>(std::uint64_t{1}
+                             << traits_of(is_inexact(dtype) ? dtype : DType::float64).digits);
 }
 
 /// Gets the numbers from that size on.

@@ -6,6 +6,7 @@
 #include <functional>
 
 #include "host/io/table/pass.hpp"
+#include "host/io/table/recognition.hpp"
 #include "host/io/table/sample.hpp"
 
 namespace tilecl::detail::table {

@@ -4,8 +4,8 @@
 
 #include <array>
 #include <cmath>
-#include <cstring>
 
+#include "host/core/convert.hpp"
 #include "host/core/types.hpp"
 
 namespace tilecl::detail::table {
@@ -47,11 +47,9 @@ bool is_rounded_whole_number(std::string_view text, Notation notation, double va
 }  // namespace
 
 double real_part_at(const std::byte* item, DType dtype) {
-  const auto read = [&](auto value) -> double {
-    std::memcpy(&value, item, sizeof value);
-    return value;
-  };
-  return needs_fp64(dtype) ? read(0.0) : read(0.0F);
+  double value = 0;
+  convert(item, dtype, reinterpret_cast<std::byte*>(&value), DType::float64, 1);
+  return value;
 }
 
 std::string_view dtype_for(Need need) {

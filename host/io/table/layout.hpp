@@ -27,9 +27,6 @@ struct Layout {
   std::vector<std::size_t> find(const LoadOptions& options, const std::string& file) const;
 };
 
-/// Recognises from the first rows whatever the options leave open, and refuses what is ambiguous.
-Layout layout_of(const InputFile& file, LoadOptions options, bool as_labels);
-
 std::vector<Column> columns_in(const LoadOptions& options);
 
 /// "Body Mass", "body_mass" and "BodyMass" fold to one name.

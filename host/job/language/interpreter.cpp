@@ -1,17 +1,22 @@
 #include "host/job/language/interpreter.hpp"
 
-#include <tilecl/job.hpp>
+#include <algorithm>
+#include <cmath>
+#include <numbers>
 
 #include "host/graph/node.hpp"
-#include "host/job/language/builtins.hpp"
 #include "host/job/language/operators.hpp"
-#include "host/job/run/names.hpp"
+#include "host/ops/function_table.hpp"
 
-namespace tilecl {
-namespace detail {
+namespace tilecl::detail {
 
-Context dry_context(const ContextOptions& options) {
-  return Handles::context(std::make_shared<Engine>(Engine::Dry{}, options));
+std::optional<Value> predefined(std::string_view name) {
+  if (name == "pi") return std::numbers::pi;
+  if (name == "inf") return INFINITY;
+  if (name == "nan") return NAN;
+  if (name == "int" || name == "float" || name == "complex") return std::string(name_of(dtype_named(name)));
+  if (std::ranges::count(all_types, name, &TypeTraits::name) > 0) return std::string(name);
+  return std::nullopt;
 }
 
 Value Interpreter::variable(const std::string& name) const {
@@ -197,18 +202,4 @@ void Interpreter::fail_assertion(const Statement& statement) {
   throw Error(ErrorKind::assertion, "the assertion failed" + reason);
 }
 
-}  // namespace detail
-
-Value evaluate(const Context& context, std::string_view expression, const Values& names) {
-  const detail::Syntax syntax = detail::parse_expression(expression);
-  detail::NameChecker checker;
-  detail::Interpreter interpreter(context);
-  for (const auto& [name, value] : names) {
-    checker.define(name);
-    interpreter.define(name, value);
-  }
-  checker.check(syntax);
-  return detail::guarded([&] { return interpreter.evaluate(syntax); });
-}
-
-}  // namespace tilecl
+}  // namespace tilecl::detail

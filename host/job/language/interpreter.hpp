@@ -46,9 +46,6 @@ class Interpreter {
   Scope scope_;
 };
 
-/// A context without a device, for checking jobs and for constant expressions.
-Context dry_context(const ContextOptions& options = {});
-
 /// Nothing if a dry run cannot tell.
 template <class Work>
 auto if_known(Work work) -> std::optional<decltype(work())> {
@@ -58,5 +55,8 @@ auto if_known(Work work) -> std::optional<decltype(work())> {
     return std::nullopt;
   }
 }
+
+/// The value of pi, inf, nan or a type's name, unless a variable hides it.
+std::optional<Value> predefined(std::string_view name);
 
 }  // namespace tilecl::detail

@@ -4,7 +4,6 @@
 
 #include <algorithm>
 #include <tilecl/create.hpp>
-#include <tilecl/linalg.hpp>
 #include <tilecl/reduce.hpp>
 #include <tilecl/reshape.hpp>
 
@@ -13,7 +12,9 @@
 #include "host/graph/node.hpp"
 #include "host/ops/call/coerce.hpp"
 #include "host/ops/elementwise/elementwise.hpp"
+#include "host/ops/elementwise/functions.hpp"
 #include "host/ops/index/indexing.hpp"
+#include "host/ops/linalg/table_rows.hpp"
 #include "runtime/base/text.hpp"
 
 namespace tilecl::detail {
@@ -49,15 +50,6 @@ Value operate(const Context& context, std::string_view symbol, std::initializer_
   for (const Value& value : values)
     operands.push_back(to_operand(context, value, is_numeric(value) ? "" : what()));
   return value_of(compute(*function, operands));
-}
-
-Value product(const Context& context, const Value& left, const Value& right) {
-  if (left.sparse() != nullptr && right.sparse() != nullptr)
-    refuse("'@' takes at most one sparse matrix; write A @ (B @ x), or use todense()");
-  const auto dense = [&](const Value& value) { return to_array(context, value, "an operand of '@'"); };
-  if (left.sparse() != nullptr) return matmul(*left.sparse(), dense(right));
-  if (right.sparse() != nullptr) return matmul(dense(left), *right.sparse());
-  return matmul(dense(left), dense(right));
 }
 
 Value sparse_attribute(const Sparse& a, std::string_view name) {
@@ -113,7 +105,7 @@ Value unary_operation(const Context& context, std::string_view symbol, const Val
 
 Value binary_operation(const Context& context, std::string_view symbol, const Value& left,
                        const Value& right) {
-  if (symbol == "@") return product(context, left, right);
+  if (symbol == "@") return matmul_of_values(context, left, right);
   const bool has_array = left.array() != nullptr || right.array() != nullptr || left.sparse() != nullptr ||
                          right.sparse() != nullptr;
   if (!has_array && !(is_numeric(left) && is_numeric(right))) {

@@ -2,8 +2,8 @@
 #include <array>
 
 #include "host/core/refuse.hpp"
-#include "host/job/language/lexer.hpp"
 #include "host/job/language/syntax.hpp"
+#include "host/ops/call/lexer.hpp"
 
 namespace tilecl::detail {
 namespace {

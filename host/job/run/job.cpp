@@ -3,8 +3,11 @@
 #include <algorithm>
 #include <tilecl/job.hpp>
 
+#include "host/context/opening.hpp"
 #include "host/engine/engine.hpp"
 #include "host/job/language/interpreter.hpp"
+#include "host/job/run/job_parser.hpp"
+#include "host/job/run/names.hpp"
 #include "host/job/run/run.hpp"
 #include "runtime/base/file.hpp"
 #include "runtime/base/text.hpp"
@@ -104,6 +107,18 @@ Values Job::run(const Context& context, const Values& given, const RunOptions& o
   for (const JobPlan::Input& input : plan_->inputs) declared.push_back(input.name);
   for (const auto& entry : given) check_declared(*plan_, "param or input", entry.first, declared);
   return run_job(*plan_, context, given, options);
+}
+
+Value evaluate(const Context& context, std::string_view expression, const Values& names) {
+  const detail::Syntax syntax = detail::parse_expression(expression);
+  detail::NameChecker checker;
+  detail::Interpreter interpreter(context);
+  for (const auto& [name, value] : names) {
+    checker.define(name);
+    interpreter.define(name, value);
+  }
+  checker.check(syntax);
+  return detail::guarded([&] { return interpreter.evaluate(syntax); });
 }
 
 }  // namespace tilecl

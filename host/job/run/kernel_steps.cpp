@@ -25,7 +25,7 @@ std::string define_text(const Value& value) {
     return number_text(number) + (dtype == DType::uint64 ? "UL" : dtype == DType::uint32 ? "U" : "");
   const auto real = as<double>(number);
   if (!std::isfinite(real)) return std::isnan(real) ? "NAN" : real > 0 ? "INFINITY" : "-INFINITY";
-  return dtype == DType::float32 ? fmt::format("{:#}f", static_cast<float>(real)) : fmt::format("{:#}", real);
+  return needs_fp64(dtype) ? fmt::format("{:#}", real) : fmt::format("{:#}f", static_cast<float>(real));
 }
 
 std::map<std::string, std::string> defines_of(const ProgramEntry& entry, Interpreter& interpreter) {

@@ -1,27 +1,14 @@
 #include "host/job/run/names.hpp"
 
 #include <algorithm>
-#include <cmath>
-#include <numbers>
 
 #include "host/core/refuse.hpp"
-#include "host/core/types.hpp"
-#include "host/job/language/builtins.hpp"
+#include "host/job/language/interpreter.hpp"
 #include "host/job/language/operators.hpp"
+#include "host/ops/function_table.hpp"
 #include "runtime/base/text.hpp"
 
 namespace tilecl::detail {
-
-std::optional<Value> predefined(std::string_view name) {
-  if (name == "pi") return std::numbers::pi;
-  if (name == "inf") return INFINITY;
-  if (name == "nan") return NAN;
-  if (name == "int" || name == "float" || name == "complex") return std::string(name_of(dtype_named(name)));
-  for (int dtype = 0; dtype < dtype_count; ++dtype) {
-    if (name == name_of(static_cast<DType>(dtype))) return std::string(name);
-  }
-  return std::nullopt;
-}
 
 void NameChecker::check(const Syntax& expression) const {
   if (expression.kind == Syntax::Kind::name) check_variable(expression.text);

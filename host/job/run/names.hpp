@@ -8,9 +8,6 @@
 
 namespace tilecl::detail {
 
-/// The value of pi, inf, nan or a type's name, unless a variable hides it.
-std::optional<Value> predefined(std::string_view name);
-
 /// Finds, without evaluating anything, the unknown names and the wrong calls in code.
 class NameChecker {
  public:

@@ -49,7 +49,4 @@ struct JobPlan {
   std::vector<Print> prints{};
 };
 
-/// Paths in the text are relative to `folder`.
-JobPlan parse_job(std::string_view json, std::string label, const std::filesystem::path& folder);
-
 }  // namespace tilecl::detail

@@ -3,8 +3,8 @@
 #include <algorithm>
 
 #include "host/core/refuse.hpp"
-#include "host/job/language/lexer.hpp"
 #include "host/job/run/name_flow.hpp"
+#include "host/ops/call/lexer.hpp"
 #include "runtime/base/text.hpp"
 
 namespace tilecl::detail {

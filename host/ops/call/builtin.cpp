@@ -4,7 +4,7 @@
 #include <limits>
 
 #include "host/engine/engine.hpp"
-#include "host/job/language/lexer.hpp"
+#include "host/ops/call/lexer.hpp"
 #include "runtime/base/text.hpp"
 
 namespace tilecl::detail {

@@ -7,6 +7,7 @@
 
 #include "host/graph/fuse.hpp"
 #include "host/graph/node.hpp"
+#include "host/ops/elementwise/functions.hpp"
 #include "host/ops/elementwise/plain.hpp"
 #include "host/ops/elementwise/wide_integers.hpp"
 

@@ -24,14 +24,6 @@ Number narrowed(Wide value, const Function& function, const Number& a, const Num
 
 }  // namespace
 
-void refuse_type(const Function& function, DType dtype) {
-  const bool wants_integers = function.text.real.empty();
-  refuse("'{}' does not take {}; {}", function.label(), name_of(dtype),
-         wants_integers            ? "it needs integers or bools, and comparisons next to it need parentheses"
-         : dtype == DType::boolean ? "use ^ or ~, or cast to an integer type"
-                                   : "take real(), imag() or abs() first");
-}
-
 Number compute_plain(const Function& function, std::span<const Number> operands) {
   if (function.computes == Computes::choice) {
     const Number& chosen = operands[as<bool>(operands[0]) ? 1 : 2];

@@ -10,7 +10,4 @@ namespace tilecl::detail {
 /// Applies a function to plain numbers, on the host. An integer result beyond 64 bits is an error.
 Number compute_plain(const Function& function, std::span<const Number> operands);
 
-/// Refuses a kind of operand that the function does not take.
-[[noreturn]] void refuse_type(const Function& function, DType dtype);
-
 }  // namespace tilecl::detail

@@ -5,7 +5,7 @@
 
 #include "host/core/function.hpp"
 
-// Python's arithmetic on plain numbers, for the rows of functions.cpp.
+// Python's arithmetic on plain numbers, for the rows of function_rows.inc.
 namespace tilecl::detail::plain {
 
 using Complex = std::complex<double>;

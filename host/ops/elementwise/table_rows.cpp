@@ -1,8 +1,9 @@
 #include <array>
 
 #include "host/core/refuse.hpp"
-#include "host/job/language/builtins.hpp"
+#include "host/ops/call/families.hpp"
 #include "host/ops/elementwise/elementwise.hpp"
+#include "host/ops/elementwise/functions.hpp"
 
 namespace tilecl::detail {
 namespace {
@@ -48,8 +49,8 @@ void add_elementwise(Table& table) {
                        return to_type(call.context(), call["x"], call.label("x"),
                                       dtype_named(to_string(call["dtype"], call.label("dtype"))));
                      });
-  for (int number = 0; number < dtype_count; ++number) {
-    const auto dtype = static_cast<DType>(number);
+  for (const TypeTraits& type : all_types) {
+    const DType dtype = type.dtype;
     table.emplace_back(
         "types", fmt::format("{}(x)", name_of(dtype)), fmt::format("Casts to {}.", name_of(dtype)),
         [dtype](const Call& call) { return to_type(call.context(), call["x"], call.label("x"), dtype); });

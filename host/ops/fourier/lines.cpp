@@ -5,6 +5,7 @@
 
 #include "host/codegen/vendor_paths.hpp"
 #include "host/core/shape.hpp"
+#include "host/driver/tuning.hpp"
 #include "host/graph/evaluate.hpp"
 #include "host/ops/fourier/plans.hpp"
 #include "host/ops/linalg/algebra_kernel.hpp"
@@ -100,7 +101,7 @@ class LineTransform {
 
   void convert_spectra(runtime::Device& device, const runtime::Buffer& from, const runtime::Buffer& to,
                        std::int64_t lines) const {
-    const std::int64_t group = group_size(device, device.tuning().map_group);
+    const std::int64_t group = group_size(device, device.tuning()[tunables::map_group]);
     const std::int64_t batch = group == 1 ? 64 : 4;
     const AlgebraKernel kernel(device, "fourier/real_spectrum", line_.dtype, group,
                                {{"IS_INVERSE", line_.is_inverse ? 1 : 0}, {"BATCH", batch}});

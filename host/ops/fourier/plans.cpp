@@ -4,6 +4,7 @@
 #include <clocale>
 
 #include "host/ops/fourier/plan_check.hpp"
+#include "host/ops/fourier/tuning.hpp"
 #include "runtime/device/process.hpp"
 
 namespace tilecl::detail {
@@ -84,7 +85,7 @@ FftPlans::Entry FftPlans::planned(const std::shared_ptr<Engine>& engine, const F
   const runtime::Compilation compilation;
   // The tuning says which is faster. Timing them would let the results differ from run to run.
   std::array libraries{vkfft_library(), clfft_library()};
-  if (device_.tuning().clfft_first != 0) std::ranges::reverse(libraries);
+  if (device_.tuning()[tunables::clfft_first] != 0) std::ranges::reverse(libraries);
   Entry entry{shape};
   for (const FftLibrary& library : libraries) {
     try {

@@ -1,6 +1,6 @@
 #include <tilecl/fourier.hpp>
 
-#include "host/job/language/builtins.hpp"
+#include "host/ops/call/families.hpp"
 
 namespace tilecl::detail {
 namespace {

@@ -114,9 +114,13 @@ std::optional<Binning> by_edges(const Keys& keys, std::span<const Edge> edges, b
 }  // namespace
 
 std::optional<Binning> binning_by_edges(DType dtype, std::span<const Edge> edges, bool is_closed) {
-  if (dtype == DType::float32) return by_edges(Reals<float>{}, edges, is_closed);
-  if (dtype == DType::float64) return by_edges(Reals<double>{}, edges, is_closed);
-  return by_edges(Integers(dtype), edges, is_closed);
+  return with_type(dtype, [&]<class T>(T /*zero*/) {
+    if constexpr (std::is_floating_point_v<T>) {
+      return by_edges(Reals<T>{}, edges, is_closed);
+    } else {
+      return by_edges(Integers(dtype), edges, is_closed);
+    }
+  });
 }
 
 Binning binning_by_id(DType dtype, std::int64_t first, std::int64_t count) {

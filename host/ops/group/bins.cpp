@@ -10,8 +10,11 @@
 
 #include "host/codegen/vendor_paths.hpp"
 #include "host/core/shape.hpp"
+#include "host/driver/tuning.hpp"
 #include "host/graph/evaluate.hpp"
 #include "host/graph/fuse.hpp"
+#include "host/ops/group/tuning.hpp"
+#include "host/passes/publication.hpp"
 #include "host/passes/tile_pass.hpp"
 #include "runtime/base/arithmetic.hpp"
 
@@ -63,8 +66,7 @@ class BinningKernel {
   BinningKernel(const Array& keys, const Binning& bins)
       : bins_(bins), is_double_(keys.dtype() == DType::float64) {
     const DType dtype = keys.dtype();
-    preamble_ = fmt::format("typedef {} distance_t;\ntypedef {} estimate_t;",
-                            is_inexact(dtype) ? opencl_name(dtype) : opencl_wrapping_name(dtype),
+    preamble_ = fmt::format("typedef {} distance_t;\ntypedef {} estimate_t;", traits_of(dtype).computed,
                             is_double_ ? "double" : "float");
     if (bins.reach > 0) starts_ = array(keys.context(), dtype, bins.starts, {bins.last + 1});
   }
@@ -91,7 +93,7 @@ class BinningKernel {
 };
 
 std::int64_t local_bytes_for_bins(const runtime::Device& device) {
-  return power_below(std::min<std::int64_t>(device.tuning().bins_kib << 10,
+  return power_below(std::min<std::int64_t>(device.tuning()[tunables::bins_kib] << 10,
                                             static_cast<std::int64_t>(device.limits().local)));
 }
 
@@ -108,12 +110,12 @@ Array counted(const Array& keys, const std::optional<Binning>& bins, std::int64_
     const runtime::Buffer counts = whole_storage(*total)->write_whole(tile.device);
     if (is_new) tile.device.clear(counts, count * sizeof(std::int64_t));
 
-    const std::int64_t group = group_size(tile.device, tuning.bins_group);
+    const std::int64_t group = group_size(tile.device, tuning[tunables::bins_group]);
     const std::int64_t room = local_bytes_for_bins(tile.device) / 4;
     const std::int64_t copies = power_below(std::min({room / (bins->last + 1), banks, group}));
     KernelRecipe recipe = kernel.recipe("group/count_bins");
     recipe.defines.push_back({"CAPACITY", bins->last < room ? room : 0});
-    tile.launch(recipe, tile.fold_grid(group, tuning.bins_groups_per_unit, INT32_MAX),
+    tile.launch(recipe, tile.fold_grid(group, tuning[tunables::bins_groups_per_unit], INT32_MAX),
                 [&](runtime::Arguments& arguments) {
                   kernel.add_to(arguments, tile.device);
                   arguments.add(counts);
@@ -127,7 +129,7 @@ Array counted(const Array& keys, const std::optional<Binning>& bins, std::int64_
 std::int64_t most_unsorted_bins(const runtime::Device& device, DType dtype) {
   constexpr std::int64_t most_windows = 8;
   return most_windows * local_bytes_for_bins(device) / item_bytes(dtype) /
-         std::min(device.tuning().map_group, smallest_group);
+         std::min(device.tuning()[tunables::map_group], smallest_group);
 }
 
 /// One tile's sums, a row for each span.
@@ -138,11 +140,12 @@ Array partial_sums(PackTile& tile, const Array& like, std::int64_t first, std::i
   const DType dtype = like.dtype();
   const std::int64_t capacity = local_bytes_for_bins(tile.device) / item_bytes(dtype);
   const std::int64_t group = group_size(
-      tile.device, std::min({tuning.map_group, std::max(capacity / count, smallest_group), capacity}));
+      tile.device,
+      std::min({tuning[tunables::map_group], std::max(capacity / count, smallest_group), capacity}));
   const std::int64_t windows = divide_up(count, capacity / group);
   const auto units = static_cast<std::int64_t>(tile.device.description().compute_units);
   const std::int64_t groups_per_unit =
-      std::max(divide_up(4 * tuning.bins_groups_per_unit, windows),
+      std::max(divide_up(4 * tuning[tunables::bins_groups_per_unit], windows),
                needs_fp64(dtype) ? 1 : tile.packs() * tile.form.lanes / (units * group * longest_run));
   PackGrid grid = tile.fold_grid(group, groups_per_unit, tile.engine.chunk_items(dtype) / count);
   Array sums = uninitialised(engine_of(like), {grid.spans, count}, dtype);

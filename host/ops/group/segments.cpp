@@ -8,13 +8,17 @@
 
 #include "host/codegen/vendor_paths.hpp"
 #include "host/core/shape.hpp"
+#include "host/driver/tuning.hpp"
 #include "host/graph/evaluate.hpp"
 #include "host/graph/fuse.hpp"
 #include "host/ops/elementwise/wide_integers.hpp"
+#include "host/ops/group/tuning.hpp"
 #include "host/ops/index/bad_item.hpp"
 #include "host/ops/reduce/reducers.hpp"
 #include "host/passes/fold_pass.hpp"
+#include "host/passes/publication.hpp"
 #include "host/passes/tile_pass.hpp"
+#include "host/passes/tuning.hpp"
 #include "runtime/base/arithmetic.hpp"
 
 namespace tilecl {
@@ -23,10 +27,11 @@ using namespace detail;
 
 void detail::close_segments(runtime::Device& device, const Reducer& reducer, DType dtype,
                             const OpenSpans& open) {
-  const std::int64_t group = group_size(device, device.tuning().map_group, 4 + reducer.state_bytes);
+  const std::int64_t group =
+      group_size(device, device.tuning()[tunables::map_group], 4 + reducer.state_bytes);
   const std::int64_t checked = open.offsets ? open.count : 0;
-  const std::int64_t groups =
-      divide_up(std::max(open.spans * open.columns, checked / device.tuning().fold_least_steps), group);
+  const std::int64_t groups = divide_up(
+      std::max(open.spans * open.columns, checked / device.tuning()[tunables::fold_least_steps]), group);
   runtime::Arguments arguments;
   for (const std::int64_t number : {groups * group, open.spans, open.count, open.columns})
     arguments.add<std::uint32_t>(number);
@@ -115,14 +120,15 @@ class SegmentWindow {
     runtime::Device& device = tile.device;
     const runtime::Tuning& tuning = device.tuning();
     const bool is_line = columns_ == 1;
-    const std::int64_t group = group_size(device, tuning.map_group, 2 * (piece_bytes + reducer_.state_bytes));
-    const std::int64_t team = is_line ? group : 1;
+    const std::int64_t group =
+        group_size(device, tuning[tunables::map_group], 2 * (piece_bytes + reducer_.state_bytes));
+    const std::int64_t workers = is_line ? group : 1;
     const std::int64_t steps = tile.box.extents[0] + count_;
-    const std::int64_t groups =
-        static_cast<std::int64_t>(device.description().compute_units) * tuning.segment_groups_per_unit;
+    const std::int64_t groups = static_cast<std::int64_t>(device.description().compute_units) *
+                                tuning[tunables::segment_groups_per_unit];
     const std::int64_t wanted = std::max(std::min(is_line ? groups : groups * group / 8 / columns_,
-                                                  steps / (4 * team * tuning.fold_least_steps)),
-                                         steps / (team * longest_run));
+                                                  steps / (4 * workers * tuning[tunables::fold_least_steps])),
+                                         steps / (workers * longest_run));
     const std::int64_t most =
         tile.engine.chunk_bytes() / (columns_ * std::max<std::int64_t>(reducer_.state_bytes, 4));
     const std::int64_t share = divide_up(steps, std::max<std::int64_t>(std::min(wanted, most), 1));
@@ -146,7 +152,8 @@ class SegmentWindow {
     arguments.add(open_segments);
     arguments.add(is_bad);
     tile.launch({.name = is_line ? "group/segment_lines" : "group/segment_rows",
-                 .defines = {{"UNROLL", unroll_for(tile.form, tile.expression(), tuning.fold_loads, tuning)}},
+                 .defines = {{"UNROLL", unroll_for(tile.form, tile.expression(), tuning[tunables::fold_loads],
+                                                   tuning)}},
                  .preamble = reducer_.preamble},
                 is_line ? spans : divide_up(spans * columns_, group), group, std::move(arguments));
     close_segments(device, reducer_, rows_.dtype(),

@@ -193,7 +193,7 @@ void assign_by_arrays(Array& x, const std::vector<Index>& index, const Array& va
     const Array items = without_spare_axes(values, places.shape().size());
     broadcast_to("assignment", items, places.shape());
     Storage& target = *own_storage(x);
-    target.write_or_spoil([&] { scatter(target, places, items); });
+    target.write_or_invalidate([&] { scatter(target, places, items); });
   });
 }
 

@@ -8,6 +8,7 @@
 #include "host/codegen/vendor_paths.hpp"
 #include "host/graph/fuse.hpp"
 #include "host/passes/tile_pass.hpp"
+#include "host/passes/tuning.hpp"
 #include "runtime/base/arithmetic.hpp"
 
 namespace tilecl::detail {
@@ -23,13 +24,13 @@ std::vector<std::int64_t> windows_of(PackTile& tile, std::int64_t size, std::int
   const runtime::Buffer buffer = tile.device.allocate(sizeof marks);
   tile.device.clear(buffer, sizeof marks);
   const runtime::Tuning& tuning = tile.device.tuning();
-  tile.launch(
-      {"index/mark_windows", {{"WORDS", words}}},
-      tile.fold_grid(group_size(tile.device, tuning.fold_group), tuning.fold_groups_per_unit, INT32_MAX),
-      [&](runtime::Arguments& arguments) {
-        arguments.add(buffer);
-        arguments.add<std::uint32_t>(std::countr_zero<std::uint64_t>(items * windows_per_mark));
-      });
+  tile.launch({"index/mark_windows", {{"WORDS", words}}},
+              tile.fold_grid(group_size(tile.device, tuning[tunables::fold_group]),
+                             tuning[tunables::fold_groups_per_unit], INT32_MAX),
+              [&](runtime::Arguments& arguments) {
+                arguments.add(buffer);
+                arguments.add<std::uint32_t>(std::countr_zero<std::uint64_t>(items * windows_per_mark));
+              });
   std::memcpy(marks.data(), tile.device.read_later(buffer, sizeof marks)->bytes().data(), sizeof marks);
   std::vector<std::int64_t> windows;
   for (std::int64_t window = 0; window < count; ++window) {

@@ -24,7 +24,7 @@ namespace {
 void compact(PackTile& tile, Storage& values, const runtime::Buffer& count) {
   const KernelRecipe recipe{"index/compact"};
   run_spans(tile, {.recipe = recipe,
-                   .run_bytes = sizeof(std::uint32_t),
+                   .aggregate_bytes = sizeof(std::uint32_t),
                    .held_bytes = item_bytes(values.dtype()),
                    .staged_bytes = item_bytes(values.dtype()),
                    .add_rest = [&](runtime::Arguments& arguments) {

@@ -8,6 +8,7 @@
 #include <map>
 
 #include "host/ops/linalg/product_check.hpp"
+#include "host/ops/linalg/tuning.hpp"
 #include "runtime/base/arithmetic.hpp"
 #include "runtime/device/process.hpp"
 
@@ -195,12 +196,13 @@ std::optional<Parameters> tuned_parameters(const runtime::Tuning& tuning, DType 
   const auto value = [&](std::int64_t single, std::int64_t twice) {
     return static_cast<std::size_t>(power_below(needs_fp64(dtype) ? twice : single));
   };
-  const std::size_t rows = value(tuning.sgemm_rows, tuning.dgemm_rows);
-  const std::size_t columns = value(tuning.sgemm_columns, tuning.dgemm_columns);
-  const std::size_t depth = value(tuning.sgemm_depth, tuning.dgemm_depth);
-  const std::size_t down = value(tuning.sgemm_group_rows, tuning.dgemm_group_rows);
-  const std::size_t across = value(tuning.sgemm_group_columns, tuning.dgemm_group_columns);
-  const std::size_t lanes = value(tuning.sgemm_lanes, tuning.dgemm_lanes);
+  const std::size_t rows = value(tuning[tunables::sgemm_rows], tuning[tunables::dgemm_rows]);
+  const std::size_t columns = value(tuning[tunables::sgemm_columns], tuning[tunables::dgemm_columns]);
+  const std::size_t depth = value(tuning[tunables::sgemm_depth], tuning[tunables::dgemm_depth]);
+  const std::size_t down = value(tuning[tunables::sgemm_group_rows], tuning[tunables::dgemm_group_rows]);
+  const std::size_t across =
+      value(tuning[tunables::sgemm_group_columns], tuning[tunables::dgemm_group_columns]);
+  const std::size_t lanes = value(tuning[tunables::sgemm_lanes], tuning[tunables::dgemm_lanes]);
   if (rows < down * lanes || columns < across * lanes || depth < std::max({down, across, std::size_t{2}}))
     return std::nullopt;
   return Parameters{{"GEMMK", 0},      {"KREG", 1},       {"MWG", rows},   {"NWG", columns},

@@ -1,6 +1,5 @@
 #include "host/ops/linalg/condition.hpp"
 
-#include <cfloat>
 #include <cmath>
 #include <numbers>
 #include <tilecl/elementwise.hpp>
@@ -31,7 +30,7 @@ double cholesky_noise(const Array& factors) {
 
 }  // namespace
 
-double epsilon_of(DType dtype) { return needs_fp64(dtype) ? DBL_EPSILON : FLT_EPSILON; }
+double epsilon_of(DType dtype) { return std::ldexp(1.0, 1 - traits_of(dtype).digits); }
 
 double noise_share(DType dtype) { return 4 * epsilon_of(dtype); }
 

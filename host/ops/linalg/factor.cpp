@@ -5,6 +5,8 @@
 
 #include "host/codegen/vendor_paths.hpp"
 #include "host/ops/linalg/algebra_kernel.hpp"
+#include "host/ops/linalg/multiply.hpp"
+#include "host/ops/linalg/tuning.hpp"
 #include "runtime/base/arithmetic.hpp"
 
 namespace tilecl::detail {
@@ -20,7 +22,7 @@ std::int64_t rows_that_fit(const runtime::Device& device, DType dtype, std::int6
 /// Stacks of the smallest matrices get a narrow panel, so that more groups fit a compute unit.
 std::int64_t panel_width(const runtime::Device& device, const Matrix& matrix) {
   constexpr std::int64_t narrow = 8;
-  std::int64_t width = matrix.rows <= narrow ? narrow : power_below(device.tuning().panel_width);
+  std::int64_t width = matrix.rows <= narrow ? narrow : power_below(device.tuning()[tunables::panel_width]);
   while (rows_that_fit(device, matrix.dtype, width) < width) width /= 2;
   return width;
 }
@@ -28,7 +30,7 @@ std::int64_t panel_width(const runtime::Device& device, const Matrix& matrix) {
 /// Many small matrices run better in small groups.
 std::int64_t panel_group(const runtime::Device& device, std::int64_t side) {
   constexpr std::int64_t small = 32;
-  const std::int64_t wanted = device.tuning().product_group;
+  const std::int64_t wanted = device.tuning()[tunables::product_group];
   return group_size(device, side <= small ? std::min(wanted, small) : wanted, 2 * candidate_bytes);
 }
 
@@ -50,7 +52,7 @@ class Elimination {
         side_(matrix.rows),
         width_(panel_width(device, matrix)),
         height_(side_ <= width_ ? width_
-                                : std::clamp(device.tuning().panel_rows, width_,
+                                : std::clamp(device.tuning()[tunables::panel_rows], width_,
                                              rows_that_fit(device, matrix.dtype, width_))),
         arrivals_(device.allocate(sizeof(std::uint32_t))),
         candidates_(device.allocate(matrix.count * 2 * divide_up(side_, height_) * 2 *
@@ -117,7 +119,8 @@ void substitute_panel(runtime::Device& device, Triangle triangle, Matrix matrix,
   }
   const bool is_both = triangle == Triangle::unit_lower_then_upper;
   // Each work-item is slow, so they should spread over the compute units.
-  const std::int64_t group = group_size(device, std::min<std::int64_t>(device.tuning().product_group, 32));
+  const std::int64_t group =
+      group_size(device, std::min<std::int64_t>(device.tuning()[tunables::product_group], 32));
   const AlgebraKernel kernel(device, "linalg/substitute", sides.dtype, group,
                              {{"WIDTH", width}, {"THEN_UPPER", is_both ? 1 : 0}});
   runtime::Arguments arguments;

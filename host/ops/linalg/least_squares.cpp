@@ -15,7 +15,9 @@
 #include "host/ops/linalg/condition.hpp"
 #include "host/ops/linalg/factor.hpp"
 #include "host/ops/linalg/stacks.hpp"
+#include "host/ops/linalg/tuning.hpp"
 #include "host/passes/box_pass.hpp"
+#include "host/passes/publication.hpp"
 #include "host/storage/storage.hpp"
 #include "runtime/base/arithmetic.hpp"
 
@@ -33,15 +35,16 @@ constexpr std::int64_t least_share = 1024;  ///< Rows of a span.
 /// The first `unknowns` rows of each span's R, stacked.
 Array factor_spans(Array table, std::int64_t unknowns, runtime::Device& device) {
   constexpr std::int64_t widest_alone = 64;
-  constexpr std::int64_t largest_team = 32;
+  constexpr std::int64_t most_workers = 32;
   const std::int64_t columns = table.shape()[0];
   const std::int64_t height = table.shape()[1];
   const std::int64_t share = std::max(least_share, 4 * unknowns);
   const std::int64_t spans = divide_up(height, share);
-  const std::int64_t group = group_size(device, device.tuning().product_group, 2 * item_bytes(table.dtype()));
-  const std::int64_t team = std::min(group, largest_team);
+  const std::int64_t group =
+      group_size(device, device.tuning()[tunables::product_group], 2 * item_bytes(table.dtype()));
+  const std::int64_t workers = std::min(group, most_workers);
   const AlgebraKernel kernel(device, "linalg/orthogonalise", table.dtype(), group,
-                             {{"WORK_ITEMS_PER_COLUMN", team}});
+                             {{"WORK_ITEMS_PER_COLUMN", workers}});
 
   const runtime::Buffer items = own_storage(table)->write_whole(device);
   Array factors = uninitialised(engine_of(table), {columns, spans * unknowns}, table.dtype());
@@ -49,7 +52,7 @@ Array factor_spans(Array table, std::int64_t unknowns, runtime::Device& device) 
   const std::int64_t steps = columns <= widest_alone ? unknowns : 1;
   for (std::int64_t step = 0; step < unknowns; step += steps) {
     const std::int64_t parts =
-        steps == 1 ? divide_up(columns - step, std::max<std::int64_t>(group / team, 16)) : 1;
+        steps == 1 ? divide_up(columns - step, std::max<std::int64_t>(group / workers, 16)) : 1;
     runtime::Arguments arguments;
     arguments.add(items);
     for (const std::int64_t number : {height, columns, share}) arguments.add<std::uint32_t>(number);

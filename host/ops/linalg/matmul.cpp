@@ -9,6 +9,7 @@
 #include "host/core/shape.hpp"
 #include "host/graph/evaluate.hpp"
 #include "host/graph/fuse.hpp"
+#include "host/ops/linalg/multiply.hpp"
 #include "host/ops/linalg/stacks.hpp"
 #include "host/passes/product_pass.hpp"
 

@@ -92,7 +92,4 @@ struct Product {
   std::int64_t bytes() const;
 };
 
-/// On CLBlast where that pays and has passed its check, else on tilecl's own kernels.
-void multiply(runtime::Device& device, const Product& product);
-
 }  // namespace tilecl::detail

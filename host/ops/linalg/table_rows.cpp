@@ -1,7 +1,9 @@
+#include "host/ops/linalg/table_rows.hpp"
+
 #include <tilecl/linalg.hpp>
 
-#include "host/job/language/builtins.hpp"
-#include "host/job/language/operators.hpp"
+#include "host/core/refuse.hpp"
+#include "host/ops/call/families.hpp"
 
 namespace tilecl::detail {
 namespace {
@@ -20,12 +22,21 @@ Value call_cov(const Call& call) {
 
 }  // namespace
 
+Value matmul_of_values(const Context& context, const Value& left, const Value& right) {
+  if (left.sparse() != nullptr && right.sparse() != nullptr)
+    refuse("'@' takes at most one sparse matrix; write A @ (B @ x), or use todense()");
+  const auto dense = [&](const Value& value) { return to_array(context, value, "an operand of '@'"); };
+  if (left.sparse() != nullptr) return matmul(*left.sparse(), dense(right));
+  if (right.sparse() != nullptr) return matmul(dense(left), *right.sparse());
+  return matmul(dense(left), dense(right));
+}
+
 void add_linalg(Table& table) {
   const auto add = [&](const char* signature, const char* summary, Value (*run)(const Call&)) {
     table.emplace_back("linear algebra", signature, summary, run);
   };
   add("matmul(a, b)", "a @ b: the product of the matrices in the last two axes. One may be sparse.",
-      [](const Call& call) { return binary_operation(call.context(), "@", call["a"], call["b"]); });
+      [](const Call& call) { return matmul_of_values(call.context(), call["a"], call["b"]); });
   add("solve(a, b)", "x in a @ x = b. A singular matrix is an error.",
       [](const Call& call) -> Value { return solve(call.array("a"), call.array("b")); });
   add("inv(a)", "The inverse. A singular matrix is an error.",

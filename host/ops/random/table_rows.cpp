@@ -3,7 +3,7 @@
 #include "host/core/convert.hpp"
 #include "host/core/refuse.hpp"
 #include "host/graph/node.hpp"
-#include "host/job/language/builtins.hpp"
+#include "host/ops/call/families.hpp"
 
 namespace tilecl::detail {
 namespace {

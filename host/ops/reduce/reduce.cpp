@@ -3,6 +3,7 @@
 
 #include "host/core/shape.hpp"
 #include "host/graph/fuse.hpp"
+#include "host/ops/elementwise/functions.hpp"
 #include "host/ops/elementwise/wide_integers.hpp"
 #include "host/ops/reduce/reducers.hpp"
 #include "host/ops/user/program.hpp"

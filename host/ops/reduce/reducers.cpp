@@ -9,7 +9,7 @@
 #include <stdexcept>
 #include <vector>
 
-// Compiles kernels/reducers/ as C++, for the partial states that the CPU finishes.
+// Compiles kernels/reduce/reducers/ as C++, for the partial states that the CPU finishes.
 namespace tilecl::detail {
 namespace {
 
@@ -247,9 +247,8 @@ std::string reducer_source(std::string_view file, DType dtype, DType result, con
       "#define T {}\ntypedef {} number_t;\ntypedef {} real_t;\ntypedef {} result_t;\n"
       "#define largest {:d}\n#define skip_nan {:d}\n#define take_root {:d}\n#define standardise {:d}\n"
       "#include \"lib/reducer.cl\"\n#include \"reduce/reducers/{}.h\"",
-      opencl_name(dtype), is_inexact(dtype) ? "value_t" : opencl_wrapping_name(dtype),
-      opencl_name(real_type(dtype)), opencl_name(result), switches.largest, switches.skip_nan,
-      switches.take_root, switches.standardise, file);
+      opencl_name(dtype), traits_of(dtype).computed, opencl_name(real_type(dtype)), opencl_name(result),
+      switches.largest, switches.skip_nan, switches.take_root, switches.standardise, file);
 }
 
 Reducer make_reducer(ReducerKind kind, DType dtype, const Switches& switches, double ddof) {

@@ -4,7 +4,7 @@
 
 namespace tilecl::detail {
 
-/// The files of kernels/reducers/.
+/// The files of kernels/reduce/reducers/.
 enum class ReducerKind { sum, product, mean, extreme, extreme_position, moments, norm };
 
 /// Their switches, under the names that they use.
@@ -15,7 +15,7 @@ struct Switches {
   bool standardise = false;
 };
 
-/// The OpenCL source of a file of kernels/reducers/. Integers are combined in 32 or 64 bits.
+/// The OpenCL source of a file of kernels/reduce/reducers/. Integers are combined in 32 or 64 bits.
 std::string reducer_source(std::string_view file, DType dtype, DType result, const Switches& switches);
 
 /// `sum` and `product` take int64, uint64 and inexact types, `mean` inexact ones, `moments` and `norm` real

@@ -3,7 +3,7 @@
 #include <tilecl/elementwise.hpp>
 #include <tilecl/reduce.hpp>
 
-#include "host/job/language/builtins.hpp"
+#include "host/ops/call/families.hpp"
 
 namespace tilecl::detail {
 namespace {

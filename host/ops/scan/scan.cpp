@@ -5,12 +5,14 @@
 
 #include "host/codegen/vendor_paths.hpp"
 #include "host/core/shape.hpp"
+#include "host/driver/tuning.hpp"
 #include "host/graph/evaluate.hpp"
 #include "host/graph/fuse.hpp"
 #include "host/ops/reduce/reducers.hpp"
 #include "host/ops/user/program.hpp"
 #include "host/passes/fold_pass.hpp"
 #include "host/passes/spans.hpp"
+#include "host/passes/tuning.hpp"
 #include "runtime/base/arithmetic.hpp"
 
 namespace tilecl {
@@ -28,19 +30,19 @@ struct Scanner {
 /// Scans the tiles of one pass, and carries the states from each to the next.
 class TileScan {
  public:
-  TileScan(const Scanner& scanner, bool is_exclusive, const PackWork& work, std::size_t axis, Relay& relay)
-      : scanner_(scanner), is_exclusive_(is_exclusive), work_(work), axis_(axis), relay_(relay) {}
+  TileScan(const Scanner& scanner, bool is_exclusive, const PackWork& work, std::size_t axis, Carry& carry)
+      : scanner_(scanner), is_exclusive_(is_exclusive), work_(work), axis_(axis), carry_(carry) {}
 
   void operator()(PackTile& tile) {
     const runtime::Buffer earlier =
-        tile.box.first[axis_] > 0 ? whole_storage(relay_.take())->read_whole(tile.device) : nullptr;
+        tile.box.first[axis_] > 0 ? whole_storage(carry_.take())->read_whole(tile.device) : nullptr;
     runtime::Buffer later;
     if (tile.box.first[axis_] + tile.box.extents[axis_] < work_.domain.extents[axis_]) {
       const std::int64_t states = count_items(tile.box.extents) / tile.box.extents[axis_];
-      const Array carry = uninitialised(
-          relay_.engine(), {divide_up<std::int64_t>(states * scanner_.state_bytes, 8)}, DType::uint64);
-      later = whole_storage(carry)->write_whole(tile.device);
-      relay_.give(carry);
+      const Array state = uninitialised(
+          carry_.engine(), {divide_up<std::int64_t>(states * scanner_.state_bytes, 8)}, DType::uint64);
+      later = whole_storage(state)->write_whole(tile.device);
+      carry_.give(state);
     }
     work_.row_axis ? down_columns(tile, earlier, later) : along_rows(tile, earlier, later);
   }
@@ -59,7 +61,7 @@ class TileScan {
     const bool has_rows = axis_ > 0;
     const std::int64_t state = scanner_.state_bytes;
     run_spans(tile, {.recipe = recipe("scan/scan", {"ROWS", has_rows ? 1 : 0}),
-                     .run_bytes = has_rows ? 2 * std::max<std::int64_t>(state, 4) : state,
+                     .aggregate_bytes = has_rows ? 2 * std::max<std::int64_t>(state, 4) : state,
                      .held_bytes = state,
                      .row_packs = has_rows ? divide_up(tile.box.extents[axis_], tile.form.lanes) : 0,
                      .add_rest = [&](runtime::Arguments& arguments) {
@@ -73,19 +75,20 @@ class TileScan {
     // One work-item carries a column down all its splits.
     constexpr std::int64_t most_splits = 2048;
     const runtime::Tuning& tuning = tile.device.tuning();
-    const std::int64_t group = group_size(tile.device, tuning.map_group);
+    const std::int64_t group = group_size(tile.device, tuning[tunables::map_group]);
     const std::int64_t rows = tile.box.extents[axis_];
     const std::int64_t outputs = tile.form.row_items(tile.box.extents);
     const std::int64_t workers = static_cast<std::int64_t>(tile.device.description().compute_units) *
-                                 tuning.scan_groups_per_unit * group;
+                                 tuning[tunables::scan_groups_per_unit] * group;
     const std::int64_t wanted =
-        std::min({workers / tile.packs(), rows / (4 * tuning.fold_least_steps), most_splits,
+        std::min({workers / tile.packs(), rows / (4 * tuning[tunables::fold_least_steps]), most_splits,
                   tile.engine.chunk_bytes() / (outputs * scanner_.state_bytes)});
     const std::int64_t share = divide_up(rows, std::max<std::int64_t>(wanted, 1));
     const std::int64_t splits = divide_up(rows, share);
     const runtime::Buffer totals =
         splits > 1 ? tile.device.allocate(splits * outputs * scanner_.state_bytes) : nullptr;
-    const std::int64_t unroll = unroll_for(tile.form, tile.expression(), tuning.fold_loads, tuning);
+    const std::int64_t unroll =
+        unroll_for(tile.form, tile.expression(), tuning[tunables::fold_loads], tuning);
     for (int phase = splits > 1 ? totals_phase : results_phase; phase <= results_phase; ++phase) {
       runtime::Arguments arguments;
       for (const std::int64_t number : {std::int64_t{phase}, tile.packs(), rows, share, outputs})
@@ -101,7 +104,7 @@ class TileScan {
   bool is_exclusive_;
   const PackWork& work_;
   std::size_t axis_;
-  Relay& relay_;
+  Carry& carry_;
 };
 
 /// The order in which the input holds its axes, unless too few items lie side by side across the scanned one.
@@ -145,9 +148,9 @@ Array scanned(std::string_view name, const Array& x, const ScanOptions& options,
       work.row_axis = along;
       work.scratch_bytes = scanner.state_bytes;
     }
-    if (engine->is_shared()) Team(engine->ranks()).note(scanner.preamble);
-    Relay relay(engine);
-    for_each_tile(*engine, work, TileScan(scanner, options.exclusive, work, along, relay), &relay);
+    if (engine->is_shared()) Communicator(engine->ranks()).note(scanner.preamble);
+    Carry carry(engine);
+    for_each_tile(*engine, work, TileScan(scanner, options.exclusive, work, along, carry), &carry);
     return make_array(engine, Expression::load(items.shape(), {work.target, layout}));
   });
 }

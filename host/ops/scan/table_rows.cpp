@@ -1,7 +1,7 @@
 #include <tilecl/scan.hpp>
 
 #include "host/core/refuse.hpp"
-#include "host/job/language/builtins.hpp"
+#include "host/ops/call/families.hpp"
 
 namespace tilecl::detail {
 

@@ -20,7 +20,7 @@ Array joined(std::string_view function, const std::vector<Array>& parts, std::in
   Shape shape = first.shape();
   shape[axis] = 0;
   // Starting from the highest kind keeps int16, uint16 and float32 at float32.
-  DType dtype = std::ranges::max(parts, {}, &Array::dtype).dtype();
+  DType dtype = std::ranges::max(parts, {}, [](const Array& part) { return kind_of(part.dtype()); }).dtype();
   for (const Array& part : parts) {
     check_engine(function, part, engine_of(first));
     Shape expected = first.shape();

@@ -4,7 +4,7 @@
 #include <tilecl/reshape.hpp>
 
 #include "host/core/refuse.hpp"
-#include "host/job/language/builtins.hpp"
+#include "host/ops/call/families.hpp"
 
 namespace tilecl::detail {
 namespace {

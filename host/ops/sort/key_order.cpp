@@ -21,8 +21,7 @@ KeyOrder::KeyOrder(std::string_view function, DType dtype, bool descending) : dt
 std::uint64_t KeyOrder::ordered_bits(std::uint64_t raw) const {
   if (!is_real()) return raw ^ flip_;
   const std::uint64_t sign = std::uint64_t{1} << (8 * key_bytes() - 1);
-  const std::uint64_t infinity = dtype_ == DType::float32 ? 0x7F800000 : 0x7FF0000000000000;
-  if ((raw & ~sign) > infinity) return UINT64_MAX;
+  if ((raw & ~sign) > infinity_bits(dtype_)) return UINT64_MAX;
   return (raw > sign ? ~raw & (sign - 1) : raw | sign) ^ flip_;
 }
 
@@ -42,9 +41,7 @@ void KeyOrder::launch(runtime::Device& device, KernelRecipe recipe, std::int64_t
                 arguments);
 }
 
-std::string_view raw_type(std::int64_t bytes) {
-  return std::array{"uchar", "ushort", "uint", "ulong"}.at(std::countr_zero<std::uint64_t>(bytes));
-}
+std::string_view raw_type(std::int64_t bytes) { return opencl_name(unsigned_type(bytes)); }
 
 runtime::Device& sorting_device(const Array& x) {
   return *engine_of(x)->devices()[engine_of(x)->single_device()];

@@ -11,6 +11,7 @@
 #include "host/codegen/vendor_paths.hpp"
 #include "host/graph/evaluate.hpp"
 #include "host/graph/fuse.hpp"
+#include "host/ops/sort/tuning.hpp"
 #include "host/storage/storage.hpp"
 #include "runtime/base/arithmetic.hpp"
 
@@ -35,8 +36,8 @@ class PieceSort {
         is_indexed_(order.is_real() || results.size() > 1) {
     const runtime::Tuning& tuning = device_.tuning();
     const std::int64_t entry_bytes = order.ordered_bytes() * (is_indexed_ ? 2 : 1);
-    items_ = power_below(std::max<std::int64_t>(tuning.network_bytes / entry_bytes, 2));
-    group_ = group_size(device_, tuning.network_group);
+    items_ = power_below(std::max<std::int64_t>(tuning[tunables::network_bytes] / entry_bytes, 2));
+    group_ = group_size(device_, tuning[tunables::network_group]);
     while ((group_ * (items_ + 1) + 8) * entry_bytes > static_cast<std::int64_t>(device_.limits().local))
       (items_ > few_items || group_ == 1 ? items_ : group_) /= 2;
   }

@@ -7,6 +7,8 @@
 
 #include "host/codegen/vendor_paths.hpp"
 #include "host/graph/evaluate.hpp"
+#include "host/ops/group/tuning.hpp"
+#include "host/ops/sort/tuning.hpp"
 #include "host/storage/storage.hpp"
 #include "runtime/base/arithmetic.hpp"
 
@@ -14,7 +16,7 @@ namespace tilecl::detail {
 namespace {
 
 constexpr std::int64_t digits = 256;
-constexpr std::int64_t team = 32;
+constexpr std::int64_t warp_size = 32;
 constexpr std::int64_t counts_bytes = digits * 4;
 
 /// The shape of kernels/sort/scatter_digits.cl, or a group of one for scatter_digits_serial.cl.
@@ -29,10 +31,11 @@ Batch batch_for(runtime::Device& device, std::int64_t key_bytes, std::int64_t pa
   const runtime::Tuning& tuning = device.tuning();
 
   const std::int64_t staged = std::max<std::int64_t>({key_bytes, payload_bytes, 4});
-  const std::int64_t wanted = std::max(tuning.radix_bytes / staged, fewest_items);
-  for (std::int64_t group = group_size(device, tuning.radix_group); group >= team; group /= 2) {
-    const bool has_votes = sub_group_width(device, group) == team;
-    const std::int64_t tables = counts_bytes * (group / team * (has_votes ? 1 : 2) + 1) + 64;
+  const std::int64_t wanted = std::max(tuning[tunables::radix_bytes] / staged, fewest_items);
+  for (std::int64_t group = group_size(device, tuning[tunables::radix_group]); group >= warp_size;
+       group /= 2) {
+    const bool has_votes = sub_group_width(device, group) == warp_size;
+    const std::int64_t tables = counts_bytes * (group / warp_size * (has_votes ? 1 : 2) + 1) + 64;
     const std::int64_t items =
         std::min({wanted, largest_batch / group,
                   (static_cast<std::int64_t>(device.limits().local) - tables) / (group * staged)});
@@ -77,16 +80,16 @@ class RadixSort {
 
   /// `buffers` are the keys, where they go, the payload, and where that goes.
   void route(std::int64_t place, const std::array<runtime::Buffer, 4>& buffers) {
-    runtime::Buffer board;
+    runtime::Buffer span_status;
     if (looks_back_) {
-      board = device_.allocate((spans_ + 1) * counts_bytes);
-      device_.clear(board, (spans_ + 1) * counts_bytes);
+      span_status = device_.allocate((spans_ + 1) * counts_bytes);
+      device_.clear(span_status, (spans_ + 1) * counts_bytes);
     } else {
       starts_ = cumsum(count(buffers[0], place, 1, share_, spans_), {{}, DType::uint32, true});
     }
     runtime::Arguments arguments = leading(share_, place, spans_);
     arguments.add(whole_storage(*starts_)->read_whole(device_));
-    arguments.add(board);
+    arguments.add(span_status);
     for (const runtime::Buffer& buffer : buffers) arguments.add(buffer);
     const std::string payload =
         fmt::format("typedef {} payload_t;", raw_type(std::max<std::int64_t>(payload_bytes_, 1)));
@@ -108,7 +111,7 @@ class RadixSort {
   std::int64_t filling_groups() const {
     constexpr std::int64_t fewest_keys = 4096;
     return std::min(static_cast<std::int64_t>(device_.description().compute_units) *
-                        device_.tuning().radix_groups_per_unit,
+                        device_.tuning()[tunables::radix_groups_per_unit],
                     divide_up(size_, fewest_keys));
   }
 
@@ -122,9 +125,9 @@ class RadixSort {
   Array count(const runtime::Buffer& keys, std::int64_t first_place, std::int64_t places, std::int64_t share,
               std::int64_t columns) {
     const runtime::Tuning& tuning = device_.tuning();
-    const std::int64_t group = group_size(device_, tuning.digits_group);
-    const std::int64_t room =
-        std::min<std::int64_t>(tuning.bins_kib << 10, static_cast<std::int64_t>(device_.limits().local));
+    const std::int64_t group = group_size(device_, tuning[tunables::digits_group]);
+    const std::int64_t room = std::min<std::int64_t>(tuning[tunables::bins_kib] << 10,
+                                                     static_cast<std::int64_t>(device_.limits().local));
     Array counts = uninitialised(engine_, {places * digits * columns}, DType::uint32);
     const runtime::Buffer buffer = whole_storage(counts)->write_whole(device_);
     device_.clear(buffer, counts.size() * 4);
@@ -134,7 +137,7 @@ class RadixSort {
     order_.launch(device_,
                   {"sort/count_digits",
                    {{"PLACES", places},
-                    {"COPIES", power_below(std::min({room / places / counts_bytes, group, team}))}}},
+                    {"COPIES", power_below(std::min({room / places / counts_bytes, group, warp_size}))}}},
                   divide_up(size_, share), group, size_, arguments);
     return counts;
   }

@@ -13,8 +13,10 @@
 #include "host/ops/group/segments.hpp"
 #include "host/ops/sort/network_sort.hpp"
 #include "host/ops/sort/radix_sort.hpp"
+#include "host/ops/sort/tuning.hpp"
 #include "host/passes/block_pass.hpp"
 #include "host/passes/exchange_pass.hpp"
+#include "host/passes/publication.hpp"
 
 namespace tilecl {
 
@@ -57,8 +59,9 @@ Array sorted_rows(const Array& table, const KeyOrder& order, bool gives_position
   };
   const DType dtype = gives_positions ? DType::int64 : table.dtype();
   // Merges take a pass for each doubling, and a radix sort several launches for each row.
-  const std::int64_t merged_length = least_of_ranks(*engine, engine->devices()[0]->tuning().merged_length) *
-                                     std::min<std::int64_t>(rows, 16);
+  const std::int64_t merged_length =
+      least_of_ranks(*engine, engine->devices()[0]->tuning()[tunables::merged_length]) *
+      std::min<std::int64_t>(rows, 16);
   if (length > std::min({merged_length, engine->chunk_items(dtype), engine->chunk_items(table.dtype())})) {
     if (rows == 1) return result_of(sort_line, table[0]);
     Array result = uninitialised(engine, table.shape(), dtype);

@@ -1,8 +1,8 @@
 #include <tilecl/elementwise.hpp>
 #include <tilecl/order.hpp>
 
-#include "host/job/language/builtins.hpp"
 #include "host/ops/call/coerce.hpp"
+#include "host/ops/call/families.hpp"
 #include "host/ops/sort/search.hpp"
 
 namespace tilecl::detail {

@@ -6,19 +6,17 @@
 #include <tilecl/reduce.hpp>
 
 #include "host/graph/fuse.hpp"
-#include "host/graph/node.hpp"
-#include "host/ops/sparse/csr.hpp"
 #include "runtime/base/arithmetic.hpp"
 
 namespace tilecl::detail {
-namespace {
 
-std::vector<Band> cut(const Csr& a, BandSize size) {
-  const Context context = a.data.context();
-  const std::int64_t rows = a.shape[0];
-  const std::int64_t steps = a.data.size() + rows;
+std::vector<Band> cut_into_bands(std::int64_t rows, const Array& indptr, const Array& indices,
+                                 BandSize size) {
+  const Context context = indices.context();
+
+  const std::int64_t steps = indices.size() + rows;
   const std::int64_t spans = divide_up(steps, size.share);
-  const Array closed = searchsorted(a.indptr[Slice{1}] + arange(context, 1, rows + 1),
+  const Array closed = searchsorted(indptr[Slice{1}] + arange(context, 1, rows + 1),
                                     arange(context, 1, spans + 1) * size.share, Side::right);
   std::vector<Band> bands;
   std::int64_t row = 0;
@@ -32,21 +30,13 @@ std::vector<Band> cut(const Csr& a, BandSize size) {
         cast(where(arange(context, own.size()) < own.size() - 1, own - row, count), DType::uint32);
     Band& band = bands.emplace_back(Band{row, count, entry, next_entry - entry, open_rows.eval(), 0, 0});
     if (band.entries > 0) {
-      const Array columns = a.indices[Slice{entry, next_entry}];
+      const Array columns = indices[Slice{entry, next_entry}];
       band.first_column = min(columns).item<std::int64_t>();
       band.end_column = max(columns).item<std::int64_t>() + 1;
     }
     row = next_row;
   }
   return bands;
-}
-
-}  // namespace
-
-const std::vector<Band>& bands_of(const Csr& a, BandSize size) {
-  if (const auto known = a.bands.find(size); known != a.bands.end()) return known->second;
-  engine_of(a.data)->before_common_change();
-  return a.bands.emplace(size, cut(a, size)).first->second;
 }
 
 }  // namespace tilecl::detail

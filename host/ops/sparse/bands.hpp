@@ -6,8 +6,6 @@
 // e + r, and a row closes on the step after its last entry.
 namespace tilecl::detail {
 
-struct Csr;
-
 struct BandSize {
   std::int64_t share;  ///< The steps of a span, which one group or work-item takes.
   std::int64_t spans;  ///< In a band, which one launch takes.
@@ -29,7 +27,7 @@ struct Band {
   std::int64_t end_column;
 };
 
-/// They are made once for each size. Call it under the engine's lock.
-const std::vector<Band>& bands_of(const Csr& a, BandSize size);
+/// The matrix has `rows` rows, and these CSR arrays.
+std::vector<Band> cut_into_bands(std::int64_t rows, const Array& indptr, const Array& indices, BandSize size);
 
 }  // namespace tilecl::detail

@@ -24,6 +24,12 @@ Sparse Csr::make(const Shape& shape, const Array& data, const Array& indices, co
       Csr{shape, data.eval(), cast(indices, index).eval(), cast(indptr, index).eval()}));
 }
 
+const std::vector<Band>& detail::bands_of(const Csr& a, BandSize size) {
+  if (const auto known = a.bands.find(size); known != a.bands.end()) return known->second;
+  engine_of(a.data)->before_common_change();
+  return a.bands.emplace(size, cut_into_bands(a.shape[0], a.indptr, a.indices, size)).first->second;
+}
+
 Array Csr::row_lengths() const { return indptr[Slice{1}] - indptr[Slice{0, -1}]; }
 
 Array Csr::rows_of_entries() const {

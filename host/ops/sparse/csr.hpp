@@ -25,4 +25,7 @@ struct Csr {
   Array rows_of_entries() const;
 };
 
+/// They are made once for each size. Call it under the engine's lock.
+const std::vector<Band>& bands_of(const Csr& a, BandSize size);
+
 }  // namespace tilecl::detail

@@ -11,6 +11,7 @@
 #include "host/ops/linalg/algebra_kernel.hpp"
 #include "host/ops/reduce/reducers.hpp"
 #include "host/ops/sparse/csr.hpp"
+#include "host/ops/sparse/tuning.hpp"
 #include "host/passes/box_pass.hpp"
 #include "host/storage/storage.hpp"
 #include "runtime/base/arithmetic.hpp"
@@ -41,7 +42,7 @@ class SparseProduct {
     const Shape shape{a_.shape[0], x_.shape()[1]};
     const std::vector<Band>& bands = bands_of(a_, size_);
     return from_boxes(engine_, shape, x_.dtype(), [&](const PutBox& put) {
-      Relay shared_row(engine_);
+      Carry shared_row(engine_);
       for_each_box(
           *engine_, {shape[1], std::ssize(bands)}, {columns_, 1},
           [&](const Box& box, runtime::Device& device) {
@@ -64,7 +65,7 @@ class SparseProduct {
     return columns == 1 && group_of(device) > 1;
   }
   static std::int64_t group_of(const runtime::Device& device) {
-    return group_size(device, device.tuning().sparse_group, 64);
+    return group_size(device, device.tuning()[tunables::sparse_group], 64);
   }
 
   /// One for all the devices, whose groups have to hold it in half their local memory.
@@ -72,7 +73,7 @@ class SparseProduct {
     constexpr std::int64_t fewest = 64;
     std::int64_t share = INT32_MAX;
     for (const auto& device : engine_->devices()) {
-      const std::int64_t tuned = device->tuning().sparse_share;
+      const std::int64_t tuned = device->tuning()[tunables::sparse_share];
       const auto fitting = static_cast<std::int64_t>(device->limits().local / 2 / size_of(x_.dtype()));
       share = std::min(share, stages(*device, columns_) ? std::min(tuned, fitting)
                                                         : std::max(tuned / group_of(*device), fewest));

@@ -8,6 +8,7 @@
 #include "host/graph/evaluate.hpp"
 #include "host/graph/fuse.hpp"
 #include "host/ops/sparse/csr.hpp"
+#include "host/passes/publication.hpp"
 #include "host/storage/host_gather.hpp"
 
 // Reverse Cuthill-McKee. Each step of its search depends on the last, so it runs on the host, with a few

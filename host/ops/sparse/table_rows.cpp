@@ -1,4 +1,4 @@
-#include "host/job/language/builtins.hpp"
+#include "host/ops/call/families.hpp"
 
 namespace tilecl::detail {
 namespace {

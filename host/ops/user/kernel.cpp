@@ -121,9 +121,9 @@ class KernelState::Call {
     return arguments;
   }
 
-  void spoil() {
+  void invalidate() {
     for (const Slot& slot : slots_) {
-      if (slot.is_written) slot.storage->spoil();
+      if (slot.is_written) slot.storage->invalidate();
     }
   }
 
@@ -243,7 +243,7 @@ void KernelState::run(const Launch& launch, const std::vector<Argument>& given) 
     try {
       device.launch(*kernel, range, arguments, bytes);
     } catch (...) {
-      if (device.counters().launches != launches) call.spoil();
+      if (device.counters().launches != launches) call.invalidate();
       throw;
     }
   });
@@ -251,6 +251,10 @@ void KernelState::run(const Launch& launch, const std::vector<Argument>& given) 
 }
 
 }  // namespace detail
+
+Kernel Program::kernel(const std::string& name) const {
+  return Kernel(state_->engine->locked([&] { return std::make_shared<detail::KernelState>(state_, name); }));
+}
 
 void Kernel::run(const Launch& launch, const std::vector<Argument>& arguments) const {
   state_->engine().locked(

@@ -6,7 +6,6 @@
 #include <cstring>
 
 #include "host/graph/fuse.hpp"
-#include "host/ops/user/kernel.hpp"
 #include "runtime/base/file.hpp"
 #include "runtime/base/text.hpp"
 #include "runtime/program/source_lines.hpp"
@@ -22,8 +21,9 @@ const std::vector<std::pair<std::string, CType>>& built_in_types() {
   static const auto types = [] {
     std::vector<std::pair<std::string, CType>> all{{"bool", {1, DType::boolean, 1, true}},
                                                    {"signed char", {1, DType::int8, 1, true}}};
-    for (int number = static_cast<int>(DType::int8); number <= static_cast<int>(DType::float64); ++number) {
-      const auto dtype = static_cast<DType>(number);
+    for (const TypeTraits& type : all_types) {
+      if (type.kind != Kind::integer && type.kind != Kind::real) continue;
+      const DType dtype = type.dtype;
       for (const int lanes : {1, 2, 3, 4, 8, 16}) {
         all.emplace_back(fmt::format("{}{}", opencl_name(dtype), lanes > 1 ? std::to_string(lanes) : ""),
                          CType{item_bytes(dtype) * (lanes == 3 ? 4 : lanes), dtype, lanes, true});
@@ -65,7 +65,8 @@ DType plain_type(const Number& number, const std::vector<Operand>& operands, boo
     if (operand.array() != nullptr && is_inexact(operand.array()->dtype()))
       widest = promote(widest, real_part(operand.array()->dtype()));
   }
-  const DType real = widest == DType::float32 || !has_fp64 ? DType::float32 : DType::float64;
+  const DType real =
+      (is_inexact(widest) && !needs_fp64(widest)) || !has_fp64 ? DType::float32 : DType::float64;
   return kind_of(number) == Kind::real ? real : promote(real, DType::complex64);
 }
 
@@ -209,7 +210,7 @@ std::string detail::literal_of(const Scalar& value) {
   if (!is_inexact(value.dtype)) return fmt::format("({}){}UL", type, words[0]);
   if (value.dtype == DType::complex128)
     return fmt::format("as_double2((ulong2)({}UL))", fmt::join(words, "UL, "));
-  return fmt::format("as_{}({}{})", type, words[0], value.dtype == DType::float32 ? "U" : "UL");
+  return fmt::format("as_{}(({}){}UL)", type, opencl_name(unsigned_type(item_bytes(value.dtype))), words[0]);
 }
 
 Program::Program(const Context& context, const std::filesystem::path& path, const ProgramOptions& options)
@@ -226,10 +227,6 @@ Program Program::from_files(const Context& context, const std::vector<std::files
 
 Program Program::from_text(const Context& context, std::string_view source, const ProgramOptions& options) {
   return Program(compiled(context, {{"source", std::string(source)}}, options));
-}
-
-Kernel Program::kernel(const std::string& name) const {
-  return Kernel(state_->engine->locked([&] { return std::make_shared<KernelState>(state_, name); }));
 }
 
 Array Program::call(const std::string& function, const std::vector<Operand>& operands) const {

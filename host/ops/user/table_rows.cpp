@@ -1,7 +1,7 @@
 #include <tilecl/elementwise.hpp>
 #include <tilecl/scan.hpp>
 
-#include "host/job/language/builtins.hpp"
+#include "host/ops/call/families.hpp"
 #include "host/ops/user/program.hpp"
 #include "runtime/base/text.hpp"
 

@@ -17,6 +17,6 @@ INLINE State add(State state, value_t value, long position) {
 INLINE State merge(State state, PARTIAL partial) { return add(state, partial.best, 0); }
 
 INLINE result_t finish(State state, real_t ddof) {
-  // Which of several NaNs came first depends on the tiles.
+  // Every NaN becomes the same one, since which of several came first depends on the tiles.
   return is_nan(state.best) ? NOT_A_NUMBER : state.best;
 }

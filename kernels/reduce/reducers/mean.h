@@ -1,3 +1,4 @@
+// The arithmetic mean. With skip_nan, NaNs are neither added nor counted.
 typedef struct {
   number_t total;
   long count;

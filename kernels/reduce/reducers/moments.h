@@ -16,7 +16,7 @@ INLINE State identity(void) {
 }
 
 // Around its first item, a batch's powers add up to as much as its length times those around the mean. So
-// items count times this, which leaves 64 times the room.
+// items are scaled by this factor, which makes the highest power 64 times smaller.
 INLINE number_t headroom(void) { return standardise ? 0.25f : 0.125f; }
 
 INLINE State add(State state, value_t value, long position) {
@@ -64,7 +64,7 @@ INLINE result_t finish(State state, real_t ddof) {
   if (standardise) {
     const number_t cubes = state.third - offset * (3 * state.second - 2 * offset * state.first);
     const number_t deviation = SQRT(squares / count);
-    // As SciPy, it gives NaN where the spread is lost in the mean's rounding, or its cube underflows.
+    // As in SciPy, the result is NaN where the spread is lost in the mean's rounding, or its cube underflows.
     const number_t epsilon = sizeof(value_t) == 4 ? 0x1p-23f : 0x1p-52f;
     const number_t least = sizeof(value_t) == 4 ? 0x1p-42f : (number_t)0x1p-113f * 0x1p-113f * 0x1p-114f;
     if (deviation <= epsilon * fabs(state.centre) || deviation < least * headroom()) return NAN;

@@ -39,7 +39,7 @@ INLINE State merge(State state, PARTIAL partial) {
 }
 
 INLINE result_t finish(State state, real_t ddof) {
-  // hypot may round even beside a 0.
+  // Plain items alone bypass hypot, which may round even beside a 0.
   if (state.plain != state.plain || (state.tiny == 0 && state.huge == 0)) return (result_t)SQRT(state.plain);
   return (result_t)hypot(hypot(SQRT(state.tiny) / scale(), SQRT(state.plain)), SQRT(state.huge) * scale());
 }

@@ -1,3 +1,4 @@
+// The sum of the items.
 typedef struct {
   number_t total;
 } State;

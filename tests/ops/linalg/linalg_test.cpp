@@ -46,7 +46,7 @@ double largest_gap(const Array& a, const Array& b) { return max(abs(a - b)).item
 
 constexpr const char* on_clblast =
     "clblast_side=64,sgemm_rows=16,sgemm_columns=16,sgemm_depth=8,sgemm_group_rows=4,sgemm_group_columns=4,"
-    "sgemm_lanes=2,ahead_first=0";
+    "sgemm_lanes=2,prefetch_first=0";
 
 }  // namespace
 
@@ -61,7 +61,7 @@ TEST_CASE("products on both sides of tiles and blocks") {
 }
 
 TEST_CASE("products that load ahead, in packs and item by item") {
-  const Context& on = context({}, "gpu,ahead_side=128,ahead_first=1");
+  const Context& on = context({}, "gpu,prefetch_side=128,prefetch_first=1");
   check_product(on, DType::float32, {2, 132, 36, 260});
   check_product(on, widest(DType::float64), {2, 65, 19, 33});
 }

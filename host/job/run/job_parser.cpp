@@ -1,10 +1,10 @@
-#include "host/job/run/plan.hpp"
+#include "host/job/run/job_parser.hpp"
 
-#include "host/job/language/lexer.hpp"
 #include "host/job/run/file_options.hpp"
 #include "host/job/run/json.hpp"
 #include "host/job/run/names.hpp"
 #include "host/job/run/step_parser.hpp"
+#include "host/ops/call/lexer.hpp"
 
 namespace tilecl::detail {
 namespace {

@@ -8,7 +8,7 @@ namespace tilecl::detail {
 
 using Table = std::vector<Builtin>;
 
-// One for each family, each in a file of its own.
+// Each family of operations adds its own rows, in the table_rows.cpp of its folder.
 void add_elementwise(Table& table);
 void add_shapes(Table& table);
 void add_reductions(Table& table);
@@ -21,10 +21,5 @@ void add_linalg(Table& table);
 void add_fourier(Table& table);
 void add_sparse(Table& table);
 void add_clock(Table& table);
-
-/// Null if there is none.
-const Builtin* find_builtin(std::string_view name);
-/// An unknown name is an error that suggests a near one.
-const Builtin& builtin_named(std::string_view name);
 
 }  // namespace tilecl::detail

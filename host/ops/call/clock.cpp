@@ -2,7 +2,7 @@
 
 #include "host/driver/communicator.hpp"
 #include "host/graph/node.hpp"
-#include "host/job/language/builtins.hpp"
+#include "host/ops/call/families.hpp"
 
 namespace tilecl::detail {
 namespace {

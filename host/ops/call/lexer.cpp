@@ -1,4 +1,4 @@
-#include "host/job/language/lexer.hpp"
+#include "host/ops/call/lexer.hpp"
 
 #include <fast_float/fast_float.h>
 

@@ -1,0 +1,139 @@
+#include "host/ops/linalg/multiply.hpp"
+
+#include <algorithm>
+#include <utility>
+
+#include "host/codegen/tuning.hpp"
+#include "host/codegen/vendor_paths.hpp"
+#include "host/ops/linalg/algebra_kernel.hpp"
+#include "host/ops/linalg/clblast_adapter.hpp"
+#include "host/ops/linalg/tuning.hpp"
+#include "runtime/base/arithmetic.hpp"
+
+namespace tilecl::detail {
+namespace {
+
+/// Signed overflow is undefined in OpenCL C, and the unsigned type gives the same bits.
+DType wrapping(DType dtype) { return is_inexact(dtype) ? dtype : unsigned_type(item_bytes(dtype)); }
+
+/// Both kernels take the same arguments, and a square of results for each group.
+void launch_product(const AlgebraKernel& kernel, const Product& product, std::int64_t side) {
+  const Matrix& result = product.result;
+  runtime::Arguments arguments;
+  for (const Matrix* matrix : {&product.left, &product.right, &result}) matrix->add_to(arguments);
+  for (const std::int64_t extent : {result.rows, result.columns, product.left.columns})
+    arguments.add<std::uint32_t>(extent);
+  arguments.add<std::uint32_t>(product.update);
+  kernel.launch(result.count * divide_up(result.rows, side) * divide_up(result.columns, side), arguments,
+                product.cost(), product.bytes());
+}
+
+void multiply_in_tiles(runtime::Device& device, const Product& product) {
+  constexpr std::int64_t small_side = 16;
+  const runtime::Tuning& tuning = device.tuning();
+  const Matrix& result = product.result;
+  const std::int64_t bytes = item_bytes(result.dtype);
+  const bool is_small = std::min(result.rows, result.columns) <= 2 * small_side;
+  std::int64_t side = power_below(is_small ? small_side : tuning[tunables::product_side]);
+  std::int64_t depth = power_below(is_small ? small_side : tuning[tunables::product_depth]);
+  // The padding of a staged row is at most the row.
+  const auto fits = [&] {
+    const std::int64_t row_bytes = side * bytes + std::min(side * bytes, tuning[tunables::pack_bytes]);
+    return 2 * depth * row_bytes <= static_cast<std::int64_t>(device.limits().local);
+  };
+  while (!fits()) (depth > 4 && 4 * depth > side ? depth : side) /= 2;
+
+  // Scalars narrower than an int would be promoted, and could overflow.
+  const std::int64_t lanes = kind_of(result.dtype) == Kind::complex
+                                 ? 1
+                                 : std::clamp<std::int64_t>(power_below(tuning[tunables::pack_bytes] / bytes),
+                                                            2, std::min<std::int64_t>(side, 16));
+  const std::int64_t packs =
+      std::min(power_below(tuning[tunables::product_row_bytes] / (lanes * bytes)), side / lanes);
+  const bool spreads = is_small && tuning[tunables::product_group] > 1;
+  const std::int64_t rows = spreads ? 1 : std::min(power_below(tuning[tunables::product_rows]), side);
+  const std::int64_t cells = side / rows * (side / (lanes * packs));
+  const AlgebraKernel kernel(
+      device, "linalg/multiply", wrapping(result.dtype),
+      group_size(device, std::min(tuning[tunables::product_group], cells)),
+      {{"SIDE", side}, {"DEPTH", depth}, {"ROWS", rows}, {"PACKS", packs}, {"LANES", lanes}});
+  launch_product(kernel, product, side);
+}
+
+/// Whether its rows are contiguous, and consist of aligned packs of that many items.
+bool has_packed_rows(const Matrix& matrix, std::int64_t lanes) {
+  return matrix.column_step == 1 &&
+         std::ranges::all_of(std::array{matrix.offset, matrix.count > 1 ? matrix.matrix_step : 0,
+                                        matrix.row_step, matrix.columns},
+                             [&](std::int64_t number) { return number % lanes == 0; });
+}
+
+bool has_packs(const Product& product, std::int64_t lanes) {
+  return std::ranges::all_of(std::array{product.left, product.right}, [&](const Matrix& matrix) {
+    return has_packed_rows(matrix.column_step == 1 ? matrix : matrix.transposed(), lanes);
+  });
+}
+
+/// Returns false if the product or the device does not suit kernels/linalg/multiply_prefetched.cl.
+bool multiply_prefetched(runtime::Device& device, const Product& product) {
+  constexpr std::int64_t warp_size = 32;
+  constexpr std::int64_t small_side = 64;
+  const runtime::Tuning& tuning = device.tuning();
+  const Matrix& result = product.result;
+  if (tuning[tunables::prefetch_side] == 0 || kind_of(result.dtype) != Kind::real ||
+      std::min(result.rows, result.columns) <= small_side / 2 || !has_packs(product, 1))
+    return false;
+
+  const std::int64_t bytes = item_bytes(result.dtype);
+  const std::int64_t lanes = 16 / bytes;
+  std::int64_t side = std::max(power_below(tuning[tunables::prefetch_side]), small_side);
+  const bool fills_device =
+      std::min(result.rows, result.columns) >= side &&
+      std::cmp_greater_equal(result.count * divide_up(result.rows, side) * divide_up(result.columns, side),
+                             device.description().compute_units);
+  if (!fills_device) side = small_side;
+  // Each warp computes this many rows and columns of results.
+  const std::int64_t rows = side / 2;
+  const std::int64_t columns =
+      fills_device
+          ? std::clamp<std::int64_t>(power_below(tuning[tunables::prefetch_row_bytes]) / bytes, 16, side)
+          : rows;
+  const std::int64_t group = side / rows * (side / columns) * warp_size;
+  const std::int64_t depth = std::max(
+      fills_device ? power_below(tuning[tunables::prefetch_depth]) : 128 / bytes, group * lanes / side);
+  if (product.left.columns < depth || std::cmp_greater(group, device.limits().group) ||
+      std::cmp_greater(4 * depth * (side + 4) * bytes, device.limits().local))
+    return false;
+
+  const AlgebraKernel kernel(device, "linalg/multiply_prefetched", result.dtype, group,
+                             {{"SIDE", side},
+                              {"DEPTH", depth},
+                              {"LANES", lanes},
+                              {"LOAD_LANES", has_packs(product, lanes) ? lanes : 1},
+                              {"BLOCKS_DOWN", rows / (8 * lanes)},
+                              {"BLOCKS_ACROSS", columns / 16},
+                              {"LEFT_ALONG_TERMS", product.left.column_step == 1 ? 1 : 0},
+                              {"RIGHT_ALONG_TERMS", product.right.column_step == 1 ? 0 : 1}});
+  launch_product(kernel, product, side);
+  return true;
+}
+
+/// Below this, a product does not fill the device with CLBlast's tiles, nor pay for building its kernels.
+bool is_large(const Product& product, std::int64_t side) {
+  const Matrix& result = product.result;
+  return side > 0 && is_inexact(result.dtype) && std::min(result.rows, result.columns) >= side / 2 &&
+         product.left.columns >= side / 4 && result.rows * result.columns >= side * side;
+}
+
+}  // namespace
+
+void multiply(runtime::Device& device, const Product& product) {
+  if (product.cost() == 0) return;
+  const bool prefetches_first = device.tuning()[tunables::prefetch_first] != 0;
+  if (prefetches_first && multiply_prefetched(device, product)) return;
+  if (is_large(product, device.tuning()[tunables::clblast_side]) && multiply_on_clblast(device, product))
+    return;
+  if (prefetches_first || !multiply_prefetched(device, product)) multiply_in_tiles(device, product);
+}
+
+}  // namespace tilecl::detail

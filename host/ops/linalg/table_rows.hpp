@@ -1,0 +1,10 @@
+#pragma once
+
+#include <tilecl/value.hpp>
+
+namespace tilecl::detail {
+
+/// `left @ right`, for arrays, lists and at most one sparse matrix.
+Value matmul_of_values(const Context& context, const Value& left, const Value& right);
+
+}  // namespace tilecl::detail
