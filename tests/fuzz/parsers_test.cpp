@@ -7,9 +7,10 @@ namespace {
 std::string mutated(std::string bytes, support::Random& random) {
   for (std::int64_t left = random.between(1, 4); left > 0 && !bytes.empty(); --left) {
     const auto place = [&] { return random.between(0, std::ssize(bytes) - 1); };
-    const std::string interval = random.one_in(3) ? std::string(1, static_cast<char>(random.between(0, 255)))
-                                                  : bytes.substr(place(), random.between(0, 8));
-    bytes.replace(place(), random.between(0, 3), interval);
+    const std::string replacement = random.one_in(3)
+                                        ? std::string(1, static_cast<char>(random.between(0, 255)))
+                                        : bytes.substr(place(), random.between(0, 8));
+    bytes.replace(place(), random.between(0, 3), replacement);
   }
   return bytes;
 }

@@ -3,6 +3,8 @@
 
 #include "host/driver/tuning.hpp"
 #include "host/graph/node.hpp"
+#include "host/ops/linalg/tuning.hpp"
+#include "host/passes/tuning.hpp"
 #include "runtime/base/file.hpp"
 #include "runtime/program/stored_tuning.hpp"
 #include "tests/support/program.hpp"
@@ -83,4 +85,22 @@ TEST_CASE("a tuning file of the first release is found and used") {
   CHECK(detail::engine_of(context)->devices().front()->tuning()[tunables::map_steps] ==
         record.at("values").at("map_steps"));
   CHECK(sum(arange(context, 100000)).item<std::int64_t>() == 4999950000);
+}
+
+TEST_CASE("the first release's tuning names still set their values") {
+  const auto record = nlohmann::json::parse(stored_text("tuning-306d519ebeaaacc8.json"));
+  for (const auto& item : record.at("values").items()) {
+    CAPTURE(item.key());
+    CHECK(runtime::Tunable::named(item.key()) != nullptr);
+  }
+  // These have other names today. Each value differs from that of the record "gpu".
+  std::vector<std::string> ignored;
+  const runtime::Tuning tuning(
+      {}, "gpu,ahead_side=32,ahead_first=1,ahead_depth=16,ahead_crew_bytes=512,fold_least_team=2", ignored);
+  CHECK(ignored.empty());
+  CHECK(tuning[tunables::prefetch_side] == 32);
+  CHECK(tuning[tunables::prefetch_first] == 1);
+  CHECK(tuning[tunables::prefetch_depth] == 16);
+  CHECK(tuning[tunables::prefetch_row_bytes] == 512);
+  CHECK(tuning[tunables::fold_least_work_items] == 2);
 }

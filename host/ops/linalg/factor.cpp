@@ -78,11 +78,11 @@ class Elimination {
   void factor_panel(std::int64_t first, std::int64_t width) {
     const std::int64_t parts = divide_up(side_ - first, height_);
     const std::int64_t group = panel_group(device_, side_);
-    const bool meets = matrix_.count == 1 && parts > 1 && can_sync_grid(device_, group, parts);
+    const bool syncs_grid = matrix_.count == 1 && parts > 1 && can_sync_grid(device_, group, parts);
     const AlgebraKernel kernel(device_, "linalg/factor_panel", matrix_.dtype, group,
-                               {{"WIDTH", width_}, {"HEIGHT", height_}, {"GRID_SYNC", meets ? 1 : 0}});
-    if (meets && arrived_ == 0) device_.clear(arrivals_, sizeof(std::uint32_t));
-    const std::int64_t steps = parts == 1 || meets ? width + 1 : 1;
+                               {{"WIDTH", width_}, {"HEIGHT", height_}, {"GRID_SYNC", syncs_grid ? 1 : 0}});
+    if (syncs_grid && arrived_ == 0) device_.clear(arrivals_, sizeof(std::uint32_t));
+    const std::int64_t steps = parts == 1 || syncs_grid ? width + 1 : 1;
     const double cost = cost_of(matrix_.rows_from(first, side_ - first).columns_from(first, width), steps);
     for (std::int64_t step = 0; step <= width; step += steps) {
       runtime::Arguments arguments;
@@ -96,7 +96,7 @@ class Elimination {
       arguments.add<std::uint32_t>(arrived_);
       kernel.launch(matrix_.count * parts, arguments, cost);
     }
-    if (meets) arrived_ += parts * steps;
+    if (syncs_grid) arrived_ += parts * steps;
   }
 
   runtime::Device& device_;
