@@ -51,7 +51,8 @@ class Device {
   Kernel& kernel(const std::string& key, const std::function<KernelSource()>& generate);
 
   /// Runs a built-in kernel over a line of groups, in as many enqueues as the limits need. Its first
-  /// parameter, which `arguments` leaves out, is the number of the enqueue's first group.
+  /// parameter, which `arguments` leaves out, is the number of the enqueue's first group. Arguments that do
+  /// not match the other parameters are an error.
   void launch(Kernel& kernel, const Grid& grid, const Arguments& arguments);
 
   const Signatures& signatures(const UserSource& source);

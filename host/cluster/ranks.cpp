@@ -20,11 +20,15 @@ std::int64_t Ranks::start_of_run(int rank, std::int64_t count) const {
   return rank == messenger_->place().size ? count : std::min(static_cast<std::int64_t>(start), count);
 }
 
-void Ranks::run_apart(const std::function<void()>& work) {
+void Ranks::before_side_effect() const {
+  if (pass_ == SideEffects::refused) throw SideEffect{};
+}
+
+void Ranks::run_apart(const std::function<void()>& work, SideEffects side_effects) {
   messenger_->guard([&] {
     const Messenger::Attendance attendance(
         *messenger_, [this](const Message& question) { return answer(question); }, monitor_);
-    is_apart_ = true;
+    pass_ = side_effects;
     try {
       work();
       learn_writes(messenger_->gather(message_of(writes_)));
@@ -44,8 +48,7 @@ void Ranks::run_apart(const std::function<void()>& work) {
 void Ranks::rejoin() {
   for (; !undos_.empty(); undos_.pop_back()) undos_.back()();
   writes_.clear();
-  forbids_common_writes = false;
-  is_apart_ = false;
+  pass_.reset();
 }
 
 void Ranks::learn_writes(const std::vector<Message>& by_rank) {

@@ -2,6 +2,7 @@
 
 #include <map>
 #include <memory>
+#include <optional>
 #include <vector>
 
 #include "host/cluster/messenger.hpp"
@@ -33,15 +34,19 @@ class Ranks {
   Ranks(const runtime::Monitor& monitor, std::shared_ptr<Messenger> messenger, std::vector<double> rates);
 
   Messenger& messenger() const { return *messenger_; }
-  bool are_in_step() const { return !is_apart_; }
+  bool are_in_step() const { return !pass_; }
 
   /// Deals turns round in proportion to the ranks' rates.
   int owner_of_turn(std::int64_t turn) { return static_cast<int>(round_robin_.owner(turn)); }
   /// The first of `count` turns that a rank gets if each gets one run of them.
   std::int64_t start_of_run(int rank, std::int64_t count) const;
 
+  enum class SideEffects { allowed, refused };
   /// Runs a pass. Afterwards every rank knows what the others have written.
-  void run_apart(const std::function<void()>& work);
+  void run_apart(const std::function<void()>& work, SideEffects side_effects = SideEffects::allowed);
+  struct SideEffect {};
+  /// Throws SideEffect during a pass that refuses them.
+  void before_side_effect() const;
 
   /// Gives an id to a storage that is made in step.
   std::int64_t register_shared(SharedItems& storage);
@@ -59,10 +64,6 @@ class Ranks {
   /// Has the running pass call `undo` when it ends, before those that were given earlier.
   void undo_after_pass(std::function<void()> undo) { undos_.push_back(std::move(undo)); }
 
-  /// While this is set, Engine::before_common_change() throws CommonWrite.
-  bool forbids_common_writes = false;
-  struct CommonWrite {};
-
  private:
   struct Write {
     std::int64_t id;
@@ -77,7 +78,7 @@ class Ranks {
   std::shared_ptr<Messenger> messenger_;
   std::vector<double> rates_before_;  ///< The sum over the ranks before each, and last over all.
   WeightedRoundRobin round_robin_;
-  bool is_apart_ = false;
+  std::optional<SideEffects> pass_;  ///< The rule of the running pass. It is empty while in step.
   std::map<std::int64_t, SharedItems*> storages_;
   std::vector<Write> writes_;
   std::vector<std::function<void()>> undos_;

@@ -24,9 +24,7 @@ bool gives_ones(runtime::Device& device, std::string_view name, std::int64_t wid
     }
     const runtime::Buffer verdicts = device.allocate(128);
     device.clear(verdicts, 128);
-    runtime::Arguments arguments;
-    arguments.add(verdicts);
-    device.launch(*kernel, {1, static_cast<std::uint64_t>(group), 1}, arguments);
+    device.launch(*kernel, {1, static_cast<std::uint64_t>(group), 1}, {verdicts});
     return std::ranges::count(device.read_later(verdicts, group)->bytes(), std::byte{1}) == group;
   });
 }

@@ -10,6 +10,14 @@
 
 namespace tilecl::detail {
 
+using runtime::Arguments;
+using runtime::Double;
+using runtime::Float;
+using runtime::Int;
+using runtime::Long;
+using runtime::Uint;
+using runtime::Ulong;
+
 struct Define {
   std::string_view name;
   std::int64_t value;

@@ -11,6 +11,7 @@ namespace tilecl::detail {
 namespace {
 
 using Role = Parameter::Role;
+using runtime::Uint;
 
 /// For divide_by() in lib/base.cl.
 std::uint32_t shift_for(std::uint64_t divisor) { return std::bit_width(divisor - 1); }
@@ -85,26 +86,23 @@ void bind_operands(runtime::Arguments& arguments, const Expression& expression, 
     const std::size_t along = domain_axis(axis);
     return divide_up(extents[along], along == form.inner.back() ? form.lanes : 1);
   };
-  const auto add_scalar = [&](const Scalar& value) {
-    arguments.add_bytes({value.bytes.data(), size_of(value.dtype)});
-  };
   const auto add_index = [&](std::size_t operand, std::int64_t value) {
-    form.access[operand] == Access::address ? arguments.add<std::int64_t>(value)
-                                            : arguments.add<std::int32_t>(value);
+    form.access[operand] == Access::address ? arguments.add(runtime::Long(value))
+                                            : arguments.add(runtime::Int(value));
   };
   for (const auto& [role, owner, axis] : parameters_of(expression, form)) {
     // clang-format off
     switch (role) {
       case Role::buffer:     arguments.add(bindings[owner].buffer); break;
-      case Role::scalar:     add_scalar(bindings[owner].scalar); break;
-      case Role::constant:   add_scalar(expression.constants[owner].value); break;
+      case Role::scalar:     arguments.add(argument_of(bindings[owner].scalar)); break;
+      case Role::constant:   arguments.add(argument_of(expression.constants[owner].value)); break;
       case Role::offset:     add_index(owner, bindings[owner].layout.offset); break;
       case Role::stride:     add_index(owner, bindings[owner].layout.strides[domain_axis(axis)]); break;
       case Role::tap_stride: add_index(owner, bindings[owner].layout.taps[axis].stride); break;
-      case Role::width:      arguments.add<std::uint32_t>(extents[form.inner.back()]); break;
-      case Role::extent:     arguments.add<std::uint32_t>(steps(axis)); break;
-      case Role::multiplier: arguments.add<std::uint32_t>(multiplier_for(steps(axis))); break;
-      case Role::shift:      arguments.add<std::uint32_t>(shift_for(steps(axis))); break;
+      case Role::width:      arguments.add(Uint(extents[form.inner.back()])); break;
+      case Role::extent:     arguments.add(Uint(steps(axis))); break;
+      case Role::multiplier: arguments.add(Uint(multiplier_for(steps(axis)))); break;
+      case Role::shift:      arguments.add(Uint(shift_for(steps(axis)))); break;
     }
     // clang-format on
   }

@@ -31,6 +31,10 @@ std::vector<Parameter> parameters_of(const Expression& expression, const KernelF
 
 std::string declared_type(const Parameter& parameter, const Expression& expression, const KernelForm& form);
 
+inline runtime::Arguments::Item argument_of(const Scalar& value) {
+  return {std::span<const std::byte>(value.bytes).first(size_of(value.dtype))};
+}
+
 /// Appends the arguments for a tile with these extents.
 void bind_operands(runtime::Arguments& arguments, const Expression& expression, const KernelForm& form,
                    const Shape& extents, std::span<const Binding> bindings);

@@ -32,7 +32,7 @@ Array borrow(const Context& context, cl_mem buffer, DType dtype, const Shape& sh
   using namespace detail;
   const std::shared_ptr<Engine>& engine = engine_of(context);
   check_shape("borrow", shape);
-  engine->required(dtype, "borrow");
+  engine->precision().required(dtype, "borrow");
   if (count_items(shape) == 0) return uninitialised(engine, shape, dtype);
   return engine->locked([&] {
     return make_array(engine, stored(shape, storage_in(engine, buffer, dtype, count_items(shape),
@@ -48,7 +48,7 @@ void copy_to(const Array& x, cl_mem buffer) {
     const auto target = storage_in(engine, buffer, x.dtype(), x.size(), runtime::ForeignUse::write);
     Expression items = expression_of(x);
     const auto is_target = [&](const Input& input) {
-      return input.storage && input.storage->may_overlap(*target);
+      return input.storage && input.storage->chunks().may_overlap(target->chunks());
     };
     if (std::ranges::any_of(items.inputs, is_target) || turns_large_input(*engine, items))
       items = computed(engine, items);

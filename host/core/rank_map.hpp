@@ -35,14 +35,4 @@ class RankMap {
   std::map<std::int64_t, int> starts_{{0, no_rank}};  ///< Neighbours differ.
 };
 
-/// Where the items of a storage lie that all ranks know.
-struct Distribution {
-  std::int64_t id = 0;
-  /// The last to have written each item, which is the same on all ranks. The others lie with everyone, as in
-  /// a file.
-  RankMap holders{};
-  /// Where to ask for the items that this rank has no copy of.
-  RankMap missing{};
-};
-
 }  // namespace tilecl::detail

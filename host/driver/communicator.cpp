@@ -13,11 +13,11 @@ Interval Communicator::own_run(std::int64_t count) const {
 }
 
 std::optional<int> Communicator::holder(const Storage& storage, const Layout& layout, const Box& box) const {
-  if (ranks_ == nullptr || storage.holders() == nullptr) return std::nullopt;
+  if (ranks_ == nullptr || storage.distribution().holders() == nullptr) return std::nullopt;
   std::int64_t middle = layout.offset;
   for (std::size_t axis = 0; axis < box.first.size(); ++axis)
     middle += (box.first[axis] + box.extents[axis] / 2) * layout.strides[axis];
-  const int found = storage.holders()->at(middle).rank;
+  const int found = storage.distribution().holders()->at(middle).rank;
   return found != no_rank ? std::optional(found) : std::nullopt;
 }
 
@@ -45,6 +45,22 @@ void Communicator::note(const Expression& expression) const {
 
 void Communicator::note(std::string_view source) const {
   if (ranks_ != nullptr) messenger().note(std::hash<std::string_view>{}(source));
+}
+
+void with_communicator_if_pure(Engine& engine, const std::function<void(const Communicator&)>& pass) {
+  if (engine.is_shared()) {
+    bool is_pure = true;
+    const auto attempt = [&] {
+      try {
+        pass(Communicator(engine.ranks()));
+      } catch (const Ranks::SideEffect&) {
+        is_pure = false;
+      }
+    };
+    engine.ranks()->run_apart(attempt, Ranks::SideEffects::refused);
+    if (least_of_ranks(engine, is_pure ? 1 : 0) == 1) return;
+  }
+  pass(Communicator());
 }
 
 void together(Engine& engine, const std::function<void()>& work) {

@@ -43,6 +43,10 @@ void with_communicator(Engine& engine, Pass pass) {
   engine.ranks()->run_apart([&] { pass(Communicator(engine.ranks())); });
 }
 
+/// The same, but a pass that reaches Engine::before_side_effect() starts again, with every rank running all
+/// of it in step.
+void with_communicator_if_pure(Engine& engine, const std::function<void(const Communicator&)>& pass);
+
 /// For work that cannot be shared.
 template <class Work>
 void on_one_rank(Engine& engine, Work work) {

@@ -54,16 +54,16 @@ void MapKernel::launch(const Shape& extents, std::span<const Binding> bindings, 
   const std::int64_t packs = form_.row_packs(extents);
   std::int64_t groups = 0;
   if (side_ > 0) {
-    arguments.add<std::uint32_t>(form_.rows(extents));
-    arguments.add<std::uint32_t>(packs);
+    arguments.add(Uint(form_.rows(extents)));
+    arguments.add(Uint(packs));
     groups = divide_up(form_.rows(extents), side_) * divide_up(packs, side_);
   } else {
     // With nothing to load, a work-item is done too soon to be worth its start.
     const bool loads = std::any_of(form_.access.begin(), form_.access.end() - 1,
                                    [](Access access) { return access >= Access::contiguous; });
     const std::int64_t share = group_ * unroll_ * device_.tuning()[tunables::map_steps] * (loads ? 1 : 4);
-    arguments.add<std::uint32_t>(packs);
-    arguments.add<std::uint32_t>(share);
+    arguments.add(Uint(packs));
+    arguments.add(Uint(share));
     groups = divide_up(packs, share);
   }
   bind_operands(arguments, expression_, form_, extents, bindings);

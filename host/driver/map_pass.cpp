@@ -6,8 +6,8 @@
 #include "host/core/shape.hpp"
 #include "host/driver/downloads.hpp"
 #include "host/driver/map_kernel.hpp"
-#include "host/driver/scheduler.hpp"
 #include "host/driver/tile.hpp"
+#include "host/driver/tile_turns.hpp"
 #include "runtime/base/arithmetic.hpp"
 
 namespace tilecl::detail {
@@ -42,13 +42,12 @@ void map_tiles(Engine& engine, const Communicator& communicator, const Expressio
     align_to_packs(tiler, kernels.emplace_back(*device, expression, domain).form());
   tiler.operands.push_back(target);
 
-  Scheduler scheduler(engine, communicator, expression, domain,
-                      count_items(domain.extents) * target.item_bytes);
+  TileTurns turns(engine, communicator, expression, domain, count_items(domain.extents) * target.item_bytes);
   const auto add = [&](const Box& next) {
-    const Owner chosen = scheduler.owner_by_target(next, target, engine.chunk_items(expression.dtype()));
+    const Owner chosen = turns.owner_by_target(next, target, engine.plan().chunk_items(expression.dtype()));
     const std::size_t owner = chosen.device;
-    const bool side = chosen.rank == communicator.rank() && scheduler.takes_side_queue(owner);
-    scheduler.add(next, chosen, [&, owner, side](const Box& box) {
+    const bool side = turns.takes_side_queue(chosen);
+    turns.add(next, chosen, [&, owner, side](const Box& box) {
       runtime::Device& device = *engine.devices()[owner];
       Tile tile(engine, device);
       std::vector<Binding> bindings = tile.fetch_inputs(expression, domain, box);
@@ -58,11 +57,11 @@ void map_tiles(Engine& engine, const Communicator& communicator, const Expressio
     });
   };
   if (turned) {
-    walk_in_squares(tiler, domain, *turned, engine.chunk_items(expression.dtype()), add);
+    walk_in_squares(tiler, domain, *turned, engine.plan().chunk_items(expression.dtype()), add);
   } else {
     tiler.walk(domain.whole(), std::vector(domain.extents.size(), Cut::split), add);
   }
-  scheduler.finish();
+  turns.finish();
 }
 
 }  // namespace
@@ -89,7 +88,7 @@ void map_to_host(Engine& engine, const Expression& expression, const runtime::Si
     Downloads downloads(2);
     map_tiles(
         engine, communicator, expression, domain, {&flat, bytes},
-        transposed_axis(expression, domain, engine.chunk_bytes() + 1),
+        transposed_axis(expression, domain, engine.plan().chunk_bytes() + 1),
         [&](Tile&, runtime::Device& device, const Box& box) {
           return Binding{device.allocate(count_items(box.extents) * bytes), dense_layout(box.extents)};
         },
@@ -118,7 +117,7 @@ bool turns_large_input(const Engine& engine, const Expression& expression) {
       std::ranges::none_of(expression.inputs, is_chunked))
     return false;
   return transposed_axis(expression, map_domain(expression, dense_layout(expression.shape)),
-                         engine.memory_bytes() / 2)
+                         engine.plan().memory_bytes / 2)
       .has_value();
 }
 

@@ -37,9 +37,9 @@ std::optional<std::int64_t> only_chunk(const Storage& storage, const Layout& lay
 }
 
 bool lacks(const Storage& storage, const Layout& layout, const Box& box) {
-  if (storage.holders() == nullptr) return false;
+  if (storage.distribution().holders() == nullptr) return false;
   const Span span = span_of(layout, box);
-  return storage.lacks({span.low, span.high + 1});
+  return storage.distribution().lacks({span.low, span.high + 1});
 }
 
 /// Other tiles write between the rows of a box that is cut along an inner axis, so each of those is claimed
@@ -55,7 +55,7 @@ void claim(Storage& storage, const Layout& layout, Box box, const Shape& whole) 
     }
     if (!rows && box.extents[axis] > 1) rows = axis;
   }
-  storage.claim(pack(layout, box).region);
+  storage.distribution().claim(pack(layout, box).region);
 }
 
 Binding lent(runtime::Buffer buffer, const Storage& storage, std::int64_t chunk, const Layout& layout,
@@ -73,8 +73,8 @@ Scalar only_item(const Storage& storage) {
 /// Whether a chunk is on the device or should move there for good, although little of it is read now.
 bool belongs_on(const runtime::Device& device, const Engine& engine, const Storage& storage,
                 std::int64_t index) {
-  const runtime::Chunk& chunk = storage.held_chunk(index);
-  const bool fits = storage.size() * item_bytes(storage.dtype()) <= engine.memory_bytes() / 2;
+  const runtime::Chunk& chunk = storage.chunks().at(index);
+  const bool fits = storage.size() * item_bytes(storage.dtype()) <= engine.plan().memory_bytes / 2;
   return chunk.is_on(device) || (fits && !chunk.is_only_in_file());
 }
 
@@ -85,7 +85,7 @@ std::optional<std::int64_t> Tile::lendable(const Storage& storage, const Layout&
   constexpr std::int64_t least_share = 32;
   const std::optional<std::int64_t> index = only_chunk(storage, layout, box);
   if (!index) return std::nullopt;
-  const runtime::Chunk& chunk = storage.held_chunk(*index);
+  const runtime::Chunk& chunk = storage.chunks().at(*index);
   if (std::ranges::count(lent_, &chunk) > 0) return index;
   const auto bytes = static_cast<std::int64_t>(chunk.bytes());
   const bool pays = belongs_on(device_, engine_, storage, *index) ||
@@ -98,11 +98,12 @@ std::optional<std::int64_t> Tile::lendable(const Storage& storage, const Layout&
 
 Binding Tile::fetch(const std::shared_ptr<Storage>& storage, const Layout& layout, const Box& box) {
   // A small array is likely to be wanted again, as when it is broadcast.
-  if (storage->chunk_count() == 1 && lacks(*storage, layout, box)) storage->bring({0, storage->size()});
+  if (storage->chunk_count() == 1 && lacks(*storage, layout, box))
+    storage->distribution().bring({0, storage->size()});
   if (lacks(*storage, layout, box)) return assemble_from_ranks(storage, layout, box);
-  const std::optional<std::int64_t> index = lendable(*storage, layout, box, engine_.memory_bytes() / 2);
+  const std::optional<std::int64_t> index = lendable(*storage, layout, box, engine_.plan().memory_bytes / 2);
   if (!index) return assemble(storage, layout, box);
-  return lent(storage->held_chunk(*index).read_on(device_), *storage, *index, layout, box);
+  return lent(storage->chunks().at(*index).read_on(device_), *storage, *index, layout, box);
 }
 
 void Tile::fetch_ahead(const Expression& expression, const Domain& domain, const Box& box) {
@@ -110,8 +111,8 @@ void Tile::fetch_ahead(const Expression& expression, const Domain& domain, const
     const Storage* storage = expression.inputs[input].storage.get();
     if (storage == nullptr || storage->size() == 1 || lacks(*storage, domain.layouts[input], box)) continue;
     const std::optional<std::int64_t> index =
-        lendable(*storage, domain.layouts[input], box, engine_.memory_bytes() / 4);
-    if (index) storage->held_chunk(*index).load_ahead(device_);
+        lendable(*storage, domain.layouts[input], box, engine_.plan().memory_bytes / 4);
+    if (index) storage->chunks().at(*index).load_ahead(device_);
   }
 }
 
@@ -141,11 +142,11 @@ Binding Tile::assemble(const std::shared_ptr<Storage>& storage, const Layout& la
   };
   if (std::ranges::all_of(pieces, is_at_hand)) {
     for (const Piece& piece : pieces) {
-      copy(storage, piece.region.axes, {storage->held_chunk(piece.chunk).read_on(device_), in_chunk(piece)},
+      copy(storage, piece.region.axes, {storage->chunks().at(piece.chunk).read_on(device_), in_chunk(piece)},
            {packed, in_packed_copy(piece)});
     }
   } else {
-    device_.upload(packed, 0, bytes, HostGather(*storage, packing.region, pieces, engine_.monitor()))->wait();
+    device_.upload(packed, 0, bytes, HostGather(storage->chunks(), packing.region, pieces))->wait();
   }
   return {packed, std::move(packing.layout)};
 }
@@ -155,16 +156,16 @@ Binding Tile::assemble_from_ranks(const std::shared_ptr<Storage>& storage, const
   Packing packing = pack(layout, box);
   const std::int64_t bytes = item_bytes(storage->dtype());
   const runtime::Buffer packed = device_.allocate(packing.region.size() * bytes);
-  const std::vector<Piece> pieces = storage->split_at_holders(packing.region);
+  const std::vector<Piece> pieces = storage->distribution().split_at_holders(packing.region);
   const auto is_lacking = [&](const Region& region) {
-    return storage->lacks({region.offset, region.offset + 1});
+    return storage->distribution().lacks({region.offset, region.offset + 1});
   };
   std::vector<Region> lacking;
   for (const Piece& piece : pieces) {
     if (Region region = piece.in_storage(storage->chunk_items()); is_lacking(region))
       lacking.push_back(std::move(region));
   }
-  const std::vector<Message> answers = storage->fetch(lacking);
+  const std::vector<Message> answers = storage->distribution().fetch(lacking);
   auto answer = answers.begin();
   for (const Piece& piece : pieces) {
     const Region region = piece.in_storage(storage->chunk_items());
@@ -176,10 +177,10 @@ Binding Tile::assemble_from_ranks(const std::shared_ptr<Storage>& storage, const
         std::memcpy(part.data(), &items[at], part.size());
       });
     } else if (belongs_on(device_, engine_, *storage, piece.chunk)) {
-      copy(storage, region.axes, {storage->held_chunk(piece.chunk).read_on(device_), in_chunk(piece)},
+      copy(storage, region.axes, {storage->chunks().at(piece.chunk).read_on(device_), in_chunk(piece)},
            {packed, in_packed_copy(piece)});
     } else {
-      upload(HostGather(*storage, region, {piece}, engine_.monitor()));
+      upload(HostGather(storage->chunks(), region, {piece}));
     }
   }
   return {packed, std::move(packing.layout)};
@@ -187,10 +188,10 @@ Binding Tile::assemble_from_ranks(const std::shared_ptr<Storage>& storage, const
 
 Binding Tile::open(const std::shared_ptr<Storage>& storage, const Layout& layout, const Box& box,
                    const Shape& whole) {
-  if (storage->holders() != nullptr) claim(*storage, layout, box, whole);
+  if (storage->distribution().holders() != nullptr) claim(*storage, layout, box, whole);
   if (const auto index = only_chunk(*storage, layout, box)) {
     // The tile's one target has room beyond what its inputs may take.
-    return lent(storage->write_claimed_on(*index, device_), *storage, *index, layout, box);
+    return lent(storage->chunks().write_on(*index, device_), *storage, *index, layout, box);
   }
   Packing packing = pack(layout, box);
   const runtime::Buffer packed = device_.allocate(packing.region.size() * size_of(storage->dtype()));
@@ -203,7 +204,7 @@ void Tile::commit() {
   const auto& [storage, region, packed] = *scatter_;
   for (const Piece& piece : split_at_chunks(region, storage->chunk_items())) {
     copy(storage, piece.region.axes, {packed, in_packed_copy(piece)},
-         {storage->write_claimed_on(piece.chunk, device_), in_chunk(piece)});
+         {storage->chunks().write_on(piece.chunk, device_), in_chunk(piece)});
   }
   scatter_.reset();
 }
@@ -224,7 +225,7 @@ void Tile::copy(const std::shared_ptr<Storage>& like, const std::vector<Axis>& a
 
 Tiler tiler_for(const Engine& engine, const Communicator& communicator, const Expression& expression,
                 const Domain& domain) {
-  Tiler tiler{{}, engine.tile_budget()};
+  Tiler tiler{{}, engine.plan().tile_budget};
   // Ranks have to cut alike, whatever packs their devices take.
   if (communicator.size() > 1) tiler.lanes = LaneRule{}.most;
   for (std::size_t input = 0; input < expression.inputs.size(); ++input) {

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "host/core/types.hpp"
 #include "host/engine/rates.hpp"
 
 namespace tilecl::detail {
@@ -18,6 +19,10 @@ std::int64_t items_for_any_type(const TileBudget& budget) {
 
 }  // namespace
 
+std::int64_t MemoryPlan::chunk_items(DType dtype) const {
+  return std::min(chunk_bytes() / item_bytes(dtype), most_chunk_items);
+}
+
 MemoryPlan plan_memory(const std::vector<std::unique_ptr<runtime::Device>>& devices) {
   const std::vector<double> rates = rates_of(devices, false);
   std::uint64_t alloc = runtime::unlimited;
@@ -33,6 +38,7 @@ MemoryPlan plan_memory(const std::vector<std::unique_ptr<runtime::Device>>& devi
     plan.resident_bytes += static_cast<std::int64_t>(limits.memory);
   }
   plan.memory_bytes = static_cast<std::int64_t>(memory);
+  plan.alloc_bytes = static_cast<std::int64_t>(alloc);
   plan.tile_budget = tile_budget_for(alloc, memory);
   if (peers > 1) plan.tile_budget.items = shared_tile_items;
   if (devices.size() > 1) plan.most_chunk_items = items_for_any_type(plan.tile_budget);

@@ -5,6 +5,7 @@
 #include "host/core/shape.hpp"
 #include "host/driver/communicator.hpp"
 #include "host/driver/map_pass.hpp"
+#include "host/storage/host_items.hpp"
 
 namespace tilecl {
 namespace detail {
@@ -18,7 +19,7 @@ const Input* as_run(const Expression& expression) {
 /// Whether the items lie in C order in a storage of tilecl's own.
 bool is_kept_run(const Expression& expression) {
   const Input* run = as_run(expression);
-  return run != nullptr && !run->storage->is_borrowed();
+  return run != nullptr && !run->storage->chunks().is_borrowed();
 }
 
 void compute_in_place(const std::shared_ptr<Node>& node) {
@@ -29,7 +30,7 @@ void compute_in_place(const std::shared_ptr<Node>& node) {
 }
 
 void check_writable(const Array& x) {
-  if (Handles::node(x)->is_common) engine_of(x)->before_common_change();
+  if (Handles::node(x)->is_common) engine_of(x)->before_side_effect();
 }
 
 void write_locked(Array& target, const std::function<Layout(Layout)>& select, const Array& value,
@@ -58,7 +59,7 @@ void write_locked(Array& target, const std::function<Layout(Layout)>& select, co
 Expression computed(const std::shared_ptr<Engine>& engine, const Expression& expression) {
   auto storage = std::make_shared<Storage>(engine, expression.dtype(), count_items(expression.shape));
   if (turns_large_input(*engine, expression)) {
-    map_to_host(*engine, expression, storage->receiver());
+    map_to_host(*engine, expression, receiver_of(*storage));
   } else {
     map_into(*engine, expression, storage, dense_layout(expression.shape));
   }
@@ -101,7 +102,7 @@ void read_items(const Array& x, const runtime::Sink& sink) {
     // Ranks could round differently, so each item is computed once.
     const Input run = is_run ? expression.inputs[0] : computed(engine_of(x), expression).inputs[0];
     with_communicator(engine, [&](const Communicator& /*communicator*/) {
-      run.storage->read(run.layout.offset, x.size(), sink);
+      run.storage->distribution().read(run.layout.offset, x.size(), sink);
     });
   });
 }

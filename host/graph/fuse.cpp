@@ -88,7 +88,7 @@ Array fuse(const Function& function, std::span<const Operand> operands) {
     check_engine(function.label(), *operand.array(), engine);
     shape = broadcast_shapes(function.label(), shape, operand.array()->shape());
   }
-  const DType dtype = engine->by_default(computing_type(function, operands));
+  const DType dtype = engine->precision().by_default(computing_type(function, operands));
   const DType result = function.yields == Yields::boolean ? DType::boolean
                        : function.yields == Yields::real  ? real_part(dtype)
                                                           : dtype;
@@ -132,7 +132,7 @@ Array cast(const Array& x, DType dtype) {
 Array widened(const Array& x) { return cast(x, traits_of(x.dtype()).accumulated); }
 
 Array as_floats(const Array& x) {
-  return is_inexact(x.dtype()) ? x : cast(x, engine_of(x)->by_default(DType::float64));
+  return is_inexact(x.dtype()) ? x : cast(x, engine_of(x)->precision().by_default(DType::float64));
 }
 
 Expression keyed(std::string_view label, const Array& values, const Array& keys) {

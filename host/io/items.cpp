@@ -108,7 +108,7 @@ Bytes bytes_as(const Items& items, const std::shared_ptr<ConversionWatch>& watch
 DType type_for(Engine& engine, const Items& first, DType own, std::optional<DType> wanted) {
   if (first.format.is_half && !wanted)
     engine.notice(fmt::format("{} holds float16, which is read as float32", first.name));
-  return engine.required(wanted.value_or(own), first.name);
+  return engine.precision().required(wanted.value_or(own), first.name);
 }
 
 /// With `fortran_order`, the axes after the first `outer` lie reversed.

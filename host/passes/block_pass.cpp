@@ -3,11 +3,10 @@
 #include <algorithm>
 #include <deque>
 
-#include "host/core/round_robin.hpp"
 #include "host/core/shape.hpp"
-#include "host/driver/communicator.hpp"
+#include "host/driver/affinity.hpp"
 #include "host/driver/map_pass.hpp"
-#include "host/engine/rates.hpp"
+#include "host/driver/scheduler.hpp"
 #include "runtime/base/arithmetic.hpp"
 #include "runtime/base/text.hpp"
 
@@ -46,7 +45,6 @@ class BlockPass {
         engine_(engine_of(arrays[0])),
         extent_(arrays[0].shape()[cut.axis]),
         count_(divide_up(extent_, cut.rows)),
-        round_robin_(rates_of(engine_->devices(), true)),
         written_(arrays.size()) {
     // Only the blocks will show which arrays are written.
     for (const Array& x : arrays)
@@ -54,7 +52,10 @@ class BlockPass {
   }
 
   std::vector<Array> run(const BlockWork& work) {
-    if (!engine_->is_shared() || !run_on_ranks(work)) run_blocks(Communicator(), work);
+    with_communicator_if_pure(*engine_,
+                              [&](const Communicator& communicator) { run_blocks(communicator, work); });
+    for (const Message& theirs : from_all_ranks(*engine_, written_))
+      std::ranges::transform(written_, theirs, written_.begin(), std::bit_or{});
     std::vector<Array> after = arrays_;
     for (std::size_t at = 0; at < after.size(); ++at) {
       if (written_[at] == std::byte{}) continue;
@@ -70,24 +71,6 @@ class BlockPass {
     std::size_t device;
     std::vector<Array> parts;
   };
-
-  /// False if the blocks change something else too, such as another array. They then have to run in step, one
-  /// after the other.
-  bool run_on_ranks(const BlockWork& work) {
-    bool is_possible = true;
-    with_communicator(*engine_, [&](const Communicator& communicator) {
-      try {
-        engine_->ranks()->forbids_common_writes = true;
-        run_blocks(communicator, work);
-      } catch (const Ranks::CommonWrite&) {
-        is_possible = false;
-      }
-    });
-    unstored_.clear();
-    for (const Message& theirs : from_all_ranks(*engine_, written_))
-      std::ranges::transform(written_, theirs, written_.begin(), std::bit_or{});
-    return least_of_ranks(*engine_, is_possible ? 1 : 0) == 1;
-  }
 
   /// Neighbours stay together, so that few halos travel. A block without one goes to its items.
   std::vector<std::int64_t> own_blocks(const Communicator& communicator) const {
@@ -108,28 +91,36 @@ class BlockPass {
   }
 
   void run_blocks(const Communicator& communicator, const BlockWork& work) {
+    effect_.reset();
+    unstored_.clear();
     const std::vector<std::int64_t> blocks = own_blocks(communicator);
-    ProgressReporter::Pass progress(engine_->progress(), std::ssize(blocks));
-    // Ranks that are in step have to store at the same moments.
-    const std::size_t devices = engine_->is_shared() ? 1 : engine_->devices().size();
-    const std::size_t ahead = engine_->is_shared() ? 0 : devices * (arrays_.size() > 3 ? 1 : 3);
-    std::size_t fetched = 1;
-    for (std::size_t turn = 0; turn < blocks.size(); ++turn) {
-      progress.start_tile(1);
-      communicator.serve();
-      run_block(blocks[turn], turn, work);
-      for (; fetched < std::min(turn + 1 + ahead, blocks.size()) && ahead > 0; ++fetched) {
-        for (const Array& x : arrays_) fetch_ahead(*engine_, part(x, blocks[fetched]), owner(fetched));
+    // Ranks that are in step have to fetch and store at the same moments.
+    const bool overlaps = !engine_->is_shared();
+    Scheduler scheduler(*engine_, communicator,
+                        {.streams = true, .turns_ahead = arrays_.size() > 3 ? 1U : 2U});
+    scheduler.expect(std::ssize(blocks));
+    Owner owner;
+    for (const std::int64_t block : blocks) {
+      if (!effect_ || !effect_->wrote_others) owner = scheduler.next_owner_on(communicator.rank());
+      Turn turn{owner};
+      // The first block runs at once, since its effect decides where the others do.
+      if (overlaps && effect_) {
+        turn.fetch = [this, block, owner] {
+          for (const Array& x : arrays_) fetch_ahead(*engine_, part(x, block), owner.device);
+        };
       }
-      // Neighbours share a chunk of the result, so storing a block at once would make the devices take turns.
-      store_until(devices - 1);
+      turn.work = [&, block, owner] {
+        run_block(block, owner.device, work);
+        // Neighbours share a chunk of the result, so storing a block at once would make the devices take
+        // turns.
+        store_until(overlaps ? engine_->devices().size() - 1 : 0);
+      };
+      scheduler.add(std::move(turn));
     }
+    scheduler.finish();
     store_until(0);
   }
 
-  std::size_t owner(std::size_t turn) {
-    return round_robin_.owner(effect_.wrote_others ? 0 : static_cast<std::int64_t>(turn));
-  }
   std::int64_t start(std::int64_t block) const {
     return std::max<std::int64_t>(block * cut_.rows - cut_.halo, 0);
   }
@@ -139,13 +130,12 @@ class BlockPass {
     return rows_of(Handles::node(x)->expression, cut_.axis, start(block), end - start(block));
   }
 
-  void run_block(std::int64_t block, std::size_t turn, const BlockWork& work) {
-    Done done{block, owner(turn), {}};
-    const Engine::Pin pin(*engine_, done.device);
+  void run_block(std::int64_t block, std::size_t device, const BlockWork& work) {
+    Done done{block, device, {}};
     for (const Array& x : arrays_) done.parts.push_back(make_array(engine_, part(x, block)));
     const BlockEffect effect = work(done.parts, start(block));
-    if (turn == 0) effect_ = effect;
-    if (effect.written != effect_.written || effect.wrote_others != effect_.wrote_others)
+    if (!effect_) effect_ = effect;
+    if (effect.written != effect_->written || effect.wrote_others != effect_->wrote_others)
       refuse("every block has to write the same arrays");
     unstored_.push_back(std::move(done));
   }
@@ -154,10 +144,10 @@ class BlockPass {
   void store_until(std::size_t left) {
     for (; unstored_.size() > left; unstored_.pop_front()) {
       const Done& done = unstored_.front();
-      const Engine::Pin pin(*engine_, done.device);
+      const Affinity affinity(*engine_, done.device);
       const std::int64_t first = done.block * cut_.rows;
       for (std::size_t at = 0; at < arrays_.size(); ++at) {
-        if (!effect_.written[at]) continue;
+        if (!effect_->written[at]) continue;
         const Array& x = arrays_[at];
         if (written_[at] == std::byte{}) engine_->check_capacity(x.size(), x.dtype());
         written_[at] = std::byte{1};
@@ -177,8 +167,7 @@ class BlockPass {
   std::shared_ptr<Engine> engine_;
   std::int64_t extent_;
   std::int64_t count_;
-  WeightedRoundRobin round_robin_;
-  BlockEffect effect_;
+  std::optional<BlockEffect> effect_;  ///< That of the first block.
   std::deque<Done> unstored_;
   Message written_;  ///< For each array, 1 if a block has written it.
   std::vector<std::shared_ptr<Storage>> results_;
@@ -198,15 +187,13 @@ BlockCut plan_blocks(const std::vector<Array>& arrays, std::size_t axis, std::in
   std::int64_t row_bytes = 1;
   for (const Array& x : arrays) {
     const std::int64_t items = std::max<std::int64_t>(x.size() / extent, 1);
-    wanted = std::min(wanted, engine.chunk_items(x.dtype()) / items);
-    for (const auto& device : engine.devices()) {
-      possible = std::min<std::int64_t>(possible, device->limits().alloc / (items * size_of(x.dtype())));
-    }
+    wanted = std::min(wanted, engine.plan().chunk_items(x.dtype()) / items);
+    possible = std::min(possible, engine.plan().alloc_bytes / (items * item_bytes(x.dtype())));
     row_bytes += items * item_bytes(x.dtype());
   }
   if (engine.is_dry()) return {axis, 0, std::max<std::int64_t>(wanted, 1)};
-  possible = std::min(possible, engine.memory_bytes() / 4 * 3 / row_bytes);
-  wanted = std::min(wanted, engine.memory_bytes() / 4 / row_bytes);
+  possible = std::min(possible, engine.plan().memory_bytes / 4 * 3 / row_bytes);
+  wanted = std::min(wanted, engine.plan().memory_bytes / 4 / row_bytes);
   const std::int64_t rows = std::min(std::max(wanted, 4 * halo + 1), possible);
   if (rows == extent) return {axis, halo, extent};
   if (rows <= 2 * halo) {
@@ -217,7 +204,7 @@ BlockCut plan_blocks(const std::vector<Array>& arrays, std::size_t axis, std::in
         "cut along another axis, or use a smaller halo",
         std::min(2 * halo + 1, extent), extent, axis,
         runtime::size_text(std::min(2 * halo + 1, extent) * (row_bytes - 1)),
-        runtime::size_text(limits.alloc), runtime::size_text(engine.memory_bytes()));
+        runtime::size_text(limits.alloc), runtime::size_text(engine.plan().memory_bytes));
   }
   // A local size that divides the array should divide its blocks.
   constexpr std::int64_t largest_group = 1024;
@@ -225,7 +212,13 @@ BlockCut plan_blocks(const std::vector<Array>& arrays, std::size_t axis, std::in
 }
 
 std::vector<Array> map_blocks(const std::vector<Array>& arrays, const BlockCut& cut, const BlockWork& work) {
-  return BlockPass(arrays, cut).run(work);
+  if (!engine_of(arrays[0])->is_dry()) return BlockPass(arrays, cut).run(work);
+  std::vector<Array> first;
+  first.reserve(arrays.size());
+  for (const Array& x : arrays)
+    first.push_back(make_array(engine_of(x), rows_of(expression_of(x.eval()), cut.axis, 0, cut.rows)));
+  work(first, 0);
+  return arrays;
 }
 
 }  // namespace tilecl::detail

@@ -23,11 +23,11 @@ struct BlockEffect {
   bool wrote_others = false;  ///< The later blocks then run on the same device.
 };
 
-/// `parts` are the blocks of the arrays, from the row `start` on. It replaces those that it writes, and runs
-/// with the block's device pinned.
+/// `parts` are the blocks of the arrays, from the row `start` on. It replaces those that it writes.
 using BlockWork = std::function<BlockEffect(std::vector<Array>& parts, std::int64_t start)>;
 
-/// Every block sees the arrays as they were. Returns them as they are afterwards.
+/// Every block sees the arrays as they were. Returns them as they are afterwards. A dry run tries only
+/// the first block.
 std::vector<Array> map_blocks(const std::vector<Array>& arrays, const BlockCut& cut, const BlockWork& work);
 
 }  // namespace tilecl::detail

@@ -3,14 +3,15 @@
 #include <algorithm>
 #include <numeric>
 
-#include "host/core/round_robin.hpp"
 #include "host/core/shape.hpp"
+#include "host/driver/affinity.hpp"
 #include "host/driver/downloads.hpp"
 #include "host/driver/map_pass.hpp"
+#include "host/driver/scheduler.hpp"
 #include "host/driver/tile.hpp"
-#include "host/engine/rates.hpp"
 #include "host/graph/evaluate.hpp"
 #include "host/passes/publication.hpp"
+#include "host/storage/host_items.hpp"
 #include "runtime/base/text.hpp"
 
 namespace tilecl::detail {
@@ -25,49 +26,31 @@ bool advance(Shape& first, const Shape& shape, const Shape& steps) {
   return false;
 }
 
-/// A box that is a run of the target stays with its rank. The others would interleave, and have to travel.
-void fill_from_ranks(const std::shared_ptr<Engine>& engine, const std::shared_ptr<Storage>& target,
-                     const Shape& shape, const std::function<void(const PutBox&)>& produce) {
-  std::vector<Publication> boxes;
-  produce([&](const Box& box, const Array& items) {
-    const Layout place = moved_to(dense_layout(shape), box);
-    if (is_dense(place, box.extents)) return map_into(*engine, expression_of(items), target, place);
-    boxes.push_back({box.first, items.eval()});
-  });
-  put_together(target, shape, published(engine, std::move(boxes)));
-}
-
 }  // namespace
 
 Binding fetch_view(const Array& view, runtime::Device& device) {
   const Input& input = *Handles::node(view)->expression.as_view();
-  input.storage->restore_chunks();
+  input.storage->chunks().restore();
   if (is_dense(input.layout, view.shape()))
-    input.storage->bring({input.layout.offset, input.layout.offset + view.size()});
+    input.storage->distribution().bring({input.layout.offset, input.layout.offset + view.size()});
   return Tile(*engine_of(view), device)
       .fetch(input.storage, input.layout, {Shape(view.shape().size()), view.shape()});
 }
 
 void for_each_box(Engine& engine, const Shape& shape, const Shape& steps,
-                  const std::function<void(const Box&, runtime::Device&)>& visit, Carry* carry) {
+                  const std::function<void(const Box&, runtime::Device&)>& visit, Relay* relay) {
   if (count_items(shape) == 0) return;
   with_communicator(engine, [&](const Communicator& communicator) {
-    ProgressReporter::Pass progress(engine.progress(), count_items(shape));
-    WeightedRoundRobin round_robin(rates_of(engine.devices(), false));
+    Scheduler scheduler(engine, communicator, {});
+    scheduler.expect(count_items(shape));
     Box box{Shape(shape.size()), steps};
-    std::int64_t turn = 0;
-    std::int64_t own_turn = 0;
     do {
       for (std::size_t axis = 0; axis < shape.size(); ++axis)
         box.extents[axis] = std::min(steps[axis], shape[axis] - box.first[axis]);
-      progress.start_tile(count_items(box.extents));
-      const int rank = communicator.owner_of_turn(turn++);
-      if (carry != nullptr) carry->reach(communicator, rank);
-      if (rank != communicator.rank()) continue;
-      communicator.serve();
-      const std::size_t owner = engine.pinned_device().value_or(round_robin.owner(own_turn++));
-      const Engine::Pin pin(engine, owner);
-      visit(box, *engine.devices()[owner]);
+      Turn turn{scheduler.next_owner(), count_items(box.extents)};
+      if (relay != nullptr) turn.before = [&, rank = turn.owner.rank] { relay->reach(communicator, rank); };
+      turn.work = [&, owner = turn.owner] { visit(box, scheduler.device(owner)); };
+      scheduler.add(std::move(turn));
     } while (advance(box.first, shape, steps));
   });
 }
@@ -79,26 +62,30 @@ Array from_boxes(const std::shared_ptr<Engine>& engine, const Shape& shape, DTyp
   Array result = make_array(engine, stored(shape, storage));
   if (engine->is_dry() || result.size() == 0) return result;
 
-  if (engine->is_shared()) {
-    fill_from_ranks(engine, storage, shape, produce);
-    return result;
-  }
   const Layout flat = dense_layout(shape);
-  const bool stays = engine->devices().size() == 1 && result.size() * bytes <= engine->memory_bytes() / 4;
+  const bool is_shared = engine->is_shared();
+  const bool stays = is_shared || (engine->devices().size() == 1 &&
+                                   result.size() * bytes <= engine->plan().memory_bytes / 4);
   runtime::Sink to_host;
   Downloads downloads(1);
+  // No rank may write between another's items, so such boxes are put together afterwards.
+  std::vector<Publication> interleaved;
   produce([&](const Box& box, const Array& items) {
-    if (box.extents == shape) {
+    const Layout place = moved_to(flat, box);
+    if (is_shared && !is_dense(place, box.extents)) {
+      interleaved.push_back({box.first, items.eval()});
+    } else if (!is_shared && box.extents == shape) {
       result = items.eval();
     } else if (stays) {
-      map_into(*engine, expression_of(items), storage, moved_to(flat, box));
+      map_into(*engine, expression_of(items), storage, place);
     } else {
-      if (!to_host) to_host = storage->receiver();
-      runtime::Device& device = *engine->devices()[*engine->pinned_device()];
+      if (!to_host) to_host = receiver_of(*storage);
+      runtime::Device& device = *engine->devices()[*Affinity::current(*engine)];
       downloads.add(device, whole_storage(items)->read_whole(device), pack(flat, box).region, bytes, to_host);
     }
   });
   downloads.finish();
+  put_together(storage, shape, published(engine, std::move(interleaved)));
   return result;
 }
 

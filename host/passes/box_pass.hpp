@@ -1,7 +1,6 @@
 #pragma once
 
 #include "host/codegen/parameters.hpp"
-#include "host/driver/communicator.hpp"
 #include "host/graph/node.hpp"
 #include "host/passes/carry.hpp"
 
@@ -14,11 +13,11 @@ namespace tilecl::detail {
 /// A rank keeps a contiguous run that it had to ask for.
 Binding fetch_view(const Array& view, runtime::Device& device);
 
-/// Visits the boxes of a grid in C order, each with its owner pinned.
+/// Visits the boxes of a grid in C order, each as a turn.
 void for_each_box(Engine& engine, const Shape& shape, const Shape& steps,
-                  const std::function<void(const Box&, runtime::Device&)>& visit, Carry* carry = nullptr);
+                  const std::function<void(const Box&, runtime::Device&)>& visit, Relay* relay = nullptr);
 
-/// Takes the items of a box. The device that holds them has to be pinned.
+/// Takes the items of a box. Call it during the turn that has computed them.
 using PutBox = std::function<void(const Box& box, const Array& items)>;
 
 /// The array whose boxes `produce` gives, each once and in any order. Those of a large one go straight to the

@@ -69,18 +69,15 @@ FoldGrid FoldKernel::grid(const Shape& extents, std::int64_t buffer_bytes) const
 void FoldKernel::add_target(runtime::Arguments& arguments, const FoldTarget& target) const {
   arguments.add(target.states);
   arguments.add(target.results);
-  arguments.add<std::uint32_t>(target.first);
-  reducer_.real == DType::float64 ? arguments.add<double>(reducer_.ddof)
-                                  : arguments.add<float>(reducer_.ddof);
+  arguments.add(Uint(target.first));
+  reducer_.real == DType::float64 ? arguments.add(Double(reducer_.ddof))
+                                  : arguments.add(Float(reducer_.ddof));
 }
 
 void FoldKernel::launch(const Shape& extents, const FoldGrid& grid, std::span<const Binding> bindings,
                         const FoldTarget& target, bool on_side_queue) const {
-  runtime::Arguments arguments;
-  for (const std::int64_t count : {slots(extents), steps(extents), grid.workers, grid.share, outputs(extents),
-                                   form_.row_items(extents)}) {
-    arguments.add<std::uint32_t>(count);
-  }
+  Arguments arguments{Uint(slots(extents)), Uint(steps(extents)),   Uint(grid.workers),
+                      Uint(grid.share),     Uint(outputs(extents)), Uint(form_.row_items(extents))};
   add_target(arguments, target);
   bind_operands(arguments, expression_, form_, extents, bindings);
   const bool shuffled = form_.has_position && (columns_ ? form_.outer : form_.inner).size() > 1;
@@ -108,10 +105,7 @@ void FoldKernel::merge(std::int64_t outputs, std::int64_t splits, const runtime:
   constexpr std::int64_t splits_per_worker = 4;
   constexpr std::int64_t side_by_side = 8;
   const std::int64_t workers = power_below(std::min(splits / splits_per_worker, group_ / side_by_side));
-  runtime::Arguments arguments;
-  for (const std::int64_t count : {outputs, splits, workers}) arguments.add<std::uint32_t>(count);
-  arguments.add(partials);
-  arguments.add(earlier);
+  Arguments arguments{Uint(outputs), Uint(splits), Uint(workers), partials, earlier};
   add_target(arguments, target);
   const KernelRecipe recipe{.name = "reduce/merge_partials",
                             .defines = {{"GROUP", group_}},

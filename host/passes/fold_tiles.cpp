@@ -5,8 +5,8 @@
 #include <set>
 
 #include "host/core/shape.hpp"
-#include "host/driver/scheduler.hpp"
 #include "host/driver/tile.hpp"
+#include "host/driver/tile_turns.hpp"
 
 namespace tilecl::detail {
 namespace {
@@ -29,7 +29,7 @@ class FoldTiles {
         expression(expression),
         domain(domain),
         reducer(reducer),
-        scheduler(engine, communicator, expression, domain, 0),
+        turns(engine, communicator, expression, domain, 0),
         tiler_(tiler_for(engine, communicator, expression, domain)) {
     communicator.note(reducer.preamble);
     kernels.reserve(engine.devices().size());
@@ -61,7 +61,7 @@ class FoldTiles {
         block.opens = false;
       });
     });
-    scheduler.finish();
+    turns.finish();
   }
 
   const Layout& numbers() const { return domain.layouts.back(); }
@@ -72,7 +72,7 @@ class FoldTiles {
   const Expression& expression;
   const Domain& domain;
   const Reducer& reducer;
-  Scheduler scheduler;
+  TileTurns turns;
   std::vector<FoldKernel> kernels;
 
  private:
@@ -90,12 +90,11 @@ class HostFold : FoldTiles {
 
   void run() {
     walk(0, [&](const Block& block, const Box& next) {
-      const Owner owner = scheduler.owner_by_input(next);
-      const bool side = owner.rank == communicator.rank() && scheduler.takes_side_queue(owner.device);
+      const Owner owner = turns.owner_by_input(next);
+      const bool side = turns.takes_side_queue(owner);
       const std::size_t queue = 2 * owner.device + (side ? 1 : 0);
-      scheduler.add(next, owner, [this, queue, first = block.first_output](const Box& box) {
-        run_tile(queue, first, box);
-      });
+      turns.add(next, owner,
+                [this, queue, first = block.first_output](const Box& box) { run_tile(queue, first, box); });
     });
     send();
   }
@@ -111,7 +110,7 @@ class HostFold : FoldTiles {
     const std::size_t owner = queue / 2;
     // Small enough that the host has merged most states by the time that the last kernel ends.
     constexpr std::int64_t outbox_bytes = 16 << 10;
-    const FoldGrid grid = kernels[owner].grid(box.extents, engine.chunk_bytes());
+    const FoldGrid grid = kernels[owner].grid(box.extents, engine.plan().chunk_bytes());
     const std::int64_t outputs = kernels[owner].outputs(box.extents);
     const std::int64_t count = grid.splits * outputs;
     Outbox& outbox = outboxes_[queue];
@@ -119,7 +118,8 @@ class HostFold : FoldTiles {
     if (!outbox.buffer) {
       const bool is_only_tile = box.extents == domain.extents;
       outbox.room = std::max(
-          count, is_only_tile ? 0 : std::min(outbox_bytes, engine.chunk_bytes()) / reducer.state_bytes);
+          count,
+          is_only_tile ? 0 : std::min(outbox_bytes, engine.plan().chunk_bytes()) / reducer.state_bytes);
       outbox.buffer = device(owner).allocate(outbox.room * reducer.state_bytes);
     }
     Tile tile(engine, device(owner));
@@ -162,9 +162,9 @@ class DeviceFold : FoldTiles {
     const bool stays_with_result =
         result_->chunk_count() > 1 && count_items(domain.extents) / result_->size() < short_length;
     walk(tile_operand(*result_, numbers()).chunk_items, [&](const Block& block, const Box& next) {
-      Owner owner = scheduler.owner_by_input(next);
+      Owner owner = turns.owner_by_input(next);
       if (stays_with_result) owner.device = finisher(block);
-      scheduler.add(
+      turns.add(
           next, owner, [this, device = owner.device, block](const Box& box) { run_tile(device, block, box); },
           [this, rank = owner.rank, block] { pass_states_to(rank, block); });
     });
@@ -179,7 +179,7 @@ class DeviceFold : FoldTiles {
   };
 
   std::size_t finisher(const Block& block) {
-    return scheduler.device_of(block.first_output / result_->chunk_items());
+    return turns.device_of(block.first_output / result_->chunk_items());
   }
 
   /// Ranks keep their states until the block's last tile, unless the order of merging matters.
@@ -218,7 +218,7 @@ class DeviceFold : FoldTiles {
   }
 
   void run_tile(std::size_t owner, const Block& block, const Box& box) {
-    const FoldGrid grid = kernels[owner].grid(box.extents, engine.chunk_bytes());
+    const FoldGrid grid = kernels[owner].grid(box.extents, engine.plan().chunk_bytes());
     const auto launch = [&](const FoldTarget& target) {
       kernels[owner].launch(box.extents, grid,
                             Tile(engine, device(owner)).fetch_inputs(expression, domain, box), target);
@@ -274,13 +274,15 @@ class DeviceFold : FoldTiles {
 
 void fold_on_host(Engine& engine, const Expression& expression, const Domain& domain, const Reducer& reducer,
                   PendingStates& states) {
-  if (!engine.is_shared()) return HostFold(engine, Communicator(), expression, domain, reducer, states).run();
-  PendingStates own(reducer, states.outputs());
+  // Every rank merges the states of all in the same order, so its own wait apart until then.
+  std::optional<PendingStates> own;
+  if (engine.is_shared()) own.emplace(reducer, states.outputs());
   Message merged;
   with_communicator(engine, [&](const Communicator& communicator) {
-    HostFold(engine, communicator, expression, domain, reducer, own).run();
-    merged = message_of(own.merged().bytes());
+    HostFold(engine, communicator, expression, domain, reducer, own ? *own : states).run();
+    if (own) merged = message_of(own->merged().bytes());
   });
+  if (!own) return;
   for (const Message& message : from_all_ranks(engine, merged)) states.merged().merge_all(message);
 }
 

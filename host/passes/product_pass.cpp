@@ -5,9 +5,8 @@
 #include <deque>
 #include <map>
 
-#include "host/core/round_robin.hpp"
 #include "host/core/shape.hpp"
-#include "host/engine/rates.hpp"
+#include "host/driver/scheduler.hpp"
 #include "host/graph/evaluate.hpp"
 #include "host/storage/storage.hpp"
 #include "runtime/base/arithmetic.hpp"
@@ -59,14 +58,14 @@ class ProductPass {
         right_(right),
         multiply_(multiply),
         whole_{left.shape()[0], left.shape()[1], right.shape()[2], left.shape()[2]},
-        block_(product_block(whole_, engine_->chunk_items(left.dtype()))) {
+        block_(product_block(whole_, engine_->plan().chunk_items(left.dtype()))) {
     if (block_ == whole_) return;
     // What would be computed for each of several patches is computed once.
     if (!is_matrix_view(left_) && whole_.columns > block_.columns) left_.eval();
     if (!is_matrix_view(right_) && whole_.rows > block_.rows) right_.eval();
     // Computing a block takes most of the memory.
     if (!is_matrix_view(left_) || !is_matrix_view(right_))
-      block_ = product_block(whole_, engine_->chunk_items(left.dtype()) / 4);
+      block_ = product_block(whole_, engine_->plan().chunk_items(left.dtype()) / 4);
   }
 
   Array run() {
@@ -102,20 +101,17 @@ class ProductPass {
   static Shape right_of(const ProductSize& all) { return {all.count, all.depth, all.columns}; }
   static Shape result_of(const ProductSize& all) { return {all.count, all.rows, all.columns}; }
 
-  std::vector<Worker> dealt_patches(const Communicator& communicator) const {
+  std::vector<Worker> dealt_patches(Scheduler& scheduler) const {
     std::vector<Worker> workers;
     for (std::size_t device = 0; device < engine_->devices().size(); ++device)
       workers.push_back({device, HeldBlocks(left_), HeldBlocks(right_)});
-    WeightedRoundRobin round_robin(rates_of(engine_->devices(), false));
-    std::int64_t turn = 0;
-    std::int64_t own_turn = 0;
     for (ProductSize at{0}; at.count < whole_.count; at.count += block_.count) {
       for (at.rows = 0; at.rows < whole_.rows; at.rows += patch_side * block_.rows) {
         for (at.columns = 0; at.columns < whole_.columns; at.columns += patch_side * block_.columns) {
-          if (communicator.owner_of_turn(turn++) != communicator.rank()) continue;
-          Worker& owner = workers[engine_->pinned_device().value_or(round_robin.owner(own_turn++))];
-          owner.patches.push_back(at);
-          ++owner.dealt;
+          const Owner owner = scheduler.next_owner();
+          if (!scheduler.is_own(owner)) continue;
+          workers[owner.device].patches.push_back(at);
+          ++workers[owner.device].dealt;
         }
       }
     }
@@ -124,18 +120,17 @@ class ProductPass {
 
   /// The device that is furthest behind takes the next step, so that all stay busy.
   void produce(const Communicator& communicator, const PutBox& put) {
-    std::vector<Worker> workers = dealt_patches(communicator);
+    Scheduler scheduler(*engine_, communicator, {});
+    std::vector<Worker> workers = dealt_patches(scheduler);
     std::int64_t steps = 0;
     for (const Worker& worker : workers) {
       for (const ProductSize& patch : worker.patches) steps += std::ssize(patch_steps(whole_, block_, patch));
     }
-    ProgressReporter::Pass progress(engine_->progress(), steps);
+    scheduler.expect(steps);
     for (std::int64_t step = 0; step < steps; ++step) {
-      progress.start_tile(1);
-      communicator.serve();
-      take_step(
-          *std::ranges::max_element(workers, {}, [&](const Worker& worker) { return share_left(worker); }),
-          put);
+      Worker& next =
+          *std::ranges::max_element(workers, {}, [&](const Worker& worker) { return share_left(worker); });
+      scheduler.add({.owner = {communicator.rank(), next.device}, .work = [&] { take_step(next, put); }});
     }
   }
 
@@ -162,7 +157,6 @@ class ProductPass {
   }
 
   void take_step(Worker& worker, const PutBox& put) {
-    const Engine::Pin pin(*engine_, worker.device);
     runtime::Device& device = *engine_->devices()[worker.device];
     refill(worker);
     const ProductSize start = worker.steps.front();

@@ -4,6 +4,7 @@
 
 #include "host/core/shape.hpp"
 #include "host/driver/map_pass.hpp"
+#include "host/driver/scheduler.hpp"
 #include "host/graph/evaluate.hpp"
 
 namespace tilecl::detail {
@@ -32,26 +33,13 @@ Array own_copy(const Array& x) { return make_array(engine_of(x), Handles::node(x
 
 }  // namespace
 
-void on_one_rank(std::vector<Array>& arrays, const std::function<void()>& work) {
-  const std::shared_ptr<Engine> engine = engine_of(arrays[0]);
-  if (!engine->is_shared()) return work();
-  // The other ranks may still be asked for their items.
-  const std::vector<Array> given = arrays;
-  std::vector<Array> results;
-  on_one_rank(*engine, [&] {
-    work();
-    std::ranges::transform(arrays, std::back_inserter(results), own_copy);
-  });
-  arrays = published(engine, results);
-}
-
 std::vector<Publication> published(const std::shared_ptr<Engine>& engine, std::vector<Publication> own) {
   if (!engine->is_shared()) return own;
   Lists lists;
   with_communicator(*engine, [&](const Communicator& /*communicator*/) {
     for (auto& [place, items] : own) {
       items = own_copy(items);
-      whole_storage(items)->bring({0, items.size()});
+      whole_storage(items)->distribution().bring({0, items.size()});
       for (const Shape& list : {place, items.shape(), Shape{static_cast<int>(items.dtype())}})
         lists.add(list);
     }
@@ -67,7 +55,7 @@ std::vector<Publication> published(const std::shared_ptr<Engine>& engine, std::v
       const auto storage = rank == engine->ranks()->messenger().place().rank
                                ? std::make_shared<Storage>(*whole_storage(own[number].items))
                                : std::make_shared<Storage>(engine, dtype, count_items(shape));
-      storage->pass_to(rank, {0, storage->size()});
+      storage->distribution().pass_to(rank, {0, storage->size()});
       all.push_back({place, make_array(engine, stored(shape, storage))});
     }
   }
@@ -92,17 +80,19 @@ void put_together(const std::shared_ptr<Storage>& target, const Shape& shape,
   std::size_t axis = 0;
   while (axis + 1 < shape.size() && shape[axis] == 1) ++axis;
   with_communicator(engine, [&](const Communicator& communicator) {
+    Scheduler scheduler(engine, communicator, {});
     const bool is_small = count_items(shape) <= target->chunk_items();
-    const Interval slab = is_small ? Interval{0, communicator.rank() == 0 ? shape[axis] : 0}
-                                   : communicator.own_run(shape[axis]);
-    for (const auto& [place, items] : boxes) {
-      Box part{Shape(shape.size()), items.shape()};
-      part.first[axis] = std::max<std::int64_t>(slab.begin - place[axis], 0);
-      part.extents[axis] = std::min(slab.end - place[axis], part.extents[axis]) - part.first[axis];
+    const Interval slab =
+        is_small ? Interval{0, communicator.rank() == 0 ? shape[axis] : 0} : scheduler.own_run(shape[axis]);
+    for (const Publication& box : boxes) {
+      Box part{Shape(shape.size()), box.items.shape()};
+      part.first[axis] = std::max<std::int64_t>(slab.begin - box.place[axis], 0);
+      part.extents[axis] = std::min(slab.end - box.place[axis], part.extents[axis]) - part.first[axis];
       if (part.extents[axis] <= 0) continue;
-      communicator.serve();
-      map_into(engine, expression_of(part_of(items, part)), target,
-               moved_to(moved_to(dense_layout(shape), {place, items.shape()}), part));
+      const Layout place = moved_to(moved_to(dense_layout(shape), {box.place, box.items.shape()}), part);
+      scheduler.add({.owner = scheduler.next_owner_on(communicator.rank()), .work = [&] {
+                       map_into(engine, expression_of(part_of(box.items, part)), target, place);
+                     }});
     }
   });
 }

@@ -21,8 +21,4 @@ std::vector<Array> published(const std::shared_ptr<Engine>& engine, const std::v
 void put_together(const std::shared_ptr<Storage>& target, const Shape& shape,
                   const std::vector<Publication>& boxes);
 
-/// Runs work that cannot be shared and that replaces `arrays`, which all ranks then know. There is at least
-/// one array.
-void on_one_rank(std::vector<Array>& arrays, const std::function<void()>& work);
-
 }  // namespace tilecl::detail

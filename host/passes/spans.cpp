@@ -45,19 +45,19 @@ void run_spans(PackTile& tile, SpanKernel kernel) {
   const runtime::Tuning& tuning = device.tuning();
   const Batch batch = batch_for(tile, kernel);
   const std::int64_t batches = divide_up(tile.packs(), batch.packs());
-  const std::int64_t wanted =
-      std::clamp<std::int64_t>(batches <= tuning[tunables::scan_single_batches]
-                                   ? 1
-                                   : static_cast<std::int64_t>(device.description().compute_units) *
-                                         tuning[tunables::scan_groups_per_unit],
-                               1, std::min(batches, tile.engine.chunk_bytes() / kernel.aggregate_bytes));
+  const std::int64_t wanted = std::clamp<std::int64_t>(
+      batches <= tuning[tunables::scan_single_batches]
+          ? 1
+          : static_cast<std::int64_t>(device.description().compute_units) *
+                tuning[tunables::scan_groups_per_unit],
+      1, std::min(batches, tile.engine.plan().chunk_bytes() / kernel.aggregate_bytes));
 
   // Spans of whole rows need nothing from each other.
   const bool stand_alone =
       wanted == 1 || (kernel.row_packs > 0 && tile.packs() / kernel.row_packs >= 2 * wanted);
   const std::int64_t status_bytes = 8 * (1 + batches * divide_up<std::int64_t>(kernel.aggregate_bytes, 4));
   const bool looks_back =
-      !stand_alone && groups_can_look_back(device) && status_bytes <= tile.engine.chunk_bytes();
+      !stand_alone && groups_can_look_back(device) && status_bytes <= tile.engine.plan().chunk_bytes();
   const std::int64_t share =
       looks_back ? batch.packs()
                  : round_up(divide_up(tile.packs(), wanted),
@@ -72,12 +72,8 @@ void run_spans(PackTile& tile, SpanKernel kernel) {
                                 {"LOOKS_BACK", looks_back ? 1 : 0},
                                 {"LOOK_BACK_NS", tuning[tunables::look_back_ns]}});
   const auto launch = [&](std::int64_t groups, bool only_totals) {
-    runtime::Arguments arguments;
-    for (const std::int64_t number : {tile.packs(), share, std::int64_t{only_totals ? 1 : 0}})
-      arguments.add<std::uint32_t>(number);
-    arguments.add(span_status);
-    kernel.add_rest(arguments);
-    tile.launch(kernel.recipe, groups, batch.group, std::move(arguments));
+    tile.launch(kernel.recipe, groups, batch.group,
+                Arguments{Uint(tile.packs()), Uint(share), Uint(only_totals), span_status} + kernel.rest);
   };
   if (!stand_alone && !looks_back && spans > 1) launch(spans - 1, true);
   launch(spans, false);

@@ -11,8 +11,7 @@ struct SpanKernel {
   std::int64_t held_bytes = 0;    ///< Of registers, for each item of a batch.
   std::int64_t staged_bytes = 0;  ///< Of local memory, for each item of a batch.
   std::int64_t row_packs = 0;     ///< If it starts afresh after every so many packs.
-  /// Adds the arguments after `span_status`.
-  std::function<void(runtime::Arguments&)> add_rest{};
+  Arguments rest{};               ///< The arguments after `span_status`.
 };
 
 /// Runs it over the tile, in one launch or two.

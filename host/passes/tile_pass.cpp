@@ -5,7 +5,7 @@
 #include "host/codegen/cost.hpp"
 #include "host/codegen/vendor_paths.hpp"
 #include "host/core/shape.hpp"
-#include "host/driver/scheduler.hpp"
+#include "host/driver/tile_turns.hpp"
 #include "host/driver/tuning.hpp"
 #include "host/passes/tuning.hpp"
 #include "runtime/base/arithmetic.hpp"
@@ -48,13 +48,9 @@ PackWork in_c_order(Expression expression, std::shared_ptr<Storage> target) {
   return {std::move(expression), std::move(domain), std::move(target)};
 }
 
-PackTile::PackTile(Engine& engine, const PackWork& work, const KernelForm& form, const Box& box)
-    : engine(engine),
-      device(*engine.devices()[*engine.pinned_device()]),
-      form(form),
-      box(box),
-      work_(work),
-      tile_(engine, device) {}
+PackTile::PackTile(Engine& engine, runtime::Device& device, const PackWork& work, const KernelForm& form,
+                   const Box& box)
+    : engine(engine), device(device), form(form), box(box), work_(work), tile_(engine, device) {}
 
 PackGrid PackTile::map_grid() const {
   const std::int64_t group = group_size(device, device.tuning()[tunables::map_group]);
@@ -74,8 +70,7 @@ PackGrid PackTile::fold_grid(std::int64_t group, std::int64_t groups_per_unit,
   return {group, unroll, share, divide_up(packs(), share)};
 }
 
-void PackTile::launch(KernelRecipe recipe, std::int64_t groups, std::int64_t group,
-                      runtime::Arguments arguments) {
+void PackTile::launch(KernelRecipe recipe, std::int64_t groups, std::int64_t group, Arguments arguments) {
   if (!is_bound_) {
     bindings_ = tile_.fetch_inputs(work_.expression, work_.domain, box);
     if (work_.target)
@@ -83,25 +78,18 @@ void PackTile::launch(KernelRecipe recipe, std::int64_t groups, std::int64_t gro
     is_bound_ = true;
   }
   bind_operands(arguments, work_.expression, form, box.extents, bindings_);
-  for (const Define& define : group_defines(device, group)) recipe.defines.push_back(define);
   recipe.value_type = work_.expression.dtype();
   recipe.expression = &work_.expression;
   recipe.form = &form;
-  runtime::Grid grid = costed({static_cast<std::uint64_t>(groups), static_cast<std::uint64_t>(group)},
-                              work_.expression, box.extents, bindings_);
+  runtime::Grid grid = costed(grid_of(groups, group), work_.expression, box.extents, bindings_);
   // These kernels do more for an item than a map does.
   grid.cost *= 2;
-  device.launch(kernel_for(device, recipe), grid, arguments);
+  launch_kernel(device, std::move(recipe), grid, arguments);
 }
 
-void PackTile::launch(KernelRecipe recipe, const PackGrid& grid,
-                      const std::function<void(runtime::Arguments&)>& add_rest) {
-  runtime::Arguments arguments;
-  arguments.add<std::uint32_t>(packs());
-  arguments.add<std::uint32_t>(grid.share);
-  add_rest(arguments);
+void PackTile::launch(KernelRecipe recipe, const PackGrid& grid, const Arguments& rest) {
   recipe.defines.push_back({"UNROLL", grid.unroll});
-  launch(std::move(recipe), grid.spans, grid.group, std::move(arguments));
+  launch(std::move(recipe), grid.spans, grid.group, Arguments{Uint(packs()), Uint(grid.share)} + rest);
 }
 
 void PackTile::release() {
@@ -110,10 +98,11 @@ void PackTile::release() {
 }
 
 void for_each_tile(Engine& engine, const PackWork& work, const std::function<void(PackTile&)>& visit,
-                   Carry* carry) {
+                   Relay* relay) {
   const Domain& domain = work.domain;
   if (engine.is_dry() || count_items(domain.extents) == 0) return;
   with_communicator(engine, [&](const Communicator& communicator) {
+    communicator.note(work.preamble);
     Tiler tiler = tiler_for(engine, communicator, work.expression, domain);
     std::vector<KernelForm> forms;
     forms.reserve(engine.devices().size());
@@ -126,22 +115,21 @@ void for_each_tile(Engine& engine, const PackWork& work, const std::function<voi
     if (work.row_axis) scratch.strides[*work.row_axis] = 0;
     if (work.scratch_bytes > 0) tiler.operands.push_back({&scratch, work.scratch_bytes});
 
-    Scheduler scheduler(engine, communicator, work.expression, domain,
-                        work.target ? work.target->size() * item_bytes(work.target->dtype()) : 0);
+    TileTurns turns(engine, communicator, work.expression, domain,
+                    work.target ? work.target->size() * item_bytes(work.target->dtype()) : 0);
     walk(tiler, communicator, work, [&](const Box& next) {
-      const Owner owner = work.target ? scheduler.owner_by_target(next, target, work.target->chunk_items())
-                                      : scheduler.owner_by_input(next);
+      const Owner owner = work.target ? turns.owner_by_target(next, target, work.target->chunk_items())
+                                      : turns.owner_by_input(next);
       const auto run = [&, device = owner.device](const Box& box) {
-        const Engine::Pin pin(engine, device);
-        PackTile tile(engine, work, forms[device], box);
+        PackTile tile(engine, *engine.devices()[device], work, forms[device], box);
         visit(tile);
         tile.release();
       };
-      scheduler.add(next, owner, run, [&, rank = owner.rank] {
-        if (carry != nullptr) carry->reach(communicator, rank);
+      turns.add(next, owner, run, [&, rank = owner.rank] {
+        if (relay != nullptr) relay->reach(communicator, rank);
       });
     });
-    scheduler.finish();
+    turns.finish();
   });
 }
 

@@ -2,8 +2,7 @@
 
 #include <functional>
 
-#include "host/codegen/generator.hpp"
-#include "host/driver/communicator.hpp"
+#include "host/codegen/launch.hpp"
 #include "host/driver/tile.hpp"
 #include "host/graph/node.hpp"
 #include "host/passes/carry.hpp"
@@ -22,6 +21,7 @@ struct PackWork {
   bool keeps_rows_whole = false;
   LaneRule lanes{};
   std::int64_t scratch_bytes = 0;  ///< In one buffer for each item, or with `row_axis` for each column.
+  std::string_view preamble{};     ///< The kernel's, if it depends on the call. It is a part of the plan.
 };
 
 /// Work on the expression's items in C order, which a target holds in that order too.
@@ -35,10 +35,11 @@ struct PackGrid {
   std::int64_t spans = 1;
 };
 
-/// One tile, with its device pinned.
+/// One tile, during its turn.
 class PackTile {
  public:
-  PackTile(Engine& engine, const PackWork& work, const KernelForm& form, const Box& box);
+  PackTile(Engine& engine, runtime::Device& device, const PackWork& work, const KernelForm& form,
+           const Box& box);
 
   Engine& engine;
   runtime::Device& device;
@@ -52,12 +53,10 @@ class PackTile {
   /// Few, long spans that still fill the device.
   PackGrid fold_grid(std::int64_t group, std::int64_t groups_per_unit, std::int64_t most_spans) const;
 
-  /// The kernel's parameters are its first group, `arguments`, and the expression's. It gets GROUP and the
-  /// vendor's defines.
-  void launch(KernelRecipe recipe, std::int64_t groups, std::int64_t group, runtime::Arguments arguments);
-  /// For a kernel whose parameters start with `packs` and `share`, and that gets UNROLL.
-  void launch(KernelRecipe recipe, const PackGrid& grid,
-              const std::function<void(runtime::Arguments&)>& add_rest);
+  /// As launch_kernel(), and the expression's parameters follow `arguments`.
+  void launch(KernelRecipe recipe, std::int64_t groups, std::int64_t group, Arguments arguments);
+  /// For a kernel whose parameters start with `packs` and `span_size`, and that gets UNROLL.
+  void launch(KernelRecipe recipe, const PackGrid& grid, const Arguments& rest);
   /// Puts the target in its place and ends the leases, which makes room for further passes.
   void release();
 
@@ -69,6 +68,6 @@ class PackTile {
 };
 
 void for_each_tile(Engine& engine, const PackWork& work, const std::function<void(PackTile&)>& visit,
-                   Carry* carry = nullptr);
+                   Relay* relay = nullptr);
 
 }  // namespace tilecl::detail

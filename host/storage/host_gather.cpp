@@ -50,14 +50,13 @@ void copy_run(const std::byte* from, Axis run, std::int64_t item_bytes, std::byt
 
 }  // namespace
 
-HostGather::HostGather(const Storage& storage, Region region, const std::vector<Piece>& pieces,
-                       const runtime::Monitor& monitor)
-    : monitor_(monitor),
+HostGather::HostGather(ChunkTable& chunks, Region region, const std::vector<Piece>& pieces)
+    : monitor_(chunks.engine().monitor()),
       region_(std::move(region)),
-      item_bytes_(item_bytes(storage.dtype())),
-      chunk_items_(storage.chunk_items()),
-      storage_size_(storage.size()) {
-  for (const Piece& piece : pieces) homes_.emplace(piece.chunk, storage.held_chunk(piece.chunk).home());
+      item_bytes_(item_bytes(chunks.dtype())),
+      chunk_items_(chunks.chunk_items()),
+      storage_size_(chunks.size()) {
+  for (const Piece& piece : pieces) homes_.emplace(piece.chunk, chunks.at(piece.chunk).home());
 }
 
 void HostGather::operator()(std::uint64_t at, std::span<std::byte> packed) const {

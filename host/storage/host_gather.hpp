@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "host/core/region.hpp"
-#include "host/storage/storage.hpp"
+#include "host/storage/chunk_table.hpp"
 
 namespace tilecl::detail {
 
@@ -12,8 +12,7 @@ namespace tilecl::detail {
 /// It is a runtime::Fill.
 class HostGather {
  public:
-  HostGather(const Storage& storage, Region region, const std::vector<Piece>& pieces,
-             const runtime::Monitor& monitor);
+  HostGather(ChunkTable& chunks, Region region, const std::vector<Piece>& pieces);
 
   void operator()(std::uint64_t at, std::span<std::byte> packed) const;
 

@@ -157,7 +157,8 @@ class Search {
 }  // namespace detail
 
 void check_families(const Context& context, const std::function<void(const FamilyVerdict&)>& on_verdict) {
-  for (const detail::Workload& workload : detail::workloads(detail::engine_of(context)->has_fp64())) {
+  for (const detail::Workload& workload :
+       detail::workloads(detail::engine_of(context)->precision().has_fp64())) {
     FamilyVerdict verdict{workload.family};
     try {
       detail::Trial(context, workload, detail::odd_side).check();

@@ -3,11 +3,11 @@
 
 #include "lib/packs.cl"
 
-KERNEL void gather(uint first_group, uint packs, uint share, global const value_t* restrict table, long first,
-                   uint count, PARAMETERS) {
+KERNEL void gather(uint first_group, uint packs, uint span_size, global const value_t* restrict table,
+                   long first, uint count, PARAMETERS) {
   const Operands operands = {ARGUMENTS};
-  const uint begin = (first_group + get_group_id(0)) * share;
-  for (uint pack = begin + get_local_id(0); pack < min(begin + share, packs); pack += GROUP) {
+  const uint begin = (first_group + get_group_id(0)) * span_size;
+  for (uint pack = begin + get_local_id(0); pack < min(begin + span_size, packs); pack += GROUP) {
     const Place place = locate(&operands, 0, pack);
     Item items[LANES];
     load_pack(&operands, place, items);

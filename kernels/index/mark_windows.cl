@@ -14,16 +14,16 @@ INLINE void visit(Visitor* marker, Item item, uint index) {
 
 #include "lib/walk.cl"
 
-KERNEL void mark_windows(uint first_group, uint packs, uint share, global uint* all_marks, uint shift,
+KERNEL void mark_windows(uint first_group, uint packs, uint span_size, global uint* all_marks, uint shift,
                          PARAMETERS) {
   const Operands operands = {ARGUMENTS};
   local uint marks[WORDS];
   for (uint word = get_local_id(0); word < WORDS; word += GROUP) marks[word] = 0;
   barrier(CLK_LOCAL_MEM_FENCE);
 
-  const uint begin = (first_group + get_group_id(0)) * share;
+  const uint begin = (first_group + get_group_id(0)) * span_size;
   Visitor visitor = {marks, shift, UINT_MAX};
-  walk_packs(&operands, begin, min(begin + share, packs), &visitor);
+  walk_packs(&operands, begin, min(begin + span_size, packs), &visitor);
   barrier(CLK_LOCAL_MEM_FENCE);
   for (uint word = get_local_id(0); word < WORDS; word += GROUP) {
     if (marks[word] != 0) atomic_or(&all_marks[word], marks[word]);

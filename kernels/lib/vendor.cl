@@ -122,3 +122,13 @@ INLINE uint ordered_group_id(uint first_group, global uint* group_counter, local
   return first_group + get_group_id(0);
 #endif
 }
+
+#if PTX >= 9
+// A warp's tensor cores add the product of 16 x 4 and 4 x 8 doubles to 16 x 8 sums. Each work-item holds four
+// sums, a double2 of the left matrix and one item of the right. Elsewhere the macro is not defined.
+#define MMA_16X8X4(sum0, sum1, sum2, sum3, left, right)                                                      \
+  __asm__ volatile(                                                                                          \
+      "mma.sync.aligned.m16n8k4.row.col.f64.f64.f64.f64 {%0, %1, %2, %3}, {%4, %5}, {%6}, {%0, %1, %2, %3};" \
+      : "+d"(sum0), "+d"(sum1), "+d"(sum2), "+d"(sum3)                                                       \
+      : "d"((left).x), "d"((left).y), "d"(right))
+#endif

@@ -2,6 +2,8 @@
 // blocks of results, BLOCK_TERMS terms of the inner axis at a time. The operands are in local memory, with
 // their terms PITCH apart. Each work-item accumulates LANES x 4 results of each block.
 
+#include "lib/vendor.cl"
+
 #define WARP_SIZE 32
 #define BLOCK_ROWS (8 * LANES)
 #define BLOCK_COLUMNS 16
@@ -16,7 +18,7 @@ typedef struct {
   value_t items[LANES][4];
 } Accumulators;
 
-#if PTX >= 9 && LANES == 2
+#if defined(MMA_16X8X4) && LANES == 2
 // The tensor cores round as fused multiply-adds of doubles do. Each work-item supplies one term of four.
 #define BLOCK_TERMS 4
 typedef Pack RightFragment;
@@ -56,12 +58,8 @@ INLINE void multiply_accumulate(Accumulators sums[][BLOCKS_ACROSS], const Fragme
 #if BLOCK_TERMS == 4
   EACH_BLOCK UNROLLED for (int odd = 0; odd < 2; ++odd) {
     Accumulators* block = &sums[down][across];
-    __asm__ volatile(
-        "mma.sync.aligned.m16n8k4.row.col.f64.f64.f64.f64 {%0, %1, %2, %3}, {%4, %5}, {%6}, {%0, %1, %2, %3};"
-        : "+d"(block->items[0][odd]), "+d"(block->items[0][2 + odd]), "+d"(block->items[1][odd]),
-          "+d"(block->items[1][2 + odd])
-        : "d"(fragments->lefts[down].x), "d"(fragments->lefts[down].y),
-          "d"(odd ? fragments->rights[across].y : fragments->rights[across].x));
+    MMA_16X8X4(block->items[0][odd], block->items[0][2 + odd], block->items[1][odd], block->items[1][2 + odd],
+               fragments->lefts[down], odd ? fragments->rights[across].y : fragments->rights[across].x);
   }
 #else
   // The order is serpentine, down one column and up the next, so that each multiply-add shares an operand

@@ -4,15 +4,15 @@
 #include "lib/packs.cl"
 #include "sort/order.cl"
 
-INLINE bool precedes(raw_t entry, ordered_t rank, ordered_t flip, uint takes_equal) {
-  return takes_equal ? ordered_bits(entry, flip) <= rank : ordered_bits(entry, flip) < rank;
+INLINE bool precedes(raw_t entry, ordered_t key, ordered_t flip, uint takes_equal) {
+  return takes_equal ? ordered_bits(entry, flip) <= key : ordered_bits(entry, flip) < key;
 }
 
-KERNEL void search(uint first_group, uint packs, uint share, ordered_t flip, uint takes_equal,
+KERNEL void search(uint first_group, uint packs, uint span_size, ordered_t flip, uint takes_equal,
                    global const raw_t* restrict table, uint count, PARAMETERS) {
   const Operands operands = {ARGUMENTS};
-  const uint begin = (first_group + get_group_id(0)) * share;
-  for (uint pack = begin + get_local_id(0); pack < min(begin + share, packs); pack += GROUP) {
+  const uint begin = (first_group + get_group_id(0)) * span_size;
+  for (uint pack = begin + get_local_id(0); pack < min(begin + span_size, packs); pack += GROUP) {
     const Place place = locate(&operands, 0, pack);
     Item items[LANES];
     load_pack(&operands, place, items);

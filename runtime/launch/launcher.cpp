@@ -9,23 +9,16 @@
 
 namespace tilecl::runtime {
 
-void fail_to_narrow(const std::string& value) {
-  fail(Blame::machine,
-       "the number {} does not fit a kernel's index, which is a fault in tilecl; please report it. A lower "
-       "limit such as alloc=1GiB should avoid it",
-       value);
-}
-
 void bind(cl::Kernel& kernel, cl_uint first, const Arguments& arguments) {
   for (const Arguments::Item& item : arguments.items()) {
     if (item.buffer) {
       kernel.setArg(first++, item.buffer->memory);
-    } else if (item.is_local) {
+    } else if (item.type == ArgumentType::local) {
       kernel.setArg(first++, cl::Local(item.size));
-    } else if (item.size == 0) {
+    } else if (item.type == ArgumentType::buffer) {
       kernel.setArg(first++, cl::Buffer());
     } else {
-      kernel.setArg(first++, item.size, item.long_value != nullptr ? item.long_value : item.value.data());
+      kernel.setArg(first++, item.size, item.value());
     }
   }
 }
@@ -57,6 +50,7 @@ void Launcher::in_steps(Pace& pace, double cost, std::uint64_t parts, std::uint6
 }
 
 void Launcher::launch(Queue queue, Kernel& kernel, const Grid& grid, const Arguments& arguments) {
+  arguments.check(kernel.name, kernel.parameters);
   queue_ = queue;
   std::vector<cl::Event> waits;
   for (const Arguments::Item& item : arguments.items()) {

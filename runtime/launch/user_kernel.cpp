@@ -21,7 +21,8 @@ UserKernel::UserKernel(Programs& programs, const Description& device, UserSource
 
 const UserKernel::Plan& UserKernel::plan(const Range& range, const Arguments& arguments) {
   std::uint64_t local_bytes = needs_.local_bytes;
-  for (const Arguments::Item& item : arguments.items()) local_bytes += item.is_local ? item.size : 0;
+  for (const Arguments::Item& item : arguments.items())
+    local_bytes += item.type == ArgumentType::local ? item.size : 0;
   if (local_bytes > device_.limits.local) {
     fail(Blame::request,
          "it needs {} bytes of local memory, which passes the limit local={} ({} bytes) of {}", local_bytes,

@@ -30,6 +30,23 @@ Space space_of(const cl::Kernel& kernel, cl_uint number) {
   }
 }
 
+ArgumentType type_of(const cl::Kernel& kernel, cl_uint number) {
+  static const std::map<std::string, ArgumentType> numbers{
+      {"int", ArgumentType::int32},    {"uint", ArgumentType::uint32},   {"long", ArgumentType::int64},
+      {"ulong", ArgumentType::uint64}, {"float", ArgumentType::float32}, {"double", ArgumentType::float64}};
+  if (const Space space = space_of(kernel, number); space != Space::value)
+    return space == Space::local ? ArgumentType::local : ArgumentType::buffer;
+  const auto found = numbers.find(kernel.getArgInfo<CL_KERNEL_ARG_TYPE_NAME>(number));
+  return found != numbers.end() ? found->second : ArgumentType::bytes;
+}
+
+/// Drivers know the types only after compiling the source. A cached kernel has had them checked then.
+std::vector<ArgumentType> built_in_parameters(const cl::Kernel& kernel, bool is_from_source) {
+  std::vector<ArgumentType> types(kernel.getInfo<CL_KERNEL_NUM_ARGS>() - 1, ArgumentType::unknown);
+  for (cl_uint at = 0; is_from_source && at < types.size(); ++at) types[at] = type_of(kernel, at + 1);
+  return types;
+}
+
 std::vector<cl::Kernel> kernels_of(cl::Program program) {
   std::vector<cl::Kernel> kernels;
   if (program.getInfo<CL_PROGRAM_NUM_KERNELS>() > 0) program.createKernels(&kernels);
@@ -80,8 +97,12 @@ Kernel& Programs::kernel(const std::string& key, const std::function<KernelSourc
   if (const auto known = kernels_.find(key); known != kernels_.end()) return known->second;
   const KernelSource source = generate();
   const std::string text = joined_source(source.users, with_built_in_includes(source.text, "generated"));
-  const cl::Program program = built(text, build_options(device_), source.entry);
-  return kernels_.emplace(key, Kernel{cl::Kernel(program, source.entry.c_str()), source.entry}).first->second;
+  const std::uint64_t builds = counters_.builds;
+  const cl::Kernel kernel(built(text, build_options(device_) + " -cl-kernel-arg-info", source.entry),
+                          source.entry.c_str());
+  return kernels_
+      .emplace(key, Kernel{kernel, source.entry, built_in_parameters(kernel, counters_.builds != builds)})
+      .first->second;
 }
 
 cl::Program Programs::built(const std::string& source, const std::string& options, std::string_view label) {

@@ -18,6 +18,7 @@ namespace tilecl::runtime {
 struct Kernel {
   cl::Kernel handle;
   std::string name;
+  std::vector<ArgumentType> parameters;  ///< Those after the number of the first group.
   Pace pace{};
 };
 

@@ -77,6 +77,9 @@ TEST_CASE("every kind of pass gives the answer of one process") {
            R"j("r = (x[x < 300], x[x * 5], x[x < 0])")j",
            R"j("y = x", "y[x * 5] = x", "r = y")j",
            R"j("r = (bincount(x % 30), segment_sum(x, [1, 1, 700, 5990]))")j",
+           R"j("p = arange(9000) * 7919 % 9000", "r = ((p * 3)[p], bincount(p // 2 * 2))")j",
+           R"j("p = arange(9000) * 7919 % 9000", "r = p", "r[p // 2 * 2] = p")j",
+           R"j("p = arange(9000) * 7919 % 9000", "r = searchsorted(arange(9000) // 3, p)")j",
            R"j("r = sort_by_key(x, x[::-1])")j",
            R"j("r = reshape(x, (100, 60)) @ reshape(x, (60, 100))")j",
        }) {

@@ -6,6 +6,7 @@
 #include "host/core/region.hpp"
 #include "host/core/shape.hpp"
 #include "host/core/tiling.hpp"
+#include "host/graph/node.hpp"
 #include "runtime/program/kernel.hpp"
 #include "tests/support/recorded.hpp"
 #include "tests/support/reference.hpp"
@@ -141,12 +142,35 @@ TEST_CASE("no tile reaches further into an operand than 32 bits index, on any re
   }
 }
 
+TEST_CASE("a built-in kernel refuses arguments of the wrong number or type") {
+  const support::Folder cache;
+  const support::Variable empty_cache("TILECL_CACHE_DIR", cache.path());
+  const Context context;
+  runtime::Device& device = *engine_of(context)->devices().front();
+  runtime::Kernel& kernel = device.kernel("store", [] {
+    return runtime::KernelSource{
+        "kernel void store(uint first_group, global long* to, long value) { *to = value; }", "store"};
+  });
+  const runtime::Buffer to = device.allocate(8);
+  const auto check_refused = [&](const runtime::Arguments& arguments, const std::string& words) {
+    support::check_error([&] { guarded([&] {
+                                 device.launch(kernel, {1, 1}, arguments);
+                               }); }, {words},
+                         ErrorKind::machine);
+  };
+  device.launch(kernel, {1, 1}, {to, runtime::Long(7)});
+  CHECK(device.read_later(to, 8)->bytes()[0] == std::byte{7});
+  check_refused({to}, "takes 2 arguments");
+  check_refused({to, runtime::Double(7)}, "argument 2");
+  check_refused({runtime::Long(7), to}, "argument 1");
+}
+
 TEST_CASE("an integer that does not fit a kernel's parameter is an error") {
   runtime::Arguments arguments;
-  arguments.add<std::uint32_t>(std::int64_t{UINT32_MAX});
+  arguments.add(runtime::Uint(std::int64_t{UINT32_MAX}));
   CHECK(arguments.items().size() == 1);
   for (const std::int64_t value : {std::int64_t{UINT32_MAX} + 1, std::int64_t{-1}}) {
-    support::check_error([&] { guarded([&] { arguments.add<std::uint32_t>(value); }); },
+    support::check_error([&] { guarded([&] { arguments.add(runtime::Uint(value)); }); },
                          {std::to_string(value), "does not fit"}, ErrorKind::machine);
   }
 }

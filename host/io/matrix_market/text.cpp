@@ -22,8 +22,9 @@ Text::Text(const SharedFile& file, Engine& engine, const LoadOptions& options)
   read_banner();
   read_size();
 
-  dtype_ = options.dtype ? engine.required(*options.dtype, name())
-                         : engine.by_default(field_ == "complex" ? DType::complex128 : DType::float64);
+  dtype_ = options.dtype
+               ? engine.precision().required(*options.dtype, name())
+               : engine.precision().by_default(field_ == "complex" ? DType::complex128 : DType::float64);
   if (field_ == "complex" && kind_of(dtype_) != Kind::complex)
     refuse("{} holds complex numbers, which the dtype {} cannot; leave it out, and use real()", name(),
            name_of(dtype_));

@@ -57,8 +57,8 @@ class Reader {
 
   DType dtype() const {
     if (labels_ != nullptr) return DType::int32;
-    return options_.dtype ? engine_.required(*options_.dtype, file_.name())
-                          : engine_.by_default(DType::float64);
+    return options_.dtype ? engine_.precision().required(*options_.dtype, file_.name())
+                          : engine_.precision().by_default(DType::float64);
   }
 
   Table read_all() const { return read_rows(file_, options_.encoding, request_, engine_, labels_); }

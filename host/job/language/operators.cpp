@@ -138,7 +138,8 @@ Value attribute_of(const Context& context, const Value& owner, std::string_view 
 
 Value device_attribute(const Context& context, std::string_view name) {
   Engine& engine = *engine_of(context);
-  if (name == "fp64" && !(engine.is_dry() && engine.has_fp64())) return engine.has_fp64();
+  if (name == "fp64" && !(engine.is_dry() && engine.precision().has_fp64()))
+    return engine.precision().has_fp64();
   if (engine.is_dry()) throw ValueUnknown{};
   // With several devices, what all of them can give.
   const auto member = name == "max_group"     ? &DeviceInfo::max_group

@@ -144,7 +144,7 @@ void KernelSteps::run_blocks(const KernelStep& step) {
   auto hidden = variables.extract("block_start");
   for_each_block(blocks, [&](std::int64_t start) {
     variables["block_start"] = start;
-    launch(step, dependence.exists() ? nullptr : BlockCheck::current());
+    launch(step, dependence.exists() ? nullptr : BlockCheck::current(*engine_of(interpreter_.context())));
   });
   variables.erase("block_start");
   variables.insert(std::move(hidden));

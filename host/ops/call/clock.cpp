@@ -1,7 +1,7 @@
 #include <chrono>
 
-#include "host/driver/communicator.hpp"
-#include "host/graph/node.hpp"
+#include "host/driver/agreement.hpp"
+#include "host/graph/inference.hpp"
 #include "host/ops/call/families.hpp"
 
 namespace tilecl::detail {
@@ -9,17 +9,17 @@ namespace {
 
 Value call_clock(const Call& call) {
   using Clock = std::chrono::steady_clock;
-  if (engine_of(call.context())->is_dry()) throw ValueUnknown{};
+  require_values(*engine_of(call.context()));
   // Counting from the first call keeps the readings precise in float32 too.
   static const Clock::time_point origin = Clock::now();
   for (const auto& variable : call.scope().variables) {
     if (variable.second) compute_lazy(*variable.second);
   }
   call.context().finish();
-  // All ranks take the latest reading, so that they branch alike.
+  // A job may branch on the reading, so the latest one counts everywhere.
   Engine& engine = *engine_of(call.context());
   const std::int64_t ticks = (Clock::now() - origin).count();
-  const Clock::duration latest(-engine.locked([&] { return least_of_ranks(engine, -ticks); }));
+  const Clock::duration latest(-engine.locked([&] { return least_found(engine, -ticks); }));
   return std::chrono::duration<double>(latest).count();
 }
 

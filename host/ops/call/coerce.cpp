@@ -68,7 +68,7 @@ Array from_lists(const Context& context, const Value& value, std::string_view wh
   if (!dtype) {
     DType common = numbers.empty() ? DType::float64 : DType::boolean;
     for (const Number& number : numbers) common = promote(common, default_type(number));
-    dtype = engine_of(context)->by_default(common);
+    dtype = engine_of(context)->precision().by_default(common);
   }
   std::vector<std::byte> items;
   for (const Number& number : numbers) {
@@ -136,8 +136,8 @@ Operand to_operand(const Context& context, const Value& value, std::string_view 
 
 std::optional<std::pair<Split, Array>> to_split(const Context& context, const Value& reals,
                                                 const Value& integers, std::string_view what, bool negates) {
-  if (engine_of(context)->has_fp64() || reals.array() != nullptr || highest_kind(reals) != Kind::real ||
-      highest_kind(integers) != Kind::integer ||
+  if (engine_of(context)->precision().has_fp64() || reals.array() != nullptr ||
+      highest_kind(reals) != Kind::real || highest_kind(integers) != Kind::integer ||
       std::ranges::any_of(arrays_in(reals), [](const Array* x) { return x->ndim() > 0; }))
     return std::nullopt;
   const Array whole = to_array(context, integers, what);

@@ -31,7 +31,8 @@ std::optional<Array> compare_integers(const Function& function, std::span<const 
     if (other.number() != nullptr && !fits(*other.number(), x.dtype())) {
       return full(x.context(), x.shape(), outcome(0, *other.number()));
     }
-    if (other.number() != nullptr && kind_of(*other.number()) == Kind::real && !engine_of(x)->has_fp64()) {
+    if (other.number() != nullptr && kind_of(*other.number()) == Kind::real &&
+        !engine_of(x)->precision().has_fp64()) {
       // float32 would round both sides, so each item is placed below, at or above the number's floor instead.
       const double floor = std::floor(as<double>(*other.number()));
       if (!(std::abs(floor) < 0x1p63)) return full(x.context(), x.shape(), outcome(0, *other.number()));
@@ -53,8 +54,9 @@ std::optional<Array> compare_integers(const Function& function, std::span<const 
 std::optional<Array> simple_power(const Function& function, std::span<const Operand> operands) {
   const Number* exponent = operands[1].number();
   if (exponent == nullptr || kind_of(*exponent) == Kind::complex) return std::nullopt;
-  Array base = cast(*operands[0].array(),
-                    engine_of(*operands[0].array())->by_default(computing_type(function, operands)));
+  Array base =
+      cast(*operands[0].array(),
+           engine_of(*operands[0].array())->precision().by_default(computing_type(function, operands)));
   const auto power = as<double>(*exponent);
   if (power < 0 && !is_inexact(base.dtype())) {
     refuse("'**' does not take integers to the negative power {}; write it as a float, such as {:.1f}", power,
@@ -136,7 +138,7 @@ Operand clipped(const Operand& x, const std::optional<Operand>& low, const std::
 }  // namespace detail
 
 Array astype(const Array& x, DType dtype) {
-  return detail::cast(x, detail::engine_of(x)->required(dtype, "cast"));
+  return detail::cast(x, detail::engine_of(x)->precision().required(dtype, "cast"));
 }
 
 Array round(const Array& x, int decimals) { return *detail::rounded(x, decimals).array(); }

@@ -90,7 +90,8 @@ Array wide_trigonometry(std::string_view name, const Array& integers) {
 }  // namespace
 
 bool rounds_as_float(const Array& x) {
-  return kind_of(x.dtype()) == Kind::integer && size_of(x.dtype()) >= 4 && !engine_of(x)->has_fp64();
+  return kind_of(x.dtype()) == Kind::integer && size_of(x.dtype()) >= 4 &&
+         !engine_of(x)->precision().has_fp64();
 }
 
 bool rounds_beside(const Operand& integers, const Operand& other) {

@@ -46,7 +46,7 @@ Array along_one(std::string_view function, Transform transform, const Array& x, 
     refuse("{} takes a real signal, not {}; use real(), or the transform without the r", function,
            name_of(x.dtype()));
   const DType precision =
-      engine_of(x)->by_default(is_inexact(x.dtype()) ? real_part(x.dtype()) : DType::float64);
+      engine_of(x)->precision().by_default(is_inexact(x.dtype()) ? real_part(x.dtype()) : DType::float64);
   const DType dtype = transform == Transform::from_real ? precision : promote(precision, DType::complex64);
   const Array given = cast(resized(x, axis, transform == Transform::to_real ? n / 2 + 1 : n), dtype);
   Array result = transformed(function, transform, given, axis, n);

@@ -5,8 +5,9 @@
 
 #include "host/codegen/vendor_paths.hpp"
 #include "host/core/shape.hpp"
+#include "host/driver/agreement.hpp"
 #include "host/driver/tuning.hpp"
-#include "host/graph/evaluate.hpp"
+#include "host/graph/inference.hpp"
 #include "host/ops/fourier/plans.hpp"
 #include "host/ops/linalg/algebra_kernel.hpp"
 #include "host/passes/box_pass.hpp"
@@ -49,14 +50,13 @@ class LineTransform {
     // The library's scratch, and its tables.
     check_room(*engine_, work, {own, own, is_real() ? own : 0, scratch, scratch, pads ? 2 * scratch : 0});
     const std::int64_t fitting =
-        engine_->chunk_items(line_.dtype) * item_bytes(line_.dtype) / std::max(own, scratch);
-    auto lines = static_cast<double>(fitting);
-    for (const auto& device : engine_->devices()) {
+        engine_->plan().chunk_items(line_.dtype) * item_bytes(line_.dtype) / std::max(own, scratch);
+    return least_on_devices(*engine_, [&](const runtime::Device& device) {
       const double cycles =
-          device->description().cycles_per_second() * static_cast<double>(device->limits().launch_ms) / 2e3;
-      lines = std::min(lines, cycles / (line_.cost() * (pads ? 6 : 1)));
-    }
-    return least_of_ranks(*engine_, std::max<std::int64_t>(static_cast<std::int64_t>(lines), 1));
+          device.description().cycles_per_second() * static_cast<double>(device.limits().launch_ms) / 2e3;
+      return static_cast<std::int64_t>(
+          std::max(std::min(static_cast<double>(fitting), cycles / (line_.cost() * (pads ? 6 : 1))), 1.0));
+    });
   }
 
   /// Along the middle one of three axes.
@@ -105,13 +105,8 @@ class LineTransform {
     const std::int64_t batch = group == 1 ? 64 : 4;
     const AlgebraKernel kernel(device, "fourier/real_spectrum", line_.dtype, group,
                                {{"IS_INVERSE", line_.is_inverse ? 1 : 0}, {"BATCH", batch}});
-    runtime::Arguments arguments;
-    arguments.add(from);
-    arguments.add(to);
-    arguments.add<std::uint32_t>(lines);
-    arguments.add<std::uint32_t>(line_.length);
     const std::int64_t items = (line_.length / 2 + 1) * divide_up(lines, batch);
-    kernel.launch(divide_up(items, group), arguments,
+    kernel.launch(divide_up(items, group), {from, to, Uint(lines), Uint(line_.length)},
                   8 * multiply_add_cost(line_.dtype) * static_cast<double>(items * batch),
                   2 * lines * line_.bytes());
   }
@@ -133,8 +128,7 @@ Array transform_lines(std::string_view function, Transform transform, const Arra
   check_shape(function, shape);
   if (x.size() > 0 && work.padded_length() > std::int64_t{1} << 30)
     refuse("{}: a line of {} items passes the limit of 2**30, with what it is padded by", function, length);
-  if (engine->is_dry() || x.size() == 0) return uninitialised(engine, shape, work.result_type());
-  return engine->locked([&] {
+  return inferred(engine, shape, work.result_type(), [&] {
     const std::int64_t outer = count_items({shape.begin(), shape.begin() + static_cast<int>(axis)});
     const std::int64_t extent = x.shape()[axis];
     const std::int64_t inner = x.size() / outer / extent;

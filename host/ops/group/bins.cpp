@@ -2,20 +2,21 @@
 
 #include <algorithm>
 #include <bit>
+#include <numeric>
 #include <tilecl/create.hpp>
 #include <tilecl/elementwise.hpp>
 #include <tilecl/group.hpp>
 #include <tilecl/order.hpp>
 #include <tilecl/reshape.hpp>
 
-#include "host/codegen/vendor_paths.hpp"
 #include "host/core/shape.hpp"
+#include "host/driver/agreement.hpp"
 #include "host/driver/tuning.hpp"
-#include "host/graph/evaluate.hpp"
 #include "host/graph/fuse.hpp"
+#include "host/graph/inference.hpp"
 #include "host/ops/group/tuning.hpp"
-#include "host/passes/publication.hpp"
-#include "host/passes/tile_pass.hpp"
+#include "host/ops/index/routers.hpp"
+#include "host/passes/array_fold_pass.hpp"
 #include "runtime/base/arithmetic.hpp"
 
 namespace tilecl::detail {
@@ -23,42 +24,35 @@ namespace {
 
 constexpr std::int64_t smallest_group = 32;
 
-/// Bins that one pass takes. float32 has to hold their numbers exactly.
-std::int64_t window_of(const Array& x, DType dtype) {
-  return std::min<std::int64_t>(engine_of(x)->chunk_items(dtype), 1 << 24);
+/// The bins that one pass takes. float32 has to hold their numbers exactly.
+Windows windows_of_bins(const Array& keys, std::int64_t count, DType dtype) {
+  const std::int64_t room = engine_of(keys)->plan().chunk_items(size_of(dtype) > 8 ? dtype : DType::int64);
+  return {{0, count}, std::min<std::int64_t>(room, 1 << 24)};
 }
 
 /// Joins what `pass` gives for each window of bins.
 template <class Pass>
-Array by_windows(const Array& keys, std::int64_t count, DType dtype, Pass pass) {
-  const std::shared_ptr<Engine>& engine = engine_of(keys);
-  return engine->locked([&] {
-    if (engine->is_dry()) return uninitialised(engine, {count}, dtype);
-    const std::int64_t window = window_of(keys, size_of(dtype) > 8 ? dtype : DType::int64);
-    if (count <= window && count > 0) return pass(0, count);
-    Array result = uninitialised(engine, {count}, dtype);
-    for (std::int64_t first = 0; first < count; first += window)
-      result.assign({Slice{first, first + window}}, pass(first, std::min(window, count - first)));
-    return result;
-  });
+Array by_windows(const Array& keys, const Windows& windows, DType dtype, Pass pass) {
+  if (windows.count() == 1) return pass(windows.range);
+  Array result = uninitialised(engine_of(keys), {windows.range.size}, dtype);
+  for (std::int64_t number = 0; number < windows.count(); ++number) {
+    const Window window = windows[number];
+    result.assign({Slice{window.first, window.first + window.size}}, pass(window));
+  }
+  return result;
 }
 
-/// A total for each device, so that none waits for another.
-class DeviceTotals {
- public:
-  std::optional<Array>& of(const PackTile& tile) { return totals_[*tile.engine.pinned_device()]; }
-
-  Array sum(const Array& like, std::int64_t count, DType dtype) const {
-    std::vector<Array> own;
-    for (const auto& entry : totals_) own.push_back(*entry.second);
-    std::optional<Array> all;
-    for (const Array& total : published(engine_of(like), own)) all = all ? *all + total : total;
-    return all ? *all : zeros(like.context(), {count}, dtype);
-  }
-
- private:
-  std::map<std::size_t, std::optional<Array>> totals_;
-};
+/// Folds the tiles of the expression into `count` bins.
+Array totals_of(const Array& keys, Expression expression, std::int64_t count, DType dtype,
+                const UpdateState& update) {
+  const auto add_up = [](const std::vector<Array>& totals) {
+    return std::accumulate(totals.begin() + 1, totals.end(), totals[0],
+                           [](const Array& a, const Array& b) { return a + b; });
+  };
+  const std::optional<Array> totals =
+      fold_tiles_into_array(engine_of(keys), in_c_order(std::move(expression)), update, add_up);
+  return totals ? *totals : zeros(keys.context(), {count}, dtype);
+}
 
 /// The source and the arguments of kernels/group/binning.cl.
 class BinningKernel {
@@ -75,14 +69,13 @@ class BinningKernel {
     return {.name = name, .defines = {{"BY_EDGES", bins_.by_edges ? 1 : 0}}, .preamble = preamble_};
   }
 
-  void add_to(runtime::Arguments& arguments, runtime::Device& device) const {
-    for (const Scalar& end : {bins_.low, bins_.high})
-      arguments.add_bytes({end.bytes.data(), size_of(end.dtype)});
-    arguments.add<std::uint32_t>(bins_.last);
-    arguments.add(starts_ ? whole_storage(*starts_)->read_whole(device) : nullptr);
+  Arguments arguments(runtime::Device& device) const {
+    Arguments arguments{argument_of(bins_.low), argument_of(bins_.high), Uint(bins_.last),
+                        starts_ ? whole_storage(*starts_)->read_whole(device) : nullptr};
     for (const double number : {bins_.scale, bins_.shift, bins_.sure_above, bins_.sure_below})
-      is_double_ ? arguments.add<double>(number) : arguments.add<float>(number);
-    arguments.add<std::uint32_t>(bins_.reach);
+      is_double_ ? arguments.add(Double(number)) : arguments.add(Float(number));
+    arguments.add(Uint(bins_.reach));
+    return arguments;
   }
 
  private:
@@ -98,13 +91,11 @@ std::int64_t local_bytes_for_bins(const runtime::Device& device) {
 }
 
 Array counted(const Array& keys, const std::optional<Binning>& bins, std::int64_t count) {
-  DeviceTotals totals;
-  if (!bins) return totals.sum(keys, count, DType::int64);
+  if (!bins) return zeros(keys.context(), {count}, DType::int64);
   const BinningKernel kernel(keys, *bins);
-  for_each_tile(*engine_of(keys), in_c_order(keyed("a histogram", keys, keys)), [&](PackTile& tile) {
+  const auto count_tile = [&](PackTile& tile, std::optional<Array>& total) {
     constexpr std::int64_t banks = 32;
     const runtime::Tuning& tuning = tile.device.tuning();
-    std::optional<Array>& total = totals.of(tile);
     const bool is_new = !total;
     if (is_new) total = uninitialised(engine_of(keys), {count}, DType::int64);
     const runtime::Buffer counts = whole_storage(*total)->write_whole(tile.device);
@@ -115,14 +106,11 @@ Array counted(const Array& keys, const std::optional<Binning>& bins, std::int64_
     const std::int64_t copies = power_below(std::min({room / (bins->last + 1), banks, group}));
     KernelRecipe recipe = kernel.recipe("group/count_bins");
     recipe.defines.push_back({"CAPACITY", bins->last < room ? room : 0});
-    tile.launch(recipe, tile.fold_grid(group, tuning[tunables::bins_groups_per_unit], INT32_MAX),
-                [&](runtime::Arguments& arguments) {
-                  kernel.add_to(arguments, tile.device);
-                  arguments.add(counts);
-                  arguments.add<std::uint32_t>(std::countr_zero<std::uint64_t>(copies));
-                });
-  });
-  return totals.sum(keys, count, DType::int64);
+    tile.launch(
+        recipe, tile.fold_grid(group, tuning[tunables::bins_groups_per_unit], INT32_MAX),
+        kernel.arguments(tile.device) + Arguments{counts, Uint(std::countr_zero<std::uint64_t>(copies))});
+  };
+  return totals_of(keys, keyed("a histogram", keys, keys), count, DType::int64, count_tile);
 }
 
 /// Each window of bins takes a pass, and a sort about as long as this many.
@@ -147,82 +135,92 @@ Array partial_sums(PackTile& tile, const Array& like, std::int64_t first, std::i
   const std::int64_t groups_per_unit =
       std::max(divide_up(4 * tuning[tunables::bins_groups_per_unit], windows),
                needs_fp64(dtype) ? 1 : tile.packs() * tile.form.lanes / (units * group * longest_run));
-  PackGrid grid = tile.fold_grid(group, groups_per_unit, tile.engine.chunk_items(dtype) / count);
+  PackGrid grid = tile.fold_grid(group, groups_per_unit, tile.engine.plan().chunk_items(dtype) / count);
   Array sums = uninitialised(engine_of(like), {grid.spans, count}, dtype);
   grid.spans *= windows;
-  tile.launch({"group/sum_bins", {{"CAPACITY", capacity}}}, grid, [&](runtime::Arguments& arguments) {
-    arguments.add<std::int64_t>(first);
-    arguments.add<std::uint32_t>(count);
-    arguments.add(whole_storage(sums)->write_whole(tile.device));
-  });
+  tile.launch({"group/sum_bins", {{"CAPACITY", capacity}}}, grid,
+              {Long(first), Uint(count), whole_storage(sums)->write_whole(tile.device)});
   tile.release();
   return sums;
+}
+
+Array sums_by_sorting(const Array& ids, const Array& values, std::int64_t count) {
+  const Shape shape = broadcast_shapes("the weights", ids.shape(), values.shape());
+  const auto line = [&](const Array& x) {
+    return reshape(broadcast_to("the weights", x, shape), {count_items(shape)});
+  };
+  const auto [keys, weights] = sort_by_key(line(ids), line(values));
+  return segment_sum(weights, searchsorted(keys, arange(ids.context(), count + 1,
+                                                        count < INT32_MAX ? DType::int32 : DType::int64)));
+}
+
+/// The last window includes its last edge.
+std::optional<Binning> binning_in(const Array& keys, std::span<const Edge> edges, Window window) {
+  return binning_by_edges(keys.dtype(), edges.subspan(window.first, window.size + 1),
+                          window.first + window.size + 1 == std::ssize(edges));
 }
 
 }  // namespace
 
 Array counts_by_edges(const Array& keys, std::span<const Edge> edges) {
-  const std::int64_t all = std::ssize(edges) - 1;
-  return by_windows(keys, all, DType::int64, [&](std::int64_t first, std::int64_t count) {
-    return counted(
-        keys, binning_by_edges(keys.dtype(), edges.subspan(first, count + 1), first + count == all), count);
+  const std::int64_t count = std::ssize(edges) - 1;
+  return inferred(engine_of(keys), {count}, DType::int64, [&] {
+    return by_windows(keys, windows_of_bins(keys, count, DType::int64), DType::int64, [&](Window window) {
+      return counted(keys, binning_in(keys, edges, window), window.size);
+    });
   });
 }
 
 Array bins_by_edges(const Array& keys, std::span<const Edge> edges) {
   const std::shared_ptr<Engine>& engine = engine_of(keys);
-  const std::int64_t all = std::ssize(edges) - 1;
-  const std::int64_t window = window_of(keys, DType::int64);
+  const Windows windows = windows_of_bins(keys, std::ssize(edges) - 1, DType::int64);
   return engine->locked([&] {
     Array numbers = full(keys.context(), keys.shape(), -1);
-    for (std::int64_t first = 0; first < all; first += window) {
-      const std::int64_t count = std::min(window, all - first);
-      const auto bins = binning_by_edges(keys.dtype(), edges.subspan(first, count + 1), first + count == all);
+    for (std::int64_t number = 0; number < windows.count(); ++number) {
+      const std::optional<Binning> bins = binning_in(keys, edges, windows[number]);
       if (!bins) continue;
       const BinningKernel kernel(keys, *bins);
       const Array found = uninitialised(engine, keys.shape(), DType::int32);
       const Array blank = zeros(keys.context(), {}, DType::int32);
       for_each_tile(
           *engine, in_c_order(keyed("a histogram", blank, keys), whole_storage(found)), [&](PackTile& tile) {
-            tile.launch(kernel.recipe("group/bin_numbers"), tile.map_grid(),
-                        [&](runtime::Arguments& arguments) { kernel.add_to(arguments, tile.device); });
+            tile.launch(kernel.recipe("group/bin_numbers"), tile.map_grid(), kernel.arguments(tile.device));
           });
-      numbers = where(found < 0, numbers, cast(found, DType::int64) + first);
+      numbers = where(found < 0, numbers, cast(found, DType::int64) + windows[number].first);
     }
     return numbers;
   });
 }
 
 Array counts_by_id(const Array& ids, std::int64_t count) {
-  return by_windows(ids, count, DType::int64, [&](std::int64_t first, std::int64_t bins) {
+  const auto count_in = [](const Array& keys, Window window) {
+    const bool has_bins = fits(window.first, keys.dtype());
     return counted(
-        ids, fits(first, ids.dtype()) ? std::optional(binning_by_id(ids.dtype(), first, bins)) : std::nullopt,
-        bins);
+        keys, has_bins ? std::optional(binning_by_id(keys.dtype(), window.first, window.size)) : std::nullopt,
+        window.size);
+  };
+  return inferred(engine_of(ids), {count}, DType::int64, [&] {
+    const Windows windows = windows_of_bins(ids, count, DType::int64);
+    if (could_gain_by_routing(ids, windows, ids.size() * item_bytes(ids.dtype())))
+      return routed_table(router_by_address(), reshape(ids, {-1}), windows, DType::int64, count_in);
+    return by_windows(ids, windows, DType::int64, [&](Window window) { return count_in(ids, window); });
   });
 }
 
 Array sums_by_id(const Array& ids, const Array& values, std::int64_t count) {
-  Engine& engine = *engine_of(ids);
-  const auto most_bins = [&] {
-    return least_of_ranks(engine, most_unsorted_bins(*engine.devices()[0], values.dtype()));
+  const DType dtype = values.dtype();
+  const auto sum_in = [&](Window window) {
+    return totals_of(ids, keyed("the weights", values, ids), window.size, dtype,
+                     [&](PackTile& tile, std::optional<Array>& total) {
+                       const Array sums = sum(partial_sums(tile, values, window.first, window.size), {0});
+                       total = total ? (*total + sums).eval() : sums;
+                     });
   };
-  if (!engine.is_dry() && count > engine.locked(most_bins)) {
-    const Shape shape = broadcast_shapes("the weights", ids.shape(), values.shape());
-    const auto line = [&](const Array& x) {
-      return reshape(broadcast_to("the weights", x, shape), {count_items(shape)});
-    };
-    const auto [keys, weights] = sort_by_key(line(ids), line(values));
-    return segment_sum(weights, searchsorted(keys, arange(ids.context(), count + 1,
-                                                          count < INT32_MAX ? DType::int32 : DType::int64)));
-  }
-  return by_windows(ids, count, values.dtype(), [&](std::int64_t first, std::int64_t bins) {
-    DeviceTotals totals;
-    for_each_tile(*engine_of(ids), in_c_order(keyed("the weights", values, ids)), [&](PackTile& tile) {
-      const Array sums = sum(partial_sums(tile, values, first, bins), {0});
-      std::optional<Array>& total = totals.of(tile);
-      total = total ? (*total + sums).eval() : sums;
-    });
-    return totals.sum(ids, bins, values.dtype());
+  const auto most_bins = [&](const runtime::Device& device) { return most_unsorted_bins(device, dtype); };
+  return inferred(engine_of(ids), {count}, dtype, [&] {
+    return count > on_strongest_device(*engine_of(ids), most_bins)
+               ? sums_by_sorting(ids, values, count)
+               : by_windows(ids, windows_of_bins(ids, count, dtype), dtype, sum_in);
   });
 }
 

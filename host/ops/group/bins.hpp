@@ -3,8 +3,8 @@
 #include "host/graph/node.hpp"
 #include "host/ops/group/binning.hpp"
 
-// The passes behind histograms and bincount. Keys without a bin are left out. Bins that pass one buffer take
-// a pass for each window of them.
+// The passes behind histograms and bincount. Keys without a bin are left out. Bins that pass one buffer are
+// taken in windows.
 namespace tilecl::detail {
 
 /// How many keys lie between each two edges, as int64.

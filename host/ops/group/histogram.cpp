@@ -22,7 +22,7 @@ namespace {
 constexpr std::int64_t most_bins = std::int64_t{1} << 28;
 
 Array stored_as(const Context& context, const std::vector<double>& values, DType dtype) {
-  const DType stored = engine_of(context)->by_default(dtype);
+  const DType stored = engine_of(context)->precision().by_default(dtype);
   std::vector<std::byte> bytes(values.size() * size_of(stored));
   convert(std::as_bytes(std::span(values)).data(), DType::float64, bytes.data(), stored, values.size());
   return array(context, stored, bytes, {std::ssize(values)});
@@ -117,7 +117,8 @@ Array weighted(const Array& ids, const Array& weights, std::int64_t count, DType
     return cast(float_totals(weights, [&](const Array& items) { return sums_by_id(ids, items, count); }),
                 dtype);
   DType wide = is_unsigned(dtype) ? DType::uint64 : DType::int64;
-  if (is_inexact(dtype)) wide = engine_of(ids)->has_fp64() ? promote(dtype, DType::float64) : dtype;
+  if (is_inexact(dtype))
+    wide = engine_of(ids)->precision().has_fp64() ? promote(dtype, DType::float64) : dtype;
   return cast(sums_by_id(ids, cast(weights, wide), count), dtype);
 }
 
@@ -157,7 +158,8 @@ Histogram2d histogram2d(const Array& x, const Array& y, const Bins& x_bins, cons
   // NumPy puts both into one array first.
   const DType common = promote(x.dtype(), y.dtype());
   const auto keys_of = [&](const Array& line) {
-    return as_binned(name, is_inexact(common) && engine_of(x)->has_fp64() ? cast(line, common) : line);
+    return as_binned(name,
+                     is_inexact(common) && engine_of(x)->precision().has_fp64() ? cast(line, common) : line);
   };
   const Array x_keys = keys_of(x);
   const Array y_keys = keys_of(y);
@@ -167,7 +169,7 @@ Histogram2d histogram2d(const Array& x, const Array& y, const Bins& x_bins, cons
   const Array column = bins_by_edges(y_keys, y_edges.values);
   const Array ids = where((row < 0) | (column < 0), -1, row * y_edges.bins() + column);
   const std::int64_t count = x_edges.bins() * y_edges.bins();
-  const DType dtype = engine_of(x)->by_default(DType::float64);
+  const DType dtype = engine_of(x)->precision().by_default(DType::float64);
   const Array counts =
       options.weights ? weighted(ids, *options.weights, count, dtype) : cast(counts_by_id(ids, count), dtype);
   Histogram2d result{reshape(counts, {x_edges.bins(), y_edges.bins()}), x_edges.on(x.context()),
@@ -203,8 +205,9 @@ Array bincount(const Array& ids, const BincountOptions& options) {
   if (weights.ndim() == 0 || weights.shape()[0] != ids.size())
     refuse("bincount: the weights have the shape {}, but there are {} ids", shape_text(weights.shape()),
            ids.size());
-  const DType dtype = options.dtype ? engine->required(*options.dtype, "bincount")
-                                    : engine->by_default(promote(weights.dtype(), DType::float64));
+  const DType dtype = options.dtype
+                          ? engine->precision().required(*options.dtype, "bincount")
+                          : engine->precision().by_default(promote(weights.dtype(), DType::float64));
   if (weights.ndim() == 1) return weighted(keys, weights, count, dtype);
   // Each item of an id's row is a bin of its own.
   Shape shape = weights.shape();

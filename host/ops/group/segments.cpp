@@ -6,18 +6,17 @@
 #include <tilecl/group.hpp>
 #include <tilecl/reshape.hpp>
 
-#include "host/codegen/vendor_paths.hpp"
 #include "host/core/shape.hpp"
+#include "host/driver/agreement.hpp"
 #include "host/driver/tuning.hpp"
-#include "host/graph/evaluate.hpp"
 #include "host/graph/fuse.hpp"
+#include "host/graph/inference.hpp"
 #include "host/ops/elementwise/wide_integers.hpp"
 #include "host/ops/group/tuning.hpp"
 #include "host/ops/index/bad_item.hpp"
 #include "host/ops/reduce/reducers.hpp"
+#include "host/passes/array_fold_pass.hpp"
 #include "host/passes/fold_pass.hpp"
-#include "host/passes/publication.hpp"
-#include "host/passes/tile_pass.hpp"
 #include "host/passes/tuning.hpp"
 #include "runtime/base/arithmetic.hpp"
 
@@ -32,17 +31,10 @@ void detail::close_segments(runtime::Device& device, const Reducer& reducer, DTy
   const std::int64_t checked = open.offsets ? open.count : 0;
   const std::int64_t groups = divide_up(
       std::max(open.spans * open.columns, checked / device.tuning()[tunables::fold_least_steps]), group);
-  runtime::Arguments arguments;
-  for (const std::int64_t number : {groups * group, open.spans, open.count, open.columns})
-    arguments.add<std::uint32_t>(number);
-  arguments.add<std::int64_t>(open.rows);
-  for (const runtime::Buffer& buffer : {open.results, open.states, open.segments, open.offsets, open.is_bad})
-    arguments.add(buffer);
-  device.launch(
-      kernel_for(device, {"group/close_segments", group_defines(device, group), dtype, reducer.preamble}),
-      {static_cast<std::uint64_t>(groups), static_cast<std::uint64_t>(group),
-       32.0 * static_cast<double>(open.spans * open.columns + checked)},
-      arguments);
+  launch_kernel(device, {"group/close_segments", {}, dtype, reducer.preamble},
+                grid_of(groups, group, 32.0 * static_cast<double>(open.spans * open.columns + checked)),
+                {Uint(groups * group), Uint(open.spans), Uint(open.count), Uint(open.columns),
+                 Long(open.rows), open.results, open.states, open.segments, open.offsets, open.is_bad});
 }
 
 Offsets::Offsets(std::string_view function, const Array& offsets, const Array& x)
@@ -61,15 +53,14 @@ Offsets::Offsets(std::string_view function, const Array& offsets, const Array& x
 }
 
 void Offsets::check() const {
-  if (engine_of(values_)->is_dry()) return;
   // A single offset is compared with itself.
   const std::int64_t shift = std::min<std::int64_t>(segments(), 1);
   const Array starts = values_[Slice{0, values_.size() - shift}];
   const Array ends = values_[Slice{shift}];
-  const auto bad = first_true((starts < 0) | (ends < starts) | (ends > rows_)).item<std::int64_t>();
-  if (bad == starts.size()) return;
+  const auto bad = first_holding((starts < 0) | (ends < starts) | (ends > rows_));
+  if (!bad) return;
   refuse("{}: the offsets {} and {}, at positions {} and {}, fall or lie outside the {} rows", function_,
-         item_text(given_, bad), item_text(given_, bad + shift), bad, bad + shift, rows_);
+         item_text(given_, *bad), item_text(given_, *bad + shift), *bad, *bad + shift, rows_);
 }
 
 namespace {
@@ -99,21 +90,23 @@ class SegmentWindow {
       work.keeps_rows_whole = true;
       work.lanes = {1};
     }
-    for_each_tile(*engine_of(rows_), work, [this](PackTile& tile) { run_tile(tile); });
-    // Each rank has reduced its own rows.
-    const std::vector<Array> parts = published(engine_of(rows_), results_);
-    return parts.size() == 1 ? parts[0] : fold(stack(parts), {true, false, false}, reducer_);
+    return *fold_tiles_into_array(
+        engine_of(rows_), work,
+        [this](PackTile& tile, std::optional<Array>& totals) { run_tile(tile, totals); },
+        [this](const std::vector<Array>& totals) {
+          return fold(stack(totals), {true, false, false}, reducer_);
+        });
   }
 
   /// False unless the kernels have seen that the offsets rise and lie within the rows. It waits for them.
   bool has_good_offsets() const {
     const bool is_good =
         verdict_ && std::ranges::count(verdict_->bytes(), std::byte{}) == sizeof(std::uint32_t);
-    return least_of_ranks(*engine_of(rows_), is_good ? 1 : 0) == 1;
+    return least_found(*engine_of(rows_), is_good ? 1 : 0) == 1;
   }
 
  private:
-  void run_tile(PackTile& tile) {
+  void run_tile(PackTile& tile, std::optional<Array>& totals) {
     constexpr std::int64_t piece_bytes = 12;
     // A span's sums stay accurate for about this many items of each work-item.
     constexpr std::int64_t longest_run = 16384;
@@ -130,32 +123,24 @@ class SegmentWindow {
                                                   steps / (4 * workers * tuning[tunables::fold_least_steps])),
                                          steps / (workers * longest_run));
     const std::int64_t most =
-        tile.engine.chunk_bytes() / (columns_ * std::max<std::int64_t>(reducer_.state_bytes, 4));
+        tile.engine.plan().chunk_bytes() / (columns_ * std::max<std::int64_t>(reducer_.state_bytes, 4));
     const std::int64_t share = divide_up(steps, std::max<std::int64_t>(std::min(wanted, most), 1));
     const std::int64_t spans = divide_up(steps, share);
 
-    const bool adds = !results_.empty();
-    if (!adds) results_.push_back(uninitialised(engine_of(rows_), {count_, columns_}, rows_.dtype()));
-    const runtime::Buffer results = whole_storage(results_[0])->write_whole(device);
+    const bool adds = totals.has_value();
+    if (!totals) totals = uninitialised(engine_of(rows_), {count_, columns_}, rows_.dtype());
+    const runtime::Buffer results = whole_storage(*totals)->write_whole(device);
     const runtime::Buffer open_states = device.allocate(spans * columns_ * reducer_.state_bytes);
     const runtime::Buffer open_segments = device.allocate(spans * sizeof(std::uint32_t));
     const runtime::Buffer offsets = whole_storage(offsets_)->read_whole(device);
     const runtime::Buffer is_bad = device.allocate(sizeof(std::uint32_t));
-    runtime::Arguments arguments;
-    arguments.add(offsets);
-    arguments.add<std::int64_t>(base_ + tile.box.first[0]);
-    for (const std::int64_t number : {tile.box.extents[0], count_, share, columns_})
-      arguments.add<std::uint32_t>(number);
-    arguments.add(results);
-    arguments.add<std::uint32_t>(adds);
-    arguments.add(open_states);
-    arguments.add(open_segments);
-    arguments.add(is_bad);
     tile.launch({.name = is_line ? "group/segment_lines" : "group/segment_rows",
                  .defines = {{"UNROLL", unroll_for(tile.form, tile.expression(), tuning[tunables::fold_loads],
                                                    tuning)}},
                  .preamble = reducer_.preamble},
-                is_line ? spans : divide_up(spans * columns_, group), group, std::move(arguments));
+                is_line ? spans : divide_up(spans * columns_, group), group,
+                {offsets, Long(base_ + tile.box.first[0]), Uint(tile.box.extents[0]), Uint(count_),
+                 Uint(share), Uint(columns_), results, Uint(adds), open_states, open_segments, is_bad});
     close_segments(device, reducer_, rows_.dtype(),
                    {spans, count_, columns_, results, open_states, open_segments, offsets,
                     base_ + rows_.shape()[0], is_bad});
@@ -168,14 +153,14 @@ class SegmentWindow {
   const Reducer& reducer_;
   std::int64_t count_;
   std::int64_t columns_;
-  std::vector<Array> results_;  ///< One, once this rank has had a tile.
   std::shared_ptr<runtime::Readback> verdict_;
 };
 
 /// The reducer's state has to be its result.
 Array by_segment_windows(const Array& table, const Offsets& offsets, const Reducer& reducer) {
   const std::shared_ptr<Engine>& engine = engine_of(table);
-  const std::int64_t room = engine->chunk_items(size_of(table.dtype()) > 8 ? table.dtype() : DType::int64);
+  const std::int64_t room =
+      engine->plan().chunk_items(size_of(table.dtype()) > 8 ? table.dtype() : DType::int64);
   const std::int64_t columns = std::min(table.shape()[1], room / 8);
   const std::int64_t window = room / columns - 1;
   if (offsets.segments() <= window && columns == table.shape()[1] && table.size() <= room) {
@@ -199,17 +184,13 @@ Array by_segment_windows(const Array& table, const Offsets& offsets, const Reduc
   return result;
 }
 
-Array by_segment(std::string_view name, const Array& items, const Array& given, ReducerKind kind,
+Array by_segment(std::string_view name, const Array& items, const Array& given, std::string_view kind,
                  const Switches& switches = {}) {
   const Offsets offsets(name, given, items);
   Shape shape = items.shape();
   shape[0] = offsets.segments();
-  const std::shared_ptr<Engine>& engine = engine_of(items);
-  return engine->locked([&] {
-    if (engine->is_dry() || count_items(shape) == 0) {
-      offsets.check();
-      return uninitialised(engine, shape, items.dtype());
-    }
+  if (count_items(shape) == 0) offsets.check();
+  return inferred(engine_of(items), shape, items.dtype(), [&] {
     const Array table = reshape(items, {items.shape()[0], count_items(shape) / shape[0]});
     return reshape(by_segment_windows(table, offsets, make_reducer(kind, items.dtype(), switches)), shape);
   });
@@ -218,13 +199,13 @@ Array by_segment(std::string_view name, const Array& items, const Array& given, 
 /// The identity of a minimum of bytes is no bool.
 Array extreme_by_segment(std::string_view name, const Array& x, const Array& offsets, bool largest) {
   const Array items = x.dtype() == DType::boolean ? cast(x, DType::uint8) : x;
-  return cast(by_segment(name, items, offsets, ReducerKind::extreme, {.largest = largest}), x.dtype());
+  return cast(by_segment(name, items, offsets, "extreme", {.largest = largest}), x.dtype());
 }
 
 }  // namespace
 
 Array segment_sum(const Array& x, const Array& offsets) {
-  return by_segment("segment_sum", widened(x), offsets, ReducerKind::sum);
+  return by_segment("segment_sum", widened(x), offsets, "sum");
 }
 
 Array segment_min(const Array& x, const Array& offsets) {
@@ -236,9 +217,7 @@ Array segment_max(const Array& x, const Array& offsets) {
 }
 
 Array segment_mean(const Array& x, const Array& offsets) {
-  const auto add_up = [&](const Array& items) {
-    return by_segment("segment_mean", items, offsets, ReducerKind::sum);
-  };
+  const auto add_up = [&](const Array& items) { return by_segment("segment_mean", items, offsets, "sum"); };
   const Array sums = rounds_as_float(x) ? float_totals(x, add_up) : add_up(as_floats(x));
   Shape column(sums.shape().size(), 1);
   column[0] = sums.shape()[0];

@@ -117,12 +117,10 @@ class ArraySelection {
       refuse("index: an array of {} is no index; cast it with int64(), or compare it to make a mask",
              name_of(given.dtype()));
     const std::int64_t extent = shape_[axis_];
-    if (!engine_->is_dry() && given.size() > 0) {
-      const auto bad = first_true((given < -extent) | (given >= extent)).item<std::int64_t>();
-      if (bad < given.size()) {
-        refuse("index {}, at position {} of its array, is out of range for axis {} of an array of shape {}",
-               item_text(given, bad), position_text(given.shape(), bad), axis_, shape_text(shape_));
-      }
+    if (const auto bad =
+            given.size() > 0 ? first_holding((given < -extent) | (given >= extent)) : std::nullopt) {
+      refuse("index {}, at position {} of its array, is out of range for axis {} of an array of shape {}",
+             item_text(given, *bad), position_text(given.shape(), *bad), axis_, shape_text(shape_));
     }
     const Array positions = cast(given, DType::int64);
     return where(positions < 0, positions + extent, positions);

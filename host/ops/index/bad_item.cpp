@@ -6,6 +6,7 @@
 
 #include "host/core/convert.hpp"
 #include "host/core/shape.hpp"
+#include "host/graph/inference.hpp"
 #include "host/ops/index/indexing.hpp"
 
 namespace tilecl::detail {
@@ -32,8 +33,8 @@ Array first_true(const Array& condition) {
 }
 
 std::optional<std::int64_t> first_holding(const Array& condition) {
-  const auto first = first_true(condition).item<std::int64_t>();
-  return first < condition.size() ? std::optional(first) : std::nullopt;
+  const auto first = item_if_known<std::int64_t>(first_true(condition));
+  return first < condition.size() ? first : std::nullopt;
 }
 
 std::string item_text(const Array& x, std::int64_t position) {

@@ -1,92 +1,82 @@
 #include "host/ops/index/gather.hpp"
 
-#include <algorithm>
-#include <bit>
-#include <cstring>
 #include <tilecl/create.hpp>
+#include <tilecl/reshape.hpp>
 
-#include "host/codegen/vendor_paths.hpp"
+#include "host/graph/evaluate.hpp"
 #include "host/graph/fuse.hpp"
-#include "host/passes/tile_pass.hpp"
-#include "host/passes/tuning.hpp"
-#include "runtime/base/arithmetic.hpp"
+#include "host/ops/index/routers.hpp"
+#include "host/passes/uncut_pass.hpp"
 
 namespace tilecl::detail {
 namespace {
 
-/// The windows of `items` addresses, a power of two, in which some key of the tile may lie.
-std::vector<std::int64_t> windows_of(PackTile& tile, std::int64_t size, std::int64_t items) {
-  const std::int64_t count = divide_up(size, items);
-  if (count == 1) return {0};
-  constexpr std::int64_t words = 128;
-  std::array<std::uint32_t, words> marks{};
-  const std::int64_t windows_per_mark = power_above(divide_up(count, 32 * words));
-  const runtime::Buffer buffer = tile.device.allocate(sizeof marks);
-  tile.device.clear(buffer, sizeof marks);
-  const runtime::Tuning& tuning = tile.device.tuning();
-  tile.launch({"index/mark_windows", {{"WORDS", words}}},
-              tile.fold_grid(group_size(tile.device, tuning[tunables::fold_group]),
-                             tuning[tunables::fold_groups_per_unit], INT32_MAX),
-              [&](runtime::Arguments& arguments) {
-                arguments.add(buffer);
-                arguments.add<std::uint32_t>(std::countr_zero<std::uint64_t>(items * windows_per_mark));
-              });
-  std::memcpy(marks.data(), tile.device.read_later(buffer, sizeof marks)->bytes().data(), sizeof marks);
-  std::vector<std::int64_t> windows;
-  for (std::int64_t window = 0; window < count; ++window) {
-    const std::int64_t mark = window / windows_per_mark;
-    if ((marks.at(mark / 32) >> mark % 32 & 1) != 0) windows.push_back(window);
-  }
-  return windows;
+Array gather_from(const Storage& table, const Array& addresses, const Windows& windows) {
+  const std::shared_ptr<Engine>& engine = engine_of(addresses);
+  const auto result = std::make_shared<Storage>(engine, table.dtype(), addresses.size());
+  const Array blank = zeros(addresses.context(), {}, table.dtype());
+  for_each_tile_and_window(
+      *engine, in_c_order(keyed("an index", blank, addresses), result), windows,
+      [&](PackTile& tile, Window window) {
+        tile.launch({"index/gather"}, tile.map_grid(),
+                    {read_window(table, window, tile.device).buffer, Long(window.first), Uint(window.size)});
+      });
+  return make_array(engine, stored(addresses.shape(), result));
+}
+
+void scatter_into(Storage& target, const Array& addresses, const Array& values, const Windows& windows) {
+  enum Phase { clear_phase, find_last_phase, store_phase };
+  const auto scatter_tile = [&](PackTile& tile, Window window) {
+    const runtime::Buffer winners =
+        values.size() > 1 ? tile.device.allocate(window.size * sizeof(std::uint32_t)) : nullptr;
+    for (int phase = winners ? clear_phase : store_phase; phase <= store_phase; ++phase) {
+      const Binding items = write_window(target, window, tile.device);
+      tile.launch({"index/scatter"}, tile.map_grid(),
+                  {Uint(phase), items.buffer, Uint(items.layout.offset), winners, Long(window.first),
+                   Uint(window.size)});
+    }
+  };
+  for_each_tile_and_window(*engine_of(addresses), in_c_order(keyed("an assignment", values, addresses)),
+                           windows, scatter_tile);
+}
+
+std::int64_t bytes_of(const Storage& table) { return table.size() * item_bytes(table.dtype()); }
+
+/// The addresses as a line of the narrowest type, since routing moves them several times.
+Array as_keys(const Array& addresses, const Storage& table) {
+  return reshape(cast(addresses, table.size() <= UINT32_MAX ? DType::uint32 : DType::int64), {-1});
 }
 
 }  // namespace
 
 Array gathered(const std::shared_ptr<Storage>& table, const Array& addresses) {
-  const std::shared_ptr<Engine>& engine = engine_of(addresses);
-  const auto result = std::make_shared<Storage>(engine, table->dtype(), addresses.size());
-  const Array blank = zeros(addresses.context(), {}, table->dtype());
-  table->restore_chunks();
-  const std::int64_t items = table->chunk_items();
-  for_each_tile(*engine, in_c_order(keyed("an index", blank, addresses), result), [&](PackTile& tile) {
-    for (const std::int64_t window : windows_of(tile, table->size(), items)) {
-      tile.launch({"index/gather"}, tile.map_grid(), [&](runtime::Arguments& arguments) {
-        arguments.add(table->chunk(window).read_on(tile.device));
-        arguments.add<std::int64_t>(window * items);
-        arguments.add<std::uint32_t>(std::min(items, table->size() - window * items));
-      });
-    }
-  });
-  return make_array(engine, stored(addresses.shape(), result));
+  const Windows windows = Windows::of(*table);
+  if (!gains_by_routing(addresses, windows, bytes_of(*table))) return gather_from(*table, addresses, windows);
+  const auto gather = [&](const Array& keys, Window window) {
+    return gather_from(*table, cast(keys, DType::int64), windows.within(window));
+  };
+  return reshape(
+      routed_answers(router_by_address(), as_keys(addresses, *table), windows, table->dtype(), gather),
+      addresses.shape());
 }
 
 void scatter(Storage& target, const Array& addresses, const Array& values) {
-  enum Phase { clear_phase, contest_phase, store_phase };
   Engine& engine = *engine_of(addresses);
-  target.restore_chunks();
-  const std::int64_t items = std::min(target.chunk_items(), engine.chunk_items(DType::uint32));
-  // A tile may write any chunk, and on several devices or ranks the chunks would travel for every tile.
-  const Engine::Pin pin(engine, engine.single_device());
-  const PackWork work = in_c_order(keyed("an assignment", values, addresses));
-  const auto scatter_tile = [&](PackTile& tile) {
-    const runtime::Buffer winners =
-        values.size() > 1 ? tile.device.allocate(std::min(items, target.size()) * sizeof(std::uint32_t))
-                          : nullptr;
-    for (const std::int64_t window : windows_of(tile, target.size(), items)) {
-      const std::int64_t first = window * items;
-      for (int phase = winners ? clear_phase : store_phase; phase <= store_phase; ++phase) {
-        tile.launch({"index/scatter"}, tile.map_grid(), [&](runtime::Arguments& arguments) {
-          arguments.add<std::uint32_t>(phase);
-          arguments.add(target.write_on(first / target.chunk_items(), tile.device));
-          arguments.add<std::uint32_t>(first % target.chunk_items());
-          arguments.add(winners);
-          arguments.add<std::int64_t>(first);
-          arguments.add<std::uint32_t>(std::min(items, target.size() - first));
-        });
-      }
-    }
-  };
-  on_one_rank(engine, [&] { for_each_tile(engine, work, scatter_tile); });
+  // A window has a 32-bit winner for each item.
+  const Windows windows = Windows::of(target, engine.plan().chunk_items(DType::uint32));
+  // A tile may write any window, and on several devices the windows would travel for every tile.
+  UncutPass(engine).run([&](runtime::Device& /*device*/) {
+    if (!gains_by_routing(addresses, windows, bytes_of(target)))
+      return scatter_into(target, addresses, values, windows);
+    const bool is_one_value = values.size() == 1;
+    std::vector<Array> lines{as_keys(addresses, target)};
+    if (!is_one_value) lines.push_back(reshape(broadcast_to("assignment", values, addresses.shape()), {-1}));
+    for_each_routed(router_by_address(), lines, windows,
+                    [&](const std::vector<Array>& routed, Window window) {
+                      scatter_into(target, cast(routed[0], DType::int64),
+                                   is_one_value ? reshape(values, {}) : routed[1], windows.within(window));
+                    });
+  });
 }
 
 }  // namespace tilecl::detail

@@ -2,8 +2,7 @@
 
 #include "host/storage/storage.hpp"
 
-// Reads and writes at computed addresses, which have to lie within the storage. A table that has several
-// chunks is taken a window at a time, and only where some address of the tile falls.
+// Reads and writes at computed addresses, which have to lie within the storage.
 namespace tilecl::detail {
 
 Array gathered(const std::shared_ptr<Storage>& table, const Array& addresses);

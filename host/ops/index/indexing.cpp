@@ -105,8 +105,8 @@ std::vector<Index> detail::along(std::size_t axis, const Index& index) {
   return result;
 }
 
-Array detail::without_spare_axes(Array values, std::size_t rank) {
-  while (values.shape().size() > rank && values.shape().front() == 1) values = values[0];
+Array detail::without_spare_axes(Array values, std::size_t ndim) {
+  while (values.shape().size() > ndim && values.shape().front() == 1) values = values[0];
   return values;
 }
 

@@ -14,7 +14,7 @@ struct SliceRange {
 SliceRange resolve(const Slice& slice, std::int64_t extent);
 
 /// As in NumPy, spare leading axes of extent 1 do not stand in the way of an assignment.
-Array without_spare_axes(Array values, std::size_t rank);
+Array without_spare_axes(Array values, std::size_t ndim);
 
 bool holds_arrays(const std::vector<Index>& index);
 Array indexed_by_arrays(const Array& x, const std::vector<Index>& index);

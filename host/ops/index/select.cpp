@@ -21,16 +21,14 @@ using namespace detail;
 
 namespace {
 
-void compact(PackTile& tile, Storage& values, const runtime::Buffer& count) {
+void compact(PackTile& tile, const runtime::Buffer& values, const runtime::Buffer& count) {
   const KernelRecipe recipe{"index/compact"};
+  const std::int64_t bytes = item_bytes(tile.expression().dtype());
   run_spans(tile, {.recipe = recipe,
                    .aggregate_bytes = sizeof(std::uint32_t),
-                   .held_bytes = item_bytes(values.dtype()),
-                   .staged_bytes = item_bytes(values.dtype()),
-                   .add_rest = [&](runtime::Arguments& arguments) {
-                     arguments.add(values.write_on(0, tile.device));
-                     arguments.add(count);
-                   }});
+                   .held_bytes = bytes,
+                   .staged_bytes = bytes,
+                   .rest = {values, count}});
 }
 
 Array positions_of(const Array& x) { return addresses(engine_of(x), x.shape(), dense_layout(x.shape())); }
@@ -49,11 +47,7 @@ Array repeated_evenly(const Array& x, std::int64_t count, std::size_t axis) {
 
 Array detail::compacted(const Array& values, const Array& mask) {
   const std::shared_ptr<Engine>& engine = engine_of(values);
-  return engine->locked([&] {
-    Expression expression = keyed("a mask", values, mask);
-    if (engine->is_dry()) throw ValueUnknown{};
-    return kept_items(engine, std::move(expression), compact);
-  });
+  return engine->locked([&] { return kept_items(engine, keyed("a mask", values, mask), compact); });
 }
 
 Array flatnonzero(const Array& x) { return compacted(positions_of(x), cast(x, DType::boolean)); }

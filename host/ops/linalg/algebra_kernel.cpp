@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "host/codegen/vendor_paths.hpp"
+#include "host/codegen/launch.hpp"
 
 namespace tilecl::detail {
 namespace {
@@ -26,10 +26,7 @@ AlgebraKernel::AlgebraKernel(runtime::Device& device, std::string_view name, DTy
 void AlgebraKernel::launch(std::int64_t groups, const runtime::Arguments& arguments, double cost,
                            std::int64_t bytes) const {
   if (groups == 0) return;
-  device_.launch(kernel_,
-                 {static_cast<std::uint64_t>(groups), static_cast<std::uint64_t>(group_), std::max(cost, 1.0),
-                  static_cast<std::uint64_t>(bytes)},
-                 arguments);
+  device_.launch(kernel_, grid_of(groups, group_, std::max(cost, 1.0), bytes), arguments);
 }
 
 double multiply_add_cost(DType dtype) {

@@ -32,8 +32,8 @@ Array covariances(std::string_view function, const Array& x, const CovarianceOpt
     all = concatenate({all, more});
   }
   Engine& engine = *engine_of(x);
-  const DType dtype = options.dtype ? engine.required(*options.dtype, function)
-                                    : engine.by_default(promote(all.dtype(), DType::float64));
+  const DType dtype = options.dtype ? engine.precision().required(*options.dtype, function)
+                                    : engine.precision().by_default(promote(all.dtype(), DType::float64));
   if (kind_of(dtype) < std::max(kind_of(all.dtype()), Kind::real))
     refuse("{}: the dtype {} cannot hold the result for {}", function, name_of(dtype), name_of(all.dtype()));
   const Array items = cast(all, dtype);

@@ -85,15 +85,11 @@ class Elimination {
     const std::int64_t steps = parts == 1 || syncs_grid ? width + 1 : 1;
     const double cost = cost_of(matrix_.rows_from(first, side_ - first).columns_from(first, width), steps);
     for (std::int64_t step = 0; step <= width; step += steps) {
-      runtime::Arguments arguments;
-      matrix_.add_to(arguments);
-      sides_.add_to(arguments);
-      for (const std::int64_t number : {side_, sides_.columns, first, width, parts, step, step + steps - 1})
-        arguments.add<std::uint32_t>(number);
-      arguments.add(candidates_);
-      arguments.add(posted_rows_);
-      arguments.add(arrivals_);
-      arguments.add<std::uint32_t>(arrived_);
+      const Arguments arguments =
+          matrix_.arguments() + sides_.arguments() +
+          Arguments{Uint(side_),   Uint(sides_.columns),   Uint(first), Uint(width),  Uint(parts),
+                    Uint(step),    Uint(step + steps - 1), candidates_, posted_rows_, arrivals_,
+                    Uint(arrived_)};
       kernel.launch(matrix_.count * parts, arguments, cost);
     }
     if (syncs_grid) arrived_ += parts * steps;
@@ -123,12 +119,9 @@ void substitute_panel(runtime::Device& device, Triangle triangle, Matrix matrix,
       group_size(device, std::min<std::int64_t>(device.tuning()[tunables::product_group], 32));
   const AlgebraKernel kernel(device, "linalg/substitute", sides.dtype, group,
                              {{"WIDTH", width}, {"THEN_UPPER", is_both ? 1 : 0}});
-  runtime::Arguments arguments;
-  matrix.add_to(arguments);
-  sides.add_to(arguments);
-  for (const std::int64_t number : {sides.count, sides.rows, sides.columns})
-    arguments.add<std::uint32_t>(number);
-  arguments.add<std::uint32_t>(triangle == Triangle::unit_lower || is_both);
+  const Arguments arguments = matrix.arguments() + sides.arguments() +
+                              Arguments{Uint(sides.count), Uint(sides.rows), Uint(sides.columns),
+                                        Uint(triangle == Triangle::unit_lower || is_both)};
   kernel.launch(divide_up(sides.count * sides.columns, kernel.group()), arguments,
                 cost_of(sides, sides.rows));
 }
@@ -150,12 +143,9 @@ void factor_definite_columns(runtime::Device& device, const Matrix& columns, std
   const std::int64_t count = columns.columns;
   if (count <= width) {
     const Matrix corner = columns.square_from(0, count);
-    runtime::Arguments arguments;
-    corner.add_to(arguments);
-    arguments.add<std::uint32_t>(count);
     AlgebraKernel(device, "linalg/factor_definite", corner.dtype,
                   panel_group(device, corner.count > 1 ? 0 : INT32_MAX), {{"WIDTH", width}})
-        .launch(corner.count, arguments, cost_of(corner, count));
+        .launch(corner.count, corner.arguments() + Arguments{Uint(count)}, cost_of(corner, count));
     if (columns.rows > count) {
       substitute_panel(device, Triangle::lower, corner.conjugate(),
                        columns.rows_from(count, columns.rows - count).transposed(), width);

@@ -8,16 +8,17 @@
 
 #include "host/codegen/vendor_paths.hpp"
 #include "host/core/shape.hpp"
-#include "host/graph/evaluate.hpp"
 #include "host/graph/fuse.hpp"
+#include "host/graph/inference.hpp"
 #include "host/ops/index/bad_item.hpp"
 #include "host/ops/linalg/algebra_kernel.hpp"
 #include "host/ops/linalg/condition.hpp"
 #include "host/ops/linalg/factor.hpp"
 #include "host/ops/linalg/stacks.hpp"
 #include "host/ops/linalg/tuning.hpp"
+#include "host/passes/array_fold_pass.hpp"
 #include "host/passes/box_pass.hpp"
-#include "host/passes/publication.hpp"
+#include "host/passes/uncut_pass.hpp"
 #include "host/storage/storage.hpp"
 #include "runtime/base/arithmetic.hpp"
 
@@ -53,12 +54,8 @@ Array factor_spans(Array table, std::int64_t unknowns, runtime::Device& device) 
   for (std::int64_t step = 0; step < unknowns; step += steps) {
     const std::int64_t parts =
         steps == 1 ? divide_up(columns - step, std::max<std::int64_t>(group / workers, 16)) : 1;
-    runtime::Arguments arguments;
-    arguments.add(items);
-    for (const std::int64_t number : {height, columns, share}) arguments.add<std::uint32_t>(number);
-    arguments.add(results);
-    for (const std::int64_t number : {unknowns, spans, parts, step, step + steps})
-      arguments.add<std::uint32_t>(number);
+    const Arguments arguments{items,          Uint(height), Uint(columns), Uint(share), results,
+                              Uint(unknowns), Uint(spans),  Uint(parts),   Uint(step),  Uint(step + steps)};
     kernel.launch(
         spans * parts, arguments,
         (8 + multiply_add_cost(table.dtype())) * static_cast<double>(height * (columns - step) * steps),
@@ -79,42 +76,27 @@ Array folded_rows(const Array& a, const Array& b) {
   Engine& engine = *engine_of(a);
   const std::int64_t unknowns = a.shape()[1];
   const std::int64_t columns = unknowns + b.shape()[1];
-  const std::int64_t band = std::max(engine.chunk_items(a.dtype()) / columns, 2 * unknowns);
+  const std::int64_t band = std::max(engine.plan().chunk_items(a.dtype()) / columns, 2 * unknowns);
   const std::int64_t row_bytes = columns * item_bytes(a.dtype());
   const std::int64_t height = std::min(band, a.shape()[0]);
   check_room(engine, fmt::format("lstsq: a band of {} rows of {} columns", height, columns),
              {height * row_bytes, unknowns * row_bytes});
   if (height > INT32_MAX / columns) refuse("lstsq: {} columns pass the limit of 32767", columns);
 
-  // They wait to be merged, so that devices need not wait for each other.
-  std::vector<Array> factors;
-  const auto merge = [&] {
-    const std::size_t owner = engine.single_device();
-    const Engine::Pin pin(engine, owner);
-    Array stacked = concatenate(std::exchange(factors, {}), 1);
-    factors.push_back(factor_table(std::move(stacked), unknowns, *engine.devices()[owner]));
-  };
-  const std::int64_t most_waiting = std::min<std::int64_t>(band / unknowns, 256);
-  const auto add = [&](Array factor) {
-    factors.push_back(std::move(factor));
-    if (std::ssize(factors) == most_waiting) merge();
-  };
-  for_each_box(engine, {a.shape()[0]}, {band}, [&](const Box& box, runtime::Device& device) {
+  const auto factor_band = [&](const Box& box, runtime::Device& device) {
     const Slice rows{box.first[0], box.first[0] + box.extents[0]};
-    add(factor_table(concatenate({transpose(a[rows]), transpose(b[rows])}), unknowns, device));
-  });
-  const std::vector<Array> of_ranks = published(engine_of(a), factors);
-  factors = of_ranks;
-  on_one_rank(factors, [&] {
-    factors.clear();
-    std::ranges::for_each(of_ranks, add);
-    if (factors.size() > 1) merge();
-  });
-  return transpose(factors[0]);
+    return factor_table(concatenate({transpose(a[rows]), transpose(b[rows])}), unknowns, device);
+  };
+  const auto merge = [&](std::vector<Array> factors, runtime::Device& device) {
+    Array stacked = concatenate(std::exchange(factors, {}), 1);
+    return factor_table(std::move(stacked), unknowns, device);
+  };
+  return transpose(fold_boxes_into_array(engine_of(a), {a.shape()[0]}, {band},
+                                         {factor_band, merge, std::min<std::int64_t>(band / unknowns, 256)}));
 }
 
 /// What the columns of a triangle show.
-struct Rank {
+struct Dependence {
   /// No less than their condition number.
   double condition = 0;
   /// The first that depends on those before it, if any does.
@@ -123,7 +105,7 @@ struct Rank {
 };
 
 /// `length` is that of the columns that the triangle came from.
-Rank rank_of(const Array& triangle, const Array& inverse, std::int64_t length) {
+Dependence dependence_of(const Array& triangle, const Array& inverse, std::int64_t length) {
   const double noise = noise_share(triangle.dtype()) * std::sqrt(std::min(length, least_share));
   const double bound = condition_bound(triangle, inverse);
   if (bound * noise < 1) return {bound};
@@ -138,18 +120,18 @@ Rank rank_of(const Array& triangle, const Array& inverse, std::int64_t length) {
 }
 
 /// `line` says what the triangle's columns were in the user's matrix.
-void report(const Rank& rank, std::string_view line, Engine& engine) {
-  if (!rank.column) return;
-  if (rank.is_certain) {
+void report(const Dependence& dependence, std::string_view line, Engine& engine) {
+  if (!dependence.column) return;
+  if (dependence.is_certain) {
     refuse(
         "lstsq: the matrix is singular, to the precision of its type: {0} {1} is 0 or a combination of the "
         "{0}s before it; leave it out",
-        line, *rank.column);
+        line, *dependence.column);
   }
   engine.warn(fmt::format(
       "lstsq: the matrix may be singular, and the result have no right digit: {0} {1} is very nearly a "
       "combination of the {0}s before it",
-      line, *rank.column));
+      line, *dependence.column));
 }
 
 Array identity_like(const Array& triangle) {
@@ -157,12 +139,8 @@ Array identity_like(const Array& triangle) {
 }
 
 Array substituted(Triangle kind, const Array& triangle, const Array& sides) {
-  Engine& engine = *engine_of(sides);
-  const std::size_t owner = engine.single_device();
-  const Engine::Pin pin(engine, owner);
-  runtime::Device& device = *engine.devices()[owner];
   std::vector<Array> solution{sides};
-  on_one_rank(solution, [&] {
+  UncutPass(*engine_of(sides)).replace(solution, [&](runtime::Device& device) {
     Array matrix = triangle[NewAxis{}].eval();
     Array x = sides[NewAxis{}].eval();
     substitute(device, kind, writable(matrix, device), writable(x, device));
@@ -174,7 +152,7 @@ Array substituted(Triangle kind, const Array& triangle, const Array& sides) {
 struct Fit {
   Array x;
   Array triangle;
-  Rank rank;
+  Dependence dependence;
 };
 
 Fit fitted(const Array& a, const Array& b) {
@@ -185,7 +163,7 @@ Fit fitted(const Array& a, const Array& b) {
   const Array solutions = substituted(Triangle::upper, triangle,
                                       concatenate({identity_like(triangle), factor[{Slice{}, sides}]}, 1));
   return {solutions[{Slice{}, sides}], triangle,
-          rank_of(triangle, solutions[{Slice{}, unknowns}], a.shape()[0])};
+          dependence_of(triangle, solutions[{Slice{}, unknowns}], a.shape()[0])};
 }
 
 /// Each side's residual, relative to the size of its fit's terms.
@@ -200,7 +178,7 @@ std::optional<Array> exact_fit(const Array& a, const Array& b) {
   const Array rows = equilibrated(a, sizes);
   const Array sides = equilibrated(b, sizes);
   const Fit fit = fitted(rows, sides);
-  if (fit.rank.column) return std::nullopt;
+  if (fit.dependence.column) return std::nullopt;
   const double noise = noise_share(a.dtype()) * std::sqrt(std::min(a.shape()[0], least_share));
   const bool holds =
       a.shape()[0] == a.shape()[1] || !any(relative_residuals(rows, sides, fit) > noise).item<bool>();
@@ -209,13 +187,14 @@ std::optional<Array> exact_fit(const Array& a, const Array& b) {
 
 Array best_fit(const Array& a, const Array& b) {
   const Fit fit = fitted(a, b);
-  if (fit.rank.column) {
+  if (fit.dependence.column) {
     if (const std::optional<Array> x = exact_fit(a, b)) return *x;
-    report(fit.rank, "column", *engine_of(a));
+    report(fit.dependence, "column", *engine_of(a));
     return fit.x;
   }
   // A residual comes into the error with the condition's square. Few are a hundred times their fit's terms.
-  const double growth = std::pow(fit.rank.condition, 2) * epsilon_of(a.dtype()) / std::sqrt(a.shape()[0]);
+  const double growth =
+      std::pow(fit.dependence.condition, 2) * epsilon_of(a.dtype()) / std::sqrt(a.shape()[0]);
   if (100 * growth >= doubtful_error &&
       any(relative_residuals(a, b, fit) * growth >= doubtful_error).item<bool>()) {
     engine_of(a)->warn(
@@ -233,8 +212,9 @@ Array shortest_solution(const Array& a, const Array& b) {
   const Array lengths = where(norms == 0, 1, norms).eval();
   const Array turned = conj(transpose(a / lengths));
   const Array triangle = folded_rows(turned, turned[{Slice{}, Slice{0, 0}}]);
-  report(rank_of(triangle, substituted(Triangle::upper, triangle, identity_like(triangle)), a.shape()[1]),
-         "row", *engine_of(a));
+  report(
+      dependence_of(triangle, substituted(Triangle::upper, triangle, identity_like(triangle)), a.shape()[1]),
+      "row", *engine_of(a));
   return matmul(turned, substituted(Triangle::upper, triangle,
                                     substituted(Triangle::lower, conj(transpose(triangle)), b / lengths)));
 }
@@ -251,14 +231,13 @@ Array lstsq(const Array& a, const Array& b) {
   const Shape shape{a.shape()[1], b.shape()[1]};
   if (a.size() == 0 || b.size() == 0) return zeros(a.context(), shape, dtype);
   const std::shared_ptr<Engine>& engine = engine_of(a);
-  if (engine->is_dry()) return uninitialised(engine, shape, dtype);
   check_shape("lstsq", shape);
   engine->check_capacity(count_items(shape), dtype);
-  return engine->locked([&] {
+  return inferred(engine, shape, dtype, [&] {
     // Many right sides go in turns, each with a factorisation of its own.
-    const std::int64_t rank = std::ranges::min(a.shape());
+    const std::int64_t shorter = std::ranges::min(a.shape());
     const std::int64_t turn =
-        std::max(rank, std::min<std::int64_t>(engine->chunk_items(dtype) / (4 * rank), 4096));
+        std::max(shorter, std::min<std::int64_t>(engine->plan().chunk_items(dtype) / (4 * shorter), 4096));
     const auto solve_for = a.shape()[0] >= a.shape()[1] ? best_fit : shortest_solution;
     std::vector<Array> parts;
     for (std::int64_t first = 0; first < shape[1]; first += turn)

@@ -9,6 +9,7 @@
 #include "host/core/shape.hpp"
 #include "host/graph/evaluate.hpp"
 #include "host/graph/fuse.hpp"
+#include "host/graph/inference.hpp"
 #include "host/ops/linalg/multiply.hpp"
 #include "host/ops/linalg/stacks.hpp"
 #include "host/passes/product_pass.hpp"
@@ -68,23 +69,17 @@ Array of_flat_stacks(const Array& a, const Array& b) {
               a.dtype());
 }
 
-/// Both have the same type and at least two axes.
-Array of_matrices(const Array& a, const Array& b) {
+/// Both have some items. `shape` is the result's, and `stack` its leading axes.
+Array multiplied(const Array& a, const Array& b, const Shape& stack, const Shape& shape) {
   constexpr std::int64_t thin = 4;
   constexpr std::int64_t short_sum = 16;
-  const std::int64_t rows = a.shape().end()[-2];
   const std::int64_t depth = a.shape().back();
   const std::int64_t columns = b.shape().back();
-  const Shape stack = broadcast_shapes("matmul", stack_shape(a), stack_shape(b));
-  const Shape shape = with_matrices(stack, rows, columns);
-  check_shape("matmul", shape);
-  if (count_items(shape) == 0 || depth == 0) return zeros(a.context(), shape, a.dtype());
-  if (engine_of(a)->is_dry()) return uninitialised(engine_of(a), shape, a.dtype());
-
-  const std::int64_t narrowest = std::min(rows, columns);
+  const std::int64_t narrowest = std::min(a.shape().end()[-2], columns);
   if (narrowest == 1 || depth == 1 || (narrowest <= thin && depth <= short_sum))
     return sum_of_products(a, b, stack);
-  if (a.dtype() == DType::boolean) return of_matrices(cast(a, DType::float32), cast(b, DType::float32)) != 0;
+  if (a.dtype() == DType::boolean)
+    return multiplied(cast(a, DType::float32), cast(b, DType::float32), stack, shape) != 0;
   // A stack times one matrix is one tall product.
   if (b.size() == depth * columns)
     return reshape(of_flat_stacks(reshape(a, {1, -1, depth}), reshape(b, {1, depth, columns})), shape);
@@ -92,6 +87,15 @@ Array of_matrices(const Array& a, const Array& b) {
     return flat_stack("matmul", computed_once(x, count_items(stack_shape(x)) < count_items(stack)), stack);
   };
   return reshape(of_flat_stacks(flat(a), flat(b)), shape);
+}
+
+/// Both have the same type and at least two axes.
+Array of_matrices(const Array& a, const Array& b) {
+  const Shape stack = broadcast_shapes("matmul", stack_shape(a), stack_shape(b));
+  const Shape shape = with_matrices(stack, a.shape().end()[-2], b.shape().back());
+  check_shape("matmul", shape);
+  if (count_items(shape) == 0 || a.shape().back() == 0) return zeros(a.context(), shape, a.dtype());
+  return inferred(engine_of(a), shape, a.dtype(), [&] { return multiplied(a, b, stack, shape); });
 }
 
 void check_depths(std::string_view function, const Array& a, const Array& b) {
@@ -111,7 +115,7 @@ Array matmul(const Array& a, const Array& b) {
   if (a.ndim() == 1) return matmul(a[NewAxis{}], b)[{Ellipsis{}, 0, whole}];
   Engine& engine = *engine_of(a);
   return engine.locked([&] {
-    const DType dtype = engine.by_default(promote(a.dtype(), b.dtype()));
+    const DType dtype = engine.precision().by_default(promote(a.dtype(), b.dtype()));
     return of_matrices(cast(a, dtype), cast(b, dtype));
   });
 }

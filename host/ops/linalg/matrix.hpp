@@ -68,14 +68,12 @@ struct Matrix {
     return other;
   }
 
-  /// As MATRIX() in kernels/linalg/algebra.cl declares it.
-  void add_to(runtime::Arguments& arguments) const {
+  /// As MATRICES() in kernels/linalg/algebra.cl declares it.
+  runtime::Arguments arguments() const {
     using runtime::narrowed;
     const std::array steps{narrowed<int>(offset), narrowed<int>(matrix_step), narrowed<int>(row_step),
                            narrowed<int>(column_step)};
-    arguments.add(buffer);
-    arguments.add_bytes(std::as_bytes(std::span(steps)));
-    arguments.add<std::uint32_t>(is_conjugate);
+    return {buffer, {std::as_bytes(std::span(steps))}, runtime::Uint(is_conjugate)};
   }
 };
 

@@ -19,11 +19,9 @@ DType wrapping(DType dtype) { return is_inexact(dtype) ? dtype : unsigned_type(i
 /// Both kernels take the same arguments, and a square of results for each group.
 void launch_product(const AlgebraKernel& kernel, const Product& product, std::int64_t side) {
   const Matrix& result = product.result;
-  runtime::Arguments arguments;
-  for (const Matrix* matrix : {&product.left, &product.right, &result}) matrix->add_to(arguments);
-  for (const std::int64_t extent : {result.rows, result.columns, product.left.columns})
-    arguments.add<std::uint32_t>(extent);
-  arguments.add<std::uint32_t>(product.update);
+  const Arguments arguments =
+      product.left.arguments() + product.right.arguments() + result.arguments() +
+      Arguments{Uint(result.rows), Uint(result.columns), Uint(product.left.columns), Uint(product.update)};
   kernel.launch(result.count * divide_up(result.rows, side) * divide_up(result.columns, side), arguments,
                 product.cost(), product.bytes());
 }

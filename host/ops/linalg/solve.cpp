@@ -8,6 +8,7 @@
 #include <tilecl/select.hpp>
 
 #include "host/core/shape.hpp"
+#include "host/driver/agreement.hpp"
 #include "host/graph/fuse.hpp"
 #include "host/ops/index/bad_item.hpp"
 #include "host/ops/linalg/condition.hpp"
@@ -37,17 +38,13 @@ Shape steps_for(std::string_view function, const Engine& engine, const Shape& sh
   const std::int64_t side = shape[1];
   if (count_items(shape) == 0) return shape;
   if (side > INT_MAX / side) refuse("{}: a matrix of {} rows passes the limit of 46340", function, side);
-  const std::int64_t room = engine.chunk_items(dtype);
+  const std::int64_t room = engine.plan().chunk_items(dtype);
   const std::int64_t bytes = side * item_bytes(dtype);
   const std::int64_t probe_columns = has_sides ? lu_probes : 0;
   std::int64_t columns = std::min(shape[2], std::max(side, room / side - probe_columns));
   check_room(engine, fmt::format("{}: a matrix of {} x {} {}", function, side, side, name_of(dtype)),
              {side * bytes, has_sides ? columns * bytes : 0});
-  for (const auto& device : engine.devices()) {
-    const auto widest =
-        std::min<std::int64_t>(INT_MAX / side, static_cast<std::int64_t>(device->limits().alloc / bytes));
-    columns = std::min(columns, widest - probe_columns);
-  }
+  columns = std::min(columns, std::min(INT_MAX / side, engine.plan().alloc_bytes / bytes) - probe_columns);
   const std::int64_t items = std::max(side * std::max(side, columns + probe_columns), lu_scratch_items(side));
   return {std::max<std::int64_t>(room / items, 1), side, columns};
 }
@@ -63,9 +60,9 @@ class Verdicts {
 
   void doubt(std::int64_t number) { first_doubtful_ = std::min(first_doubtful_, number); }
 
-  /// Call it after the pass, on every rank.
+  /// Call it after the pass.
   void announce(Engine& engine, DType dtype) const {
-    const std::int64_t number = least_of_ranks(engine, first_doubtful_);
+    const std::int64_t number = least_found(engine, first_doubtful_);
     if (number == INT64_MAX) return;
     engine.warn(fmt::format("{} is singular, or so nearly that in {} the result may have no right digit{}",
                             subject(number), name_of(dtype),

@@ -38,7 +38,7 @@ Array drawn(const Context& context, std::string_view name, const Shape& shape, c
 
 Array real_numbers(const Context& context, const std::string& name, const Shape& shape,
                    const RandomOptions& options) {
-  const DType dtype = engine_of(context)->required(options.dtype.value_or(DType::float32), name);
+  const DType dtype = engine_of(context)->precision().required(options.dtype.value_or(DType::float32), name);
   if (kind_of(dtype) != Kind::real)
     refuse("{}: the dtype has to be float32 or float64, not {}", name, name_of(dtype));
   return drawn(context, name, shape, options, dtype == DType::float64 ? name + "_double" : name, dtype);

@@ -32,7 +32,7 @@ RandomOptions random_options(const Call& call, std::optional<DType> dtype) {
               "(low, high, size)");
     }
   } else if (std::optional<std::uint64_t>& count = call.scope().streams) {
-    engine_of(call.context())->before_common_change();
+    engine_of(call.context())->before_side_effect();
     options.stream = (*count)++;
   }
   return options;

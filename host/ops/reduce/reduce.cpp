@@ -33,7 +33,8 @@ class Reduction {
     return *this;
   }
 
-  Array folded(const Array& items, ReducerKind kind, const Switches& switches = {}, double ddof = 0) const {
+  Array folded(const Array& items, std::string_view kind, const Switches& switches = {},
+               double ddof = 0) const {
     return shaped(fold(items, reduced_, make_reducer(kind, items.dtype(), switches, ddof)));
   }
 
@@ -61,7 +62,7 @@ class Reduction {
     return result ? std::optional(shaped(*result)) : std::nullopt;
   }
 
-  Array combined(const Array& items, std::string_view combine, ReducerKind kind,
+  Array combined(const Array& items, std::string_view combine, std::string_view kind,
                  const Switches& switches = {}) const {
     const std::optional<Array> result = fused(items, combine);
     return result ? *result : folded(items, kind, switches);
@@ -76,7 +77,7 @@ class Reduction {
   }
 
   Array extreme(const Array& items, bool largest) const {
-    return combined(items, largest ? "maximum" : "minimum", ReducerKind::extreme, {.largest = largest});
+    return combined(items, largest ? "maximum" : "minimum", "extreme", {.largest = largest});
   }
 
  private:
@@ -97,16 +98,15 @@ class Reduction {
 bool is_complex(const Array& x) { return kind_of(x.dtype()) == Kind::complex; }
 
 Array total(std::string_view name, const Array& items, const ReduceOptions& options) {
-  return Reduction(name, items, options).combined(widened(items), "add", ReducerKind::sum);
+  return Reduction(name, items, options).combined(widened(items), "add", "sum");
 }
 
 Array spread(std::string_view name, const Array& x, const SpreadOptions& options, Switches switches) {
   const Reduction reduction(name, x, {options.axis, options.keepdims});
-  if (!is_complex(x))
-    return reduction.folded(reduction.spread_items(x), ReducerKind::moments, switches, options.ddof);
+  if (!is_complex(x)) return reduction.folded(reduction.spread_items(x), "moments", switches, options.ddof);
   // The variances of the two parts add up. An item that is NaN in one part is left out of both.
   const auto spread_of = [&](const Array& part) {
-    return reduction.folded(where(isnan(x), NAN, part), ReducerKind::moments, switches, options.ddof);
+    return reduction.folded(where(isnan(x), NAN, part), "moments", switches, options.ddof);
   };
   return switches.take_root ? hypot(spread_of(real(x)), spread_of(imag(x)))
                             : spread_of(real(x)) + spread_of(imag(x));
@@ -115,7 +115,7 @@ Array spread(std::string_view name, const Array& x, const SpreadOptions& options
 Array extreme_number(std::string_view name, const Array& x, const ReduceOptions& options, bool largest) {
   return Reduction(name, x, options)
       .not_empty()
-      .folded(x, ReducerKind::extreme, {.largest = largest, .skip_nan = is_inexact(x.dtype())});
+      .folded(x, "extreme", {.largest = largest, .skip_nan = is_inexact(x.dtype())});
 }
 
 }  // namespace
@@ -131,7 +131,7 @@ Array count_nonzero(const Array& x, const ReduceOptions& options) {
 }
 
 Array prod(const Array& x, const ReduceOptions& options) {
-  return Reduction("prod", x, options).combined(widened(x), "multiply", ReducerKind::product);
+  return Reduction("prod", x, options).combined(widened(x), "multiply", "product");
 }
 
 Array min(const Array& x, const ReduceOptions& options) {
@@ -159,13 +159,11 @@ Array all(const Array& x, const ReduceOptions& options) {
 }
 
 Array argmin(const Array& x, const ReduceOptions& options) {
-  return Reduction("argmin", x, options).not_empty().folded(x, ReducerKind::extreme_position);
+  return Reduction("argmin", x, options).not_empty().folded(x, "extreme_position");
 }
 
 Array argmax(const Array& x, const ReduceOptions& options) {
-  return Reduction("argmax", x, options)
-      .not_empty()
-      .folded(x, ReducerKind::extreme_position, {.largest = true});
+  return Reduction("argmax", x, options).not_empty().folded(x, "extreme_position", {.largest = true});
 }
 
 Array mean(const Array& x, const ReduceOptions& options) {
@@ -174,12 +172,12 @@ Array mean(const Array& x, const ReduceOptions& options) {
     return float_totals(x, [&](const Array& items) { return sum(items, options); }) / reduction.length();
   const Array items = as_floats(x);
   const std::optional<Array> sums = reduction.fused(items, "add");
-  return sums ? *sums / reduction.length() : reduction.folded(items, ReducerKind::mean);
+  return sums ? *sums / reduction.length() : reduction.folded(items, "mean");
 }
 
 Array nanmean(const Array& x, const ReduceOptions& options) {
   if (rounds_as_float(x)) return mean(x, options);
-  return Reduction("nanmean", x, options).folded(as_floats(x), ReducerKind::mean, {.skip_nan = true});
+  return Reduction("nanmean", x, options).folded(as_floats(x), "mean", {.skip_nan = true});
 }
 
 Array var(const Array& x, const SpreadOptions& options) { return spread("var", x, options, {}); }
@@ -198,7 +196,7 @@ Array skew(const Array& x, const ReduceOptions& options) {
 }
 
 Array norm(const Array& x, const ReduceOptions& options) {
-  return Reduction("norm", x, options).folded(is_complex(x) ? abs(x) : as_floats(x), ReducerKind::norm);
+  return Reduction("norm", x, options).folded(is_complex(x) ? abs(x) : as_floats(x), "norm");
 }
 
 Array reduce(const Array& x, const Operator& operation, const Axes& axis, bool keepdims) {

@@ -6,6 +6,7 @@
 #include <cmath>
 #include <cstring>
 #include <limits>
+#include <optional>
 #include <stdexcept>
 #include <vector>
 
@@ -84,39 +85,6 @@ using std::hypot;
 #define HIGHEST special(INFINITY, std::numeric_limits<value_t>::max())
 #define NOT_A_NUMBER special(NAN, value_t{})
 #define REDUCER template <class value_t, class number_t, class real_t, class result_t>
-
-// The reducers share one signature, so each ignores some parameters.
-#pragma GCC diagnostic push
-#pragma GCC diagnostic ignored "-Wunused-parameter"
-#ifdef __clang__
-// They join conditions with & and |, which keeps branches out of the kernels.
-#pragma clang diagnostic ignored "-Wbitwise-instead-of-logical"
-#endif
-REDUCER struct Sum : Switches {
-#include "kernels/reduce/reducers/sum.h"
-};
-REDUCER struct Product : Switches {
-#include "kernels/reduce/reducers/product.h"
-};
-REDUCER struct ScaledProduct : Switches {
-#include "kernels/reduce/reducers/scaled_product.h"
-};
-REDUCER struct Mean : Switches {
-#include "kernels/reduce/reducers/mean.h"
-};
-REDUCER struct Extreme : Switches {
-#include "kernels/reduce/reducers/extreme.h"
-};
-REDUCER struct ExtremePosition : Switches {
-#include "kernels/reduce/reducers/extreme_position.h"
-};
-REDUCER struct Moments : Switches {
-#include "kernels/reduce/reducers/moments.h"
-};
-REDUCER struct Norm : Switches {
-#include "kernels/reduce/reducers/norm.h"
-};
-#pragma GCC diagnostic pop
 
 /// The reducers' types for items of type T, on the device and, wider, on the host.
 template <class T>
@@ -199,46 +167,129 @@ class Preambles {
   std::array<std::string, 16> texts_;
 };
 
-template <template <class...> class Template, class T, class Result = typename Types<T>::Value>
-Reducer instantiate(std::string_view file, DType result, const Switches& switches, double ddof) {
-  using Value = typename Types<T>::Value;
-  using Real = typename Types<T>::WideReal;
-  using OnDevice = Template<Value, typename Types<T>::Narrow, Real, Result>;
-  using OnHost = Template<Value, typename Types<T>::Wide, Real, Result>;
-  static const Preambles preambles(file, dtype_of<T>(), result);
-  return {.preamble = preambles[switches],
-          .state_bytes = sizeof(typename OnDevice::State),
-          .result = result,
-          .real = real_type(dtype_of<T>()),
-          .takes_position = file == "extreme_position",
-          .ddof = ddof,
-          .host_states = [=](std::int64_t outputs) {
-            return std::make_unique<States<OnDevice, OnHost>>(switches, result, outputs);
-          }};
-}
+/// The items that a reducer takes. Narrower integers are widened before they are summed.
+enum class Takes { all, summands, wide_integers, inexact, real };
+/// A reducer that gives a position also takes one with each item.
+enum class Gives { value, position };
 
 template <class T>
-Reducer reducer_for(ReducerKind kind, const Switches& switches, double ddof) {
-  constexpr DType dtype = dtype_of<T>();
-  if (kind == ReducerKind::extreme) return instantiate<Extreme, T>("extreme", dtype, switches, ddof);
-  if (kind == ReducerKind::extreme_position) {
-    return instantiate<ExtremePosition, T, std::int64_t>("extreme_position", DType::int64, switches, ddof);
+constexpr bool is_among(Takes takes) {
+  constexpr bool is_wide_integer = std::is_integral_v<T> && sizeof(T) == 8;
+  switch (takes) {
+    case Takes::summands:
+      return is_wide_integer || !std::is_integral_v<T>;
+    case Takes::wide_integers:
+      return is_wide_integer;
+    case Takes::inexact:
+      return !std::is_integral_v<T>;
+    case Takes::real:
+      return std::is_floating_point_v<T>;
+    default:
+      return true;
   }
-  if constexpr (!std::is_integral_v<T>) {
-    if (kind == ReducerKind::sum) return instantiate<Sum, T>("sum", dtype, switches, ddof);
-    if (kind == ReducerKind::product)
-      return instantiate<ScaledProduct, T>("scaled_product", dtype, switches, ddof);
-    if (kind == ReducerKind::mean) return instantiate<Mean, T>("mean", dtype, switches, ddof);
-  } else if constexpr (sizeof(T) == 8) {
-    if (kind == ReducerKind::sum) return instantiate<Sum, T>("sum", dtype, switches, ddof);
-    if (kind == ReducerKind::product) return instantiate<Product, T>("product", dtype, switches, ddof);
-  }
-  if constexpr (std::is_floating_point_v<T>) {
-    if (kind == ReducerKind::moments) return instantiate<Moments, T>("moments", dtype, switches, ddof);
-    if (kind == ReducerKind::norm) return instantiate<Norm, T>("norm", dtype, switches, ddof);
-  }
-  throw std::logic_error("this reducer does not take this type");
 }
+
+struct Entry {
+  std::string_view name;
+  std::string_view file;
+  /// It gives nothing for a type that the file does not take.
+  std::optional<Reducer> (*make)(std::string_view file, DType dtype, const Switches& switches, double ddof);
+};
+
+std::vector<Entry>& registry() {
+  static std::vector<Entry> entries;
+  return entries;
+}
+
+/// Makes a file known to make_reducer(). Files that take different types may share a name.
+template <template <class...> class Template, Takes takes, Gives gives = Gives::value>
+class Descriptor {
+ public:
+  explicit Descriptor(std::string_view name) noexcept : Descriptor(name, name) {}
+  Descriptor(std::string_view name, std::string_view file) noexcept {
+    registry().push_back({name, file, make});
+  }
+
+ private:
+  static std::optional<Reducer> make(std::string_view file, DType dtype, const Switches& switches,
+                                     double ddof) {
+    return with_type(dtype, [&]<class T>(T /*zero*/) -> std::optional<Reducer> {
+      if constexpr (is_among<T>(takes)) return instantiate<T>(file, switches, ddof);
+      return std::nullopt;
+    });
+  }
+
+  template <class T>
+  static Reducer instantiate(std::string_view file, const Switches& switches, double ddof) {
+    using Value = typename Types<T>::Value;
+    using Real = typename Types<T>::WideReal;
+    using Result = std::conditional_t<gives == Gives::position, std::int64_t, Value>;
+    using OnDevice = Template<Value, typename Types<T>::Narrow, Real, Result>;
+    using OnHost = Template<Value, typename Types<T>::Wide, Real, Result>;
+    constexpr DType result = gives == Gives::position ? DType::int64 : dtype_of<T>();
+    static const Preambles preambles(file, dtype_of<T>(), result);
+    return {.preamble = preambles[switches],
+            .state_bytes = sizeof(typename OnDevice::State),
+            .result = result,
+            .real = real_type(dtype_of<T>()),
+            .takes_position = gives == Gives::position,
+            .ddof = ddof,
+            .host_states = [=](std::int64_t outputs) {
+              return std::make_unique<States<OnDevice, OnHost>>(switches, DType{result}, outputs);
+            }};
+  }
+};
+
+// The reducers share one signature, so each ignores some parameters.
+#pragma GCC diagnostic push
+#pragma GCC diagnostic ignored "-Wunused-parameter"
+#ifdef __clang__
+// They join conditions with & and |, which keeps branches out of the kernels.
+#pragma clang diagnostic ignored "-Wbitwise-instead-of-logical"
+#endif
+
+REDUCER struct Sum : Switches {
+#include "kernels/reduce/reducers/sum.h"
+};
+const Descriptor<Sum, Takes::summands> sum_descriptor("sum");
+
+REDUCER struct Product : Switches {
+#include "kernels/reduce/reducers/product.h"
+};
+const Descriptor<Product, Takes::wide_integers> product_descriptor("product");
+
+REDUCER struct ScaledProduct : Switches {
+#include "kernels/reduce/reducers/scaled_product.h"
+};
+const Descriptor<ScaledProduct, Takes::inexact> scaled_product_descriptor("product", "scaled_product");
+
+REDUCER struct Mean : Switches {
+#include "kernels/reduce/reducers/mean.h"
+};
+const Descriptor<Mean, Takes::inexact> mean_descriptor("mean");
+
+REDUCER struct Extreme : Switches {
+#include "kernels/reduce/reducers/extreme.h"
+};
+const Descriptor<Extreme, Takes::all> extreme_descriptor("extreme");
+
+REDUCER struct ExtremePosition : Switches {
+#include "kernels/reduce/reducers/extreme_position.h"
+};
+const Descriptor<ExtremePosition, Takes::all, Gives::position> extreme_position_descriptor(
+    "extreme_position");
+
+REDUCER struct Moments : Switches {
+#include "kernels/reduce/reducers/moments.h"
+};
+const Descriptor<Moments, Takes::real> moments_descriptor("moments");
+
+REDUCER struct Norm : Switches {
+#include "kernels/reduce/reducers/norm.h"
+};
+const Descriptor<Norm, Takes::real> norm_descriptor("norm");
+
+#pragma GCC diagnostic pop
 
 }  // namespace
 
@@ -251,8 +302,13 @@ std::string reducer_source(std::string_view file, DType dtype, DType result, con
       switches.largest, switches.skip_nan, switches.take_root, switches.standardise, file);
 }
 
-Reducer make_reducer(ReducerKind kind, DType dtype, const Switches& switches, double ddof) {
-  return with_type(dtype, [&]<class T>(T /*zero*/) { return reducer_for<T>(kind, switches, ddof); });
+Reducer make_reducer(std::string_view name, DType dtype, const Switches& switches, double ddof) {
+  for (const Entry& entry : registry()) {
+    if (entry.name != name) continue;
+    if (std::optional<Reducer> reducer = entry.make(entry.file, dtype, switches, ddof))
+      return std::move(*reducer);
+  }
+  throw std::logic_error(fmt::format("no reducer '{}' takes {}", name, name_of(dtype)));
 }
 
 }  // namespace tilecl::detail

@@ -14,7 +14,7 @@ using namespace detail;
 struct RunningStatistics::State {
   /// One reducer, with its state over all the pieces.
   struct Tally {
-    Tally(ReducerKind kind, DType dtype, const Switches& switches = {})
+    Tally(std::string_view kind, DType dtype, const Switches& switches = {})
         : dtype(dtype), reducer(make_reducer(kind, dtype, switches)), states(reducer, 1) {}
 
     DType dtype;
@@ -25,10 +25,10 @@ struct RunningStatistics::State {
   State(std::shared_ptr<Engine> owner, DType dtype, DType real)
       : engine(std::move(owner)),
         dtype(dtype),
-        mean(ReducerKind::mean, real),
-        moments(ReducerKind::moments, real),
-        least(ReducerKind::extreme, dtype),
-        most(ReducerKind::extreme, dtype, {.largest = true}) {}
+        mean("mean", real),
+        moments("moments", real),
+        least("extreme", dtype),
+        most("extreme", dtype, {.largest = true}) {}
 
   void check_intact() const {
     if (is_torn) refuse("RunningStatistics: an earlier push failed halfway; start a new one");
@@ -59,10 +59,10 @@ struct RunningStatistics::State {
 
 RunningStatistics::RunningStatistics(const Context& context, DType dtype) {
   const std::shared_ptr<Engine>& engine = engine_of(context);
-  if (kind_of(engine->required(dtype, "RunningStatistics")) == Kind::complex)
+  if (kind_of(engine->precision().required(dtype, "RunningStatistics")) == Kind::complex)
     refuse("RunningStatistics does not take {}", name_of(dtype));
-  state_ =
-      std::make_shared<State>(engine, dtype, is_inexact(dtype) ? dtype : engine->by_default(DType::float64));
+  state_ = std::make_shared<State>(
+      engine, dtype, is_inexact(dtype) ? dtype : engine->precision().by_default(DType::float64));
 }
 
 RunningStatistics::RunningStatistics(const Context& context, DType dtype, const Bins& bins)

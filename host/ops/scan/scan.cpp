@@ -64,10 +64,7 @@ class TileScan {
                      .aggregate_bytes = has_rows ? 2 * std::max<std::int64_t>(state, 4) : state,
                      .held_bytes = state,
                      .row_packs = has_rows ? divide_up(tile.box.extents[axis_], tile.form.lanes) : 0,
-                     .add_rest = [&](runtime::Arguments& arguments) {
-                       arguments.add(earlier);
-                       arguments.add(later);
-                     }});
+                     .rest = {earlier, later}});
   }
 
   void down_columns(PackTile& tile, const runtime::Buffer& earlier, const runtime::Buffer& later) const {
@@ -82,7 +79,7 @@ class TileScan {
                                  tuning[tunables::scan_groups_per_unit] * group;
     const std::int64_t wanted =
         std::min({workers / tile.packs(), rows / (4 * tuning[tunables::fold_least_steps]), most_splits,
-                  tile.engine.chunk_bytes() / (outputs * scanner_.state_bytes)});
+                  tile.engine.plan().chunk_bytes() / (outputs * scanner_.state_bytes)});
     const std::int64_t share = divide_up(rows, std::max<std::int64_t>(wanted, 1));
     const std::int64_t splits = divide_up(rows, share);
     const runtime::Buffer totals =
@@ -90,13 +87,10 @@ class TileScan {
     const std::int64_t unroll =
         unroll_for(tile.form, tile.expression(), tuning[tunables::fold_loads], tuning);
     for (int phase = splits > 1 ? totals_phase : results_phase; phase <= results_phase; ++phase) {
-      runtime::Arguments arguments;
-      for (const std::int64_t number : {std::int64_t{phase}, tile.packs(), rows, share, outputs})
-        arguments.add<std::uint32_t>(number);
-      for (const runtime::Buffer& buffer : {totals, earlier, later}) arguments.add(buffer);
-      tile.launch(recipe("scan/scan_columns", {"UNROLL", unroll}),
-                  divide_up(phase == carries_phase ? outputs : splits * tile.packs(), group), group,
-                  std::move(arguments));
+      tile.launch(
+          recipe("scan/scan_columns", {"UNROLL", unroll}),
+          divide_up(phase == carries_phase ? outputs : splits * tile.packs(), group), group,
+          {Uint(phase), Uint(tile.packs()), Uint(rows), Uint(share), Uint(outputs), totals, earlier, later});
     }
   }
 
@@ -148,7 +142,7 @@ Array scanned(std::string_view name, const Array& x, const ScanOptions& options,
       work.row_axis = along;
       work.scratch_bytes = scanner.state_bytes;
     }
-    if (engine->is_shared()) Communicator(engine->ranks()).note(scanner.preamble);
+    work.preamble = scanner.preamble;
     Carry carry(engine);
     for_each_tile(*engine, work, TileScan(scanner, options.exclusive, work, along, carry), &carry);
     return make_array(engine, Expression::load(items.shape(), {work.target, layout}));

@@ -5,7 +5,7 @@
 #include "host/core/shape.hpp"
 #include "host/graph/evaluate.hpp"
 #include "host/graph/fuse.hpp"
-#include "host/storage/storage.hpp"
+#include "host/storage/host_items.hpp"
 
 namespace tilecl {
 
@@ -15,7 +15,8 @@ namespace {
 
 DType chosen_type(const Context& context, std::string_view function, std::optional<DType> asked,
                   DType usual) {
-  return asked ? engine_of(context)->required(*asked, function) : engine_of(context)->by_default(usual);
+  return asked ? engine_of(context)->precision().required(*asked, function)
+               : engine_of(context)->precision().by_default(usual);
 }
 
 Array filled(const Context& context, std::string_view function, const Shape& shape, const Number& value,
@@ -31,7 +32,7 @@ Array addresses(const Context& context, std::string_view function, const Shape& 
 
 /// start + i * step, in the widest floating-point type that the devices have.
 Array ramp(const Context& context, std::string_view function, std::int64_t count, double start, double step) {
-  const DType widest = engine_of(context)->has_fp64() ? DType::float64 : DType::float32;
+  const DType widest = engine_of(context)->precision().has_fp64() ? DType::float64 : DType::float32;
   return cast(addresses(context, function, {count}, {0, {1}}), widest) * step + start;
 }
 
@@ -76,8 +77,9 @@ Array array(const Context& context, DType dtype, std::span<const std::byte> item
   }
   const std::shared_ptr<Engine>& engine = engine_of(context);
   return engine->locked([&] {
-    auto storage = std::make_shared<Storage>(engine, engine->required(dtype, "array"), count_items(shape));
-    storage->fill([&](std::uint64_t at, std::span<std::byte> piece) {
+    auto storage =
+        std::make_shared<Storage>(engine, engine->precision().required(dtype, "array"), count_items(shape));
+    fill_from_host(*storage, [&](std::uint64_t at, std::span<std::byte> piece) {
       convert(&items[at], dtype, piece.data(), dtype, piece.size() / size_of(dtype));
     });
     return make_array(engine, stored(shape, std::move(storage)));
@@ -139,7 +141,7 @@ Array linspace(const Context& context, double start, double stop, std::int64_t c
                const LinspaceOptions& options) {
   const DType dtype = chosen_type(context, "linspace", options.dtype, DType::float64);
   const std::int64_t gaps = options.endpoint ? count - 1 : count;
-  if (kind_of(dtype) == Kind::integer && !engine_of(context)->has_fp64() &&
+  if (kind_of(dtype) == Kind::integer && !engine_of(context)->precision().has_fp64() &&
       std::abs(start) + std::abs(stop) < 0x1p62) {
     const Array floors = whole_points(context, start, stop, count, std::max<std::int64_t>(gaps, 1));
     const auto saturated = [&](double bound) { return as<std::int64_t>(number_of(scalar_of(bound, dtype))); };
@@ -147,7 +149,7 @@ Array linspace(const Context& context, double start, double stop, std::int64_t c
   }
   Array points =
       ramp(context, "linspace", count, start, gaps > 0 ? (stop - start) / static_cast<double>(gaps) : 0);
-  if (!is_inexact(dtype)) points = cast(points, engine_of(context)->by_default(DType::float64));
+  if (!is_inexact(dtype)) points = cast(points, engine_of(context)->precision().by_default(DType::float64));
   if (options.endpoint && count > 1) points = where(arange(context, count) == gaps, stop, points);
   return cast(kind_of(dtype) == Kind::integer ? floor(points) : points, dtype);
 }

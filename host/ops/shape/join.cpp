@@ -35,7 +35,7 @@ Array joined(std::string_view function, const std::vector<Array>& parts, std::in
   }
   if (parts.size() == 1) return first;
 
-  Array result = uninitialised(engine_of(first), shape, engine_of(first)->by_default(dtype));
+  Array result = uninitialised(engine_of(first), shape, engine_of(first)->precision().by_default(dtype));
   std::int64_t start = 0;
   for (const Array& part : parts) {
     result.assign(along(axis, Slice{start, start + part.shape()[axis]}), part);

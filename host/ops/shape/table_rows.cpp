@@ -37,7 +37,7 @@ Value call_arange(const Call& call) {
 using Sides = std::array<Value, 2>;
 
 /// NumPy's forms for pad: one value, (before, after), or one of those for each axis.
-std::vector<Sides> sides_by_axis(const Call& call, std::string_view name, int rank) {
+std::vector<Sides> sides_by_axis(const Call& call, std::string_view name, int ndim) {
   const auto sides = [&](const Value& value) -> Sides {
     if (value.tuple() == nullptr) return {value, value};
     if (value.tuple()->empty() || value.tuple()->size() > 2)
@@ -46,11 +46,11 @@ std::vector<Sides> sides_by_axis(const Call& call, std::string_view name, int ra
   };
   const std::vector<Value>* rows = call[name].tuple();
   if (rows == nullptr || rows->empty() || rows->front().tuple() == nullptr)
-    return std::vector(rank, sides(call[name]));
-  if (rows->size() == 1) return std::vector(rank, sides(rows->front()));
-  if (std::ssize(*rows) != rank)
-    refuse_value(call.label(name), fmt::format("one pair for each of {} axes", rank), call[name]);
-  std::vector<Sides> result(rank);
+    return std::vector(ndim, sides(call[name]));
+  if (rows->size() == 1) return std::vector(ndim, sides(rows->front()));
+  if (std::ssize(*rows) != ndim)
+    refuse_value(call.label(name), fmt::format("one pair for each of {} axes", ndim), call[name]);
+  std::vector<Sides> result(ndim);
   std::ranges::transform(*rows, result.begin(), sides);
   return result;
 }

@@ -1,9 +1,7 @@
 #include "host/ops/sort/key_order.hpp"
+#include "host/codegen/launch.hpp"
 
 #include <bit>
-
-#include "host/codegen/vendor_paths.hpp"
-#include "host/passes/tile_pass.hpp"
 
 namespace tilecl::detail {
 
@@ -25,26 +23,21 @@ std::uint64_t KeyOrder::ordered_bits(std::uint64_t raw) const {
   return (raw > sign ? ~raw & (sign - 1) : raw | sign) ^ flip_;
 }
 
-void KeyOrder::add_flip(runtime::Arguments& arguments) const {
-  ordered_bytes() == 8 ? arguments.add<std::uint64_t>(flip_) : arguments.add<std::uint32_t>(flip_);
+Arguments::Item KeyOrder::flip() const {
+  if (ordered_bytes() == 8) return Ulong(flip_);
+  return Uint(flip_);
 }
 
 void KeyOrder::launch(runtime::Device& device, KernelRecipe recipe, std::int64_t groups, std::int64_t group,
-                      std::int64_t keys, const runtime::Arguments& arguments) const {
+                      std::int64_t keys, const Arguments& arguments) const {
   constexpr double cost_of_key = 64;
   const std::string preamble = preamble_ + std::string(recipe.preamble);
   recipe.preamble = preamble;
-  for (const Define& define : group_defines(device, group)) recipe.defines.push_back(define);
-  device.launch(kernel_for(device, recipe),
-                {static_cast<std::uint64_t>(groups), static_cast<std::uint64_t>(group),
-                 cost_of_key * static_cast<double>(keys), static_cast<std::uint64_t>(2 * keys * key_bytes())},
+  launch_kernel(device, std::move(recipe),
+                grid_of(groups, group, cost_of_key * static_cast<double>(keys), 2 * keys * key_bytes()),
                 arguments);
 }
 
 std::string_view raw_type(std::int64_t bytes) { return opencl_name(unsigned_type(bytes)); }
-
-runtime::Device& sorting_device(const Array& x) {
-  return *engine_of(x)->devices()[engine_of(x)->single_device()];
-}
 
 }  // namespace tilecl::detail

@@ -5,8 +5,6 @@
 
 namespace tilecl::detail {
 
-/// Refuses a complex type.
-
 /// The order of one type's keys, for kernels/sort/order.cl and for the host.
 class KeyOrder {
  public:
@@ -19,11 +17,12 @@ class KeyOrder {
   std::uint64_t ordered_bits(std::uint64_t raw) const;
 
   const std::string& preamble() const { return preamble_; }
-  void add_flip(runtime::Arguments& arguments) const;
+  /// The kernels' argument `flip`.
+  Arguments::Item flip() const;
 
   /// Runs one of the sorting kernels, over about that many keys.
   void launch(runtime::Device& device, KernelRecipe recipe, std::int64_t groups, std::int64_t group,
-              std::int64_t keys, const runtime::Arguments& arguments) const;
+              std::int64_t keys, const Arguments& arguments) const;
 
  private:
   DType dtype_;
@@ -33,7 +32,5 @@ class KeyOrder {
 
 /// The unsigned OpenCL type of that size.
 std::string_view raw_type(std::int64_t bytes);
-
-runtime::Device& sorting_device(const Array& x);
 
 }  // namespace tilecl::detail

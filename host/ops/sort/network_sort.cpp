@@ -12,6 +12,7 @@
 #include "host/graph/evaluate.hpp"
 #include "host/graph/fuse.hpp"
 #include "host/ops/sort/tuning.hpp"
+#include "host/passes/uncut_pass.hpp"
 #include "host/storage/storage.hpp"
 #include "runtime/base/arithmetic.hpp"
 
@@ -28,11 +29,12 @@ struct Pieces {
 class PieceSort {
  public:
   /// `results` holds the keys, and perhaps their positions.
-  PieceSort(const Array& keys, const std::vector<Array>& results, const KeyOrder& order)
+  PieceSort(runtime::Device& device, const Array& keys, const std::vector<Array>& results,
+            const KeyOrder& order)
       : keys_(keys),
         results_(results),
         order_(order),
-        device_(sorting_device(keys)),
+        device_(device),
         is_indexed_(order.is_real() || results.size() > 1) {
     const runtime::Tuning& tuning = device_.tuning();
     const std::int64_t entry_bytes = order.ordered_bytes() * (is_indexed_ ? 2 : 1);
@@ -54,13 +56,8 @@ class PieceSort {
     const bool is_short = pieces.longest <= few_items * std::min<std::int64_t>(group_, 32);
     const std::int64_t items = is_short ? std::min(few_items, items_) : items_;
     const std::int64_t size = std::clamp<std::int64_t>(power_above(pieces.longest), items, capacity());
-    const auto start_arguments = [&] {
-      runtime::Arguments arguments;
-      for (const std::int64_t number : {pieces.count, size, pieces.longest})
-        arguments.add<std::uint32_t>(number);
-      for (const runtime::Buffer& list : lists) arguments.add(list);
-      return arguments;
-    };
+    const Arguments leading{Uint(pieces.count), Uint(size), Uint(pieces.longest),
+                            lists[0],           lists[1],   lists[2]};
 
     // Merges go back and forth between the result and one spare copy, and end in the result.
     int merges = static_cast<int>(std::bit_width<std::uint64_t>((pieces.longest - 1) / size));
@@ -70,26 +67,22 @@ class PieceSort {
       if (merges > 0) targets[1].at(line) = device_.allocate(keys_.size() * size_of(results_[line].dtype()));
     }
 
-    runtime::Arguments arguments = start_arguments();
-    order_.add_flip(arguments);
-    arguments.add(whole_storage(keys_)->read_whole(device_));
-    for (const runtime::Buffer& target : targets.at(merges % 2)) arguments.add(target);
-    order_.launch(device_, {"sort/sort_pieces", {{"ITEMS", items}, {"INDEXED", is_indexed_ ? 1 : 0}}},
-                  divide_up(pieces.count, group_ * items / size), group_, pieces.count * size, arguments);
+    const auto& [sorted, positions] = targets.at(merges % 2);
+    order_.launch(
+        device_, {"sort/sort_pieces", {{"ITEMS", items}, {"INDEXED", is_indexed_ ? 1 : 0}}},
+        divide_up(pieces.count, group_ * items / size), group_, pieces.count * size,
+        leading + Arguments{order_.flip(), whole_storage(keys_)->read_whole(device_), sorted, positions});
 
     const std::int64_t merge_group =
         group_ == 1 ? 1 : group_size(device_, std::min(size / std::min(few_items, items_), 4 * group_));
     for (std::int64_t run = size; merges-- > 0; run *= 2) {
-      arguments = start_arguments();
-      arguments.add<std::uint32_t>(run);
-      order_.add_flip(arguments);
-      for (const std::size_t line : {0, 1}) {
-        for (const int side : {1 - merges % 2, merges % 2}) arguments.add(targets.at(side).at(line));
-      }
+      const auto& from = targets.at(1 - merges % 2);
+      const auto& to = targets.at(merges % 2);
       order_.launch(
           device_,
           {"sort/merge_runs", {{"ITEMS", size / merge_group}, {"INDEXED", std::ssize(results_) - 1}}},
-          pieces.count, merge_group, pieces.count * size, arguments);
+          pieces.count, merge_group, pieces.count * size,
+          leading + Arguments{Uint(run), order_.flip(), from[0], to[0], from[1], to[1]});
     }
   }
 
@@ -107,27 +100,23 @@ class PieceSort {
 
 Array as_list(const Array& x) { return cast(x, DType::uint32); }
 
-}  // namespace
-
-void sort_rows(std::vector<Array>& lines, const KeyOrder& order, bool adds_positions) {
+void sort_rows_on(runtime::Device& device, std::vector<Array>& lines, const KeyOrder& order,
+                  bool adds_positions) {
   const Array keys = lines[0];
   const std::shared_ptr<Engine>& engine = engine_of(keys);
-  const Engine::Pin pin(*engine, engine->single_device());
   whole_storage(keys);
   lines[0] = uninitialised(engine, keys.shape(), keys.dtype());
   if (adds_positions) lines.push_back(uninitialised(engine, keys.shape(), DType::uint32));
-  const PieceSort sort(keys, lines, order);
+  const PieceSort sort(device, keys, lines, order);
   const std::int64_t length = keys.shape().back();
   sort.run({keys.size() / length * divide_up(length, sort.capacity()), length});
 }
 
-Array sort_segments(const Array& x, const Array& offsets, const KeyOrder& order) {
-  const std::shared_ptr<Engine>& engine = engine_of(x);
-  const Engine::Pin pin(*engine, engine->single_device());
+Array sort_segments_on(runtime::Device& device, const Array& x, const Array& offsets, const KeyOrder& order) {
   whole_storage(x);
   std::vector<Array> results{x};
   own_storage(results[0]);
-  const PieceSort sort(x, results, order);
+  const PieceSort sort(device, x, results, order);
   const Array starts = offsets[Slice{0, -1}];
   const Array lengths = offsets[Slice{1}] - starts;
   const auto longest = max(lengths).item<std::int64_t>();
@@ -152,6 +141,22 @@ Array sort_segments(const Array& x, const Array& offsets, const KeyOrder& order)
        longest,
        {as_list(starts[is_long][owners]), as_list(long_lengths[owners]), as_list(within * sort.capacity())}});
   return results[0];
+}
+
+}  // namespace
+
+void sort_rows(std::vector<Array>& lines, const KeyOrder& order, bool adds_positions) {
+  UncutPass(*engine_of(lines[0])).replace(lines, [&](runtime::Device& device) {
+    sort_rows_on(device, lines, order, adds_positions);
+  });
+}
+
+Array sort_segments(const Array& x, const Array& offsets, const KeyOrder& order) {
+  std::vector<Array> lines{x};
+  UncutPass(*engine_of(x)).replace(lines, [&](runtime::Device& device) {
+    lines[0] = sort_segments_on(device, x, offsets, order);
+  });
+  return lines[0];
 }
 
 }  // namespace tilecl::detail

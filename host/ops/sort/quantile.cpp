@@ -37,11 +37,11 @@ class Ranked {
 
   std::int64_t length() const { return length_; }
 
-  Array operator[](std::int64_t rank) const {
+  Array operator[](std::int64_t position) const {
     if (length_ == 0)
       return full(sorted_.context(), {sorted_.shape().begin(), sorted_.shape().end() - 1}, NAN,
                   sorted_.dtype());
-    return sorted_[{Ellipsis{}, std::clamp<std::int64_t>(rank, 0, length_ - 1)}];
+    return sorted_[{Ellipsis{}, std::clamp<std::int64_t>(position, 0, length_ - 1)}];
   }
 
   /// NaN sorts last, and spoils the result. Evaluating lets go of the sorted items.
@@ -80,7 +80,7 @@ Array quantile(const Array& x, const Operand& q, const ReduceOptions& options) {
   const DType dtype = items[0].dtype();
   if (q.number() != nullptr) return items.quantile(as<double>(*q.number()), dtype);
   const Array& shares = *q.array();
-  const DType wider = engine_of(x)->by_default(promote(dtype, shares.dtype()));
+  const DType wider = engine_of(x)->precision().by_default(promote(dtype, shares.dtype()));
   engine_of(x)->check_capacity(shares.size(), wider);
   std::vector<Array> results;
   for (const double share : shares.to_vector<double>()) results.push_back(items.quantile(share, wider));

@@ -9,6 +9,7 @@
 #include "host/graph/evaluate.hpp"
 #include "host/ops/group/tuning.hpp"
 #include "host/ops/sort/tuning.hpp"
+#include "host/passes/uncut_pass.hpp"
 #include "host/storage/storage.hpp"
 #include "runtime/base/arithmetic.hpp"
 
@@ -46,15 +47,15 @@ Batch batch_for(runtime::Device& device, std::int64_t key_bytes, std::int64_t pa
 
 class RadixSort {
  public:
-  RadixSort(const Array& keys, const KeyOrder& order, std::int64_t payload_bytes)
+  RadixSort(runtime::Device& device, const Array& keys, const KeyOrder& order, std::int64_t payload_bytes)
       : engine_(engine_of(keys)),
-        device_(sorting_device(keys)),
+        device_(device),
         order_(order),
         size_(keys.size()),
         payload_bytes_(payload_bytes),
         batch_(batch_for(device_, order.key_bytes(), payload_bytes)) {
     const std::int64_t batch_keys = batch_.group * batch_.items;
-    const std::int64_t most_spans = engine_->chunk_bytes() / counts_bytes;
+    const std::int64_t most_spans = engine_->plan().chunk_bytes() / counts_bytes;
     looks_back_ = batch_.group > 1 && groups_can_look_back(device_) &&
                   divide_up(size_, batch_keys) < most_spans && counts_all_places();
     share_ = looks_back_ ? batch_keys
@@ -87,10 +88,13 @@ class RadixSort {
     } else {
       starts_ = cumsum(count(buffers[0], place, 1, share_, spans_), {{}, DType::uint32, true});
     }
-    runtime::Arguments arguments = leading(share_, place, spans_);
-    arguments.add(whole_storage(*starts_)->read_whole(device_));
-    arguments.add(span_status);
-    for (const runtime::Buffer& buffer : buffers) arguments.add(buffer);
+    const Arguments arguments =
+        leading(share_, place, spans_) + Arguments{whole_storage(*starts_)->read_whole(device_),
+                                                   span_status,
+                                                   buffers[0],
+                                                   buffers[1],
+                                                   buffers[2],
+                                                   buffers[3]};
     const std::string payload =
         fmt::format("typedef {} payload_t;", raw_type(std::max<std::int64_t>(payload_bytes_, 1)));
     order_.launch(device_,
@@ -104,7 +108,7 @@ class RadixSort {
 
  private:
   bool counts_all_places() const {
-    return order_.key_bytes() * counts_bytes <= std::min(engine_->chunk_items(DType::uint32) * 4,
+    return order_.key_bytes() * counts_bytes <= std::min(engine_->plan().chunk_items(DType::uint32) * 4,
                                                          static_cast<std::int64_t>(device_.limits().local));
   }
 
@@ -115,11 +119,8 @@ class RadixSort {
                     divide_up(size_, fewest_keys));
   }
 
-  runtime::Arguments leading(std::int64_t share, std::int64_t place, std::int64_t columns) const {
-    runtime::Arguments arguments;
-    for (const std::int64_t number : {size_, share, 8 * place, columns}) arguments.add<std::uint32_t>(number);
-    order_.add_flip(arguments);
-    return arguments;
+  Arguments leading(std::int64_t share, std::int64_t place, std::int64_t columns) const {
+    return {Uint(size_), Uint(share), Uint(8 * place), Uint(columns), order_.flip()};
   }
 
   Array count(const runtime::Buffer& keys, std::int64_t first_place, std::int64_t places, std::int64_t share,
@@ -131,14 +132,12 @@ class RadixSort {
     Array counts = uninitialised(engine_, {places * digits * columns}, DType::uint32);
     const runtime::Buffer buffer = whole_storage(counts)->write_whole(device_);
     device_.clear(buffer, counts.size() * 4);
-    runtime::Arguments arguments = leading(share, first_place, columns);
-    arguments.add(keys);
-    arguments.add(buffer);
     order_.launch(device_,
                   {"sort/count_digits",
                    {{"PLACES", places},
                     {"COPIES", power_below(std::min({room / places / counts_bytes, group, warp_size}))}}},
-                  divide_up(size_, share), group, size_, arguments);
+                  divide_up(size_, share), group, size_,
+                  leading(share, first_place, columns) + Arguments{keys, buffer});
     return counts;
   }
 
@@ -154,12 +153,9 @@ class RadixSort {
   std::optional<Array> starts_;
 };
 
-}  // namespace
-
-void radix_sort(std::vector<Array>& lines, const KeyOrder& order, bool adds_positions) {
+void radix_sort_on(runtime::Device& device, std::vector<Array>& lines, const KeyOrder& order,
+                   bool adds_positions) {
   const std::shared_ptr<Engine> engine = engine_of(lines[0]);
-  const Engine::Pin pin(*engine, engine->single_device());
-  runtime::Device& device = sorting_device(lines[0]);
   const Shape shape = lines[0].shape();
   for (const Array& line : lines) whole_storage(line);
   std::array<runtime::Buffer, 2> from;
@@ -167,7 +163,7 @@ void radix_sort(std::vector<Array>& lines, const KeyOrder& order, bool adds_posi
     from.at(line) = whole_storage(lines[line])->read_whole(device);
   if (adds_positions) lines.push_back(arange(lines[0].context(), shape[0], DType::uint32));
 
-  RadixSort sort(lines[0], order, lines.size() > 1 ? item_bytes(lines[1].dtype()) : 0);
+  RadixSort sort(device, lines[0], order, lines.size() > 1 ? item_bytes(lines[1].dtype()) : 0);
   const std::vector<std::int64_t> places = sort.places(from[0]);
   if (places.empty()) return;
   // Passes go back and forth between the result and one spare copy, and end in the result.
@@ -182,6 +178,14 @@ void radix_sort(std::vector<Array>& lines, const KeyOrder& order, bool adds_posi
     sort.route(places[pass], {from[0], to[0], from[1], to[1]});
     from = to;
   }
+}
+
+}  // namespace
+
+void radix_sort(std::vector<Array>& lines, const KeyOrder& order, bool adds_positions) {
+  UncutPass(*engine_of(lines[0])).replace(lines, [&](runtime::Device& device) {
+    radix_sort_on(device, lines, order, adds_positions);
+  });
 }
 
 }  // namespace tilecl::detail

@@ -9,10 +9,10 @@
 #include <tilecl/select.hpp>
 
 #include "host/core/shape.hpp"
-#include "host/graph/evaluate.hpp"
 #include "host/graph/fuse.hpp"
+#include "host/graph/inference.hpp"
+#include "host/ops/index/routers.hpp"
 #include "host/ops/sort/key_order.hpp"
-#include "host/passes/tile_pass.hpp"
 
 // Searches in sorted lines, and the sets that are built on them.
 namespace tilecl {
@@ -22,7 +22,7 @@ using namespace detail;
 namespace {
 
 DType common_type(const Array& a, const Array& b) {
-  return engine_of(a)->by_default(promote(a.dtype(), b.dtype()));
+  return engine_of(a)->precision().by_default(promote(a.dtype(), b.dtype()));
 }
 
 /// No type holds both int64 and uint64.
@@ -38,59 +38,42 @@ Array sorted_line(std::string_view function, const Array& x) {
 /// For each item after the first, whether it differs from the one before.
 Array changes(const Array& sorted) { return sorted[Slice{1}] != sorted[Slice{0, -1}]; }
 
-/// Each chunk of the table adds its own count, in a pass over all the keys.
-Array search_each_chunk(const Array& table, const Array& keys, Side side) {
+/// Each window adds its own count, in a pass over all the keys. No key sorts before the items that precede
+/// them.
+Array search_in(const Storage& table, const Array& keys, Side side, const Windows& windows) {
   const KeyOrder order("searchsorted", keys.dtype(), false);
-  const std::shared_ptr<Engine>& engine = engine_of(table);
-  const Storage& storage = *whole_storage(table);
-  storage.restore_chunks();
-  Array found = zeros(table.context(), keys.shape(), DType::int64);
-  for (std::int64_t chunk = 0; chunk < storage.chunk_count(); ++chunk) {
+  const std::shared_ptr<Engine>& engine = engine_of(keys);
+  Array found = full(keys.context(), keys.shape(), windows.range.first, DType::int64);
+  for (std::int64_t number = 0; number < windows.count(); ++number) {
+    const Window window = windows[number];
     const Array next = uninitialised(engine, keys.shape(), DType::int64);
     for_each_tile(*engine, in_c_order(keyed("searchsorted", found, keys), whole_storage(next)),
                   [&](PackTile& tile) {
-                    const KernelRecipe recipe{.name = "sort/search", .preamble = order.preamble()};
-                    tile.launch(recipe, tile.map_grid(), [&](runtime::Arguments& arguments) {
-                      order.add_flip(arguments);
-                      arguments.add<std::uint32_t>(side == Side::right);
-                      arguments.add(storage.chunk(chunk).read_on(tile.device));
-                      arguments.add<std::uint32_t>(
-                          std::min(storage.chunk_items(), table.size() - chunk * storage.chunk_items()));
-                    });
+                    tile.launch({.name = "sort/search", .preamble = order.preamble()}, tile.map_grid(),
+                                {order.flip(), Uint(side == Side::right),
+                                 read_window(table, window, tile.device).buffer, Uint(window.size)});
                   });
     found = next;
   }
   return found;
 }
 
-/// Two sorts cost less than a pass for each chunk.
+/// Routing the keys then costs less than a pass over them for each window.
 bool are_both_large(const Array& table, const Array& keys) {
-  constexpr std::int64_t most_passes = 16;
-  const std::int64_t chunk_items = engine_of(table)->chunk_items(table.dtype());
-  return table.size() > most_passes * chunk_items && keys.size() > chunk_items;
+  constexpr std::int64_t most_passes = 12;
+  const std::int64_t window = engine_of(table)->plan().chunk_items(table.dtype());
+  return table.size() > most_passes * window && keys.size() > window;
 }
 
-/// Sorts the keys, so that each run of them meets one chunk of the table.
-Array search_in_order(const Array& table, const Array& keys, Side side) {
-  const std::int64_t step = engine_of(table)->chunk_items(table.dtype());
-  whole_storage(table);
-  const auto [sorted, origins] = sort_by_key(reshape(keys, {-1}), arange(keys.context(), keys.size()));
-  std::vector<std::int64_t> cuts =
-      search_each_chunk(sorted, table[Slice{0, {}, step}], side == Side::left ? Side::right : Side::left)
-          .to_vector<std::int64_t>();
-  cuts[0] = 0;
-  cuts.push_back(keys.size());
-  Array found = uninitialised(engine_of(table), {keys.size()}, DType::int64);
-  for (std::int64_t chunk = 0; chunk + 1 < std::ssize(cuts); ++chunk) {
-    // Only in a table that is not sorted can the cuts fall.
-    cuts[chunk + 1] = std::max(cuts[chunk + 1], cuts[chunk]);
-    const Slice run{cuts[chunk], cuts[chunk + 1]};
-    if (run.start != run.stop)
-      found.assign({run},
-                   search_each_chunk(table[Slice{chunk * step, (chunk + 1) * step}], sorted[run], side) +
-                       chunk * step);
-  }
-  return reshape(sort_by_key(origins, found).second, keys.shape());
+Array searched(const Array& sorted, const Array& keys, Side side) {
+  const Storage& table = *whole_storage(sorted);
+  const Windows windows = Windows::of(table);
+  if (!are_both_large(sorted, keys)) return search_in(table, keys, side, windows);
+  const auto search = [&](const Array& routed, Window window) {
+    return search_in(table, routed, side, windows.within(window));
+  };
+  const Router router = router_by_search(sorted, side == Side::right);
+  return reshape(routed_answers(router, reshape(keys, {-1}), windows, DType::int64, search), keys.shape());
 }
 
 /// A plain number takes the table's type if that can stand for it.
@@ -158,11 +141,7 @@ Array searchsorted(const Array& sorted, const Operand& values, Side side) {
   const Array keys = cast(given, common_type(sorted, given));
   const Array table = cast(sorted, keys.dtype());
   check_not_complex("searchsorted", keys.dtype());
-  return engine->locked([&] {
-    if (engine->is_dry()) return uninitialised(engine, keys.shape(), DType::int64);
-    return are_both_large(table, keys) ? search_in_order(table, keys, side)
-                                       : search_each_chunk(table, keys, side);
-  });
+  return inferred(engine, keys.shape(), DType::int64, [&] { return searched(table, keys, side); });
 }
 
 Array unique(const Array& x) {

@@ -7,16 +7,16 @@
 #include <tilecl/select.hpp>
 
 #include "host/core/shape.hpp"
-#include "host/driver/communicator.hpp"
-#include "host/graph/evaluate.hpp"
+#include "host/driver/agreement.hpp"
 #include "host/graph/fuse.hpp"
+#include "host/graph/inference.hpp"
 #include "host/ops/group/segments.hpp"
 #include "host/ops/sort/network_sort.hpp"
 #include "host/ops/sort/radix_sort.hpp"
 #include "host/ops/sort/tuning.hpp"
 #include "host/passes/block_pass.hpp"
 #include "host/passes/exchange_pass.hpp"
-#include "host/passes/publication.hpp"
+#include "host/passes/uncut_pass.hpp"
 
 namespace tilecl {
 
@@ -28,17 +28,17 @@ namespace {
 bool fits_at_once(const Array& keys, std::int64_t payload_bytes) {
   const Engine& engine = *engine_of(keys);
   const std::int64_t widest = std::max(item_bytes(keys.dtype()), payload_bytes);
-  if (keys.size() <= std::min(engine.chunk_items(keys.dtype()), engine.chunk_bytes() / widest)) return true;
-  return !engine.is_shared() && engine.devices().size() == 1 && keys.size() <= engine.tile_budget().items &&
-         keys.size() * widest <= static_cast<std::int64_t>(engine.devices()[0]->limits().alloc) &&
-         5 * keys.size() * (item_bytes(keys.dtype()) + payload_bytes) <= engine.memory_bytes();
+  if (keys.size() <= std::min(engine.plan().chunk_items(keys.dtype()), engine.plan().chunk_bytes() / widest))
+    return true;
+  return fits_uncut(engine, keys.size(), widest,
+                    5 * keys.size() * (item_bytes(keys.dtype()) + payload_bytes));
 }
 
 /// Sorts lines[0] and moves lines[1] with it, or appends the old positions.
 void sort_line(std::vector<Array>& lines, const KeyOrder& order, bool adds_positions) {
   const Array& keys = lines[0];
   if (fits_at_once(keys, adds_positions ? 4 : lines.size() > 1 ? item_bytes(lines[1].dtype()) : 0))
-    return on_one_rank(lines, [&] { radix_sort(lines, order, adds_positions); });
+    return radix_sort(lines, order, adds_positions);
   if (adds_positions)
     lines.push_back(
         arange(keys.context(), keys.size(), keys.size() <= UINT32_MAX ? DType::uint32 : DType::int64));
@@ -59,20 +59,19 @@ Array sorted_rows(const Array& table, const KeyOrder& order, bool gives_position
   };
   const DType dtype = gives_positions ? DType::int64 : table.dtype();
   // Merges take a pass for each doubling, and a radix sort several launches for each row.
+  const auto of_one_row = [](const runtime::Device& device) {
+    return device.tuning()[tunables::merged_length];
+  };
   const std::int64_t merged_length =
-      least_of_ranks(*engine, engine->devices()[0]->tuning()[tunables::merged_length]) *
-      std::min<std::int64_t>(rows, 16);
-  if (length > std::min({merged_length, engine->chunk_items(dtype), engine->chunk_items(table.dtype())})) {
+      on_strongest_device(*engine, of_one_row) * std::min<std::int64_t>(rows, 16);
+  if (length > std::min({merged_length, engine->plan().chunk_items(dtype),
+                         engine->plan().chunk_items(table.dtype())})) {
     if (rows == 1) return result_of(sort_line, table[0]);
     Array result = uninitialised(engine, table.shape(), dtype);
     for (std::int64_t row = 0; row < rows; ++row) result.assign({row}, result_of(sort_line, table[row]));
     return result;
   }
-  if (fits_at_once(table, gives_positions ? 4 : 0)) {
-    std::vector<Array> whole{table};
-    on_one_rank(whole, [&] { whole[0] = result_of(sort_rows, table); });
-    return whole[0];
-  }
+  if (fits_at_once(table, gives_positions ? 4 : 0)) return result_of(sort_rows, table);
   const std::vector<Array> arrays{table, zeros_like(table, dtype)};
   return map_blocks(arrays, plan_blocks(arrays, 0, 0),
                     [&](std::vector<Array>& parts, std::int64_t /*start*/) {
@@ -88,27 +87,18 @@ Array sorted_along(std::string_view name, const Array& x, const SortOptions& opt
   std::iota(swap.begin(), swap.end(), 0);
   const std::size_t axis = normal_axis(name, options.axis.value_or(0), swap.size());
   std::swap(swap[axis], swap.back());
-  const std::shared_ptr<Engine>& engine = engine_of(x);
-  if (engine->is_dry() || x.size() == 0)
-    return uninitialised(engine, items.shape(), gives_positions ? DType::int64 : x.dtype());
-  engine->check_capacity(x.size(), gives_positions ? DType::int64 : x.dtype());
-  const Array turned = transpose(items, swap);
-  const Array rows = engine->locked([&] {
-    return sorted_rows(reshape(turned, {-1, turned.shape().back()}), order, gives_positions);
+  const DType dtype = gives_positions ? DType::int64 : x.dtype();
+  return inferred(engine_of(x), items.shape(), dtype, [&] {
+    engine_of(x)->check_capacity(x.size(), dtype);
+    const Array turned = transpose(items, swap);
+    const Array rows = sorted_rows(reshape(turned, {-1, turned.shape().back()}), order, gives_positions);
+    return transpose(reshape(rows, turned.shape()), swap);
   });
-  return transpose(reshape(rows, turned.shape()), swap);
-}
-
-/// For segments that fit a buffer together.
-Array sort_few_segments(const Array& x, const Array& offsets, const KeyOrder& order) {
-  std::vector<Array> lines{x};
-  on_one_rank(lines, [&] { lines[0] = sort_segments(x, offsets, order); });
-  return lines[0];
 }
 
 /// Takes the segments in runs that fit a buffer; one that is longer is a line of its own.
 Array sort_segments_in_runs(const Array& x, const Array& offsets, const KeyOrder& order) {
-  const std::int64_t room = engine_of(x)->chunk_items(DType::int64);
+  const std::int64_t room = engine_of(x)->plan().chunk_items(DType::int64);
   Array result = x;
   for (std::int64_t first = 0; first + 1 < offsets.size();) {
     const Array next = offsets[Slice{first, first + room}];
@@ -117,9 +107,8 @@ Array sort_segments_in_runs(const Array& x, const Array& offsets, const KeyOrder
         std::max<std::int64_t>(count_nonzero(next <= start + room).item<std::int64_t>() - 1, 1);
     const Slice part{start, next[count].item<std::int64_t>()};
     if (*part.stop - start > 1) {
-      result.assign({part}, count == 1
-                                ? reshape(sorted_rows(x[{NewAxis{}, part}], order, false), {-1})
-                                : sort_few_segments(x[part], next[Slice{0, count + 1}] - start, order));
+      result.assign({part}, count == 1 ? reshape(sorted_rows(x[{NewAxis{}, part}], order, false), {-1})
+                                       : sort_segments(x[part], next[Slice{0, count + 1}] - start, order));
     }
     first += count;
   }
@@ -143,11 +132,12 @@ std::pair<Array, Array> sort_by_key(const Array& keys, const Array& values, cons
     refuse("sort_by_key: the values' shape {} does not match the keys' {}", shape_text(values.shape()),
            shape_text(keys.shape()));
   normal_axis("sort_by_key", options.axis.value_or(0), keys.shape().size());
-  if (values.ndim() == 1 && size_of(values.dtype()) <= 8 && keys.size() > 0 && !engine->is_dry()) {
-    engine->check_capacity(keys.size(), keys.dtype());
-    std::vector<Array> lines{keys, values};
-    engine->locked([&] { sort_line(lines, order, false); });
-    return {lines[0], lines[1]};
+  if (values.ndim() == 1 && size_of(values.dtype()) <= 8) {
+    const auto sorted = inferred_like({keys, values}, [&](std::vector<Array>& lines) {
+      engine->check_capacity(keys.size(), keys.dtype());
+      sort_line(lines, order, false);
+    });
+    return {sorted[0], sorted[1]};
   }
   const Array positions = argsort(keys, options).eval();
   return {take_along_axis(keys, positions, options.axis),
@@ -160,12 +150,10 @@ Array segment_sort(const Array& x, const Array& offsets, bool descending) {
   const Offsets bounds("segment_sort", offsets, x);
   bounds.check();
   const std::shared_ptr<Engine>& engine = engine_of(x);
-  if (engine->is_dry()) return uninitialised(engine, x.shape(), x.dtype());
-  if (x.size() == 0 || bounds.segments() == 0) return x;
-  return engine->locked([&] {
-    const bool fits = std::max(x.size(), offsets.size()) <= engine->chunk_items(DType::int64);
-    return fits ? sort_few_segments(x, bounds.values(), order)
-                : sort_segments_in_runs(x, bounds.values(), order);
+  return inferred(engine, x.shape(), x.dtype(), [&] {
+    if (bounds.segments() == 0) return x;
+    const bool fits = std::max(x.size(), offsets.size()) <= engine->plan().chunk_items(DType::int64);
+    return fits ? sort_segments(x, bounds.values(), order) : sort_segments_in_runs(x, bounds.values(), order);
   });
 }
 

@@ -10,8 +10,8 @@
 #include <tilecl/select.hpp>
 
 #include "host/core/shape.hpp"
-#include "host/graph/evaluate.hpp"
 #include "host/graph/fuse.hpp"
+#include "host/graph/inference.hpp"
 #include "host/ops/index/bad_item.hpp"
 
 namespace tilecl {
@@ -26,7 +26,7 @@ Sparse Csr::make(const Shape& shape, const Array& data, const Array& indices, co
 
 const std::vector<Band>& detail::bands_of(const Csr& a, BandSize size) {
   if (const auto known = a.bands.find(size); known != a.bands.end()) return known->second;
-  engine_of(a.data)->before_common_change();
+  engine_of(a.data)->before_side_effect();
   return a.bands.emplace(size, cut_into_bands(a.shape[0], a.indptr, a.indices, size)).first->second;
 }
 
@@ -49,6 +49,13 @@ Sparse without_entries(const Context& context, const Shape& shape, DType dtype) 
                    zeros(context, {shape[0] + 1}, DType::int32));
 }
 
+/// As inferred(), for a matrix whose count of entries only `compute` can tell.
+template <class Compute>
+Sparse inferred_matrix(const Context& context, const Shape& shape, DType dtype, Compute compute) {
+  const std::optional<Sparse> matrix = computed_if_possible(*engine_of(context), compute);
+  return matrix ? *matrix : without_entries(context, shape, dtype);
+}
+
 void check_size(std::string_view function, const Shape& shape) {
   if (shape.size() != 2 || std::min(shape[0], shape[1]) < 0)
     refuse("{}: the shape has to be (rows, columns), not {}", function, shape_text(shape));
@@ -60,8 +67,7 @@ void check_size(std::string_view function, const Shape& shape) {
 /// The triplets are known to lie within the shape.
 Sparse from_triplets(const Array& values, const Array& rows, const Array& columns, const Shape& shape) {
   const Context context = values.context();
-  if (engine_of(values)->is_dry() || values.size() == 0)
-    return without_entries(context, shape, values.dtype());
+  if (values.size() == 0) return without_entries(context, shape, values.dtype());
   const DType key_type = shape[0] * shape[1] <= UINT32_MAX ? DType::uint32 : DType::int64;
   auto [keys, data] = sort_by_key(cast(rows, key_type) * shape[1] + cast(columns, key_type), values);
   const Array changes = flatnonzero(keys[Slice{1}] != keys[Slice{0, -1}]);
@@ -78,11 +84,9 @@ void check_indexes(std::string_view what, const Array& indexes, std::int64_t ext
   if (kind_of(indexes.dtype()) != Kind::integer && indexes.size() > 0)
     refuse("sparse: the {}s have to be integers, not {}; cast them with int64()", what,
            name_of(indexes.dtype()));
-  if (engine_of(indexes)->is_dry()) return;
-  const auto bad = first_true(cast(indexes, DType::uint64) >= extent).item<std::int64_t>();
-  if (bad < indexes.size())
+  if (const auto bad = first_holding(cast(indexes, DType::uint64) >= extent))
     refuse("sparse: the {0} {1}, at position {2}, is out of range for {3} {0}s, which count from 0", what,
-           item_text(indexes, bad), bad, extent);
+           item_text(indexes, *bad), *bad, extent);
 }
 
 Sparse take_rows(const Csr& a, const Array& order) {
@@ -119,15 +123,18 @@ Sparse sparse(const Array& values, const Array& rows, const Array& columns, cons
   engine_of(values)->check_capacity(rows.size(), DType::int64);
   check_indexes("row", rows, shape[0]);
   check_indexes("column", columns, shape[1]);
-  return from_triplets(broadcast_to("sparse", values, rows.shape()), rows, columns, shape);
+  return inferred_matrix(values.context(), shape, values.dtype(), [&] {
+    return from_triplets(broadcast_to("sparse", values, rows.shape()), rows, columns, shape);
+  });
 }
 
 Array todense(const Sparse& a) {
   const Csr& csr = Csr::of(a);
-  if (engine_of(csr.data)->is_dry()) return uninitialised(engine_of(csr.data), csr.shape, a.dtype());
-  Array dense = zeros(csr.data.context(), csr.shape, a.dtype());
-  if (csr.data.size() > 0) dense.assign({csr.rows_of_entries(), csr.indices}, csr.data);
-  return dense;
+  return inferred(engine_of(csr.data), csr.shape, a.dtype(), [&] {
+    Array dense = zeros(csr.data.context(), csr.shape, a.dtype());
+    if (csr.data.size() > 0) dense.assign({csr.rows_of_entries(), csr.indices}, csr.data);
+    return dense;
+  });
 }
 
 Sparse astype(const Sparse& a, DType dtype) {
@@ -138,7 +145,7 @@ Sparse transpose(const Sparse& a) {
   const Csr& csr = Csr::of(a);
   return engine_of(csr.data)->locked([&] {
     if (!csr.transposed) {
-      engine_of(csr.data)->before_common_change();
+      engine_of(csr.data)->before_side_effect();
       csr.transposed = turned(csr);
     }
     return *csr.transposed;
@@ -152,9 +159,9 @@ Sparse permute(const Sparse& a, const Array& order) {
            shape_text(order.shape()));
   const Shape shape{order.size(), order.size()};
   check_size("permute", shape);
-  if (engine_of(order)->is_dry()) return without_entries(order.context(), shape, a.dtype());
   const auto columns_as_rows = [&](const Sparse& x) { return turned(Csr::of(take_rows(Csr::of(x), order))); };
-  return columns_as_rows(columns_as_rows(a));
+  return inferred_matrix(order.context(), shape, a.dtype(),
+                         [&] { return columns_as_rows(columns_as_rows(a)); });
 }
 
 }  // namespace tilecl

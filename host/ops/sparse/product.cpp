@@ -5,14 +5,16 @@
 
 #include "host/codegen/vendor_paths.hpp"
 #include "host/core/shape.hpp"
-#include "host/graph/evaluate.hpp"
+#include "host/driver/agreement.hpp"
 #include "host/graph/fuse.hpp"
+#include "host/graph/inference.hpp"
 #include "host/ops/group/segments.hpp"
 #include "host/ops/linalg/algebra_kernel.hpp"
 #include "host/ops/reduce/reducers.hpp"
 #include "host/ops/sparse/csr.hpp"
 #include "host/ops/sparse/tuning.hpp"
 #include "host/passes/box_pass.hpp"
+#include "host/passes/window_pass.hpp"
 #include "host/storage/storage.hpp"
 #include "runtime/base/arithmetic.hpp"
 
@@ -26,9 +28,9 @@ class SparseProduct {
  public:
   /// x has two axes, and the type in which the sums are made.
   SparseProduct(const Csr& a, const Array& x)
-      : engine_(engine_of(x)), a_(a), x_(x.eval()), reducer_(make_reducer(ReducerKind::sum, x.dtype())) {
+      : engine_(engine_of(x)), a_(a), x_(x.eval()), reducer_(make_reducer("sum", x.dtype())) {
     constexpr std::int64_t few_columns = 8;
-    const std::int64_t room = engine_->chunk_items(size_of(x.dtype()) > 8 ? x.dtype() : DType::int64);
+    const std::int64_t room = engine_->plan().chunk_items(size_of(x.dtype()) > 8 ? x.dtype() : DType::int64);
     columns_ =
         std::min({x.shape()[1], std::max(room / std::ranges::max(a.shape), few_columns), room / few_columns});
     window_ = room / columns_;
@@ -71,14 +73,11 @@ class SparseProduct {
   /// One for all the devices, whose groups have to hold it in half their local memory.
   std::int64_t wanted_share() const {
     constexpr std::int64_t fewest = 64;
-    std::int64_t share = INT32_MAX;
-    for (const auto& device : engine_->devices()) {
-      const std::int64_t tuned = device->tuning()[tunables::sparse_share];
-      const auto fitting = static_cast<std::int64_t>(device->limits().local / 2 / size_of(x_.dtype()));
-      share = std::min(share, stages(*device, columns_) ? std::min(tuned, fitting)
-                                                        : std::max(tuned / group_of(*device), fewest));
-    }
-    return least_of_ranks(*engine_, power_below(share));
+    return power_below(least_on_devices(*engine_, [&](const runtime::Device& device) {
+      const std::int64_t tuned = device.tuning()[tunables::sparse_share];
+      const auto fitting = static_cast<std::int64_t>(device.limits().local / 2 / size_of(x_.dtype()));
+      return stages(device, columns_) ? std::min(tuned, fitting) : std::max(tuned / group_of(device), fewest);
+    }));
   }
 
   Array of_band(const Band& band, const Array& x, runtime::Device& device) const {
@@ -93,37 +92,31 @@ class SparseProduct {
                          whole_storage(sums)->write_whole(device),
                          device.allocate(spans * columns * size_of(x.dtype())),
                          whole_storage(band.open_rows)->read_whole(device)};
-    runtime::Arguments matrix;
+    Arguments matrix;
     for (const Array& line : {data, part_of(a_.indices, {{band.first_entry}, {band.entries}}),
                               part_of(a_.indptr, {{band.first_row}, {band.rows + 1}})}) {
       const Binding binding = fetch_view(line, device);
       matrix.add(binding.buffer);
-      matrix.add<std::uint32_t>(binding.layout.offset);
+      matrix.add(Uint(binding.layout.offset));
     }
-    matrix.add<std::int64_t>(band.first_entry);
-    for (const std::int64_t number : {band.entries, band.rows, size_.share})
-      matrix.add<std::uint32_t>(number);
-    for (const runtime::Buffer& buffer : {open.segments, open.results, open.states}) matrix.add(buffer);
+    matrix =
+        matrix + Arguments{Long(band.first_entry), Uint(band.entries), Uint(band.rows), Uint(size_.share),
+                           open.segments,          open.results,       open.states};
 
-    const std::int64_t start = band.first_column / window_ * window_;
-    for (std::int64_t first = start; first < band.end_column; first += window_) {
-      const std::int64_t height = std::min(window_, x.shape()[0] - first);
-      const Binding window = fetch_view(part_of(x, {{first, 0}, {height, columns}}), device);
-      runtime::Arguments arguments = matrix;
-      arguments.add(window.buffer);
-      for (const std::int64_t number :
-           {window.layout.offset, window.layout.strides[0], height, columns, spans})
-        arguments.add<std::uint32_t>(number);
-      arguments.add<std::int64_t>(first);
-      arguments.add<std::uint32_t>(first > start);
-      launch(device, band, columns, arguments);
-      close_segments(device, reducer_, x.dtype(), open);
-    }
+    bool adds = false;
+    for_each_window_of_rows(
+        x, window_, {band.first_column, band.end_column}, device, [&](Window rows, const Binding& items) {
+          launch(device, band, columns,
+                 matrix + Arguments{items.buffer, Uint(items.layout.offset), Uint(items.layout.strides[0]),
+                                    Uint(rows.size), Uint(columns), Uint(spans), Long(rows.first),
+                                    Uint(std::exchange(adds, true))});
+          close_segments(device, reducer_, x.dtype(), open);
+        });
     return sums;
   }
 
   void launch(runtime::Device& device, const Band& band, std::int64_t columns,
-              const runtime::Arguments& arguments) const {
+              const Arguments& arguments) const {
     const std::int64_t group = group_of(device);
     const std::int64_t spans = band.open_rows.size();
     const std::int64_t bytes = item_bytes(x_.dtype());
@@ -166,16 +159,16 @@ void check_operand(const Sparse& a, const Array& x, bool is_left) {
 Array matmul(const Sparse& a, const Array& x) {
   check_operand(a, x, false);
   const std::shared_ptr<Engine>& engine = engine_of(x);
-  const DType dtype = engine->by_default(promote(a.dtype(), x.dtype()));
+  const DType dtype = engine->precision().by_default(promote(a.dtype(), x.dtype()));
   Shape shape = x.shape();
   shape[0] = a.shape()[0];
   check_shape("matmul", shape);
-  if (engine->is_dry()) return uninitialised(engine, shape, dtype);
-  if (count_items(shape) == 0 || a.data().size() == 0) return zeros(x.context(), shape, dtype);
-  // Narrower integers wrap to the same bits.
-  const Array columns = reshape(cast(x, is_inexact(dtype) ? dtype : DType::uint64), {x.shape()[0], -1});
-  return engine->locked(
-      [&] { return cast(reshape(SparseProduct(Csr::of(a), columns).run(), shape), dtype); });
+  return inferred(engine, shape, dtype, [&] {
+    if (a.data().size() == 0) return zeros(x.context(), shape, dtype);
+    // Narrower integers wrap to the same bits.
+    const Array columns = reshape(cast(x, is_inexact(dtype) ? dtype : DType::uint64), {x.shape()[0], -1});
+    return cast(reshape(SparseProduct(Csr::of(a), columns).run(), shape), dtype);
+  });
 }
 
 Array matmul(const Array& x, const Sparse& a) {

@@ -4,12 +4,11 @@
 #include <tilecl/reshape.hpp>
 
 #include "host/core/shape.hpp"
-#include "host/driver/communicator.hpp"
-#include "host/graph/evaluate.hpp"
 #include "host/graph/fuse.hpp"
+#include "host/graph/inference.hpp"
 #include "host/ops/sparse/csr.hpp"
-#include "host/passes/publication.hpp"
-#include "host/storage/host_gather.hpp"
+#include "host/passes/uncut_pass.hpp"
+#include "host/storage/host_items.hpp"
 
 // Reverse Cuthill-McKee. Each step of its search depends on the last, so it runs on the host, with a few
 // numbers for each row in memory. The entries stay in their chunks.
@@ -24,10 +23,9 @@ class Graph {
  public:
   /// The matrix is symmetric and has entries.
   explicit Graph(const Csr& a)
-      : monitor_(engine_of(a.data)->monitor()),
-        starts_(a.indptr.to_vector<std::int64_t>()),
+      : starts_(a.indptr.to_vector<std::int64_t>()),
         targets_(cast(a.indices, DType::int64)),
-        read_(reader(*whole_storage(targets_))),
+        read_(reader_of(*whole_storage(targets_))),
         is_seen_(a.shape[0]) {}
 
   Nodes order() {
@@ -45,12 +43,6 @@ class Graph {
     std::int64_t count = 0;
     std::size_t last_start = 0;
   };
-
-  HostGather reader(const Storage& storage) const {
-    storage.bring({0, storage.size()});
-    const Region all{0, {{storage.size(), 1}}};
-    return {storage, all, split_at_chunks(all, storage.chunk_items()), monitor_};
-  }
 
   std::int64_t degree(std::int64_t node) const { return starts_[node + 1] - starts_[node]; }
 
@@ -99,10 +91,9 @@ class Graph {
     order_.push_back(node);
   }
 
-  const runtime::Monitor& monitor_;
   Nodes starts_;
   Array targets_;
-  HostGather read_;
+  runtime::Fill read_;
   std::vector<bool> is_seen_;
   Nodes order_;
   Nodes neighbours_;
@@ -118,15 +109,17 @@ Array rcm(const Sparse& a) {
   const std::shared_ptr<Engine>& engine = engine_of(csr.data);
   const Context context = csr.data.context();
   const DType dtype = side <= INT32_MAX ? DType::int32 : DType::int64;
-  if (engine->is_dry()) return uninitialised(engine, {side}, dtype);
-  if (csr.data.size() == 0) return arange(context, side, dtype);
-  const Array rows = csr.rows_of_entries();
-  const Sparse symmetric = sparse(full(context, {}, true), concatenate({rows, csr.indices}),
-                                  concatenate({csr.indices, rows}), csr.shape);
-  std::vector<Array> order{rows};
-  engine->locked(
-      [&] { on_one_rank(order, [&] { order[0] = array(context, Graph(Csr::of(symmetric)).order()); }); });
-  return cast(order[0], dtype);
+  return inferred(engine, {side}, dtype, [&] {
+    if (csr.data.size() == 0) return arange(context, side, dtype);
+    const Array rows = csr.rows_of_entries();
+    const Sparse symmetric = sparse(full(context, {}, true), concatenate({rows, csr.indices}),
+                                    concatenate({csr.indices, rows}), csr.shape);
+    std::vector<Array> order{rows};
+    UncutPass(*engine).replace(order, [&](runtime::Device& /*device*/) {
+      order[0] = array(context, Graph(Csr::of(symmetric)).order());
+    });
+    return cast(order[0], dtype);
+  });
 }
 
 }  // namespace tilecl

@@ -9,7 +9,7 @@
 #include <cstring>
 
 #include "host/core/shape.hpp"
-#include "host/engine/engine.hpp"
+#include "host/graph/inference.hpp"
 #include "host/ops/user/kernel_arguments.hpp"
 #include "runtime/base/arithmetic.hpp"
 
@@ -41,8 +41,8 @@ std::vector<std::int64_t> integers_among(const std::vector<Argument>& arguments)
     }
     // A typed scalar, such as uint32(n).
     const auto* x = std::get_if<Array>(&Handles::held(argument));
-    if (x != nullptr && x->ndim() == 0 && kind_of(x->dtype()) == Kind::integer && !engine_of(*x)->is_dry())
-      integers.push_back(x->item<std::int64_t>());
+    if (x == nullptr || x->ndim() > 0 || kind_of(x->dtype()) != Kind::integer) continue;
+    if (const auto integer = item_if_known<std::int64_t>(*x)) integers.push_back(*integer);
   }
   return integers;
 }
@@ -69,23 +69,34 @@ bool holds_for_some_axes(const Shape& shape, std::size_t axis, Test test) {
 
 }  // namespace
 
-BlockCheck::BlockCheck(const Blocks& blocks, std::size_t axis) : blocks_(blocks), axis_(axis) {
+BlockCheck::BlockCheck(const Blocks& blocks, std::size_t axis)
+    : blocks_(blocks), engine_(*engine_of(blocks.arrays[0].get())), axis_(axis) {
   for (const Array& x : blocks.arrays) shapes_.push_back(x.shape());
 }
 
-BlockCheck::Block::Block(BlockCheck& check, std::int64_t start) : check_(check), outer_(current_block_check) {
+BlockCheck::Block::Block(BlockCheck& check, std::int64_t start) : check_(check) {
+  check.wrote_others_ = false;
   check.start_ = start;
   for (const Array& x : check.blocks_.arrays) check.parts_.push_back(Handles::node(x));
   check.forget_measures();
-  current_block_check = &check;
+  check.outer_ = std::exchange(current_block_check, &check);
 }
 
 BlockCheck::Block::~Block() {
-  current_block_check = outer_;
+  current_block_check = check_.outer_;
   check_.parts_.clear();
 }
 
-BlockCheck* BlockCheck::current() { return current_block_check; }
+BlockCheck* BlockCheck::current(const Engine& engine) {
+  BlockCheck* check = current_block_check;
+  while (check != nullptr && &check->engine_ != &engine) check = check->outer_;
+  return check;
+}
+
+void BlockCheck::note_write(const Array& x) {
+  if (std::ranges::count(blocks_.arrays, &x, [](const Array& named) { return &named; }) == 0)
+    wrote_others_ = true;
+}
 
 void BlockCheck::forget_measures() {
   for (const std::shared_ptr<Node>& part : parts_) std::atomic_ref(part->is_measured) = false;

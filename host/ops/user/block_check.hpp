@@ -24,10 +24,14 @@ class BlockCheck {
 
    private:
     BlockCheck& check_;
-    BlockCheck* outer_;
   };
-  /// Null unless this thread is working on a block.
-  static BlockCheck* current();
+  /// It is null unless this thread is working on a block of that engine's arrays.
+  static BlockCheck* current(const Engine& engine);
+
+  /// A kernel has written the array.
+  void note_write(const Array& x);
+  /// Whether a kernel has written, during this block, an array that is not cut.
+  bool wrote_others() const { return wrote_others_; }
 
   /// For a caller that knows that nothing has been derived from the block's size, whoever has asked for it.
   void forget_measures();
@@ -45,6 +49,9 @@ class BlockCheck {
   bool is_uncut_size(std::int64_t size) const;
 
   const Blocks& blocks_;
+  const Engine& engine_;
+  BlockCheck* outer_ = nullptr;  ///< The one that was current before the running block.
+  bool wrote_others_ = false;
   std::size_t axis_;
   std::vector<Shape> shapes_;
   std::vector<std::shared_ptr<Node>> parts_;

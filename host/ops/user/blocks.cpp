@@ -35,20 +35,22 @@ void assign(const Blocks& blocks, const std::vector<Array>& values) {
 }
 
 /// Lets the caller's arrays stand for the parts while `work` runs.
-BlockEffect run_block(const Blocks& blocks, std::vector<Array>& parts, std::int64_t start,
+BlockEffect run_block(const Blocks& blocks, BlockCheck& check, std::vector<Array>& parts, std::int64_t start,
                       const std::function<void(std::int64_t)>& work) {
   Engine& engine = *engine_of(parts[0]);
-  BlockEffect effect;
-  engine.on_kernel_write = [&](const Array& x) { effect.wrote_others |= times_named(blocks, x) == 0; };
   assign(blocks, parts);
   try {
-    engine.unlocked([&] { work(start); });
+    engine.unlocked([&] {
+      const BlockCheck::Block block(check, start);
+      work(start);
+    });
   } catch (const Error& error) {
     throw Error(error.kind(),
                 fmt::format("the block of {} from {} on: {}",
                             parts[0].shape()[normal_axis("blocks", blocks.axis, parts[0].ndim())], start,
                             error.what()));
   }
+  BlockEffect effect{{}, check.wrote_others()};
   for (std::size_t at = 0; at < parts.size(); ++at) {
     const Array& now = blocks.arrays[at];
     if (now.shape() != parts[at].shape() || now.dtype() != parts[at].dtype())
@@ -68,7 +70,7 @@ void for_each_block(const Blocks& blocks, const std::function<void(std::int64_t 
   const std::size_t axis = common_axis(blocks);
   const std::shared_ptr<Engine> engine = engine_of(blocks.arrays[0]);
   engine->locked([&] {
-    if (engine->on_kernel_write) refuse("blocks do not nest");
+    if (BlockCheck::current(*engine) != nullptr) refuse("blocks do not nest");
     std::vector<Array> arrays(blocks.arrays.begin(), blocks.arrays.end());
     const BlockCut cut = plan_blocks(arrays, axis, blocks.halo);
     if (cut.rows == arrays[0].shape()[axis]) {
@@ -77,25 +79,11 @@ void for_each_block(const Blocks& blocks, const std::function<void(std::int64_t 
     }
 
     BlockCheck check(blocks, axis);
-    const auto on_block = [&](std::vector<Array>& parts, std::int64_t start) {
-      return run_block(blocks, parts, start, [&](std::int64_t /*start*/) {
-        const BlockCheck::Block block(check, start);
-        work(start);
-      });
-    };
     // Whether it succeeds or not, the names stand for whole arrays again.
-    const std::shared_ptr<void> at_end(nullptr, [&](void* /*nothing*/) {
-      engine->on_kernel_write = nullptr;
-      assign(blocks, arrays);
+    const std::shared_ptr<void> at_end(nullptr, [&](void* /*nothing*/) { assign(blocks, arrays); });
+    arrays = map_blocks(arrays, cut, [&](std::vector<Array>& parts, std::int64_t start) {
+      return run_block(blocks, check, parts, start, work);
     });
-    if (!engine->is_dry()) {
-      arrays = map_blocks(arrays, cut, on_block);
-      return;
-    }
-    std::vector<Array> first;
-    first.reserve(arrays.size());
-    for (const Array& x : arrays) first.push_back(x.eval()[along(axis, Slice{0, cut.rows})]);
-    on_block(first, 0);
   });
 }
 

@@ -6,9 +6,9 @@
 #include <tilecl/elementwise.hpp>
 
 #include "host/core/shape.hpp"
-#include "host/driver/communicator.hpp"
 #include "host/graph/evaluate.hpp"
 #include "host/ops/user/block_check.hpp"
+#include "host/passes/uncut_pass.hpp"
 #include "host/storage/storage.hpp"
 #include "runtime/base/text.hpp"
 #include "runtime/program/program_variables.hpp"
@@ -113,9 +113,9 @@ class KernelState::Call {
       if (parameters_[at].is_buffer()) {
         arguments.add(buffer(at, device));
       } else if (slots_[at].local_bytes > 0) {
-        arguments.add_local(slots_[at].local_bytes);
+        arguments.add(runtime::Local{static_cast<std::size_t>(slots_[at].local_bytes)});
       } else {
-        arguments.add_bytes(values_[at]);
+        arguments.add(std::span<const std::byte>(values_[at]));
       }
     }
     return arguments;
@@ -127,12 +127,12 @@ class KernelState::Call {
     }
   }
 
-  void finish(const std::function<void(const Array&)>& on_write) {
+  void finish(BlockCheck* blocks) {
     for (const Slot& slot : slots_) {
       if (!slot.is_written || slot.held) continue;
       // A kernel may leave any byte in an array of bool.
       if (slot.array->dtype() == DType::boolean) *slot.array = *slot.array | false;
-      if (on_write) on_write(*slot.array);
+      if (blocks != nullptr) blocks->note_write(*slot.array);
     }
   }
 
@@ -173,7 +173,7 @@ class KernelState::Call {
       encode_value(parameter, argument, values_[at]);
     } else if (std::optional<Array> x = pointed_array(engine, parameter, argument); x && x->size() > 0) {
       slot.array = place_of(argument) != nullptr ? place_of(argument) : &slot.held.emplace(std::move(*x));
-      // Its writes are dropped, and so concern no other rank.
+      // Its writes are dropped, and so are no side effect.
       if (slot.held && parameter.is_written()) slot.held = make_array(engine, expression_of(*slot.held));
       const bool is_written = parameter.is_written() || slots_[first_with(slot.array)].is_written;
       for (Slot& other : slots_) {
@@ -194,7 +194,7 @@ class KernelState::Call {
 };
 
 KernelState::KernelState(std::shared_ptr<ProgramState> program, std::string name)
-    : program_(std::move(program)), name_(std::move(name)), on_devices_(engine().devices().size()) {
+    : program_(std::move(program)), name_(std::move(name)) {
   const auto signature = program_->signatures.find(name_);
   if (signature == program_->signatures.end()) {
     std::vector<std::string> names;
@@ -210,7 +210,7 @@ KernelState::KernelState(std::shared_ptr<ProgramState> program, std::string name
 
 bool KernelState::has_variables() {
   const auto compile = [&](const runtime::UserSource& probe) {
-    return engine().devices().front()->signatures(probe);
+    return engine().compiler().signatures(probe);
   };
   if (!has_variables_)
     has_variables_ = !runtime::ProgramVariables(program_->source, compile).used_by(name_).empty();
@@ -219,35 +219,34 @@ bool KernelState::has_variables() {
 
 void KernelState::run(const Launch& launch, const std::vector<Argument>& given) {
   runtime::Range range = range_of(launch);
-  BlockCheck* blocks = BlockCheck::current();
+  BlockCheck* blocks = BlockCheck::current(engine());
   if (blocks != nullptr) blocks->check_sizes(launch, given, program_->defines);
   Call call(*this, given);
-  if (engine().is_dry()) return call.store();
 
   range.shares_variables = blocks != nullptr && has_variables();
   if (range.shares_variables) {
-    engine().before_common_change();
+    engine().before_side_effect();
     blocks->check_same_source(program_->label + '\n' + name_, program_->source.text);
   }
-  // Each device and rank has its own copy of the variables, so all blocks use the first.
-  const std::size_t device_number = range.shares_variables ? 0 : engine().single_device();
-  runtime::Device& device = *engine().devices()[device_number];
-  std::shared_ptr<runtime::UserKernel>& kernel = on_devices_[device_number];
-  if (!kernel) kernel = device.user_kernel(program_->source, name_);
-  const std::uint64_t bytes = call.check_room(device);
-  const Engine::Pin pin(engine(), device_number);
+  // Each device has its own copy of the variables, so all blocks have to use the same.
+  const UncutPass pass(engine(), range.shares_variables ? UncutPass::Place::fixed : UncutPass::Place::nearby);
+  std::uint64_t bytes = 0;
+  pass.prepare([&](runtime::Device& device) {
+    if (!on_devices_[&device]) on_devices_[&device] = device.user_kernel(program_->source, name_);
+    bytes = call.check_room(device);
+  });
   call.store();
-  on_one_rank(engine(), [&] {
+  pass.run([&](runtime::Device& device) {
     const runtime::Arguments arguments = call.lease(device, bytes > device.limits().memory / 4);
     const std::uint64_t launches = device.counters().launches;
     try {
-      device.launch(*kernel, range, arguments, bytes);
+      device.launch(*on_devices_[&device], range, arguments, bytes);
     } catch (...) {
       if (device.counters().launches != launches) call.invalidate();
       throw;
     }
   });
-  call.finish(engine().on_kernel_write);
+  call.finish(blocks);
 }
 
 }  // namespace detail

@@ -26,7 +26,7 @@ class KernelState {
   std::vector<std::vector<std::byte>> values_;  ///< Of the launch in hand, for each parameter.
   std::vector<MemberTypes> members_;            ///< For each parameter.
   std::optional<bool> has_variables_;
-  std::vector<std::shared_ptr<runtime::UserKernel>> on_devices_;
+  std::map<const runtime::Device*, std::shared_ptr<runtime::UserKernel>> on_devices_;
 };
 
 }  // namespace tilecl::detail

@@ -80,9 +80,8 @@ std::shared_ptr<ProgramState> compiled(const Context& context, const std::vector
     // Some drivers print warnings on the process's standard error.
     if (source.options.find("-Werror") == std::string::npos) source.options += "-w ";
     auto state = std::make_shared<ProgramState>(
-        ProgramState{engine, engine->is_dry() ? engine->compiler() : engine, std::move(source),
-                     files.back().path.string(), options.defines});
-    state->signatures = state->compiler->devices().front()->signatures(state->source);
+        ProgramState{engine, std::move(source), files.back().path.string(), options.defines});
+    state->signatures = engine->compiler().signatures(state->source);
     return state;
   });
 }
@@ -111,14 +110,12 @@ std::optional<CType> detail::spelt_out_type(std::string_view name) {
 }
 
 void ProgramState::probe(std::string text, std::span<std::byte> bytes) const {
-  runtime::Device& device = *compiler->devices().front();
+  runtime::Device& device = engine->compiler();
   // Without -w, since the text may turn a warning into an error.
   runtime::UserSource trial{std::move(text), source.options, source.is_complete};
   if (trial.options.ends_with("-w ")) trial.options.resize(trial.options.size() - 3);
   const runtime::Buffer buffer = device.allocate(bytes.size());
-  runtime::Arguments arguments;
-  arguments.add(buffer);
-  device.launch(*device.user_kernel(trial, "tilecl_probe"), {}, arguments);
+  device.launch(*device.user_kernel(trial, "tilecl_probe"), {}, {buffer});
   device
       .download(
           buffer, 0, bytes.size(),
@@ -130,7 +127,7 @@ std::vector<CType> ProgramState::types_of(const std::vector<std::string>& names,
                                           std::string_view extra) const {
   std::vector<std::uint64_t> facts(2 * names.size());
   probe(probe_source(fmt::format("{}\n#line 1 \"call\"\n{}", source.text, extra), names,
-                     compiler->devices().front()->limits().fp64),
+                     engine->compiler().limits().fp64),
         std::as_writable_bytes(std::span(facts)));
 
   std::vector<CType> types;
@@ -178,7 +175,8 @@ const UserFunction& ProgramState::function(const std::string& name, const std::v
     refuse("the function {} of {} has to return a scalar, or a float2 or double2 as a complex number", name,
            label);
   const DType result = type.lanes == 1 ? *type.scalar : promote(*type.scalar, DType::complex64);
-  known = &engine->user_functions().define(source, parameters, call, engine->required(result, name));
+  known =
+      &engine->user_functions().define(source, parameters, call, engine->precision().required(result, name));
   return *known;
 }
 
@@ -237,7 +235,7 @@ Array Program::call(const std::string& function, const std::vector<Operand>& ope
   std::vector<DType> types;
   for (const Operand& operand : operands) {
     if (const Number* number = operand.number()) {
-      const DType dtype = plain_type(*number, operands, engine->has_fp64());
+      const DType dtype = plain_type(*number, operands, engine->precision().has_fp64());
       arrays.emplace_back(make_array(engine, Expression::constant({}, scalar_of(*number, dtype))));
     } else {
       check_engine(function, *operand.array(), engine);

@@ -27,7 +27,6 @@ struct ProgramState {
   const UserFunction& function(const std::string& name, const std::vector<DType>& operands);
 
   std::shared_ptr<Engine> engine;
-  std::shared_ptr<Engine> compiler;  ///< The same, unless that is dry.
   runtime::UserSource source;
   std::string label;
   std::map<std::string, std::string> defines;

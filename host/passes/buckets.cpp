@@ -1,0 +1,188 @@
+#include "host/passes/buckets.hpp"
+
+#include <algorithm>
+#include <boost/range/irange.hpp>
+#include <map>
+#include <numeric>
+
+#include "host/driver/scheduler.hpp"
+#include "host/passes/block_pass.hpp"
+
+namespace tilecl::detail {
+namespace {
+
+/// Pieces of a line, one after the other.
+class Bucket : public runtime::Store {
+ public:
+  Bucket(const BucketSource& source, const std::vector<Interval>& pieces) : line_(source.on_host) {
+    const Distribution& distribution = source.storage->distribution();
+    std::vector<Region> lacking;
+    for (const Interval& piece : pieces) {
+      if (piece.begin == piece.end) continue;
+      if (distribution.lacks(piece)) {
+        answer_of_piece_[firsts_.size()] = lacking.size();
+        lacking.push_back({piece.begin, {{piece.end - piece.begin, 1}}});
+      }
+      firsts_.push_back(piece.begin);
+      starts_.push_back(starts_.back() + (piece.end - piece.begin) * line_->item_bytes());
+    }
+    if (!lacking.empty()) answers_ = distribution.fetch(lacking);
+  }
+
+  std::int64_t size() const { return static_cast<std::int64_t>(starts_.back() / line_->item_bytes()); }
+
+  void read(std::uint64_t at, std::span<std::byte> bytes) const override {
+    for (std::size_t piece = std::ranges::upper_bound(starts_, at) - starts_.begin() - 1; !bytes.empty();
+         ++piece) {
+      const std::size_t count = std::min(bytes.size(), starts_[piece + 1] - at);
+      if (const auto answer = answer_of_piece_.find(piece); answer != answer_of_piece_.end()) {
+        std::copy_n(&answers_[answer->second][at - starts_[piece]], count, bytes.begin());
+      } else {
+        line_->read(firsts_[piece] * line_->item_bytes() + at - starts_[piece], bytes.first(count));
+      }
+      bytes = bytes.subspan(count);
+      at += count;
+    }
+  }
+
+ private:
+  std::shared_ptr<const HostLine> line_;
+  std::vector<std::int64_t> firsts_;      ///< Each piece's first item in the line.
+  std::vector<std::uint64_t> starts_{0};  ///< Each piece's first byte in the bucket.
+  std::map<std::size_t, std::size_t> answer_of_piece_;
+  std::vector<Message> answers_;  ///< The pieces that other ranks hold.
+};
+
+}  // namespace
+
+std::shared_ptr<const HostLine> HostLine::of(Storage& storage) {
+  const auto line = std::make_shared<HostLine>();
+  line->item_bytes_ = size_of(storage.dtype());
+  line->chunk_bytes_ = storage.chunk_items() * line->item_bytes_;
+  ChunkTable& chunks = storage.chunks();
+  // A failure to save has to reach all ranks, as within a pass.
+  with_communicator(chunks.engine(), [&](const Communicator& /*communicator*/) {
+    for (std::int64_t index = 0; index < chunks.count(); ++index) {
+      if (runtime::Chunk& chunk = chunks.at(index); !chunk.is_unwritten()) chunk.save_ahead();
+    }
+    for (std::int64_t index = 0; index < chunks.count(); ++index) {
+      runtime::Chunk& chunk = chunks.at(index);
+      line->homes_.push_back(chunk.is_unwritten() ? runtime::Chunk::Home{} : chunk.home());
+    }
+    chunks.leave_devices();
+  });
+  return line;
+}
+
+void HostLine::read(std::uint64_t at, std::span<std::byte> bytes) const {
+  while (!bytes.empty()) {
+    const runtime::Chunk::Home& home = homes_[at / chunk_bytes_];
+    const std::size_t count = std::min(bytes.size(), chunk_bytes_ - at % chunk_bytes_);
+    home.store->read(home.at + at % chunk_bytes_, bytes.first(count));
+    bytes = bytes.subspan(count);
+    at += count;
+  }
+}
+
+std::uint64_t HostLine::raw(std::int64_t item) const {
+  std::uint64_t bits = 0;
+  read(item * item_bytes_, std::as_writable_bytes(std::span(&bits, 1)).first(item_bytes_));
+  return bits;
+}
+
+SortedTiles::SortedTiles(const std::vector<Array>& lines, const TileSort& sort)
+    : engine_(*engine_of(lines[0])), size_(lines[0].size()) {
+  const BlockCut cut = plan_blocks(lines, 0, 0);
+  tile_items_ = cut.rows;
+  const auto sort_tile = [&](std::vector<Array>& parts, std::int64_t /*start*/) {
+    sort(parts);
+    return BlockEffect{std::vector(parts.size(), true)};
+  };
+  for (const Array& line : map_blocks(lines, cut, sort_tile))
+    lines_.emplace_back(Handles::node(line)->expression.inputs[0].storage);
+}
+
+Interval SortedTiles::tile(std::int64_t number) const {
+  return {number * tile_items_, std::min((number + 1) * tile_items_, size_)};
+}
+
+void SortedTiles::for_each_own(const std::function<void(std::int64_t)>& visit) const {
+  with_communicator(engine_, [&](const Communicator& /*communicator*/) {
+    for (std::int64_t number = 0; number < count(); ++number) {
+      engine_.monitor().check();
+      const std::int64_t first = tile(number).begin;
+      if (!lines_[0].storage->distribution().lacks({first, first + 1})) visit(number);
+    }
+  });
+}
+
+std::vector<Cuts> SortedTiles::cuts(std::int64_t buckets, const Precedes& precedes) const {
+  std::vector<std::int64_t> own;
+  for_each_own([&](std::int64_t number) {
+    const Interval all = tile(number);
+    own.push_back(all.begin);
+    for (std::int64_t bucket = 1; bucket < buckets; ++bucket) {
+      // Doubling the reach from the last cut on takes few reads where the pieces are short.
+      std::int64_t reach = 1;
+      while (own.back() + reach < all.end && precedes(own.back() + reach, bucket)) reach *= 2;
+      const auto items = boost::irange(own.back() + reach / 2, std::min(own.back() + reach, all.end));
+      const auto cut = std::partition_point(items.begin(), items.end(),
+                                            [&](std::int64_t item) { return precedes(item, bucket); });
+      own.push_back(own.back() + reach / 2 + (cut - items.begin()));
+    }
+    own.push_back(all.end);
+  });
+  std::vector<Cuts> all(buckets + 1, Cuts(count()));
+  for (const Message& message : from_all_ranks(engine_, message_of(own))) {
+    const auto cuts = items_in<std::int64_t>(message);
+    for (std::size_t first = 0; first < cuts.size(); first += all.size()) {
+      const std::int64_t number = cuts[first] / tile_items_;
+      for (std::size_t bucket = 0; bucket < all.size(); ++bucket) all[bucket][number] = cuts[first + bucket];
+    }
+  }
+  return all;
+}
+
+std::vector<Interval> pieces_between(const Cuts& from, const Cuts& to) {
+  std::vector<Interval> pieces(from.size());
+  for (std::size_t tile = 0; tile < from.size(); ++tile) pieces[tile] = {from[tile], to[tile]};
+  return pieces;
+}
+
+std::vector<std::int64_t> bucket_starts(const std::vector<Cuts>& cuts) {
+  std::vector<std::int64_t> starts;
+  starts.reserve(cuts.size());
+  for (const Cuts& cut : cuts)
+    starts.push_back(std::transform_reduce(cut.begin(), cut.end(), cuts[0].begin(), std::int64_t{0},
+                                           std::plus{}, std::minus{}));
+  return starts;
+}
+
+void for_each_bucket(const std::shared_ptr<Engine>& engine, const std::vector<BucketSource>& lines,
+                     std::int64_t count, const std::function<std::vector<Interval>(std::int64_t)>& pieces_of,
+                     const std::function<void(std::int64_t, std::vector<Array>&)>& work) {
+  const auto fetch = [&](std::int64_t bucket, std::vector<Array>& parts, runtime::Device& device) {
+    const std::vector<Interval> pieces = pieces_of(bucket);
+    for (const BucketSource& line : lines) {
+      const auto items = std::make_shared<Bucket>(line, pieces);
+      const auto storage = std::make_shared<Storage>(engine, line.storage->dtype(), items->size(), items);
+      if (items->size() > 0) storage->chunk(0).load_ahead(device);
+      parts.push_back(make_array(engine, stored({items->size()}, storage)));
+    }
+  };
+  with_communicator(*engine, [&](const Communicator& communicator) {
+    Scheduler scheduler(*engine, communicator, {.streams = true, .turns_ahead = 2});
+    const Interval own = scheduler.own_run(count);
+    scheduler.expect(own.end - own.begin);
+    for (std::int64_t bucket = own.begin; bucket < own.end; ++bucket) {
+      const Owner owner = scheduler.next_owner_on(communicator.rank());
+      const auto parts = std::make_shared<std::vector<Array>>();
+      scheduler.add({.owner = owner,
+                     .fetch = [&, bucket, parts, owner] { fetch(bucket, *parts, scheduler.device(owner)); },
+                     .work = [&, bucket, parts] { work(bucket, *parts); }});
+    }
+    scheduler.finish();
+  });
+}
+
+}  // namespace tilecl::detail
