@@ -10,11 +10,11 @@
 namespace tilecl::detail {
 namespace {
 
-/// The pieces of a tile should not be shorter than some dozen items, so beyond that a part is a run of
+/// The pieces of a tile should not be shorter than a few items, so beyond that a part is a run of
 /// windows, whose keys are routed again.
 Windows parts_of(const Engine& engine, const Windows& windows) {
   const std::int64_t most =
-      std::clamp<std::int64_t>(engine.plan().chunk_items(DType::int64) / 16, 16, 1 << 16);
+      std::clamp<std::int64_t>(engine.plan().chunk_items(DType::int64) / 8, 16, 1 << 16);
   return {windows.range, windows.items * power_above(divide_up(windows.count(), most))};
 }
 
@@ -64,7 +64,9 @@ class Routes {
           const Layout place{tiles_.tile(tile).begin, {1}};
           const Array origins =
               make_array(engine_, Expression::load(items[0].shape(), {tiles_.lines().back().storage, place}));
-          map_into(*engine_, expression_of(router_.sort_by_key(origins, items[0]).second), result, place);
+          items.insert(items.begin(), origins);
+          router_.sort(items);
+          map_into(*engine_, expression_of(items[1]), result, place);
         });
     return make_array(engine_, stored({line->size()}, result));
   }
@@ -81,10 +83,9 @@ class Routes {
     if (returns) lines.push_back(blank(DType::uint32));
     const Router::Classify classify = router_.classifier(parts);
     return {lines, [&](std::vector<Array>& tile) {
-              const Array numbers = cast(classify(tile[1].eval()), tile[0].dtype()).eval();
-              if (returns) tile.back() = cast(addresses(engine_, numbers.shape(), {0, {1}}), DType::uint32);
-              for (std::size_t line = 1; line < tile.size(); ++line)
-                std::tie(tile[0], tile[line]) = router_.sort_by_key(numbers, tile[line]);
+              tile[0] = cast(classify(tile[1].eval()), tile[0].dtype());
+              if (returns) tile.back() = cast(addresses(engine_, tile[0].shape(), {0, {1}}), DType::uint32);
+              router_.sort(tile);
             }};
   }
 

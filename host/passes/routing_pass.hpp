@@ -13,8 +13,8 @@ struct Router {
   using Classify = std::function<Array(const Array& keys)>;
   /// `parts` are windows, or runs of windows where there are too many.
   std::function<Classify(const Windows& parts)> classifier;
-  /// Sorts a line of integers stably, and moves the values with it.
-  std::function<std::pair<Array, Array>(const Array& keys, const Array& values)> sort_by_key;
+  /// Sorts two or more lines of a tile stably by the first, which holds integers.
+  std::function<void(std::vector<Array>& lines)> sort;
 };
 
 /// `lines` are the keys, and any values that go with them.

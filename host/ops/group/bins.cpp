@@ -201,9 +201,11 @@ Array counts_by_id(const Array& ids, std::int64_t count) {
   };
   return inferred(engine_of(ids), {count}, DType::int64, [&] {
     const Windows windows = windows_of_bins(ids, count, DType::int64);
-    if (could_gain_by_routing(ids, windows, ids.size() * item_bytes(ids.dtype())))
-      return routed_table(router_by_address(), reshape(ids, {-1}), windows, DType::int64, count_in);
-    return by_windows(ids, windows, DType::int64, [&](Window window) { return count_in(ids, window); });
+    if (!could_gain_by_routing(ids, windows, ids.size() * item_bytes(ids.dtype())))
+      return by_windows(ids, windows, DType::int64, [&](Window window) { return count_in(ids, window); });
+    // As unsigned, every id without a bin is at least `count`.
+    const Array keys = as_address_keys(minimum(cast(ids, DType::uint64), count), count);
+    return routed_table(router_by_address(), keys, windows, DType::int64, count_in);
   });
 }
 

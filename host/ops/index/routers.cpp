@@ -1,16 +1,30 @@
 #include "host/ops/index/routers.hpp"
 
 #include <bit>
+#include <tilecl/create.hpp>
 #include <tilecl/elementwise.hpp>
 #include <tilecl/order.hpp>
+#include <tilecl/reshape.hpp>
 
+#include "host/graph/evaluate.hpp"
 #include "host/graph/fuse.hpp"
+#include "host/ops/index/gather_kernels.hpp"
 
 namespace tilecl::detail {
 namespace {
 
-std::pair<Array, Array> sort_tile(const Array& keys, const Array& values) {
-  return sort_by_key(keys, values);
+void sort_tile(std::vector<Array>& lines) {
+  if (lines.size() == 2) {
+    std::tie(lines[0], lines[1]) = sort_by_key(lines[0], lines[1]);
+    return;
+  }
+  const auto [keys, order] =
+      sort_by_key(lines[0], arange(lines[0].context(), lines[0].size(), DType::uint32));
+  lines[0] = keys;
+  for (Array& line : std::span(lines).subspan(1)) {
+    const Storage& items = *whole_storage(line);
+    line = gather_from(items, cast(order, DType::int64), Windows::of(items));
+  }
 }
 
 }  // namespace
@@ -24,6 +38,10 @@ Router router_by_address() {
     };
   };
   return {classifier, sort_tile};
+}
+
+Array as_address_keys(const Array& addresses, std::int64_t largest) {
+  return reshape(cast(addresses, largest <= UINT32_MAX ? DType::uint32 : DType::int64), {-1});
 }
 
 Router router_by_search(const Array& sorted, bool takes_equal) {
