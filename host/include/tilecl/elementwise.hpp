@@ -34,6 +34,7 @@ TILECL_API Array floor_divide(const Operand& a, const Operand& b);
 TILECL_API Array power(const Operand& a, const Operand& b);
 TILECL_API Array arctan2(const Operand& a, const Operand& b);
 TILECL_API Array hypot(const Operand& a, const Operand& b);
+TILECL_API Array nextafter(const Operand& a, const Operand& b);
 TILECL_API Array minimum(const Operand& a, const Operand& b);
 TILECL_API Array maximum(const Operand& a, const Operand& b);
 

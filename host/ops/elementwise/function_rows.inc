@@ -80,6 +80,8 @@ ANALYTIC(cosh, cosh, "The hyperbolic cosine.")
 ANALYTIC(tanh, tanh, "The hyperbolic tangent.")
 BINARY(hypot, Computes::inexact, same, reals("hypot({0}, {1})"),
   {nullptr, [](double a, double b) { return std::hypot(a, b); }}, "sqrt(a*a + b*b), without overflow.")
+BINARY(nextafter, Computes::inexact, same, reals("nextafter({0}, {1})"),
+  {nullptr, [](double a, double b) { return std::nextafter(a, b); }}, "The next float after a, towards b.")
 UNARY(floor, promoted, same, rounding("floor({0})"),
   {unchanged, [](double a, double) { return std::floor(a); }}, "The largest whole number that is not above x.")
 UNARY(ceil, promoted, same, rounding("ceil({0})"),

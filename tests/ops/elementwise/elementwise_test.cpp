@@ -1,6 +1,8 @@
 #include <fmt/ranges.h>
 
 #include <array>
+#include <cmath>
+#include <limits>
 
 #include "tests/support/reference.hpp"
 #include "tests/support/support.hpp"
@@ -102,4 +104,21 @@ TEST_CASE("wrong operands are named") {
   check_refused("-bool([1])", {"bool", "~"});
   check_refused("arange(3) ** -1", {"negative", "-1.0"});
   check_refused("floor(complex64([1j]))", {"floor", "complex64"});
+}
+
+TEST_CASE("nextafter steps as the C library's does") {
+  using Limits = std::numeric_limits<float>;
+  std::vector<float> from = support::Random(6).floats(300);
+  const std::vector<float> towards{0.0F, -0.0F, 1, -1, Limits::max(), INFINITY, -INFINITY, NAN};
+  from.insert(from.end(), towards.begin(), towards.end());
+  const auto wanted = support::Reference::generate(
+      {std::ssize(towards), std::ssize(from)},
+      [&](const auto& at) { return std::nextafter(from[at[1]], towards[at[0]]); });
+  for (const Context& on : support::every_context())
+    support::check_items(nextafter(array(on, from), array(on, towards)[{Slice{}, NewAxis{}}]), wanted);
+  CHECK(json_of("nextafter(a=1, b=2) - 1 == 2.0**-52") == "true");
+  CHECK(typed_json_of("(nextafter(int16([1]), 2) - 1) * 2**23") == "float32 [1.0]");
+  check_refused("nextafter(complex64([1j]), 0)", {"nextafter", "complex64"});
+  if (support::skips_without_fp64()) return;
+  CHECK(typed_json_of("(nextafter(int32([1]), 2) - 1) * 2**52") == "float64 [1.0]");
 }
