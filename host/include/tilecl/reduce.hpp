@@ -20,6 +20,8 @@ TILECL_API Array sum(const Array& x, const ReduceOptions& options = {});
 TILECL_API Array prod(const Array& x, const ReduceOptions& options = {});
 TILECL_API Array min(const Array& x, const ReduceOptions& options = {});
 TILECL_API Array max(const Array& x, const ReduceOptions& options = {});
+/// The largest item less the smallest, in x's type, so signed integers may wrap. It refuses bool and complex.
+TILECL_API Array ptp(const Array& x, const ReduceOptions& options = {});
 TILECL_API Array any(const Array& x, const ReduceOptions& options = {});
 TILECL_API Array all(const Array& x, const ReduceOptions& options = {});
 TILECL_API Array count_nonzero(const Array& x, const ReduceOptions& options = {});

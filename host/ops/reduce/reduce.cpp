@@ -142,6 +142,12 @@ Array max(const Array& x, const ReduceOptions& options) {
   return Reduction("max", x, options).not_empty().extreme(x, true);
 }
 
+Array ptp(const Array& x, const ReduceOptions& options) {
+  check_not_complex("ptp", x.dtype());
+  if (x.dtype() == DType::boolean) refuse("ptp does not take bool; cast it to an integer type first");
+  return Reduction("ptp", x, options).not_empty().folded(x, "peak_to_peak");
+}
+
 Array nanmin(const Array& x, const ReduceOptions& options) {
   return extreme_number("nanmin", x, options, false);
 }

@@ -168,7 +168,7 @@ class Preambles {
 };
 
 /// The items that a reducer takes. Narrower integers are widened before they are summed.
-enum class Takes { all, summands, wide_integers, inexact, real };
+enum class Takes { all, summands, wide_integers, inexact, real, integer_or_real };
 /// A reducer that gives a position also takes one with each item.
 enum class Gives { value, position };
 
@@ -184,6 +184,8 @@ constexpr bool is_among(Takes takes) {
       return !std::is_integral_v<T>;
     case Takes::real:
       return std::is_floating_point_v<T>;
+    case Takes::integer_or_real:
+      return std::is_arithmetic_v<T> && !std::is_same_v<T, bool>;
     default:
       return true;
   }
@@ -278,6 +280,11 @@ REDUCER struct ExtremePosition : Switches {
 };
 const Descriptor<ExtremePosition, Takes::all, Gives::position> extreme_position_descriptor(
     "extreme_position");
+
+REDUCER struct PeakToPeak : Switches {
+#include "kernels/reduce/reducers/peak_to_peak.h"
+};
+const Descriptor<PeakToPeak, Takes::integer_or_real> peak_to_peak_descriptor("peak_to_peak");
 
 REDUCER struct Moments : Switches {
 #include "kernels/reduce/reducers/moments.h"

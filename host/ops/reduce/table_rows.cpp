@@ -46,6 +46,7 @@ void add_reductions(Table& table) {
   typed("prod", prod, "The product; integers are multiplied in 64 bits.");
   plain("min", min, "The smallest item; NaN wins.");
   plain("max", max, "The largest item; NaN wins.");
+  plain("ptp", ptp, "The largest item less the smallest; NaN wins, and integers wrap in their own type.");
   plain("argmin", argmin, "The position of the first smallest item, or of the first NaN.");
   plain("argmax", argmax, "The position of the first largest item, or of the first NaN.");
   plain("any", any, "True if some item is not 0.");

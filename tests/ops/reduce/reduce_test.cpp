@@ -172,3 +172,33 @@ TEST_CASE("the spread of large items does not overflow on the way") {
       array(context(), std::vector<std::complex<float>>{{1.2e19F, 1.6e19F}, {-1.2e19F, -1.6e19F}});
   CHECK(stddev(pair).item<double>() == doctest::Approx(2e19));
 }
+
+TEST_CASE("ptp is the largest item less the smallest, in the items' type") {
+  support::Random random(7);
+  const Reference table =
+      Reference::generate({301, 44}, [&](const auto&) { return random.between(-99999, 99999); });
+  check_along_every_axis(
+      table, {{"ptp", [](const Items& items) { return std::ranges::max(items) - std::ranges::min(items); }}});
+  for (const Context& on : support::every_context()) {
+    // The CPU finishes 3 outputs, and the device 40.
+    for (const std::int64_t rows : {3, 40}) {
+      const Reference bytes =
+          Reference::generate({rows, 1100}, [&](const auto& at) { return random.between(-3 * at[0], 100); });
+      check_items(ptp(bytes.on(on, DType::int8), {1}), bytes.reduced({1}, [](const Items& items) {
+        const double range = std::ranges::max(items) - std::ranges::min(items);
+        return range > 127 ? range - 256 : range;
+      }));
+    }
+    std::vector<float> items(1000);
+    items[257] = NAN;
+    CHECK(std::isnan(ptp(array(on, items)).item<float>()));
+  }
+  CHECK(typed_json_of("ptp(int64([[-2**63, 2**63 - 1]]), axis=1, keepdims=True)") == "int64 [[-1]]");
+  CHECK(json_of("ptp(float32([inf, inf])), ptp(float32([-inf, 1]))") == R"(["nan", "inf"])");
+  check_refused("ptp([True, False])", {"ptp", "bool"});
+  check_refused("ptp(complex64([1j]))", {"ptp", "complex64"});
+  check_refused("ptp(zeros((0, 3)), axis=0)", {"ptp", "no items"});
+  if (support::skips_without_fp64()) return;
+  // Rounding first to a long double would give 1.
+  CHECK(ptp(array(context(), std::vector{1.0, -0x1p-53 - 0x1p-100})).item<double>() == 1 + 0x1p-52);
+}
