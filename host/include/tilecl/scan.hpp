@@ -12,10 +12,19 @@ struct ScanOptions {
   bool exclusive = false;  ///< Each result leaves out its own item, so the first is the identity.
 };
 
+struct DiffOptions {
+  std::int64_t n = 1;  ///< How many times the differences are taken.
+  int axis = -1;
+};
+
 TILECL_API Array cumsum(const Array& x, const ScanOptions& options = {});
 TILECL_API Array cumprod(const Array& x, const ScanOptions& options = {});
 TILECL_API Array cummin(const Array& x, const ScanOptions& options = {});
 TILECL_API Array cummax(const Array& x, const ScanOptions& options = {});
 TILECL_API Array scan(const Array& x, const Operator& operation, const ScanOptions& options = {});
+
+/// Each item less the one before it, or for bools whether they differ. The axis loses n items, or all it has.
+/// The work grows as n times the size.
+TILECL_API Array diff(const Array& x, const DiffOptions& options = {});
 
 }  // namespace tilecl

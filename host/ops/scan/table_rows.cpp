@@ -17,6 +17,11 @@ void add_scans(Table& table) {
   add("cumprod", cumprod, "The running product; integers are multiplied in 64 bits.");
   add("cummin", cummin, "The smallest item so far; NaN wins.");
   add("cummax", cummax, "The largest item so far; NaN wins.");
+  table.emplace_back("scan", "diff(x, n=1, *, axis=-1)",
+                     "Each item less the one before it, n times over; for bools, whether they differ.",
+                     [](const Call& call) {
+                       return diff(call.array("x"), {call.integer("n"), call.small_integer("axis")});
+                     });
 }
 
 }  // namespace tilecl::detail

@@ -95,3 +95,38 @@ TEST_CASE("a scan passes its carry between devices") {
   check_items(cumsum(items.on(on, DType::float32)), running_sum(items, 0, false));
   CHECK(driver.devices_used() >= std::min<std::size_t>(on.devices().size(), 2));
 }
+
+TEST_CASE("diff agrees with the binomial formula along each axis") {
+  const Reference items = small_numbers({23, 301});
+  for (const Context& on : {context(), context(support::tiny_limits)}) {
+    for (const int axis : {0, 1}) {
+      for (const int n : {0, 1, 4, 9}) {
+        CAPTURE(n);
+        Shape shape = items.shape;
+        shape[axis] -= n;
+        const Reference wanted = Reference::generate(shape, [&](Reference::Position at) {
+          double sum = 0;
+          double weight = n % 2 == 0 ? 1 : -1;
+          for (int k = 0; k <= n; ++k, ++at[axis]) {
+            sum += weight * items.at(at);
+            weight = -weight * (n - k) / (k + 1);
+          }
+          return sum;
+        });
+        check_items(diff(items.on(on, DType::int32), {n, axis}), wanted);
+      }
+    }
+  }
+}
+
+TEST_CASE("diff keeps the type, and takes any order") {
+  CHECK(typed_json_of("diff(uint8([[3, 1, 2]]))") == "uint8 [[254, 1]]");
+  CHECK(typed_json_of("diff([True, True, False, True])") == "bool [false, true, true]");
+  CHECK(typed_json_of("diff(float32([[1, 2], [4, 8]]), 2**62)") == "float32 [[], []]");
+  CHECK(diff(zeros(context(), {0, 1L << 40}), {1L << 39}).shape() == Shape{0, 1L << 39});
+  // Modulo 2, only the outer binomial coefficients of a power of two remain.
+  CHECK(support::json_of("diff(arange(1027) == 1, 1024)") == "[false, true, false]");
+  support::check_refused("diff([1, 2], -1)", {"diff", "negative"});
+  support::check_refused("diff(array(1))", {"diff", "at least one axis"});
+  support::check_refused("diff([1, 2], axis=1)", {"diff", "axis 1"});
+}
