@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <filesystem>
 #include <numeric>
+#include <random>
 
 #include "suite.hpp"
 
@@ -24,6 +25,7 @@ class StreamingCases {
     from_file();
     blocks();
     ten_times();
+    routed();
     allocations();
     all_devices();
   }
@@ -174,6 +176,47 @@ class StreamingCases {
     suite_.measure(suite_.contexts(memory), "ten-times", bytes(count_),
                    [&](const Context& context) { return with(context, count_); }, sum_of(count_),
                    {{with(suite_.contexts(memory)[0], count_ / 10), sum_of(count_ / 10)}});
+  }
+
+  enum class Routed { gather, scatter, bincount };
+
+  /// Random indexes into a table of as many items.
+  Contender routing(const Context& context, Routed work, std::int64_t count) {
+    const std::span<const float> values = items(count);
+    std::vector<std::int64_t> indexes(count);
+    std::ranges::generate(indexes, [count, random = std::mt19937(9)]() mutable { return random() % count; });
+    const auto answer = std::make_shared<Floats>(count);
+    for (std::int64_t at = 0; at < count; ++at) {
+      if (work == Routed::gather) (*answer)[at] = values[indexes[at]];
+      if (work == Routed::scatter) (*answer)[indexes[at]] = values[at];
+      if (work == Routed::bincount) ++(*answer)[indexes[at]];
+    }
+    Runner runner = on_device([=, x = tilecl::array(context, values), p = tilecl::array(context, indexes)] {
+      if (work == Routed::gather) return x[p];
+      if (work == Routed::bincount) return bincount(p, {.minlength = count});
+      Array target = zeros_like(x);
+      target.assign({p}, x);
+      return target;
+    });
+    runner.name = "tilecl on a tenth";
+    return {runner, {count, [answer](std::int64_t at) { return (*answer)[at]; }}};
+  }
+
+  /// Even a tenth of the table does not stay on the device.
+  void routed() {
+    const std::int64_t count = count_ / 32;
+    for (const auto& [name, work] : {std::pair{"routed-gather", Routed::gather},
+                                     {"routed-scatter", Routed::scatter},
+                                     {"routed-bincount", Routed::bincount}}) {
+      if (!suite_.wants(name)) continue;
+      const std::vector<Context> contexts = suite_.contexts(limit("memory", 256));
+      std::vector<Contender> ours;
+      ours.reserve(contexts.size());
+      for (const Context& context : contexts) ours.push_back(routing(context, work, count));
+      suite_.measure(contexts, name, 4 * bytes(count),
+                     [&](const Context& context) { return ours[&context - contexts.data()].runner; },
+                     ours[0].expected, {routing(contexts[0], work, count / 10)});
+    }
   }
 
   /// A quarter of the data is the most that tilecl puts in one allocation.
