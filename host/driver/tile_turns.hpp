@@ -29,7 +29,12 @@ class TileTurns {
   void add(const Box& box, Owner owner, Work work, std::function<void()> before = {}) {
     Turn turn = turn_of(box, owner);
     turn.before = std::move(before);
-    turn.work = [box, work = std::move(work)] { work(box); };
+    if (turn.fetch) {
+      turn.work = [box, work = std::move(work)] { work(box); };
+    } else {
+      // The only tile runs at once, and is spared the copies.
+      turn.work = [&] { work(box); };
+    }
     scheduler_.add(std::move(turn));
   }
   void finish() { scheduler_.finish(); }

@@ -10,11 +10,7 @@ UncutPass::UncutPass(Engine& engine, Place place)
       device_(place == Place::fixed ? 0 : Affinity::current(engine).value_or(0)),
       affinity_(engine, device_) {}
 
-void UncutPass::prepare(const Work& work) const {
-  if (!engine_.is_dry()) work(*engine_.devices()[device_]);
-}
-
-void UncutPass::run(const Work& work) const {
+void UncutPass::run_turn(const Work& work) const {
   if (engine_.is_dry()) return;
   with_communicator(engine_, [&](const Communicator& communicator) {
     Scheduler(engine_, communicator, {}).add({.owner = {0, device_}, .work = [&] {
@@ -24,7 +20,7 @@ void UncutPass::run(const Work& work) const {
 }
 
 void UncutPass::replace(std::vector<Array>& arrays, const Work& work) const {
-  if (!engine_.is_shared()) return run(work);
+  if (!engine_.is_shared()) return run_turn(work);
   // The ranks have to let go of the given arrays at the same moment.
   const std::vector<Array> given = arrays;
   const std::shared_ptr<Engine>& engine = engine_of(given[0]);

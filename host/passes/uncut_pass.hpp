@@ -17,13 +17,17 @@ class UncutPass {
   explicit UncutPass(Engine& engine, Place place = Place::nearby);
 
   /// For what has to be checked or built for the device beforehand. It must move no items.
-  void prepare(const Work& work) const;
+  void prepare(const auto& work) const {
+    if (!engine_.is_dry()) work(*engine_.devices()[device_]);
+  }
   /// For work that writes existing storages.
-  void run(const Work& work) const;
+  void run(const auto& work) const { run_turn(std::cref(work)); }
   /// For work that replaces the arrays, and may change their number.
   void replace(std::vector<Array>& arrays, const Work& work) const;
 
  private:
+  void run_turn(const Work& work) const;
+
   Engine& engine_;
   std::size_t device_;
   Affinity affinity_;

@@ -230,9 +230,12 @@ void KernelState::run(const Launch& launch, const std::vector<Argument>& given) 
   }
   // Each device has its own copy of the variables, so all blocks have to use the same.
   const UncutPass pass(engine(), range.shares_variables ? UncutPass::Place::fixed : UncutPass::Place::nearby);
+  runtime::UserKernel* kernel = nullptr;
   std::uint64_t bytes = 0;
   pass.prepare([&](runtime::Device& device) {
-    if (!on_devices_[&device]) on_devices_[&device] = device.user_kernel(program_->source, name_);
+    std::shared_ptr<runtime::UserKernel>& built = on_devices_[&device];
+    if (!built) built = device.user_kernel(program_->source, name_);
+    kernel = built.get();
     bytes = call.check_room(device);
   });
   call.store();
@@ -240,7 +243,7 @@ void KernelState::run(const Launch& launch, const std::vector<Argument>& given) 
     const runtime::Arguments arguments = call.lease(device, bytes > device.limits().memory / 4);
     const std::uint64_t launches = device.counters().launches;
     try {
-      device.launch(*on_devices_[&device], range, arguments, bytes);
+      device.launch(*kernel, range, arguments, bytes);
     } catch (...) {
       if (device.counters().launches != launches) call.invalidate();
       throw;
