@@ -97,7 +97,7 @@ class BlockPass {
     // Ranks that are in step have to fetch and store at the same moments.
     const bool overlaps = !engine_->is_shared();
     Scheduler scheduler(*engine_, communicator,
-                        {.streams = true, .turns_ahead = arrays_.size() > 3 ? 1U : 2U});
+                        {.streams = true, .turns_ahead = arrays_.size() > 3 ? 1U : 3U});
     scheduler.expect(std::ssize(blocks));
     Owner owner;
     for (const std::int64_t block : blocks) {

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <boost/range/irange.hpp>
-#include <map>
 #include <numeric>
 
 #include "host/driver/scheduler.hpp"
@@ -15,18 +14,22 @@ namespace {
 class Bucket : public runtime::Store {
  public:
   Bucket(const BucketSource& source, const std::vector<Interval>& pieces) : line_(source.on_host) {
-    const Distribution& distribution = source.storage->distribution();
-    std::vector<Region> lacking;
+    std::vector<Interval> lacking;
+    std::uint64_t lacking_bytes = 0;
     for (const Interval& piece : pieces) {
       if (piece.begin == piece.end) continue;
-      if (distribution.lacks(piece)) {
-        answer_of_piece_[firsts_.size()] = lacking.size();
-        lacking.push_back({piece.begin, {{piece.end - piece.begin, 1}}});
+      const std::uint64_t bytes = (piece.end - piece.begin) * line_->item_bytes();
+      starts_.push_back(starts_.back() + bytes);
+      if (source.storage->distribution().lacks(piece)) {
+        lacking.push_back(piece);
+        places_.push_back({std::exchange(lacking_bytes, lacking_bytes + bytes), true});
+      } else {
+        places_.push_back({piece.begin * line_->item_bytes(), false});
       }
-      firsts_.push_back(piece.begin);
-      starts_.push_back(starts_.back() + (piece.end - piece.begin) * line_->item_bytes());
     }
-    if (!lacking.empty()) answers_ = distribution.fetch(lacking);
+    if (lacking.empty()) return;
+    fetched_ = source.storage->chunks().engine().host_memory().allocate(lacking_bytes);
+    fetch(*source.storage, lacking);
   }
 
   std::int64_t size() const { return static_cast<std::int64_t>(starts_.back() / line_->item_bytes()); }
@@ -34,23 +37,39 @@ class Bucket : public runtime::Store {
   void read(std::uint64_t at, std::span<std::byte> bytes) const override {
     for (std::size_t piece = std::ranges::upper_bound(starts_, at) - starts_.begin() - 1; !bytes.empty();
          ++piece) {
-      const std::size_t count = std::min(bytes.size(), starts_[piece + 1] - at);
-      if (const auto answer = answer_of_piece_.find(piece); answer != answer_of_piece_.end()) {
-        std::copy_n(&answers_[answer->second][at - starts_[piece]], count, bytes.begin());
-      } else {
-        line_->read(firsts_[piece] * line_->item_bytes() + at - starts_[piece], bytes.first(count));
-      }
-      bytes = bytes.subspan(count);
-      at += count;
+      const std::span<std::byte> part = bytes.first(std::min(bytes.size(), starts_[piece + 1] - at));
+      const std::uint64_t from = places_[piece].at + at - starts_[piece];
+      places_[piece].is_fetched ? fetched_->read(from, part) : line_->read(from, part);
+      bytes = bytes.subspan(part.size());
+      at += part.size();
     }
   }
 
  private:
+  /// A piece's first byte, in the line or among those that were fetched.
+  struct Place {
+    std::uint64_t at;
+    bool is_fetched;
+  };
+
+  /// One bucket may hold all the items, so it asks for about a chunk at a time.
+  void fetch(const Storage& storage, const std::vector<Interval>& pieces) {
+    std::uint64_t done = 0;
+    for (auto next = pieces.begin(); next != pieces.end();) {
+      std::vector<Region> batch;
+      for (std::int64_t items = 0; next != pieces.end() && items < storage.chunk_items(); ++next) {
+        batch.push_back({next->begin, {{next->end - next->begin, 1}}});
+        items += next->end - next->begin;
+      }
+      for (const Message& answer : storage.distribution().fetch(batch))
+        fetched_->write(std::exchange(done, done + answer.size()), answer);
+    }
+  }
+
   std::shared_ptr<const HostLine> line_;
-  std::vector<std::int64_t> firsts_;      ///< Each piece's first item in the line.
-  std::vector<std::uint64_t> starts_{0};  ///< Each piece's first byte in the bucket.
-  std::map<std::size_t, std::size_t> answer_of_piece_;
-  std::vector<Message> answers_;  ///< The pieces that other ranks hold.
+  std::vector<Place> places_;
+  std::vector<std::uint64_t> starts_{0};             ///< Each piece's first byte in the bucket.
+  std::shared_ptr<runtime::WritableStore> fetched_;  ///< The pieces that other ranks hold.
 };
 
 }  // namespace

@@ -40,6 +40,18 @@ std::int64_t cost_of_routing(std::int64_t tiles, const Windows& windows) {
   return 4 * (tiles + windows.count());
 }
 
+/// The routed keys and values are stored, whereas tiles that meet every window need no room.
+bool has_room_for_routes(Engine& engine, std::int64_t keys) {
+  constexpr std::int64_t words_per_key = 4;
+  bool has_room = true;
+  try {
+    engine.check_capacity(std::min(keys, INT64_MAX / 64) * words_per_key, DType::int64);
+  } catch (const Error&) {
+    has_room = false;
+  }
+  return least_found(engine, has_room ? 1 : 0) == 1;
+}
+
 }  // namespace
 
 Windows Windows::of(const Storage& table, std::int64_t most_items) {
@@ -81,8 +93,9 @@ bool could_gain_by_routing(const Array& keys, const Windows& windows, std::int64
   const auto most_windows = [](const runtime::Device& device) {
     return device.tuning()[tunables::resident_windows];
   };
-  return reread_bytes > engine.plan().memory_bytes / 4 * 3 ||
-         windows.count() > on_strongest_device(engine, most_windows);
+  const bool streams = reread_bytes > engine.plan().memory_bytes / 4 * 3;
+  return (streams || windows.count() > on_strongest_device(engine, most_windows)) &&
+         has_room_for_routes(engine, keys.size());
 }
 
 bool gains_by_routing(const Array& addresses, const Windows& windows, std::int64_t table_bytes) {

@@ -44,8 +44,8 @@ void for_each_window_of_rows(const Array& table, std::int64_t height, Interval w
                              runtime::Device& device,
                              const std::function<void(Window rows, const Binding& items)>& visit);
 
-/// Whether routing would cost less than bringing every tile of the keys to every window. `reread_bytes` is
-/// the size of what that would read over and over.
+/// Whether there is room for routing, and it would cost less than bringing every tile of the keys to every
+/// window. `reread_bytes` is the size of what that would read over and over.
 bool could_gain_by_routing(const Array& keys, const Windows& windows, std::int64_t reread_bytes);
 /// The same for for_each_tile_and_window(), which skips windows. It takes a pass over the addresses to tell.
 bool gains_by_routing(const Array& addresses, const Windows& windows, std::int64_t table_bytes);

@@ -122,3 +122,11 @@ TEST_CASE("indexes that stay near each other are not routed") {
   const Array rising = arange(context, tiles * 2048).eval();
   CHECK(launches_of(context, [&] { rising[rising].eval(); }) <= 6 * tiles);
 }
+
+TEST_CASE("ids that there is no room to route meet every window instead") {
+  const support::Variable no_spill("TILECL_SPILL_DIR", "/no/such/folder");
+  const Context context({.limits = "memory=256KiB,host_memory=512KiB"});
+  constexpr std::int64_t bins = 30'000;
+  const Array counts = bincount(arange(context, 7 * bins) * 7919 % bins);
+  CHECK(counts.to_vector<std::int64_t>() == Integers(bins, 7));
+}

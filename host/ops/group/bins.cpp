@@ -154,6 +154,17 @@ Array sums_by_sorting(const Array& ids, const Array& values, std::int64_t count)
                                                         count < INT32_MAX ? DType::int32 : DType::int64)));
 }
 
+/// The bytes that a pass over a lazy array reads, at most.
+std::int64_t stored_bytes(const Array& x) {
+  std::int64_t bytes = 0;
+  const Expression expression = expression_of(x);
+  for (const Input& input : expression.inputs) {
+    if (input.storage)
+      bytes += std::min(input.storage->size(), x.size()) * item_bytes(input.storage->dtype());
+  }
+  return bytes;
+}
+
 /// The last window includes its last edge.
 std::optional<Binning> binning_in(const Array& keys, std::span<const Edge> edges, Window window) {
   return binning_by_edges(keys.dtype(), edges.subspan(window.first, window.size + 1),
@@ -201,7 +212,7 @@ Array counts_by_id(const Array& ids, std::int64_t count) {
   };
   return inferred(engine_of(ids), {count}, DType::int64, [&] {
     const Windows windows = windows_of_bins(ids, count, DType::int64);
-    if (!could_gain_by_routing(ids, windows, ids.size() * item_bytes(ids.dtype())))
+    if (!could_gain_by_routing(ids, windows, std::max(count * item_bytes(DType::int64), stored_bytes(ids))))
       return by_windows(ids, windows, DType::int64, [&](Window window) { return count_in(ids, window); });
     // As unsigned, every id without a bin is at least `count`.
     const Array keys = as_address_keys(minimum(cast(ids, DType::uint64), count), count);
