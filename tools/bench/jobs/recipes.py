@@ -4,7 +4,6 @@ import argparse
 import importlib.util
 import json
 import re
-import statistics
 import subprocess
 import tempfile
 import time
@@ -13,7 +12,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from library import Context
+from library import Context, median_seconds
 
 EXAMPLES = Path(__file__).resolve().parents[3] / "examples"
 
@@ -71,17 +70,6 @@ def write_matrices(folder: Path, share: float) -> list[str]:
 
 # Each writes its inputs, and gives the command's arguments.
 FROM_FILES = {"set-overlap": write_sets, "image-batches": write_images, "big-matmul": write_matrices}
-
-
-def median_seconds(prepare: Callable[[], Callable[[], Any]]) -> tuple[float, Any]:
-    """Also gives the last result. The first run compiles, and does not count."""
-    times: list[float] = []
-    while len(times) < 2 or (len(times) < 10 and sum(times[1:]) < 0.5):
-        work, result = prepare(), None
-        start = time.perf_counter()
-        result = work()
-        times.append(time.perf_counter() - start)
-    return statistics.median(times[1:]), result
 
 
 def time_resident(name: str, share: float, with_peer: bool) -> dict[str, float]:
