@@ -12,7 +12,7 @@ set_source_files_properties(ops/fourier/vkfft_adapter.cpp PROPERTIES COMPILE_OPT
 compile_by_folder(tilecl_host ops/elementwise/functions.cpp ops/elementwise/cpp_names.cpp ops/reduce/reducers.cpp
   ops/fourier/vkfft_adapter.cpp)
 target_link_libraries(tilecl_host PUBLIC tilecl_runtime
-  PRIVATE nlohmann_json::nlohmann_json PkgConfig::formats FastFloat::fast_float tsl::robin_map ${CSV_LIBRARY}
+  PRIVATE nlohmann_json::nlohmann_json PkgConfig::formats PkgConfig::xxhash FastFloat::fast_float tsl::robin_map ${CSV_LIBRARY}
           clblast PkgConfig::clfft OpenCL::OpenCL ${CMAKE_DL_LIBS})
 
 add_library(tilecl SHARED lasting_statics.cpp)

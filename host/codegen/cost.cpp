@@ -2,7 +2,6 @@
 
 #include "host/core/function.hpp"
 #include "host/core/shape.hpp"
-#include "host/storage/storage.hpp"
 
 namespace tilecl::detail {
 namespace {
@@ -21,17 +20,21 @@ double cost_of(const Instruction& step) {
 
 }  // namespace
 
+bool is_costly(const Expression& expression) {
+  double cost = 0;
+  for (const Instruction& step : expression.code) cost += cost_of(step);
+  return cost >= library_cost / 2;
+}
+
 runtime::Grid costed(runtime::Grid grid, const Expression& expression, const Shape& extents,
                      std::span<const Binding> bindings) {
   grid.cost = memory_cost;
   for (const Instruction& step : expression.code) grid.cost += cost_of(step);
-  grid.cost *= static_cast<double>(count_items(extents));
+  grid.cost *= static_cast<double>(count_items(extents) * expression.passes);
   const Box box{Shape(extents.size()), extents};
   for (std::size_t operand = 0; operand < bindings.size(); ++operand) {
     if (!bindings[operand].buffer) continue;
-    const DType dtype =
-        operand < expression.inputs.size() ? expression.inputs[operand].storage->dtype() : expression.dtype();
-    grid.bytes += footprint(bindings[operand].layout, box) * size_of(dtype);
+    grid.bytes += footprint(bindings[operand].layout, box) * size_of(expression.operand_type(operand));
   }
   return grid;
 }

@@ -21,7 +21,14 @@ int place_among(std::vector<T>& items, const T& item, Same same) {
   return static_cast<int>(items.size()) - 1;
 }
 
+bool has_same_origin(const Constant& a, const Constant& b) { return a.origin == b.origin; }
+
 }  // namespace
+
+Constant Constant::of(const Scalar& value) {
+  static std::atomic<std::uint64_t> origins;
+  return {value, origins++};
+}
 
 Expression Expression::load(Shape shape, Input input) {
   const DType dtype = input.storage ? input.storage->dtype() : DType::int64;
@@ -29,8 +36,23 @@ Expression Expression::load(Shape shape, Input input) {
 }
 
 Expression Expression::constant(Shape shape, const Scalar& value) {
-  static std::atomic<std::uint64_t> origins;
-  return {std::move(shape), {}, {{value, origins++}}, {{Op::constant, value.dtype}}};
+  return {std::move(shape), {}, {Constant::of(value)}, {{Op::constant, value.dtype}}};
+}
+
+DType Expression::operand_type(std::size_t operand) const {
+  if (operand >= inputs.size()) return output_type(operand - inputs.size());
+  return inputs[operand].storage ? inputs[operand].storage->dtype() : DType::int64;
+}
+
+std::int64_t Expression::generated_item_bytes(DType type) const {
+  // Random numbers are such functions, and come in blocks of four words.
+  return calls_user() ? 4 : item_bytes(type);
+}
+
+bool Expression::calls_user() const {
+  return std::ranges::any_of(code, [](const Instruction& step) {
+    return step.function != nullptr && step.function->user != nullptr;
+  });
 }
 
 const Input* Expression::as_view() const {
@@ -42,34 +64,75 @@ const Scalar* Expression::as_constant() const {
 }
 
 bool Expression::is_bounded() const {
-  constexpr std::size_t most_instructions = 128;
-  constexpr std::size_t most_inputs = 16;
   // OpenCL promises 1024 bytes of arguments, of which the consuming kernel needs some.
   constexpr std::size_t most_argument_bytes = 832;
   const auto rank =
       static_cast<std::size_t>(std::ranges::count_if(shape, [](auto extent) { return extent > 1; }));
-  std::size_t bytes = 24 * rank;
+  std::size_t bytes = 24 * rank + (32 + 4 * rank) * (std::max<std::size_t>(outputs.size(), 1) - 1);
   for (const Constant& constant : constants) bytes += std::max<std::size_t>(8, size_of(constant.value.dtype));
   for (const Input& input : inputs) bytes += 16 + (input.storage ? 4 : 8) * (rank + input.layout.taps.size());
-  return code.size() <= most_instructions && inputs.size() <= most_inputs && bytes <= most_argument_bytes;
+  return std::ssize(code) <= most_instructions && std::ssize(inputs) <= most_inputs &&
+         bytes <= most_argument_bytes;
+}
+
+std::vector<Imprint> Expression::imprints_of_copy() const {
+  constexpr std::size_t most_imprints = 8;
+  constexpr std::int64_t most_lanes = 16;
+  std::vector<Imprint> all = imprints;
+  for (const Input& input : inputs) {
+    if (input.has_imprints || (input.storage && input.storage->size() == 1)) continue;
+    Imprint imprint{input.layout, input.storage ? item_bytes(input.storage->dtype()) : 0};
+    // Only its alignment matters, and so a stencil's shifts do not add up over the passes of a loop.
+    imprint.layout.offset &= most_lanes - 1;
+    place_among(all, imprint, std::equal_to{});
+  }
+  const auto widest = [&] {
+    return all.empty() ? 0 : std::ranges::max(all, {}, &Imprint::item_bytes).item_bytes;
+  };
+  if (widest() == 0) all.push_back({dense_layout(shape), generated_item_bytes(dtype())});
+  const auto is_plain = [&](const Imprint& imprint) {
+    return is_dense(imprint.layout, shape) && (imprint.layout.offset == 0 || imprint.item_bytes == 0);
+  };
+  if (all.size() > most_imprints || (widest() == item_bytes(dtype()) && std::ranges::all_of(all, is_plain)))
+    return {};
+  return all;
+}
+
+void Expression::forget_imprints() {
+  imprints.clear();
+  for (Input& input : inputs) input.has_imprints = false;
 }
 
 int Expression::add(const Instruction& instruction) {
   return place_among(code, instruction, std::equal_to{});
 }
 
-int Expression::include(const Expression& other, std::span<const int> taps) {
+int Expression::add(const Constant& constant) {
+  return add(
+      {Op::constant, constant.value.dtype, nullptr, {place_among(constants, constant, has_same_origin)}});
+}
+
+int Expression::add_cast(int instruction, DType type) {
+  return code[instruction].dtype == type ? instruction : add({Op::cast, type, nullptr, {instruction}});
+}
+
+int Expression::include(const Expression& other, std::span<const int> taps,
+                        std::span<const Storage* const> row_results) {
   std::vector<int> renumbered;
   renumbered.reserve(other.code.size());
   const bool is_first = code.empty();
   for (Instruction instruction : other.code) {
     int& source = instruction.from[0];
-    if (instruction.op == Op::load) {
+    const Storage* loaded = instruction.op == Op::load ? other.inputs[source].storage.get() : nullptr;
+    if (const auto found = std::ranges::find(row_results, loaded);
+        loaded != nullptr && found != row_results.end()) {
+      instruction = {
+          Op::row_result, instruction.dtype, nullptr, {static_cast<int>(found - row_results.begin())}};
+    } else if (instruction.op == Op::load) {
       if (!taps.empty()) instruction.from[1] += taps[source];
       source = place_among(inputs, other.inputs[source], std::equal_to{});
     } else if (instruction.op == Op::constant) {
-      source = place_among(constants, other.constants[source],
-                           [](const Constant& a, const Constant& b) { return a.origin == b.origin; });
+      source = place_among(constants, other.constants[source], has_same_origin);
     } else {
       const int arity = instruction.op == Op::cast ? 1 : instruction.function->arity;
       for (int at = 0; at < arity; ++at) instruction.from.at(at) = renumbered[instruction.from.at(at)];
@@ -78,7 +141,18 @@ int Expression::include(const Expression& other, std::span<const int> taps) {
     if (is_first) code.push_back(instruction);
     renumbered.push_back(is_first ? static_cast<int>(code.size()) - 1 : add(instruction));
   }
+  for (const Imprint& imprint : other.imprints) place_among(imprints, imprint, std::equal_to{});
   return renumbered.back();
+}
+
+std::optional<Expression> reshaped(Expression expression, const Shape& shape) {
+  const Shape from = expression.shape;
+  const auto follows = [&](const auto& operand) { return reshaped(operand.layout, from, shape).has_value(); };
+  if (!std::ranges::all_of(expression.inputs, follows)) return std::nullopt;
+  // As it was written, it would have been copied.
+  if (!std::ranges::all_of(expression.imprints, follows)) expression.forget_imprints();
+  return viewed(std::move(expression), shape,
+                [&](const Layout& layout) { return *reshaped(layout, from, shape); });
 }
 
 Expression unrolled(const Expression& expression, const std::vector<bool>& reduced, const Function& combine) {
@@ -126,10 +200,15 @@ Expression unrolled(const Expression& expression, const std::vector<bool>& reduc
 
 std::vector<std::size_t> memory_order(const Expression& expression) {
   std::vector<std::int64_t> distance(expression.shape.size());
+  const auto add = [&](const Layout& layout) {
+    for (std::size_t axis = 0; axis < distance.size(); ++axis)
+      distance[axis] += std::abs(layout.strides[axis]);
+  };
   for (const Input& input : expression.inputs) {
-    for (std::size_t axis = 0; input.storage && axis < distance.size(); ++axis) {
-      distance[axis] += std::abs(input.layout.strides[axis]);
-    }
+    if (input.storage && !input.has_imprints) add(input.layout);
+  }
+  for (const Imprint& imprint : expression.imprints) {
+    if (imprint.item_bytes > 0) add(imprint.layout);
   }
   std::vector<std::size_t> order(distance.size());
   std::iota(order.begin(), order.end(), 0);

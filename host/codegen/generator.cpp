@@ -4,8 +4,10 @@
 
 #include <set>
 
+#include "host/codegen/cost.hpp"
 #include "host/codegen/parameters.hpp"
 #include "host/core/function.hpp"
+#include "runtime/program/sources.hpp"
 
 namespace tilecl::detail {
 namespace {
@@ -55,32 +57,79 @@ std::string cast_text(std::string value, DType from, DType to) {
   return value;
 }
 
-/// The OpenCL type that moves a whole aligned pack.
+constexpr std::int64_t widest_vector = 64;
+
+/// The OpenCL type that moves a whole aligned pack. It may be wider than any vector if imprints chose the
+/// lanes.
 std::string pack_type(std::int64_t bytes) {
   if (bytes <= 4) return bytes == 1 ? "uchar" : bytes == 2 ? "ushort" : "uint";
-  return fmt::format("uint{}", bytes / 4);
+  return bytes <= widest_vector ? fmt::format("uint{}", bytes / 4)
+                                : fmt::format("Vectors{}", bytes / widest_vector);
 }
+
+/// The member of an Item that holds an output.
+std::string item_field(const Expression& expression, std::size_t output) {
+  return expression.outputs.empty() ? "value" : fmt::format("output{}", output);
+}
+
+/// The types and functions that a reducer's source declares. Each function's line starts with INLINE.
+std::vector<std::string> names_in(const std::string& source) {
+  std::vector<std::string> names{"State", "value_t", "number_t", "real_t", "result_t"};
+  for (std::size_t line = 0; (line = source.find("\nINLINE ", line + 1)) != std::string::npos;) {
+    const std::size_t end = source.find('(', line);
+    const std::size_t begin = source.rfind(' ', end) + 1;
+    names.push_back(source.substr(begin, end - begin));
+  }
+  return names;
+}
+
+/// Writes what reduce/reducers.cl describes.
+void write_reducers(Text& text, const KernelRecipe& recipe) {
+  std::string each;
+  for (std::size_t number = 0; number < recipe.reducers.size(); ++number) {
+    const auto& [reducer, stage] = recipe.reducers[number];
+    const std::size_t output = recipe.form->targets + number;
+    const std::string source = fmt::format("{}\n#include \"lib/merge_states.cl\"", reducer->preamble);
+    const std::vector<std::string> names = names_in(runtime::with_built_in_includes(source, "reducer"));
+    for (const std::string& name : names) text.line("#define {0} tilecl_{0}_{1}", name, number);
+    text.line("typedef {} value_t;\n{}", opencl_name(recipe.expression->output_type(output)), source);
+    for (const std::string& name : names) text.line("#undef {}", name);
+    text.line("#define OUTPUT_{0} {1}\n#define STAGE_{0} {2}\n#define TAKES_POSITION_{0} {3:d}", number,
+              item_field(*recipe.expression, output), stage, reducer->takes_position);
+    each += fmt::format(" apply({})", number);
+  }
+  text.line("#define EACH_REDUCER(apply){}", each);
+}
+
+/// Where a load finds its item.
+enum class LoadsFrom { memory, packs, earlier_pass };
 
 /// Writes what lib/packs.cl describes.
 class LoaderWriter {
  public:
-  LoaderWriter(Text& text, const Expression& expression, const KernelForm& form)
+  LoaderWriter(Text& text, const KernelRecipe& recipe)
       : text_(text),
-        expression_(expression),
-        form_(form),
-        last_axis_(form.outer.size() + form.inner.size() - 1) {}
+        expression_(*recipe.expression),
+        form_(*recipe.form),
+        reducers_(recipe.reducers),
+        last_axis_(form_.outer.size() + form_.inner.size() - 1) {}
 
   void write() {
     text_.line("#define LANES {}\n#define ALIGNED {:d}\n#define WHOLE_PACKS {:d}\n#define HAS_TARGET {:d}",
-               form_.lanes, form_.aligned, form_.whole_packs, form_.has_target);
+               form_.lanes, form_.aligned, form_.whole_packs, form_.targets > 0);
     text_.line("#define IS_LINE {:d}\ntypedef {} item_key_t;", form_.inner.size() == 1,
                expression_.key ? opencl_name(expression_.code[*expression_.key].dtype) : "uchar");
-    text_.line("typedef struct {{ value_t value; long position; item_key_t key; }} Item;");
+    text_.line("typedef struct {{\n  value_t value; long position; item_key_t key;");
+    for (std::size_t output = 0; output < expression_.outputs.size(); ++output)
+      text_.line("  {} {};", opencl_name(expression_.output_type(output)), item_field(expression_, output));
+    text_.line("}} Item;");
+    text_.line("#define IS_COSTLY {:d}", is_costly(expression_));
     write_operands();
     write_locate();
     write_load_item();
+    if (!expression_.feedback.empty()) write_next_item();
     if (form_.aligned) write_load_aligned();
-    if (form_.has_target) write_stores();
+    if (form_.targets > 0) write_stores();
   }
 
  private:
@@ -93,6 +142,9 @@ class LoaderWriter {
     }
     text_.line("#define PARAMETERS {}", fmt::join(declarations, ", "));
     text_.line("#define ARGUMENTS {}", fmt::join(names, ", "));
+    for (std::size_t number = 0; number < reducers_.size(); ++number)
+      declarations.push_back(
+          fmt::format("{} row_result_{}", opencl_name(reducers_[number].reducer->result), number));
     text_.line("typedef struct {{ {}; }} Operands;", fmt::join(declarations, "; "));
   }
 
@@ -161,15 +213,21 @@ class LoaderWriter {
     return form_.access[input] == Access::address ? address : fmt::format("o->data{}[{}]", input, address);
   }
 
-  std::string instruction_text(std::size_t number, bool from_packs) const {
+  std::string instruction_text(std::size_t number, LoadsFrom from) const {
     const Instruction& instruction = expression_.code[number];
     const auto value = [&](int at) { return fmt::format("v{}", instruction.from.at(at)); };
     if (instruction.op == Op::constant) return fmt::format("o->constant{}", instruction.from[0]);
+    if (instruction.op == Op::row_result) return fmt::format("o->row_result_{}", instruction.from[0]);
     if (instruction.op == Op::cast) {
       return cast_text(value(0), expression_.code[instruction.from[0]].dtype, instruction.dtype);
     }
     if (instruction.op == Op::load) {
-      const bool is_loaded = from_packs && is_vector_load(instruction);
+      const std::vector<int>& feedback = expression_.feedback;
+      const auto output =
+          static_cast<std::size_t>(std::ranges::find(feedback, instruction.from[0]) - feedback.begin());
+      if (from == LoadsFrom::earlier_pass && output < feedback.size())
+        return "earlier." + item_field(expression_, output);
+      const bool is_loaded = from == LoadsFrom::packs && is_vector_load(instruction);
       const std::string item = is_loaded ? fmt::format("pack{}.items[lane]", number) : load_text(instruction);
       return instruction.dtype == DType::boolean ? item + " != 0" : item;
     }
@@ -184,20 +242,27 @@ class LoaderWriter {
   }
 
   /// Leaves the lane's result in `item`.
-  void write_code(bool from_packs) {
+  void write_code(LoadsFrom from) {
     for (std::size_t number = 0; number < expression_.code.size(); ++number) {
       text_.line("  const {0} v{1} = ({0})({2});", opencl_name(expression_.code[number].dtype), number,
-                 instruction_text(number, from_packs));
+                 instruction_text(number, from));
     }
     const int last_input = static_cast<int>(expression_.inputs.size()) - 1;
-    text_.line("  const Item item = {{v{}, {}, {}}};", expression_.code.size() - 1,
+    text_.line("  const Item item = {{v{}, {}, {}{}{}}};", expression_.code.size() - 1,
                form_.has_position ? load_text({Op::load, DType::int64, nullptr, {last_input}}) : "0",
-               expression_.key ? fmt::format("v{}", *expression_.key) : "0");
+               expression_.key ? fmt::format("v{}", *expression_.key) : "0",
+               expression_.outputs.empty() ? "" : ", v", fmt::join(expression_.outputs, ", v"));
   }
 
   void write_load_item() {
     text_.line("INLINE Item load_item(const Operands* o, Place place, int lane) {{");
-    write_code(false);
+    write_code(LoadsFrom::memory);
+    text_.line("  return item;\n}}");
+  }
+
+  void write_next_item() {
+    text_.line("INLINE Item next_item(const Operands* o, Place place, int lane, Item earlier) {{");
+    write_code(LoadsFrom::earlier_pass);
     text_.line("  return item;\n}}");
   }
 
@@ -218,24 +283,33 @@ class LoaderWriter {
                  pack_address(load));
     }
     text_.line("  UNROLLED for (int lane = 0; lane < LANES; ++lane) {{");
-    write_code(true);
+    write_code(LoadsFrom::packs);
     text_.line("  items[lane] = item;\n  }}\n}}");
   }
 
   void write_stores() {
-    const std::size_t target = expression_.inputs.size();
-    text_.line("INLINE void store_item(const Operands* o, Place place, int lane, value_t value) {{");
-    text_.line("  o->data{0}[place.at{0}{1}] = value;\n}}", target, along_lanes(target, "lane"));
+    const std::size_t first = expression_.inputs.size();
+    text_.line("INLINE void store_item(const Operands* o, Place place, int lane, Item item) {{");
+    for (std::size_t output = 0; output < form_.targets; ++output) {
+      text_.line("  o->data{0}[place.at{0}{1}] = item.{2};", first + output,
+                 along_lanes(first + output, "lane"), item_field(expression_, output));
+    }
+    text_.line("}}");
     if (!form_.aligned) return;
     text_.line("INLINE void store_aligned(const Operands* o, Place place, const Item* items) {{");
-    const std::string raw = write_pack("pack", expression_.dtype());
-    text_.line("  UNROLLED for (int lane = 0; lane < LANES; ++lane) pack.items[lane] = items[lane].value;");
-    text_.line("  *(global {0}*)(o->data{1} + place.at{1}) = pack.raw;\n}}", raw, target);
+    for (std::size_t output = 0; output < form_.targets; ++output) {
+      const std::string raw = write_pack(fmt::format("pack{}", output), expression_.output_type(output));
+      text_.line("  UNROLLED for (int lane = 0; lane < LANES; ++lane) pack{}.items[lane] = items[lane].{};",
+                 output, item_field(expression_, output));
+      text_.line("  *(global {0}*)(o->data{1} + place.at{1}) = pack{2}.raw;", raw, first + output, output);
+    }
+    text_.line("}}");
   }
 
   Text& text_;
   const Expression& expression_;
   const KernelForm& form_;
+  std::span<const StagedReducer> reducers_;
   std::size_t last_axis_;
 };
 
@@ -249,12 +323,19 @@ std::string key_of(const KernelRecipe& recipe) {
   };
   add(recipe.value_type);
   for (const Define& define : recipe.defines) add(define.value);
+  for (const StagedReducer& staged : recipe.reducers) {
+    key.append(staged.reducer->preamble);
+    add(staged.stage);
+  }
   if (recipe.expression == nullptr) return key;
 
   const Expression& expression = *recipe.expression;
   const KernelForm& form = *recipe.form;
   add(form.outer.size(), form.inner.size(), form.lanes, form.aligned, form.whole_packs, form.has_position,
       form.access.size(), expression.inputs.size(), form.aligned_counters, expression.key.value_or(-1));
+  add(expression.outputs.size());
+  for (const int output : expression.outputs) add(output);
+  for (const int input : expression.feedback) add(input);
   for (const Access access : form.access) add(access);
   for (const Input& input : expression.inputs) {
     add(input.layout.taps.size());
@@ -274,7 +355,8 @@ std::string generate_source(const KernelRecipe& recipe) {
   text.line("#include \"lib/base.cl\"");
   write_type_functions(text, recipe);
   text.line("typedef {} value_t;", opencl_name(recipe.value_type));
-  if (recipe.expression != nullptr) LoaderWriter(text, *recipe.expression, *recipe.form).write();
+  if (recipe.expression != nullptr) LoaderWriter(text, recipe).write();
+  if (!recipe.reducers.empty()) write_reducers(text, recipe);
   text.line("{}\n#include \"{}.cl\"", recipe.preamble, recipe.name);
   return text.take();
 }
@@ -282,6 +364,8 @@ std::string generate_source(const KernelRecipe& recipe) {
 runtime::Kernel& kernel_for(runtime::Device& device, const KernelRecipe& recipe) {
   return device.kernel(key_of(recipe), [&] {
     std::vector<const UserFunction*> called(recipe.helpers.begin(), recipe.helpers.end());
+    for (const StagedReducer& staged : recipe.reducers)
+      std::ranges::copy(staged.reducer->user_functions, std::back_inserter(called));
     if (recipe.expression != nullptr) {
       for (const Instruction& step : recipe.expression->code) {
         if (step.function != nullptr && step.function->user != nullptr) called.push_back(step.function->user);

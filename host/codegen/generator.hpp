@@ -5,6 +5,7 @@
 #include <string_view>
 
 #include "host/codegen/kernel_form.hpp"
+#include "host/core/reducer.hpp"
 #include "host/core/user_functions.hpp"
 #include "runtime/device.hpp"
 
@@ -23,6 +24,12 @@ struct Define {
   std::int64_t value;
 };
 
+/// A reducer in a kernel. Its items may depend on the row's results of earlier stages.
+struct StagedReducer {
+  const Reducer* reducer = nullptr;
+  int stage = 0;
+};
+
 /// One of the kernels in kernels/, and what it is built with.
 struct KernelRecipe {
   std::string_view name;  ///< Of both the kernel and its .cl file.
@@ -32,6 +39,7 @@ struct KernelRecipe {
   const Expression* expression = nullptr;  ///< What it loads, if anything, and how.
   const KernelForm* form = nullptr;
   std::span<const UserFunction* const> helpers{};  ///< That the preamble calls.
+  std::span<const StagedReducer> reducers{};  ///< For the expression's outputs after those that it stores.
 };
 
 std::string generate_source(const KernelRecipe& recipe);

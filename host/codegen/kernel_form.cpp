@@ -9,10 +9,15 @@
 namespace tilecl::detail {
 namespace {
 
-Access access_of(const Input& input, std::int64_t stride) {
-  if (!input.storage) return Access::address;
-  if (input.storage->size() == 1) return Access::scalar;
-  if (stride == 0) return Access::broadcast;
+Access access_of(const Expression& expression, const Domain& domain, std::size_t operand,
+                 std::size_t lane_axis) {
+  const std::int64_t stride = domain.layouts[operand].strides[lane_axis];
+  if (operand < expression.inputs.size()) {
+    const Storage* storage = expression.inputs[operand].storage.get();
+    if (storage == nullptr) return Access::address;
+    if (storage->is_host_scalar()) return Access::scalar;
+    if (stride == 0) return Access::broadcast;
+  }
   return stride == 1 ? Access::contiguous : Access::strided;
 }
 
@@ -55,58 +60,71 @@ std::int64_t KernelForm::row_packs(const Shape& extents) const {
   return row_items(extents) / width * divide_up(width, lanes);
 }
 
+PackLimits pack_limits(const Expression& expression, const Domain& domain, const KernelForm& form) {
+  const std::size_t lane_axis = form.inner.back();
+  const std::size_t operands = expression.inputs.size() + form.targets;
+  PackLimits limits{0, LaneRule{}.most};
+  const auto add = [&](const Layout& layout, std::int64_t bytes) {
+    const bool is_contiguous = layout.strides[lane_axis] == 1;
+    limits.aligned_lanes =
+        std::min(limits.aligned_lanes, is_contiguous ? alignment(layout, domain, lane_axis) : 1);
+    limits.widest_item = std::max(limits.widest_item, bytes);
+  };
+  for (std::size_t operand = 0; operand < operands; ++operand) {
+    if (access_of(expression, domain, operand, lane_axis) < Access::contiguous) continue;
+    const bool is_spoken_for = form.follows_imprints && operand < expression.inputs.size() &&
+                               expression.inputs[operand].has_imprints;
+    const std::int64_t bytes = item_bytes(expression.operand_type(operand));
+    add(domain.layouts[operand], is_spoken_for ? 0 : bytes);
+  }
+  for (std::size_t number = 0; form.follows_imprints && number < expression.imprints.size(); ++number) {
+    const Layout& layout = domain.layouts[operands + number];
+    const std::int64_t bytes = expression.imprints[number].item_bytes;
+    if (bytes > 0 && layout.strides[lane_axis] != 0) add(layout, bytes);
+  }
+  if (limits.widest_item == 0)
+    limits.widest_item = expression.generated_item_bytes(expression.output_type(form.targets));
+  return limits;
+}
+
 KernelForm with_lanes(KernelForm form, const Expression& expression, const Domain& domain,
                       const runtime::Tuning& tuning, const LaneRule& rule) {
   const std::size_t lane_axis = form.inner.back();
-  std::int64_t widest = 0;
-  std::int64_t aligned_lanes = rule.most;
-  const auto add = [&](Access access, DType dtype) {
-    const Layout& layout = domain.layouts[form.access.size()];
-    form.access.push_back(access);
-    if (access == Access::strided) aligned_lanes = 1;
-    if (access == Access::contiguous)
-      aligned_lanes = std::min(aligned_lanes, alignment(layout, domain, lane_axis));
-    if (access >= Access::contiguous) widest = std::max(widest, item_bytes(dtype));
-  };
-  for (const Input& input : expression.inputs) {
-    add(access_of(input, domain.layouts[form.access.size()].strides[lane_axis]),
-        input.storage ? input.storage->dtype() : DType::int64);
-  }
-  if (form.has_target) {
-    add(domain.layouts.back().strides[lane_axis] == 1 ? Access::contiguous : Access::strided,
-        expression.dtype());
-  }
+  form.access.reserve(expression.inputs.size() + form.targets);
+  for (std::size_t operand = 0; operand < expression.inputs.size() + form.targets; ++operand)
+    form.access.push_back(access_of(expression, domain, operand, lane_axis));
+  const auto [widest, aligned_lanes] = pack_limits(expression, domain, form);
 
   // Only short rows have a say in the lanes, so that a line's length never calls for another build.
   const std::int64_t width = domain.extents[lane_axis];
   const bool is_line = domain.extents.size() == 1;
   form.aligned = tuning[tunables::aligned_packs] != 0;
-  // Random numbers are such functions, and come in blocks of four words.
-  const bool calls_user = std::ranges::any_of(expression.code, [](const Instruction& step) {
-    return step.function != nullptr && step.function->user != nullptr;
-  });
-  if (widest == 0) widest = calls_user ? 4 : item_bytes(expression.dtype());
   form.lanes = power_below(std::min(rule.most, tuning[tunables::pack_bytes] / widest));
   if (form.aligned) form.lanes = std::min(form.lanes, power_below(aligned_lanes));
   if (!is_line) form.lanes = std::min(form.lanes, power_below(width));
   const bool divides = rule.must_divide || (form.aligned && !is_line);
   if (divides) form.lanes = std::min(form.lanes, width & -width);
   form.whole_packs = divides || form.lanes == 1;
-  if (calls_user) form.aligned_counters = aligned_counters(form, domain);
+  if (expression.calls_user()) form.aligned_counters = aligned_counters(form, domain);
   return form;
+}
+
+std::int64_t most_unroll(std::int64_t lanes, std::int64_t wanted, const runtime::Tuning& tuning) {
+  constexpr std::int64_t most_items = 32;
+  return power_below(std::min(lanes == 1 ? tuning[tunables::single_loads] : wanted, most_items / lanes));
 }
 
 std::int64_t unroll_for(const KernelForm& form, const Expression& expression, std::int64_t wanted,
                         const runtime::Tuning& tuning) {
-  constexpr std::int64_t most_items = 32;
-  constexpr std::int64_t most_instructions = 256;
+  constexpr std::int64_t most_unrolled = 256;
   const auto instructions = static_cast<std::int64_t>(expression.code.size());
   const std::int64_t loads = std::ranges::count_if(expression.code, [&](const Instruction& step) {
     return step.op == Instruction::Op::load && form.access[step.from[0]] >= Access::contiguous;
   });
   const std::int64_t in_flight = form.lanes == 1 ? tuning[tunables::single_loads] : wanted;
-  return power_below(std::min({in_flight / std::max<std::int64_t>(loads, 1), most_items / form.lanes,
-                               most_instructions / form.lanes / instructions}));
+  return power_below(
+      std::min({in_flight / std::max<std::int64_t>(loads, 1), most_unroll(form.lanes, wanted, tuning),
+                most_unrolled / form.lanes / instructions}));
 }
 
 }  // namespace tilecl::detail

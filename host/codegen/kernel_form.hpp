@@ -10,7 +10,7 @@ namespace tilecl::detail {
 
 /// How a kernel reaches an operand along the last inner axis.
 enum class Access : char {
-  scalar,   ///< The one item of its storage, passed as an argument.
+  scalar,   ///< The one item of its storage, which the host passes as an argument.
   address,  ///< No memory: the item is its address.
   broadcast,
   contiguous,
@@ -23,10 +23,11 @@ struct KernelForm {
   /// The domain's axes, in two groups that the kernel counts through separately.
   std::vector<std::size_t> outer{};
   std::vector<std::size_t> inner{};
-  bool has_target = false;    ///< The domain's last layout is stored to.
-  bool has_position = false;  ///< The last input is the items' position.
+  std::size_t targets = 0;  ///< The outputs that are stored. Their layouts follow the inputs' in the domain.
+  bool follows_imprints = false;  ///< The imprints' layouts follow the targets' in the domain.
+  bool has_position = false;      ///< The last input is the items' position.
 
-  std::vector<Access> access{};  ///< For each input, then for the target.
+  std::vector<Access> access{};  ///< For each input, then for each target.
   std::int64_t lanes = 1;
   bool aligned = false;      ///< Packs are vector loads.
   bool whole_packs = false;  ///< No row ends in a short pack.
@@ -49,6 +50,16 @@ struct LaneRule {
 KernelForm with_lanes(KernelForm form, const Expression& expression, const Domain& domain,
                       const runtime::Tuning& tuning, const LaneRule& rule);
 
+/// What a domain offers to the packs of any device. Two that offer the same get the same lanes.
+struct PackLimits {
+  std::int64_t widest_item = 0;  ///< In bytes, among the operands that differ from lane to lane.
+  std::int64_t aligned_lanes = 0;
+  bool operator==(const PackLimits&) const = default;
+};
+PackLimits pack_limits(const Expression& expression, const Domain& domain, const KernelForm& form);
+
+/// The most steps that unroll_for() gives with these lanes, whatever the expression.
+std::int64_t most_unroll(std::int64_t lanes, std::int64_t wanted, const runtime::Tuning& tuning);
 /// The steps that a work-item takes at once to keep `wanted` loads in flight, within what its registers hold.
 std::int64_t unroll_for(const KernelForm& form, const Expression& expression, std::int64_t wanted,
                         const runtime::Tuning& tuning);

@@ -49,7 +49,7 @@ std::vector<Parameter> parameters_of(const Expression& expression, const KernelF
     for (const Role role : {Role::extent, Role::multiplier, Role::shift}) list.push_back({role, 0, axis});
   }
   for (std::size_t operand = 0; operand < form.access.size(); ++operand) {
-    const bool is_target = operand == expression.inputs.size();
+    const bool is_target = operand >= expression.inputs.size();
     add_operand(list, operand, is_target ? 0 : expression.inputs[operand].layout.taps.size(), form);
   }
   for (std::size_t constant = 0; constant < expression.constants.size(); ++constant) {
@@ -61,9 +61,8 @@ std::vector<Parameter> parameters_of(const Expression& expression, const KernelF
 std::string declared_type(const Parameter& parameter, const Expression& expression, const KernelForm& form) {
   switch (parameter.role) {
     case Role::buffer:
-      if (parameter.owner == expression.inputs.size()) return "global value_t* restrict";
-      return fmt::format("global const {}* restrict",
-                         opencl_name(expression.inputs[parameter.owner].storage->dtype()));
+      return fmt::format("global {}{}* restrict", parameter.owner < expression.inputs.size() ? "const " : "",
+                         opencl_name(expression.operand_type(parameter.owner)));
     case Role::scalar:
       return std::string(opencl_name(expression.inputs[parameter.owner].storage->dtype()));
     case Role::constant:

@@ -4,6 +4,7 @@
 #include "host/context/opening.hpp"
 #include "host/driver/communicator.hpp"
 #include "host/engine/engine.hpp"
+#include "host/graph/evaluate.hpp"
 #include "runtime/base/file.hpp"
 #include "runtime/base/text.hpp"
 #include "runtime/device/choice.hpp"
@@ -69,16 +70,14 @@ std::vector<DeviceInfo> Context::devices() const {
 
 Statistics Context::statistics() const {
   return engine_->locked([&] {
-    Statistics total;
-    for (const auto& device : engine_->devices()) {
-      const runtime::Counters& counters = device->counters();
-      total.launches += counters.launches;
-      total.builds += counters.builds;
-      total.kernel_bytes += counters.kernel_bytes;
-      total.uploaded_bytes += counters.uploaded_bytes;
-      total.downloaded_bytes += counters.downloaded_bytes;
-      total.peak_device_bytes += counters.peak_bytes;
-    }
+    const runtime::Counters counters = engine_->counters();
+    Statistics total{.launches = counters.launches,
+                     .builds = counters.builds,
+                     .uploaded_bytes = counters.uploaded_bytes,
+                     .downloaded_bytes = counters.downloaded_bytes,
+                     .peak_device_bytes = counters.peak_bytes,
+                     .kernel_bytes = counters.kernel_bytes,
+                     .build_seconds = counters.build_seconds};
     total.spilled_bytes = engine_->host_memory().spilled_bytes();
     if (const detail::Ranks* ranks = engine_->ranks()) {
       total.sent_bytes = ranks->messenger().sent_bytes();
@@ -99,9 +98,8 @@ std::vector<Statistics> Context::statistics_of_ranks() const {
 }
 
 void Context::finish() const {
-  engine_->locked([&] {
-    for (const auto& device : engine_->devices()) device->finish();
-  });
+  detail::start_pending(*engine_);
+  engine_->finish();
 }
 
 void Context::cancel() const noexcept { engine_->monitor().cancelled = true; }

@@ -5,6 +5,7 @@
 #include "host/core/shape.hpp"
 #include "host/driver/map_pass.hpp"
 #include "host/graph/evaluate.hpp"
+#include "host/graph/execute.hpp"
 #include "runtime/device/process.hpp"
 
 namespace tilecl {

@@ -2,6 +2,7 @@
 
 #include "host/cluster/common_limits.hpp"
 #include "host/codegen/device_checks.hpp"
+#include "host/graph/exit.hpp"
 #include "host/graph/node.hpp"
 #include "runtime/base/text.hpp"
 #include "runtime/device/choice.hpp"
@@ -71,6 +72,7 @@ std::shared_ptr<Engine> open_engine(const ContextOptions& options, void* queue) 
     if (messenger) engine->join(messenger);
   };
   engine->locked([&] { messenger ? messenger->guard(open) : open(); });
+  start_pending_at_exit(engine);
   return engine;
 }
 

@@ -22,6 +22,12 @@ bool is_dense(const Layout& layout, const Shape& shape) {
   return layout.taps.empty();
 }
 
+bool is_c_order(const std::vector<std::size_t>& order, const Shape& shape) {
+  std::vector<std::size_t> long_axes = order;
+  std::erase_if(long_axes, [&](std::size_t axis) { return shape[axis] == 1; });
+  return std::ranges::is_sorted(long_axes);
+}
+
 std::optional<Layout> reshaped(const Layout& layout, const Shape& from, const Shape& to) {
   Layout result{layout.offset, std::vector<std::int64_t>(to.size()), layout.taps};
   if (count_items(from) == 0) return result;
@@ -54,6 +60,14 @@ Layout broadcast(Layout layout, const Shape& from, const Shape& to) {
 Layout moved_to(Layout layout, const Box& box) {
   for (std::size_t axis = 0; axis < box.first.size(); ++axis) {
     layout.offset += box.first[axis] * layout.strides[axis];
+  }
+  return layout;
+}
+
+Layout at_tap(Layout layout, std::int64_t number) {
+  for (; !layout.taps.empty(); layout.taps.pop_back()) {
+    layout.offset += number % layout.taps.back().extent * layout.taps.back().stride;
+    number /= layout.taps.back().extent;
   }
   return layout;
 }

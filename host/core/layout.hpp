@@ -37,14 +37,19 @@ struct Span {
 Layout dense_layout(const Shape& shape);
 /// True if the items follow each other in C order.
 bool is_dense(const Layout& layout, const Shape& shape);
+/// Whether the order of the axes differs from C order only in axes of one item.
+bool is_c_order(const std::vector<std::size_t>& order, const Shape& shape);
 /// The layout of the same items under another shape, if strides can express it.
 std::optional<Layout> reshaped(const Layout& layout, const Shape& from, const Shape& to);
 Layout broadcast(Layout layout, const Shape& from, const Shape& to);
 /// The layout in which the box's first item has the index 0.
 Layout moved_to(Layout layout, const Box& box);
 
-/// The same within a buffer that starts at the address `origin`. An axis along which the box does not move
-/// gets the stride 0, so that no stride exceeds the buffer.
+/// What one of the taps, counted in C order, reads.
+Layout at_tap(Layout layout, std::int64_t number);
+
+/// As moved_to(), within a buffer that starts at the address `origin`. An axis along which the box does not
+/// move gets the stride 0, so that no stride exceeds the buffer.
 Layout within_buffer(const Layout& layout, const Box& box, std::int64_t origin);
 
 Span span_of(const Layout& layout, const Box& box);

@@ -39,6 +39,7 @@ class Communicator {
 
 template <class Pass>
 void with_communicator(Engine& engine, Pass pass) {
+  engine.note_activity();
   if (!engine.is_shared()) return pass(Communicator());
   engine.ranks()->run_apart([&] { pass(Communicator(engine.ranks())); });
 }

@@ -32,8 +32,8 @@ std::optional<std::size_t> transposed_axis(const Expression& expression, const D
 MapKernel::MapKernel(runtime::Device& device, const Expression& expression, const Domain& domain)
     : device_(device), expression_(expression) {
   const runtime::Tuning& tuning = device.tuning();
-  const std::optional<std::size_t> turned = transposed_axis(expression, domain, 0);
-  KernelForm form{.has_target = true};
+  KernelForm form{.targets = domain.layouts.size() - expression.inputs.size()};
+  const auto turned = expression.outputs.empty() ? transposed_axis(expression, domain, 0) : std::nullopt;
   for (std::size_t axis = 0; axis < domain.extents.size(); ++axis) {
     (turned && axis != *turned ? form.outer : form.inner).push_back(axis);
   }
@@ -52,6 +52,7 @@ MapKernel::MapKernel(runtime::Device& device, const Expression& expression, cons
 void MapKernel::launch(const Shape& extents, std::span<const Binding> bindings, bool on_side_queue) const {
   runtime::Arguments arguments;
   const std::int64_t packs = form_.row_packs(extents);
+  const bool repeats = !expression_.feedback.empty();
   std::int64_t groups = 0;
   if (side_ > 0) {
     arguments.add(Uint(form_.rows(extents)));
@@ -59,15 +60,19 @@ void MapKernel::launch(const Shape& extents, std::span<const Binding> bindings, 
     groups = divide_up(form_.rows(extents), side_) * divide_up(packs, side_);
   } else {
     // With nothing to load, a work-item is done too soon to be worth its start.
-    const bool loads = std::any_of(form_.access.begin(), form_.access.end() - 1,
-                                   [](Access access) { return access >= Access::contiguous; });
-    const std::int64_t share = group_ * unroll_ * device_.tuning()[tunables::map_steps] * (loads ? 1 : 4);
+    const bool loads = std::ranges::any_of(std::span(form_.access).first(expression_.inputs.size()),
+                                           [](Access access) { return access >= Access::contiguous; });
+    const std::int64_t steps = device_.tuning()[tunables::map_steps] * (loads ? 1 : 4);
+    const std::int64_t share = group_ * unroll_ * divide_up(steps, expression_.passes);
     arguments.add(Uint(packs));
     arguments.add(Uint(share));
+    if (repeats) arguments.add(Uint(expression_.passes));
     groups = divide_up(packs, share);
   }
   bind_operands(arguments, expression_, form_, extents, bindings);
-  const KernelRecipe recipe{.name = side_ > 0 ? "elementwise/transpose" : "elementwise/map",
+  const KernelRecipe recipe{.name = side_ > 0 ? "elementwise/transpose"
+                                    : repeats ? "elementwise/repeat"
+                                              : "elementwise/map",
                             .defines = {{"GROUP", group_}, {"UNROLL", unroll_}, {"SIDE", side_}},
                             .value_type = expression_.dtype(),
                             .expression = &expression_,

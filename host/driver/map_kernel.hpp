@@ -10,11 +10,11 @@ namespace tilecl::detail {
 /// The kernel that stores an expression, for one domain on one device.
 class MapKernel {
  public:
-  /// The domain's last layout is the target's.
+  /// The domain's last layouts are the targets', one for each output.
   MapKernel(runtime::Device& device, const Expression& expression, const Domain& domain);
 
   const KernelForm& form() const { return form_; }
-  /// `bindings` holds the inputs and then the target.
+  /// `bindings` holds the inputs and then the targets.
   void launch(const Shape& extents, std::span<const Binding> bindings, bool on_side_queue = false) const;
 
  private:

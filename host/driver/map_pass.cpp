@@ -13,14 +13,6 @@
 namespace tilecl::detail {
 namespace {
 
-Domain map_domain(const Expression& expression, const Layout& target) {
-  std::vector<Layout> layouts;
-  layouts.reserve(expression.inputs.size() + 1);
-  for (const Input& input : expression.inputs) layouts.push_back(input.layout);
-  layouts.push_back(target);
-  return collapse(expression.shape, std::move(layouts));
-}
-
 /// Strips of the target would each read a few items from every row of an input that is transposed along
 /// `turned`. Squares read and write long runs.
 void walk_in_squares(const Tiler& tiler, const Domain& domain, std::size_t turned, std::int64_t tile_items,
@@ -31,27 +23,32 @@ void walk_in_squares(const Tiler& tiler, const Domain& domain, std::size_t turne
   tiler.walk_in_bands(across, domain.whole(), turned + 1, visit);
 }
 
-/// `open` binds a tile's target, and `close` follows its kernel. A tile belongs to the owner of its target.
+/// `open` binds a tile's targets, and `close` follows its kernel. A tile belongs to its first target's owner.
 template <class Open, class Close>
 void map_tiles(Engine& engine, const Communicator& communicator, const Expression& expression,
-               const Domain& domain, const TileOperand& target, std::optional<std::size_t> turned, Open open,
-               Close close) {
+               const Domain& domain, std::span<const TileOperand> targets, std::optional<std::size_t> turned,
+               Open open, Close close) {
   std::vector<MapKernel> kernels;
   Tiler tiler = tiler_for(engine, communicator, expression, domain);
   for (const auto& device : engine.devices())
     align_to_packs(tiler, kernels.emplace_back(*device, expression, domain).form());
-  tiler.operands.push_back(target);
+  std::int64_t written_bytes = 0;
+  for (const TileOperand& target : targets) {
+    tiler.operands.push_back(target);
+    written_bytes += count_items(domain.extents) * target.item_bytes;
+  }
 
-  TileTurns turns(engine, communicator, expression, domain, count_items(domain.extents) * target.item_bytes);
+  TileTurns turns(engine, communicator, expression, domain, written_bytes);
   const auto add = [&](const Box& next) {
-    const Owner chosen = turns.owner_by_target(next, target, engine.plan().chunk_items(expression.dtype()));
+    const Owner chosen =
+        turns.owner_by_target(next, targets[0], engine.plan().chunk_items(expression.output_type(0)));
     const std::size_t owner = chosen.device;
     const bool side = turns.takes_side_queue(chosen);
     turns.add(next, chosen, [&, owner, side](const Box& box) {
       runtime::Device& device = *engine.devices()[owner];
       Tile tile(engine, device);
       std::vector<Binding> bindings = tile.fetch_inputs(expression, domain, box);
-      bindings.push_back(open(tile, device, box));
+      open(bindings, tile, device, box);
       kernels[owner].launch(box.extents, bindings, side);
       close(tile, device, box, bindings.back());
     });
@@ -66,15 +63,25 @@ void map_tiles(Engine& engine, const Communicator& communicator, const Expressio
 
 }  // namespace
 
-void map_into(Engine& engine, const Expression& expression, const std::shared_ptr<Storage>& target,
+Domain map_domain(const Expression& expression, const Layout& target) {
+  std::vector<Layout> layouts;
+  layouts.reserve(expression.inputs.size() + 1);
+  for (const Input& input : expression.inputs) layouts.push_back(input.layout);
+  layouts.insert(layouts.end(), std::max<std::size_t>(expression.outputs.size(), 1), target);
+  return collapse(expression.shape, std::move(layouts));
+}
+
+void map_into(Engine& engine, const Expression& expression, std::span<const std::shared_ptr<Storage>> targets,
               const Layout& layout) {
   if (engine.is_dry() || count_items(expression.shape) == 0) return;
   const Domain domain = map_domain(expression, layout);
   with_communicator(engine, [&](const Communicator& communicator) {
+    Tiler written;
+    add_targets(written, expression, domain, targets);
     map_tiles(
-        engine, communicator, expression, domain, tile_operand(*target, domain.layouts.back()), std::nullopt,
-        [&](Tile& tile, runtime::Device&, const Box& box) {
-          return tile.open(target, domain.layouts.back(), box, domain.extents);
+        engine, communicator, expression, domain, written.operands, std::nullopt,
+        [&](std::vector<Binding>& bindings, Tile& tile, runtime::Device&, const Box& box) {
+          tile.open_targets(bindings, targets, domain, box);
         },
         [](Tile& tile, runtime::Device&, const Box&, const Binding&) { tile.commit(); });
   });
@@ -87,10 +94,10 @@ void map_to_host(Engine& engine, const Expression& expression, const runtime::Si
   with_communicator(engine, [&](const Communicator& communicator) {
     Downloads downloads(2);
     map_tiles(
-        engine, communicator, expression, domain, {&flat, bytes},
+        engine, communicator, expression, domain, std::array{TileOperand{&flat, bytes}},
         transposed_axis(expression, domain, engine.plan().chunk_bytes() + 1),
-        [&](Tile&, runtime::Device& device, const Box& box) {
-          return Binding{device.allocate(count_items(box.extents) * bytes), dense_layout(box.extents)};
+        [&](std::vector<Binding>& bindings, Tile&, runtime::Device& device, const Box& box) {
+          bindings.push_back({device.allocate(count_items(box.extents) * bytes), dense_layout(box.extents)});
         },
         [&](Tile&, runtime::Device& device, const Box& box, const Binding& result) {
           downloads.add(device, result.buffer, pack(flat, box).region, bytes, sink);

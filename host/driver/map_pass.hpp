@@ -6,9 +6,16 @@
 // The driver's map pass: tiles are independent. Call it under the engine's lock.
 namespace tilecl::detail {
 
-/// Stores the expression's items where `layout` puts them in `target`, which the expression must not read.
-void map_into(Engine& engine, const Expression& expression, const std::shared_ptr<Storage>& target,
+/// The inputs' layouts, and then `target` for each output.
+Domain map_domain(const Expression& expression, const Layout& target);
+
+/// Stores each output where `layout` puts it in its target, which the expression must not read.
+void map_into(Engine& engine, const Expression& expression, std::span<const std::shared_ptr<Storage>> targets,
               const Layout& layout);
+inline void map_into(Engine& engine, const Expression& expression, const std::shared_ptr<Storage>& target,
+                     const Layout& layout) {
+  map_into(engine, expression, std::span(&target, 1), layout);
+}
 
 /// Hands the expression's items to the host by their offsets in C order, a tile at a time, and stores
 /// nothing. A rank gets those of its own tiles.

@@ -109,7 +109,8 @@ Binding Tile::fetch(const std::shared_ptr<Storage>& storage, const Layout& layou
 void Tile::fetch_ahead(const Expression& expression, const Domain& domain, const Box& box) {
   for (std::size_t input = 0; input < expression.inputs.size(); ++input) {
     const Storage* storage = expression.inputs[input].storage.get();
-    if (storage == nullptr || storage->size() == 1 || lacks(*storage, domain.layouts[input], box)) continue;
+    if (storage == nullptr || storage->is_host_scalar() || lacks(*storage, domain.layouts[input], box))
+      continue;
     const std::optional<std::int64_t> index =
         lendable(*storage, domain.layouts[input], box, engine_.plan().memory_bytes / 4);
     if (index) storage->chunks().at(*index).load_ahead(device_);
@@ -123,7 +124,7 @@ std::vector<Binding> Tile::fetch_inputs(const Expression& expression, const Doma
     const Layout& layout = domain.layouts[bindings.size()];
     if (!input.storage) {
       bindings.push_back({.layout = moved_to(layout, box)});
-    } else if (input.storage->size() == 1) {
+    } else if (input.storage->is_host_scalar()) {
       bindings.push_back({.scalar = only_item(*input.storage)});
     } else {
       bindings.push_back(fetch(input.storage, layout, box));
@@ -190,23 +191,28 @@ Binding Tile::open(const std::shared_ptr<Storage>& storage, const Layout& layout
                    const Shape& whole) {
   if (storage->distribution().holders() != nullptr) claim(*storage, layout, box, whole);
   if (const auto index = only_chunk(*storage, layout, box)) {
-    // The tile's one target has room beyond what its inputs may take.
+    // A tile's targets have room beyond what its inputs may take.
     return lent(storage->chunks().write_on(*index, device_), *storage, *index, layout, box);
   }
   Packing packing = pack(layout, box);
   const runtime::Buffer packed = device_.allocate(packing.region.size() * size_of(storage->dtype()));
-  scatter_ = {storage, std::move(packing.region), packed};
+  scatters_.push_back({storage, std::move(packing.region), packed});
   return {packed, std::move(packing.layout)};
 }
 
+void Tile::open_targets(std::vector<Binding>& bindings, std::span<const std::shared_ptr<Storage>> targets,
+                        const Domain& domain, const Box& box) {
+  for (const std::shared_ptr<Storage>& target : targets)
+    bindings.push_back(open(target, domain.layouts[bindings.size()], box, domain.extents));
+}
+
 void Tile::commit() {
-  if (!scatter_) return;
-  const auto& [storage, region, packed] = *scatter_;
-  for (const Piece& piece : split_at_chunks(region, storage->chunk_items())) {
-    copy(storage, piece.region.axes, {packed, in_packed_copy(piece)},
-         {storage->chunks().write_on(piece.chunk, device_), in_chunk(piece)});
+  for (const auto& [storage, region, packed] : std::exchange(scatters_, {})) {
+    for (const Piece& piece : split_at_chunks(region, storage->chunk_items())) {
+      copy(storage, piece.region.axes, {packed, in_packed_copy(piece)},
+           {storage->chunks().write_on(piece.chunk, device_), in_chunk(piece)});
+    }
   }
-  scatter_.reset();
 }
 
 void Tile::copy(const std::shared_ptr<Storage>& like, const std::vector<Axis>& axes, Binding from,
@@ -236,9 +242,16 @@ Tiler tiler_for(const Engine& engine, const Communicator& communicator, const Ex
   return tiler;
 }
 
+void add_targets(Tiler& tiler, const Expression& expression, const Domain& domain,
+                 std::span<const std::shared_ptr<Storage>> targets) {
+  for (std::size_t target = 0; target < targets.size(); ++target)
+    tiler.operands.push_back(
+        tile_operand(*targets[target], domain.layouts[expression.inputs.size() + target]));
+}
+
 void align_to_packs(Tiler& tiler, const KernelForm& form) {
   tiler.lane_axis = form.inner.back();
-  const bool transposes = form.has_target && !form.outer.empty() && form.outer.back() > tiler.lane_axis;
+  const bool transposes = form.targets > 0 && !form.outer.empty() && form.outer.back() > tiler.lane_axis;
   tiler.lanes = transposes ? form.lanes : std::max(tiler.lanes, form.lanes);
 }
 

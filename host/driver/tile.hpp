@@ -29,6 +29,10 @@ class Tile {
   /// `whole` is the extents of all the pass's boxes together.
   Binding open(const std::shared_ptr<Storage>& storage, const Layout& layout, const Box& box,
                const Shape& whole);
+  /// Opens the targets, whose layouts follow the inputs' in the domain, and appends them to the inputs'
+  /// bindings.
+  void open_targets(std::vector<Binding>& bindings, std::span<const std::shared_ptr<Storage>> targets,
+                    const Domain& domain, const Box& box);
   void commit();
 
  private:
@@ -48,12 +52,15 @@ class Tile {
   runtime::Device& device_;
   std::vector<const runtime::Chunk*> lent_;
   std::int64_t lent_bytes_ = 0;
-  std::optional<Scatter> scatter_;
+  std::vector<Scatter> scatters_;
 };
 
 /// A tiler for the expression's inputs, to which the caller adds what it writes.
 Tiler tiler_for(const Engine& engine, const Communicator& communicator, const Expression& expression,
                 const Domain& domain);
+/// Adds the targets, whose layouts follow the inputs' in the domain.
+void add_targets(Tiler& tiler, const Expression& expression, const Domain& domain,
+                 std::span<const std::shared_ptr<Storage>> targets);
 /// Makes the tiler cut only between the form's packs.
 void align_to_packs(Tiler& tiler, const KernelForm& form);
 

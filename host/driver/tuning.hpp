@@ -13,5 +13,22 @@ inline const Tunable map_steps{"map_steps", {1, 16384}, {.gpu = 1, .cpu = 2048}}
 inline const Tunable transpose_group{"transpose_group", {1, 1024}, {.gpu = 256, .cpu = 1}};
 /// The items along a side of the square that a transpose stages in local memory.
 inline const Tunable transpose_side{"transpose_side", {1, 128}, {.gpu = 32, .cpu = 32, .nvidia = 64}};
+inline const Tunable fold_group{"fold_group", {1, 1024}, {.gpu = 256, .cpu = 1, .nvidia = 512}};
+/// The loads that a work-item of a reduction has in flight.
+inline const Tunable fold_loads{"fold_loads", {1, 16}, {.gpu = 4, .cpu = 1}};
+/// The groups of a reduction that fill a compute unit.
+inline const Tunable fold_groups_per_unit{
+    "fold_groups_per_unit", {1, 1024}, {.gpu = 8, .cpu = 8, .nvidia = 3}};
+/// The fewest packs that make a work-item worth its start.
+inline const Tunable fold_least_steps{"fold_least_steps", {1, 4096}, {.gpu = 8, .cpu = 1024}};
+/// The fewest work-items on one row that make a full memory transaction.
+inline const Tunable fold_least_work_items{
+    "fold_least_work_items", {1, 1024}, {.gpu = 8, .cpu = 1}, "fold_least_team"};
+/// The packs side by side in a group that reduces columns.
+inline const Tunable fold_columns{"fold_columns", {1, 1024}, {.gpu = 32, .cpu = 1}};
+/// The least size of a group in a kernel that keeps rows on the chip.
+inline const Tunable row_group{"row_group", {1, 1024}, {.gpu = 128, .cpu = 1}};
+/// The most items of a row that a work-item keeps in registers. Longer shares are read again from the caches.
+inline const Tunable row_kept_items{"row_kept_items", {0, 128}, {.gpu = 64, .cpu = 0}};
 
 }  // namespace tilecl::tunables

@@ -30,6 +30,13 @@ void ContextLock::run_released(const std::function<void()>& work) {
   if (failure) std::rethrow_exception(failure);
 }
 
+void ContextLock::run_if_free(const std::function<void()>& work) {
+  const std::unique_lock attempt(mutex_, std::try_to_lock);
+  if (!attempt) return;
+  const Scope scope(*this);
+  work();
+}
+
 void ContextLock::enter() {
   mutex_.lock();
   ++depth_;

@@ -24,6 +24,11 @@ class ContextLock {
     ContextLock& lock_;
   };
 
+  /// Runs `work` under the lock, unless another thread holds that.
+  void run_if_free(const std::function<void()>& work);
+  /// How often its holder has taken it.
+  int depth() const { return depth_; }
+
   /// Releases the lock while `work` runs, however often this thread has taken it.
   void run_released(const std::function<void()>& work);
 

@@ -74,6 +74,27 @@ void Engine::check_capacity(std::int64_t items, DType dtype) {
   locked([&] { host_memory_->check_capacity(off_devices, subject); });
 }
 
+runtime::Counters Engine::counters() const {
+  runtime::Counters total;
+  for (const auto& device : devices_) {
+    const runtime::Counters& own = device->counters();
+    total.launches += own.launches;
+    total.builds += own.builds;
+    total.build_seconds += own.build_seconds;
+    total.kernel_bytes += own.kernel_bytes;
+    total.uploaded_bytes += own.uploaded_bytes;
+    total.downloaded_bytes += own.downloaded_bytes;
+    total.peak_bytes += own.peak_bytes;
+  }
+  return total;
+}
+
+void Engine::finish() {
+  locked([&] {
+    for (const auto& device : devices_) device->finish();
+  });
+}
+
 void Engine::narrow_for(const std::string& device) {
   precision_ = Precision(device, [this](const std::string& text) { notice(text); });
 }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <memory>
 #include <string>
 #include <tilecl/context.hpp>
@@ -19,6 +20,7 @@
 
 namespace tilecl::detail {
 
+struct Agendas;
 class Ranks;
 
 /// Thrown where a dry run needs the items of an array.
@@ -48,8 +50,11 @@ class Engine {
     const ContextLock::Scope scope(lock_);
     return guarded(work);
   }
+  void if_unlocked(const std::function<void()>& work) { lock_.run_if_free(work); }
   /// Runs the user's own code from within a pass, without the lock.
   void unlocked(const std::function<void()>& work) { lock_.run_released(work); }
+  /// Whether the lock's holder has taken it more than once, as an operation has that another one calls.
+  bool is_nested() const { return lock_.depth() > 1; }
 
   bool is_dry() const { return devices_.empty(); }
   const std::vector<std::unique_ptr<runtime::Device>>& devices() const { return devices_; }
@@ -76,6 +81,19 @@ class Engine {
     return streams_++;
   }
   UserFunctions& user_functions() { return user_functions_; }
+  /// It rises with every pass and every new storage, so it shows whether some calls have done more than add
+  /// nodes.
+  std::uint64_t activity() const { return activity_; }
+  void note_activity() { ++activity_; }
+  /// The totals of all the devices.
+  runtime::Counters counters() const;
+  /// Waits for the work that has been enqueued.
+  void finish();
+  /// Only host/graph/ knows what these are.
+  std::shared_ptr<Agendas>& agendas() { return agendas_; }
+  /// Whether kernels may have several outputs, and reductions may wait. Tests compare the two ways.
+  bool fuses() const { return fuses_; }
+  void stop_fusing() { fuses_ = false; }
   /// It needs no lock.
   runtime::Monitor& monitor() const { return monitor_; }
   ProgressReporter& progress() { return progress_; }
@@ -101,6 +119,9 @@ class Engine {
   Precision precision_;
   ProgressReporter progress_;
   UserFunctions user_functions_;
+  std::shared_ptr<Agendas> agendas_;
+  bool fuses_ = true;
+  std::atomic<std::uint64_t> activity_ = 0;
   std::uint64_t streams_ = 0;
   std::function<std::shared_ptr<Engine>()> open_compiler_;
   std::shared_ptr<Engine> compiler_;

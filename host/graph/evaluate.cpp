@@ -5,66 +5,42 @@
 #include "host/core/shape.hpp"
 #include "host/driver/communicator.hpp"
 #include "host/driver/map_pass.hpp"
-#include "host/storage/host_items.hpp"
+#include "host/graph/agenda.hpp"
+#include "host/graph/execute.hpp"
 
 namespace tilecl {
 namespace detail {
 namespace {
 
-const Input* as_run(const Expression& expression) {
-  const Input* view = expression.as_view();
-  return view != nullptr && is_dense(view->layout, expression.shape) ? view : nullptr;
+/// The array whose items a view shows in the same order, so that storing it serves both.
+Node& base_in_same_order(Node& node) {
+  if (node.operands.empty() || node.operands[0]->is_simple() || node.operands[0]->size() != node.size())
+    return node;
+  Node& base = *node.operands[0];
+  const auto* view = node.as<View>();
+  const bool keeps_order = view != nullptr
+                               ? is_dense(view->of(dense_layout(base.shape), node.shape.size()), node.shape)
+                               : node.as<Reshape>() != nullptr;
+  return keeps_order ? base_in_same_order(base) : node;
 }
 
-/// Whether the items lie in C order in a storage of tilecl's own.
-bool is_kept_run(const Expression& expression) {
-  const Input* run = as_run(expression);
-  return run != nullptr && !run->storage->chunks().is_borrowed();
+void make_dense(Node& node, bool welcomes_maps) {
+  if (has_reached(node, Goal::dense)) return;
+  Node& base = base_in_same_order(node);
+  execute(*node.engine, {{&base}, Goal::dense, welcome_nodes(*node.engine, welcomes_maps)});
+  execute(node, Goal::dense);
 }
 
-void compute_in_place(const std::shared_ptr<Node>& node) {
-  // During a pass only this rank evaluates the node, so one that all ranks know is put back afterwards.
-  if (Ranks* ranks = node->engine->ranks(); ranks != nullptr && node->is_common && !ranks->are_in_step())
-    ranks->undo_after_pass([node, original = node->expression] { node->expression = original; });
-  node->expression = computed(node->engine, node->expression);
-}
-
-void check_writable(const Array& x) {
-  if (Handles::node(x)->is_common) engine_of(x)->before_side_effect();
-}
-
-void write_locked(Array& target, const std::function<Layout(Layout)>& select, const Array& value,
-                  const Shape& shape) {
-  const std::shared_ptr<Engine> engine = engine_of(target);
-  broadcast_to("assignment", value, shape);  // Refuses before anything is computed.
-  check_writable(target);
-  target.eval();
-  const Storage* written = Handles::node(target)->expression.inputs[0].storage.get();
-  const Expression& right = Handles::node(value)->expression;
-  if (std::ranges::any_of(right.inputs, [&](const Input& input) { return input.storage.get() == written; })) {
-    // Computed first, the right side lets go of the target, whose chunks then need no copy.
-    compute_in_place(Handles::node(value));
-  }
-  if (turns_large_input(*engine, right)) compute_in_place(Handles::node(value));
-  const Expression source = expression_of(broadcast_to("assignment", value, shape));
-
-  if (Handles::node(target).use_count() > 1) target = make_array(engine, Handles::node(target)->expression);
-  Input& place = Handles::node(target)->expression.inputs[0];
-  if (place.storage.use_count() > 1) place.storage = std::make_shared<Storage>(*place.storage);
-  place.storage->write_or_invalidate([&] { map_into(*engine, source, place.storage, select(place.layout)); });
+/// Whether a kernel of rows may give it together with its reductions, and a chunk holds it.
+bool gains_by_being_stored(Node& node) {
+  if (node.is_simple() || node.is_pending() || node.round == 0 ||
+      node.size() > node.engine->plan().chunk_items(node.dtype))
+    return false;
+  const Flattened flat = flatten(node);
+  return flat.expression.as_view() == nullptr && !flat.reductions.empty() && node.size() > most_host_outputs;
 }
 
 }  // namespace
-
-Expression computed(const std::shared_ptr<Engine>& engine, const Expression& expression) {
-  auto storage = std::make_shared<Storage>(engine, expression.dtype(), count_items(expression.shape));
-  if (turns_large_input(*engine, expression)) {
-    map_to_host(*engine, expression, receiver_of(*storage));
-  } else {
-    map_into(*engine, expression, storage, dense_layout(expression.shape));
-  }
-  return stored(expression.shape, std::move(storage));
-}
 
 Array uninitialised(const std::shared_ptr<Engine>& engine, const Shape& shape, DType dtype) {
   return engine->locked([&] {
@@ -72,35 +48,82 @@ Array uninitialised(const std::shared_ptr<Engine>& engine, const Shape& shape, D
   });
 }
 
-const std::shared_ptr<Storage>& whole_storage(const Array& x) {
-  const Expression& expression = Handles::node(x)->expression;
-  const Input* run = as_run(expression);
-  if (run == nullptr || run->storage->size() != x.size()) compute_in_place(Handles::node(x));
-  return expression.inputs[0].storage;
+Expression expression_of(const Array& x) {
+  return engine_of(x)->locked([&] { return settled(*Handles::node(x)); });
 }
 
-const std::shared_ptr<Storage>& own_storage(Array& x) {
-  check_writable(x);
-  if (Handles::node(x).use_count() > 1) x = make_array(engine_of(x), Handles::node(x)->expression);
-  whole_storage(x);
-  std::shared_ptr<Storage>& storage = Handles::node(x)->expression.inputs[0].storage;
-  if (storage.use_count() > 1) storage = std::make_shared<Storage>(*storage);
-  return storage;
+bool is_computed(const Array& x) {
+  Node& node = *Handles::node(x);
+  return node.engine->locked(
+      [&] { return !node.is_pending() && flatten(node).expression.as_view() == nullptr; });
+}
+
+void evaluate_together(std::span<const Array> arrays, Reader reader, std::span<const Array> welcome) {
+  if (arrays.empty()) return;
+  Engine& engine = *engine_of(arrays[0]);
+  const auto is_own = [&](const Array& x) { return engine_of(x).get() == &engine; };
+  for (const Array& x : arrays) {
+    if (!is_own(x)) evaluate_together({&x, 1}, reader);
+  }
+  engine.locked([&] {
+    Request request{.host_reads = reader == Reader::host};
+    for (const Array& x : arrays) {
+      if (is_own(x) && Handles::node(x)->as_view() == nullptr)
+        request.wanted.push_back(Handles::node(x).get());
+    }
+    if (request.wanted.empty()) return;
+    request.welcome = welcome_nodes(engine, false);
+    for (const Array& x : welcome) {
+      if (is_own(x)) request.welcome.emplace_back(Handles::node(x));
+    }
+    execute(engine, std::move(request));
+  });
+}
+
+void expect_to_be_read(const Array& x) {
+  Engine& engine = *engine_of(x);
+  engine.locked([&] { Agenda::of(engine).add_returned(Handles::node(x)); });
+}
+
+void start_pending(Engine& engine) {
+  engine.locked([&] {
+    Request request{.welcome = welcome_nodes(engine, false)};
+    for (const NodeRef& node : request.welcome) {
+      if (node->is_held()) request.wanted.push_back(node.get());
+    }
+    execute_early(engine, std::move(request));
+  });
+}
+
+const std::shared_ptr<Storage>& whole_storage(const Array& x) {
+  Node& node = *Handles::node(x);
+  const auto is_whole = [&] {
+    const Input* view = node.as_view();
+    return view != nullptr && is_dense(view->layout, node.shape) && view->storage->size() == x.size();
+  };
+  if (!is_whole()) execute(node, Goal::view);
+  if (!is_whole()) execute(node, Goal::copy);
+  return node.as_view()->storage;
 }
 
 void read_items(const Array& x, const runtime::Sink& sink) {
-  Engine& engine = *engine_of(x);
+  Node& node = *Handles::node(x);
+  Engine& engine = *node.engine;
   engine.locked([&] {
-    const Expression& expression = Handles::node(x)->expression;
     if (x.size() == 0) return;
+    if (gains_by_being_stored(node)) make_dense(node, false);
+    if (node.is_pending()) execute(node, Goal::view);
+    const std::optional<Expression> lazy =
+        has_reached(node, Goal::dense) ? std::nullopt : std::optional(settled(node));
+    const Expression& expression = lazy ? *lazy : *node.as<Expression>();
     if (const Scalar* value = expression.as_constant(); value != nullptr && x.size() == 1) {
       return sink(0, {value->bytes.data(), size_of(x.dtype())});
     }
     if (engine.is_dry()) throw ValueUnknown{};
-    const bool is_run = is_kept_run(expression);
+    const bool is_run = is_own_run(expression);
     if (!is_run && !engine.is_shared()) return map_to_host(engine, expression, sink);
     // Ranks could round differently, so each item is computed once.
-    const Input run = is_run ? expression.inputs[0] : computed(engine_of(x), expression).inputs[0];
+    const Input run = is_run ? expression.inputs[0] : computed(node.engine, expression).inputs[0];
     with_communicator(engine, [&](const Communicator& /*communicator*/) {
       run.storage->distribution().read(run.layout.offset, x.size(), sink);
     });
@@ -110,24 +133,21 @@ void read_items(const Array& x, const runtime::Sink& sink) {
 void read_own_items(const Array& x, const runtime::Sink& sink) {
   Engine& engine = *engine_of(x);
   engine.locked([&] {
-    engine.is_shared() && x.size() > 0 ? map_to_host(engine, Handles::node(x)->expression, sink)
-                                       : read_items(x, sink);
+    engine.is_shared() && x.size() > 0 ? map_to_host(engine, expression_of(x), sink) : read_items(x, sink);
   });
-}
-
-void write_items(Array& target, const std::function<Layout(Layout)>& select, const Array& value,
-                 const Shape& shape) {
-  const std::shared_ptr<Engine> engine = engine_of(target);
-  engine->locked([&] { write_locked(target, select, value, shape); });
 }
 
 }  // namespace detail
 
 Array Array::eval() const {
-  node_->engine->locked([&] {
-    if (!detail::is_kept_run(node_->expression)) detail::compute_in_place(node_);
+  return node_->engine->locked([&] {
+    detail::make_dense(*node_, detail::may_plan_ahead(*node_->engine));
+    // The result is a new array in C order, whose reductions owe nothing to how this one was written.
+    if (!node_->as_written && node_->as<detail::Expression>()->imprints.empty()) return *this;
+    detail::Expression items = *node_->as<detail::Expression>();
+    items.forget_imprints();
+    return detail::make_array(node_->engine, std::move(items));
   });
-  return *this;
 }
 
 }  // namespace tilecl

@@ -5,29 +5,34 @@
 #include "host/graph/node.hpp"
 #include "runtime/device/buffer.hpp"
 
-// Where lazy arrays meet the driver.
+// Where operations ask for the items of lazy arrays.
 namespace tilecl::detail {
 
 /// An array whose items are undefined until they are written.
 Array uninitialised(const std::shared_ptr<Engine>& engine, const Shape& shape, DType dtype);
 
-// Call these three under the engine's lock.
-/// The same items in a new storage.
-Expression computed(const std::shared_ptr<Engine>& engine, const Expression& expression);
+/// The array's code, once the reductions that it reads have been started.
+Expression expression_of(const Array& x);
+/// Whether it has code of its own, and is not just a view of items that are stored or that a reduction gives.
+bool is_computed(const Array& x);
 
-/// Makes x's items fill a storage, in C order.
+/// Who is going to read the arrays.
+enum class Reader { host, kernels };
+/// Makes views of stored items of the arrays, in as few passes as can be. Those in `welcome`
+/// follow only if that takes little more.
+void evaluate_together(std::span<const Array> arrays, Reader reader, std::span<const Array> welcome = {});
+/// Notes that the caller is likely to read a lazy array, which then goes with the first that shares its work.
+void expect_to_be_read(const Array& x);
+/// Starts the reductions and the postponed operations that this thread holds.
+void start_pending(Engine& engine);
+
+/// Makes x's items fill a storage, in C order. Call it under the engine's lock.
 const std::shared_ptr<Storage>& whole_storage(const Array& x);
-/// The same, and nothing else refers to that storage, so it may be written.
-const std::shared_ptr<Storage>& own_storage(Array& x);
 
-/// Hands the items to the host, in C order by their byte offsets. A lazy array is computed and not kept.
+/// Hands the items to the host, in C order by their byte offsets. A lazy array is computed and not kept,
+/// unless keeping it saves a pass.
 void read_items(const Array& x, const runtime::Sink& sink);
 /// The same, but each item reaches only one rank of a cluster.
 void read_own_items(const Array& x, const runtime::Sink& sink);
-
-/// Stores `value`, which has the target's type, in the view of `target` that has `shape` and that `select`
-/// makes. Whatever else refers to the target's items keeps the old ones.
-void write_items(Array& target, const std::function<Layout(Layout)>& select, const Array& value,
-                 const Shape& shape);
 
 }  // namespace tilecl::detail

@@ -3,12 +3,13 @@
 #include <algorithm>
 
 #include "host/core/shape.hpp"
-#include "host/graph/node.hpp"
+#include "host/graph/evaluate.hpp"
+#include "host/graph/flatten.hpp"
+#include "host/graph/growth.hpp"
+#include "host/graph/views.hpp"
 
 namespace tilecl::detail {
 namespace {
-
-using Op = Instruction::Op;
 
 const Array& first_array(const Function& function, std::span<const Operand> operands) {
   const auto found = std::ranges::find_if(operands, [](const Operand& x) { return x.array() != nullptr; });
@@ -38,34 +39,31 @@ DType inexact_type(std::span<const Operand> operands, DType promoted) {
   return promote(inexact(operands.front().array()->dtype()), inexact(operands.back().array()->dtype()));
 }
 
-int include_cast(Expression& target, const Expression& source, DType dtype) {
-  const int result = target.include(source);
-  return source.dtype() == dtype ? result : target.add({Op::cast, dtype, nullptr, {result}});
-}
-
-int include_operand(Expression& target, const Operand& operand, DType dtype) {
-  if (operand.number() != nullptr) {
-    return target.include(Expression::constant({}, scalar_of(*operand.number(), dtype)));
-  }
-  const Expression& source = Handles::node(*operand.array())->expression;
-  if (source.shape == target.shape) return include_cast(target, source, dtype);
-  const auto spread = [&](Layout layout) { return broadcast(std::move(layout), source.shape, target.shape); };
-  return include_cast(target, viewed(source, target.shape, spread), dtype);
-}
-
-/// Builds an expression, evaluating the largest operands for as long as it is too large for one kernel.
-template <class Build>
-Array bounded(const std::shared_ptr<Engine>& engine, std::span<const Operand> operands, Build build) {
-  const auto length = [](const Operand& operand) {
-    return operand.array() != nullptr ? Handles::node(*operand.array())->expression.code.size() : 0;
-  };
+/// The lazy application of a function, or a cast. `type_of` gives the type as which it takes each operand.
+template <class TypeOf>
+Array applied(const std::shared_ptr<Engine>& engine, Shape shape, DType dtype, const Function* function,
+              std::span<const Operand> operands, TypeOf type_of) {
   return engine->locked([&] {
-    for (;;) {
-      Expression expression = build();
-      const Operand& largest = *std::ranges::max_element(operands, {}, length);
-      if (length(largest) == 1 || expression.is_bounded()) return make_array(engine, std::move(expression));
-      largest.array()->eval();
+    Apply apply{function, {}};
+    apply.arguments.reserve(operands.size());
+    std::vector<NodeRef> arrays;
+    arrays.reserve(operands.size());
+    FingerprintBuilder fingerprint;
+    fingerprint << static_cast<const void*>(function) << dtype;
+    for (const Operand& operand : operands) {
+      Apply::Argument& argument =
+          apply.arguments.emplace_back(Apply::Argument{type_of(apply.arguments.size())});
+      fingerprint << argument.dtype << (operand.array() != nullptr);
+      if (operand.array() != nullptr) {
+        fingerprint << arrays.emplace_back(ref_to(*operand.array()))->fingerprint;
+      } else {
+        argument.constant = Constant::of(scalar_of(*operand.number(), argument.dtype));
+        fingerprint << argument.constant->value.bytes;
+      }
     }
+    auto node = std::make_shared<Node>(engine, std::move(shape), dtype, std::move(apply), std::move(arrays));
+    node->identify(fingerprint.finish());
+    return add_lazy(std::move(node));
   });
 }
 
@@ -92,41 +90,29 @@ Array fuse(const Function& function, std::span<const Operand> operands) {
   const DType result = function.yields == Yields::boolean ? DType::boolean
                        : function.yields == Yields::real  ? real_part(dtype)
                                                           : dtype;
-  return bounded(engine, operands, [&] {
-    Expression expression{shape};
-    Instruction call{Op::call, result, &function};
-    for (std::size_t at = 0; at < operands.size(); ++at) {
-      const bool is_condition = at == 0 && function.computes == Computes::choice;
-      call.from.at(at) = include_operand(expression, operands[at], is_condition ? DType::boolean : dtype);
-    }
-    expression.code.push_back(call);
-    return expression;
+  return applied(engine, std::move(shape), result, &function, operands, [&](std::size_t at) {
+    return at == 0 && function.computes == Computes::choice ? DType::boolean : dtype;
   });
 }
 
 Array fuse_user(std::string_view label, const UserFunction& function, std::span<const Operand> operands) {
   Shape shape;
   for (const Operand& operand : operands) shape = broadcast_shapes(label, shape, operand.array()->shape());
-  return bounded(engine_of(*operands[0].array()), operands, [&] {
-    Expression expression{shape};
-    Instruction call{Op::call, function.result, &function.row};
-    for (std::size_t at = 0; at < operands.size(); ++at)
-      call.from.at(at) = include_operand(expression, operands[at], operands[at].array()->dtype());
-    expression.code.push_back(call);
-    return expression;
-  });
+  return applied(engine_of(*operands[0].array()), std::move(shape), function.result, &function.row, operands,
+                 [&](std::size_t at) { return operands[at].array()->dtype(); });
 }
 
 Array cast(const Array& x, DType dtype) {
   if (x.dtype() == dtype) return x;
-  const Operand operand = x;
-  return bounded(engine_of(x), {&operand, 1}, [&] {
-    Expression expression = expression_of(x);
-    if (const Scalar* value = expression.as_constant())
-      return Expression::constant(x.shape(), cast(*value, dtype));
-    expression.code.push_back({Op::cast, dtype, nullptr, {static_cast<int>(expression.code.size()) - 1}});
-    return expression;
+  const Node& node = *Handles::node(x);
+  const std::optional<Scalar> constant = node.engine->locked([&] {
+    const Scalar* value = node.is_simple() ? node.as<Expression>()->as_constant() : nullptr;
+    return value != nullptr ? std::optional(*value) : std::nullopt;
   });
+  if (constant) return make_array(node.engine, Expression::constant(x.shape(), cast(*constant, dtype)));
+  const Operand operand = x;
+  return applied(node.engine, x.shape(), dtype, nullptr, {&operand, 1},
+                 [&](std::size_t /*at*/) { return dtype; });
 }
 
 Array widened(const Array& x) { return cast(x, traits_of(x.dtype()).accumulated); }
@@ -138,14 +124,42 @@ Array as_floats(const Array& x) {
 Expression keyed(std::string_view label, const Array& values, const Array& keys) {
   check_engine(label, keys, engine_of(values));
   const Shape shape = broadcast_shapes(label, values.shape(), keys.shape());
-  const std::array<Operand, 2> operands{values, keys};
-  return expression_of(bounded(engine_of(values), operands, [&] {
-    Expression expression{shape};
-    expression.key = include_operand(expression, operands[1], keys.dtype());
-    const int value = include_operand(expression, operands[0], values.dtype());
-    expression.code.push_back({Op::cast, values.dtype(), nullptr, {value}});
-    return expression;
-  }));
+  return engine_of(values)->locked([&] {
+    for (;;) {
+      Expression expression{shape};
+      expression.key = expression.include(expression_of(broadcast_to(label, keys, shape)));
+      const int value = expression.include(expression_of(broadcast_to(label, values, shape)));
+      expression.code.push_back({Instruction::Op::cast, values.dtype(), nullptr, {value}});
+      if (expression.is_bounded()) return expression;
+      const auto length = [](const Array& x) { return expression_of(x).code.size(); };
+      const Array& longer = length(keys) > length(values) ? keys : values;
+      if (length(longer) == 1) return expression;
+      longer.eval();
+    }
+  });
+}
+
+Array with_loads_replaced(const std::shared_ptr<Engine>& engine, const Expression& expression,
+                          const Shape& shape, const std::function<Array(const Input&)>& load) {
+  using Op = Instruction::Op;
+  std::vector<Array> values;
+  for (const Instruction& step : expression.code) {
+    if (step.op == Op::load) {
+      const Input& input = expression.inputs[step.from[0]];
+      values.push_back(load({input.storage, at_tap(input.layout, step.from[1])}));
+    } else if (step.op == Op::constant) {
+      values.push_back(
+          make_array(engine, Expression::constant(shape, expression.constants[step.from[0]].value)));
+    } else {
+      std::vector<Operand> operands;
+      for (const int from : std::span(step.from).first(step.op == Op::cast ? 1 : step.function->arity))
+        operands.emplace_back(values[from]);
+      values.push_back(applied(engine, shape, step.dtype, step.function, operands, [&](std::size_t at) {
+        return step.op == Op::cast ? step.dtype : operands[at].array()->dtype();
+      }));
+    }
+  }
+  return values.back();
 }
 
 std::optional<Array> fuse_reduction(const Array& x, const std::vector<bool>& reduced,
@@ -155,9 +169,21 @@ std::optional<Array> fuse_reduction(const Array& x, const std::vector<bool>& red
   for (std::size_t axis = 0; axis < reduced.size(); ++axis) length *= reduced[axis] ? x.shape()[axis] : 1;
   // A lone result is better finished on the host, where it is wanted.
   if (length == 0 || length > longest || (length > 1 && length == x.size())) return std::nullopt;
-  Expression expression = unrolled(expression_of(x), reduced, combine);
-  if (!expression.is_bounded()) return std::nullopt;
-  return make_array(engine_of(x), std::move(expression));
+  Shape shape;
+  for (std::size_t axis = 0; axis < reduced.size(); ++axis) {
+    if (!reduced[axis]) shape.push_back(x.shape()[axis]);
+  }
+  return engine_of(x)->locked([&]() -> std::optional<Array> {
+    auto node = std::make_shared<Node>(engine_of(x), shape, x.dtype(), Unroll{reduced, &combine},
+                                       std::vector{ref_to(x)});
+    const Flattened flat = flatten(*node);
+    if (flat.obstacle != nullptr || !flat.expression.is_bounded()) return std::nullopt;
+    node->code_size = CodeSize::of(flat.expression);
+    node->identify((FingerprintBuilder()
+                    << node->operands[0]->fingerprint << reduced << static_cast<const void*>(&combine))
+                       .finish());
+    return add_lazy(std::move(node));
+  });
 }
 
 }  // namespace tilecl::detail

@@ -6,6 +6,7 @@
 
 #include "host/codegen/expression.hpp"
 #include "host/core/function.hpp"
+#include "host/engine/engine.hpp"
 
 // Builds the lazy graph. Nothing here computes, unless a graph would outgrow one kernel.
 namespace tilecl::detail {
@@ -27,6 +28,11 @@ Array as_floats(const Array& x);
 
 /// The values and their keys, broadcast together. `label` names the caller in an error.
 Expression keyed(std::string_view label, const Array& values, const Array& keys);
+
+/// The expression's code over `shape`, with each load replaced by the array that `load` gives for what it
+/// reads.
+Array with_loads_replaced(const std::shared_ptr<Engine>& engine, const Expression& expression,
+                          const Shape& shape, const std::function<Array(const Input&)>& load);
 
 /// The reduction by `combine` as element-wise work, if its axes are short enough for that.
 std::optional<Array> fuse_reduction(const Array& x, const std::vector<bool>& reduced,

@@ -7,6 +7,7 @@
 #include "host/driver/affinity.hpp"
 #include "host/driver/map_pass.hpp"
 #include "host/driver/scheduler.hpp"
+#include "host/graph/evaluate.hpp"
 #include "runtime/base/arithmetic.hpp"
 #include "runtime/base/text.hpp"
 
@@ -127,7 +128,7 @@ class BlockPass {
 
   Expression part(const Array& x, std::int64_t block) const {
     const std::int64_t end = std::min((block + 1) * cut_.rows + cut_.halo, extent_);
-    return rows_of(Handles::node(x)->expression, cut_.axis, start(block), end - start(block));
+    return rows_of(expression_of(x), cut_.axis, start(block), end - start(block));
   }
 
   void run_block(std::int64_t block, std::size_t device, const BlockWork& work) {

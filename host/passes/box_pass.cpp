@@ -29,7 +29,7 @@ bool advance(Shape& first, const Shape& shape, const Shape& steps) {
 }  // namespace
 
 Binding fetch_view(const Array& view, runtime::Device& device) {
-  const Input& input = *Handles::node(view)->expression.as_view();
+  const Input input = *expression_of(view).as_view();
   input.storage->chunks().restore();
   if (is_dense(input.layout, view.shape()))
     input.storage->distribution().bring({input.layout.offset, input.layout.offset + view.size()});

@@ -118,7 +118,7 @@ SortedTiles::SortedTiles(const std::vector<Array>& lines, const TileSort& sort)
     return BlockEffect{std::vector(parts.size(), true)};
   };
   for (const Array& line : map_blocks(lines, cut, sort_tile))
-    lines_.emplace_back(Handles::node(line)->expression.inputs[0].storage);
+    lines_.emplace_back(Handles::node(line)->as_view()->storage);
 }
 
 Interval SortedTiles::tile(std::int64_t number) const {

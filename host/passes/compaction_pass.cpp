@@ -6,6 +6,7 @@
 #include "host/core/shape.hpp"
 #include "host/driver/affinity.hpp"
 #include "host/driver/map_pass.hpp"
+#include "host/graph/execute.hpp"
 #include "host/graph/inference.hpp"
 
 namespace tilecl::detail {

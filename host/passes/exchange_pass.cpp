@@ -4,6 +4,7 @@
 
 #include "host/driver/communicator.hpp"
 #include "host/driver/map_pass.hpp"
+#include "host/graph/evaluate.hpp"
 
 namespace tilecl::detail {
 namespace {

@@ -8,6 +8,7 @@
 #include "host/core/shape.hpp"
 #include "host/driver/scheduler.hpp"
 #include "host/graph/evaluate.hpp"
+#include "host/graph/views.hpp"
 #include "host/storage/storage.hpp"
 #include "runtime/base/arithmetic.hpp"
 
@@ -16,7 +17,8 @@ namespace {
 
 /// Whether BLAS could take its matrices as they lie.
 bool is_matrix_view(const Array& x) {
-  const Input* view = Handles::node(x)->expression.as_view();
+  const Expression expression = expression_of(x);
+  const Input* view = expression.as_view();
   if (view == nullptr) return false;
   const Shape& strides = view->layout.strides;
   const auto runs_along = [&](std::size_t inner, std::size_t outer) {

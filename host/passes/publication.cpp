@@ -6,6 +6,7 @@
 #include "host/driver/map_pass.hpp"
 #include "host/driver/scheduler.hpp"
 #include "host/graph/evaluate.hpp"
+#include "host/graph/views.hpp"
 
 namespace tilecl::detail {
 
@@ -29,7 +30,7 @@ struct Lists {
 };
 
 /// A node of this rank's own, which the end of the pass leaves alone.
-Array own_copy(const Array& x) { return make_array(engine_of(x), Handles::node(x)->expression); }
+Array own_copy(const Array& x) { return make_array(engine_of(x), expression_of(x)); }
 
 }  // namespace
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "host/driver/map_pass.hpp"
+#include "host/graph/evaluate.hpp"
 #include "host/graph/fuse.hpp"
 #include "host/passes/buckets.hpp"
 #include "runtime/base/arithmetic.hpp"

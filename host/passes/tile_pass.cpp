@@ -14,7 +14,7 @@ namespace tilecl::detail {
 namespace {
 
 KernelForm form_of(const PackWork& work, const runtime::Device& device) {
-  KernelForm form{.has_target = work.target != nullptr};
+  KernelForm form{.targets = work.target ? 1U : 0U};
   for (std::size_t axis = 0; axis < work.domain.extents.size(); ++axis)
     (axis == work.row_axis ? form.outer : form.inner).push_back(axis);
   return with_lanes(std::move(form), work.expression, work.domain, device.tuning(), work.lanes);

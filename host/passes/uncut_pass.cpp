@@ -1,6 +1,7 @@
 #include "host/passes/uncut_pass.hpp"
 
 #include "host/driver/scheduler.hpp"
+#include "host/graph/evaluate.hpp"
 #include "host/passes/publication.hpp"
 
 namespace tilecl::detail {

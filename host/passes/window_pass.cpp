@@ -5,6 +5,7 @@
 
 #include "host/driver/agreement.hpp"
 #include "host/graph/fuse.hpp"
+#include "host/graph/views.hpp"
 #include "host/passes/box_pass.hpp"
 #include "host/passes/tuning.hpp"
 #include "runtime/base/arithmetic.hpp"

@@ -70,6 +70,10 @@ std::shared_ptr<runtime::Chunk> ChunkTable::new_chunk(std::int64_t index, runtim
                                           std::move(home), streams);
 }
 
+bool ChunkTable::awaits_file() const {
+  return std::ranges::any_of(chunks_, [](const auto& chunk) { return chunk->is_only_in_file(); });
+}
+
 bool ChunkTable::may_overlap(const ChunkTable& other) const {
   return !foreign_.empty() && !other.foreign_.empty() &&
          share_memory(foreign_.front(), other.foreign_.front());

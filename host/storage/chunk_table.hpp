@@ -37,6 +37,8 @@ class ChunkTable {
 
   /// Whether the items lie in a foreign buffer whose owner may change them.
   bool is_borrowed() const { return !read_only_.empty(); }
+  /// Whether some of the items have yet to be read from a file.
+  bool awaits_file() const;
   /// Whether the two share memory, which only foreign buffers can.
   bool may_overlap(const ChunkTable& other) const;
 

@@ -8,6 +8,7 @@ namespace tilecl::detail {
 Storage::Storage(std::shared_ptr<Engine> engine, DType dtype, std::int64_t size,
                  const std::shared_ptr<const runtime::Store>& home)
     : engine_(std::move(engine)), chunks_(*engine_, dtype, size), distribution_(chunks_) {
+  engine_->note_activity();
   if (!home) engine_->check_capacity(size, dtype);
   if (!engine_->is_dry()) chunks_.reset(home);
   distribution_.share();

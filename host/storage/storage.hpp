@@ -30,6 +30,11 @@ class Storage {
   std::int64_t size() const { return chunks_.size(); }
   std::int64_t chunk_items() const { return chunks_.chunk_items(); }
   std::int64_t chunk_count() const { return chunks_.count(); }
+  bool is_borrowed() const { return chunks_.is_borrowed(); }
+  /// Whether kernels get its one item as an argument, for which the host has to wait.
+  bool is_host_scalar() const { return size() == 1 && !stays_on_device_; }
+  /// Lets kernels read its one item where an earlier kernel has left it.
+  void keep_on_device() { stays_on_device_ = true; }
 
   // These bring the items from wherever they lie. On a cluster, that works only during a pass.
   runtime::Chunk& chunk(std::int64_t index) const;
@@ -61,6 +66,7 @@ class Storage {
   std::shared_ptr<Engine> engine_;
   mutable ChunkTable chunks_;
   mutable Distribution distribution_;
+  bool stays_on_device_ = false;
 };
 
 /// How a tiler sees an operand that lies in this storage.

@@ -7,6 +7,12 @@ KERNEL void map(uint first_group, uint packs, uint span_size, PARAMETERS) {
   const uint begin = (first_group + get_group_id(0)) * span_size;
   const uint end = min(begin + span_size, packs);
 
+#if LOOPS_OVER_LANES
+  for (uint pack = begin; pack < end; ++pack) {
+    const Place place = locate(&operands, 0, pack);
+    map_lanes(&operands, place, lanes_at(&operands, place));
+  }
+#else
   for (uint first = begin + get_local_id(0); first < end; first += GROUP * UNROLL) {
     // All loads come before the first store, so that they are in flight together.
     Place places[UNROLL];
@@ -19,4 +25,5 @@ KERNEL void map(uint first_group, uint packs, uint span_size, PARAMETERS) {
       if (first + step * GROUP < end) store_pack(&operands, places[step], items[step]);
     }
   }
+#endif
 }

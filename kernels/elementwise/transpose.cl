@@ -23,7 +23,8 @@ KERNEL void transpose(uint first_group, uint rows, uint columns, PARAMETERS) {
     const uint column = (step * GROUP + get_local_id(0)) / SIDE;
     const uint row = (step * GROUP + get_local_id(0)) % SIDE;
     if (top + row < rows && left + column < columns) {
-      store_item(&operands, locate(&operands, top + row, left + column), 0, square[row][column]);
+      const Item item = {square[row][column]};
+      store_item(&operands, locate(&operands, top + row, left + column), 0, item);
     }
   }
 }

@@ -22,7 +22,7 @@ KERNEL void gather(uint first_group, uint packs, uint span_size, global const va
       store_pack(&operands, place, items);
     } else {
       EACH_LANE if (is_inside[lane] && lane < lanes_at(&operands, place))
-          store_item(&operands, place, lane, items[lane].value);
+          store_item(&operands, place, lane, items[lane]);
     }
   }
 }

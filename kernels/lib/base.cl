@@ -41,6 +41,14 @@
 
 #include "lib/division.cl"
 
+// Packs that are wider than any vector.
+typedef struct {
+  uint16 parts[2];
+} Vectors2;
+typedef struct {
+  uint16 parts[4];
+} Vectors4;
+
 #define JOIN_EXPANDED(a, b) a##b
 #define JOIN(a, b) JOIN_EXPANDED(a, b)
 

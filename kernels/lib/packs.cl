@@ -2,13 +2,20 @@
 //
 // The generated code before this file describes one fused expression:
 //   Operands, PARAMETERS, ARGUMENTS   its buffers, strides and scalars
-//   Item                              a value, with its position or its key
+//   Item                              a value, with its position or its key; or several outputs
+//   IS_COSTLY                         whether it is more than a few simple instructions
 //   locate(operands, outer, inner)    the Place of pack `inner` in row `outer`
 //   load_item, store_item             one lane at a place
 //   load_aligned, store_aligned       all lanes as vectors, if ALIGNED
 
 // Unrolling lets the lanes stay in a GPU's registers and share a CPU's vector instructions.
 #define EACH_LANE UNROLLED for (int lane = 0; lane < LANES; ++lane)
+
+// A CPU's compiler vectorises a loop over the lanes more surely than their unrolled code, and far sooner.
+#define LOOPS_OVER_LANES (GROUP == 1 && LANES >= 8 && !ALIGNED)
+#define FOR_LANES(count)                                                        \
+  PRAGMA(clang loop vectorize_width(LANES) interleave_count(1) unroll(disable)) \
+  for (int lane = 0; lane < (count); ++lane)
 
 // Returns the number of items in a pack. Only the last pack of a row can be short.
 INLINE int lanes_at(const Operands* operands, Place place) {
@@ -20,9 +27,30 @@ INLINE uint whole_packs(const Operands* operands) {
   return WHOLE_PACKS ? UINT_MAX : IS_LINE ? operands->width / LANES : 0;
 }
 
+#if LOOPS_OVER_LANES
+#define LANE_VALUE Item
+#define LANE_VALUES LaneItems
+#define GET_LANE item_at
+#define SET_LANE set_item
+#include "lib/lane_words.cl"
+#endif
+
+// Loads the first `lanes` items of a pack, and repeats the last of them.
+INLINE void load_lanes(const Operands* operands, Place place, int lanes, Item* items) {
+#if LOOPS_OVER_LANES && IS_COSTLY
+  LaneItems loaded;
+  FOR_LANES(lanes) set_item(&loaded, lane, load_item(operands, place, lane));
+  EACH_LANE items[lane] = item_at(&loaded, min(lane, lanes - 1));
+#else
+  EACH_LANE items[lane] = load_item(operands, place, min(lane, lanes - 1));
+#endif
+}
+
 INLINE void load_whole_pack(const Operands* operands, Place place, Item* items) {
 #if ALIGNED
   load_aligned(operands, place, items);
+#elif LOOPS_OVER_LANES && IS_COSTLY
+  load_lanes(operands, place, LANES, items);
 #else
   EACH_LANE items[lane] = load_item(operands, place, lane);
 #endif
@@ -34,7 +62,7 @@ INLINE void load_pack(const Operands* operands, Place place, Item* items) {
   if (lanes == LANES) {
     load_whole_pack(operands, place, items);
   } else {
-    EACH_LANE items[lane] = load_item(operands, place, min(lane, lanes - 1));
+    load_lanes(operands, place, lanes, items);
   }
 }
 
@@ -43,8 +71,13 @@ INLINE void store_whole_pack(const Operands* operands, Place place, const Item* 
 #if ALIGNED
   store_aligned(operands, place, items);
 #else
-  EACH_LANE store_item(operands, place, lane, items[lane].value);
+  EACH_LANE store_item(operands, place, lane, items[lane]);
 #endif
+}
+
+// Computes the first `lanes` items of a pack and stores them.
+INLINE void map_lanes(const Operands* operands, Place place, int lanes) {
+  FOR_LANES(lanes) store_item(operands, place, lane, load_item(operands, place, lane));
 }
 
 INLINE void store_pack(const Operands* operands, Place place, const Item* items) {
@@ -52,7 +85,7 @@ INLINE void store_pack(const Operands* operands, Place place, const Item* items)
   if (lanes == LANES) {
     store_whole_pack(operands, place, items);
   } else {
-    EACH_LANE if (lane < lanes) store_item(operands, place, lane, items[lane].value);
+    EACH_LANE if (lane < lanes) store_item(operands, place, lane, items[lane]);
   }
 }
 #endif

@@ -14,6 +14,8 @@ INLINE T NAME(scaled)(T a, int exponent) { return ldexp(a, exponent); }
 INLINE T NAME(sign)(T a) { return a > 0 ? 1 : a < 0 ? -1 : a == 0 ? 0 : a; }
 INLINE T NAME(divide_parts)(T a, T b) { return DIVIDE(a, b); }
 
+#include "lib/elementary.cl"
+
 // NaN wins in minimum and maximum, and -0 is below +0, so that the order of the operands never shows in the
 // result.
 #ifdef KEEPS_DENORMALS

@@ -17,6 +17,7 @@ namespace {
 std::atomic<bool> forked = false;
 std::atomic<bool> compiler_gone = false;
 std::atomic<bool> has_unawaited_work = false;
+std::atomic<void (*)() noexcept> work_at_exit = nullptr;
 
 struct OpenQueues {
   std::mutex mutex;
@@ -46,7 +47,12 @@ void await_kernels(bool also_adopted) noexcept {
 /// exit() destroys its thread's objects, the newest first, before any static one of a driver. Another
 /// thread than the main one may be merely ending, and then must not wait for the program's own commands.
 struct ThreadEnd {
-  ~ThreadEnd() { await_kernels(gettid() == getpid()); }
+  ~ThreadEnd() {
+    const bool is_main = gettid() == getpid();
+    const auto work = is_main && !forked ? work_at_exit.exchange(nullptr) : nullptr;
+    if (work != nullptr) work();
+    await_kernels(is_main);
+  }
 };
 
 /// The thread that loads the library is nearly always the one that exits, even if only others use a driver.
@@ -89,6 +95,8 @@ void check_compiler_exists() {
        "the process is exiting, and the OpenCL driver can no longer compile what this call needs; make the "
        "call before main returns, rather than from a global's destructor or an exit handler");
 }
+
+void at_end_of_main_thread(void (*last_work)() noexcept) { work_at_exit = last_work; }
 
 Compilation::~Compilation() {
   await_work_at_exit();

@@ -22,6 +22,10 @@ void check_not_forked();
 bool is_compiler_gone();
 void check_compiler_exists();
 
+/// Has it called once, when the compilers still exist but their objects for that thread may not. It replaces
+/// an earlier one.
+void at_end_of_main_thread(void (*last_work)() noexcept);
+
 /// Held around whatever may compile, as even loading a binary does on PoCL. It fails if the compiler is gone.
 class Compilation {
  public:

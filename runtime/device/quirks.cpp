@@ -136,6 +136,10 @@ std::string build_options(const Description& device) {
   options += device.rounds_division ? " -cl-fp32-correctly-rounded-divide-sqrt" : " -DINEXACT_DIVISION";
   // NVIDIA's own driver never flushes unasked, and `max` is 2% faster there if it may compare floats.
   if (device.vendor == Vendor::nvidia && device.rounds_division) options += " -DKEEPS_DENORMALS";
+  // PoCL's exp, log, sin and cos take a call for each item. Their vector forms round differently, and that of
+  // sin even depends on the other lanes.
+  if (device.platform == "Portable Computing Language" && device.type == DeviceType::cpu)
+    options += " -DSCALAR_LIBRARY";
 
   // Mesa 26's software device loads a uniform address even in a short branch that no work-item takes. It does
   // skip a branch that holds a loop.

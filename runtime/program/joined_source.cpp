@@ -35,19 +35,29 @@ std::set<std::string> declared_names(const std::vector<std::string_view>& tokens
 struct Names {
   explicit Names(std::string_view source) {
     std::string code;
+    std::vector<std::pair<std::string, std::string>> aliases;
     for (const SourceLine& line : source_lines(source)) {
       if (line.directive.empty()) code += line.text + '\n';
-      if (line.directive == "define" && !line.operand.empty()) macros.emplace(source_tokens(line.operand)[0]);
+      if (line.directive == "define" && !line.operand.empty()) {
+        const std::vector<std::string_view> tokens = source_tokens(line.operand);
+        macros.emplace(tokens[0]);
+        if (tokens.size() == 2 && is_identifier(tokens[1])) aliases.emplace_back(tokens[0], tokens[1]);
+      }
       for (const std::string_view token : source_tokens(line.text)) {
         if (is_identifier(token)) mentioned.emplace(token);
       }
     }
     declared = declared_names(source_tokens(code));
+    for (const auto& [name, alias] : aliases) {
+      if (declared.contains(name)) renamed.insert({name, alias});
+    }
     std::erase_if(declared, [&](const std::string& name) { return macros.contains(name); });
   }
 
   std::set<std::string> macros;
   std::set<std::string> declared;
+  /// Both names of what is declared while a macro renames it, as in a file that is included several times.
+  std::set<std::string> renamed;
   std::set<std::string> mentioned;
 };
 
@@ -59,7 +69,7 @@ std::string joined_source(const std::vector<std::string>& users, const std::stri
   // kernels/lib/ makes a function for each type by NAME(stem).
   const auto is_built_in = [&](const std::string& name) {
     const std::size_t end = name.rfind('_');
-    return built_in.declared.contains(name) ||
+    return built_in.declared.contains(name) || built_in.renamed.contains(name) ||
            (end != std::string::npos &&
             program.find("NAME(" + name.substr(0, end) + ")") != std::string::npos);
   };

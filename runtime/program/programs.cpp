@@ -1,5 +1,6 @@
 #include "runtime/program/programs.hpp"
 
+#include <chrono>
 #include <sstream>
 
 #include "runtime/base/error.hpp"
@@ -12,6 +13,21 @@
 
 namespace tilecl::runtime {
 namespace {
+
+/// Adds its lifetime to a total.
+class Stopwatch {
+ public:
+  explicit Stopwatch(double& seconds) : seconds_(seconds) {}
+  Stopwatch(const Stopwatch&) = delete;
+  Stopwatch& operator=(const Stopwatch&) = delete;
+  ~Stopwatch() {
+    seconds_ += std::chrono::duration<double>(std::chrono::steady_clock::now() - start_).count();
+  }
+
+ private:
+  double& seconds_;
+  std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
+};
 
 using Space = KernelParameter::Space;
 
@@ -107,6 +123,7 @@ Kernel& Programs::kernel(const std::string& key, const std::function<KernelSourc
 
 cl::Program Programs::built(const std::string& source, const std::string& options, std::string_view label) {
   const Trace::Span span(queues_.trace(), {"host", "kernel builds"}, label);
+  const Stopwatch stopwatch(counters_.build_seconds);
   const std::string entry = cache_key(source, options);
   // Ranks would all compile the same, and PoCL fails or aborts when they do so at once.
   const std::optional<File> turn = cache_.hold(entry);
@@ -131,6 +148,7 @@ const UserProgram& Programs::user_program(const UserSource& source) {
   if (const auto known = user_programs_.find(key); known != user_programs_.end()) return known->second;
 
   const Trace::Span span(queues_.trace(), {"host", "kernel builds"}, "a user's program");
+  const Stopwatch stopwatch(counters_.build_seconds);
   const std::optional<File> turn = cache_.hold(key);
   const std::string signatures_key = "signatures\n" + key;
   BinaryCache::Binary signatures = cache_.find(signatures_key);

@@ -46,7 +46,7 @@ TEST_CASE("a terminal gets a bar with an estimate") {
       folder, R"(script --quiet --flush --command 'echo $$; exec timeout 60 tilecl run job.json' /dev/null |
       { read -r process; stdbuf -oL tr '\r' '\n' | { grep -m1 left; kill ${process%?}; }; })");
   CHECK(outcome.output.find("0% ") != std::string::npos);
-  CHECK(outcome.output.find("step 2") != std::string::npos);
+  CHECK(outcome.output.find("the results") != std::string::npos);
 }
 
 TEST_CASE("a kill in mid-write leaves no output and no spill file") {
@@ -74,10 +74,11 @@ TEST_CASE("a full disk, while saving or spilling") {
 
 TEST_CASE("--trace has a track for each queue, and --profile a line for each step") {
   const WithEarlierOutput folder(streaming_job);
-  const Outcome outcome =
-      shell(folder, "tilecl run job.json --limit memory=1MiB,host_memory=1MiB --trace trace.json --profile");
+  const Outcome outcome = shell(
+      folder,
+      "tilecl run job.json --limit memory=1MiB,host_memory=1MiB --trace trace.json --profile --explain");
   CHECK(outcome.output == "s = 2000000.0\n");
-  for (const char* word : {"launches", "of copy", "step 3 (s = sum(x))", "output 'x'"})
+  for (const char* word : {"launches", "build ms", "of copy", "\nfold ", "step 3 (s = sum(x))", "output 'x'"})
     CHECK(outcome.says(word));
 
   const auto trace = nlohmann::json::parse(folder.read("trace.json"));

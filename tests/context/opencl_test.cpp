@@ -91,6 +91,20 @@ TEST_CASE("tilecl's reads wait for the program's own commands") {
   }
 }
 
+TEST_CASE("a reduction of a borrowed buffer runs at the call, and is never shared") {
+  using namespace tilecl;
+  constexpr int size = 1000;
+  OwnQueue own;
+  cl_mem buffer = own.counting(size);
+  const Array x = borrow(adopt(own.queue), buffer, DType::int32, {size});
+  std::vector<Array> sums;
+  for (int round = 1; round < 3; ++round) {
+    clEnqueueFillBuffer(own.queue, buffer, &round, sizeof round, 0, size * sizeof round, 0, nullptr, nullptr);
+    sums.insert(sums.end(), {sum(x), sum((x * 2).eval()), sum(x[Slice{0, 100}].eval())});
+  }
+  CHECK(stack(sums).to_vector<int>() == std::vector{1000, 2000, 100, 2000, 4000, 200});
+}
+
 TEST_CASE("unsuitable queues and buffers are refused") {
   using namespace tilecl;
   using support::check_error;

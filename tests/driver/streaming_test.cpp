@@ -26,7 +26,7 @@ Reference table(std::int64_t rows, std::int64_t columns) {
 
 /// Takes minutes on any device.
 Array endless(const Context& context) {
-  return sum(sin(arange(context, std::int64_t{1} << 50, DType::float32)));
+  return sum(sin(arange(context, std::int64_t{1} << 50, DType::float32))).eval();
 }
 
 }  // namespace

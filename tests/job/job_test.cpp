@@ -113,10 +113,11 @@ TEST_CASE("check follows shapes and types, and needs no device") {
 TEST_CASE("a failed job leaves earlier outputs as they were") {
   const Folder folder;
   folder.write("a.npy", "earlier");
-  const Job two = job(R"j("steps": ["a = arange(5)", "b = a * 2"], "outputs": {"a": "a.npy", "b": "b.npy"})j",
-                      folder.path());
+  const Job two =
+      job(R"j("steps": ["a = arange(5)", "b = arange(999)"], "outputs": {"a": "a.npy", "b": "b.npy"})j",
+          folder.path());
   support::Driver driver;
-  const Context on;
+  const Context on({.limits = "alloc=1KiB"});
   driver.failing_command = 2;
   check_error([&] { two.run(on); }, {"CL_OUT_OF_RESOURCES", "output"}, ErrorKind::machine);
   CHECK(folder.names() == std::vector<std::string>{"a.npy"});

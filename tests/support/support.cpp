@@ -4,6 +4,7 @@
 #include <cstdlib>
 #include <fstream>
 #include <map>
+#include <numeric>
 #include <sstream>
 
 #include "runtime/base/text.hpp"
@@ -77,6 +78,16 @@ std::vector<float> Random::floats(std::int64_t count) {
   std::vector<float> items(count);
   for (float& item : items) item = static_cast<float>(engine_() >> 8) * 0x1p-24F;
   return items;
+}
+
+std::vector<unsigned> seeds(unsigned cost) {
+  const auto setting = [](const char* name, unsigned usual) {
+    const char* text = std::getenv(name);
+    return text != nullptr ? static_cast<unsigned>(std::stoul(text)) : usual;
+  };
+  std::vector<unsigned> all((setting("TILECL_TEST_ROUNDS", 60) + cost - 1) / cost);
+  std::iota(all.begin(), all.end(), setting("TILECL_TEST_SEED", 0));
+  return all;
 }
 
 Folder::Folder() {

@@ -55,6 +55,9 @@ class Random {
   std::mt19937 engine_;
 };
 
+/// From $TILECL_TEST_SEED on, one for every `cost` of the $TILECL_TEST_ROUNDS, which are 60 by default.
+std::vector<unsigned> seeds(unsigned cost);
+
 /// A new folder, removed at the end.
 class Folder {
  public:

@@ -151,6 +151,9 @@ std::string run_job(const Request& request) {
   std::vector<tilecl::StepProfile> steps;
   tilecl::RunOptions options;
   if (request.profile) options.on_step = [&](const tilecl::StepProfile& step) { steps.push_back(step); };
+  std::vector<tilecl::KernelProfile> kernels;
+  if (request.explain)
+    options.on_kernel = [&](const tilecl::KernelProfile& kernel) { kernels.push_back(kernel); };
   std::string text;
   options.on_results = [&](const tilecl::Values& results) {
     text = results_text(request, job, results);
@@ -158,7 +161,7 @@ std::string run_job(const Request& request) {
   };
   workspace.run([&] { return job.run(workspace.context(), {}, options); });
   const std::string table = request.profile ? profile_table(workspace.context(), steps) : "";
-  if (request.speaks()) std::cerr << table;
+  if (request.speaks()) std::cerr << (request.explain ? plan_table(kernels) : "") << table;
   return text;
 }
 

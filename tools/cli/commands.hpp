@@ -15,6 +15,7 @@ struct Request {
   bool json = false;
   std::string trace;
   bool profile = false;
+  bool explain = false;
   std::optional<tilecl::Cluster> cluster;  ///< With --mpi.
 
   /// Only the first rank prints.

@@ -68,6 +68,8 @@ int dispatch(int count, char** arguments, cli::Request& request) {
     command->add_option("--trace", request.trace, "Writes a timeline that Perfetto opens")->type_name("FILE");
   run->add_flag("--profile", request.profile,
                 "Prints each step's time, launches and bytes on standard error");
+  run->add_flag("--explain", request.explain,
+                "Prints each kernel, the steps in it and its bytes on standard error");
   bool uses_mpi = false;
   run->add_flag("--mpi", uses_mpi, "Shares the work among the ranks that mpirun has started");
   eval->add_option("EXPRESSION", request.expression)->required();

@@ -1,6 +1,6 @@
 #include "profile.hpp"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <chrono>
@@ -48,18 +48,28 @@ std::string profile_table(const tilecl::Context& context, const std::vector<tile
   // The steps show the first rank, which copies only its share.
   const double rate = copy_rate(context) / static_cast<double>(ranks.size());
   std::string text =
-      fmt::format("{:>10} {:>8} {:>6} {:>10} {:>8} {:>10} {:>10} {:>10}  step\n", "ms", "launches", "builds",
-                  "kernel MB", "of copy", "up MB", "down MB", "spill MB");
+      fmt::format("{:>10} {:>8} {:>10} {:>6} {:>10} {:>8} {:>10} {:>10} {:>10}  step\n", "run ms", "launches",
+                  "build ms", "builds", "kernel MB", "of copy", "up MB", "down MB", "spill MB");
   for (const auto& [step, seconds, used] : steps) {
-    text += fmt::format("{:10.3f} {:8} {:6} {:10.1f} {:7.1f}% {:10.1f} {:10.1f} {:10.1f}  {}\n",
-                        1e3 * seconds, used.launches, used.builds, megabytes(used.kernel_bytes),
-                        100 * static_cast<double>(used.kernel_bytes) / seconds / rate,
-                        megabytes(used.uploaded_bytes), megabytes(used.downloaded_bytes),
-                        megabytes(used.spilled_bytes), step);
+    const double running = seconds - used.build_seconds;
+    text += fmt::format(
+        "{:10.3f} {:8} {:10.3f} {:6} {:10.1f} {:7.1f}% {:10.1f} {:10.1f} {:10.1f}  {}\n", 1e3 * running,
+        used.launches, 1e3 * used.build_seconds, used.builds, megabytes(used.kernel_bytes),
+        100 * static_cast<double>(used.kernel_bytes) / running / rate, megabytes(used.uploaded_bytes),
+        megabytes(used.downloaded_bytes), megabytes(used.spilled_bytes), step);
   }
   return text + (ranks.size() > 1 ? rank_table(ranks) : "") +
          fmt::format("Copy bandwidth is {:.1f} GB/s. Lazy work counts for the step that needs it.\n",
                      rate / 1e9);
+}
+
+std::string plan_table(const std::vector<tilecl::KernelProfile>& kernels) {
+  std::string text = fmt::format("{:<10} {:>8} {:>12}  steps\n", "kernel", "launches", "kernel MB");
+  for (const tilecl::KernelProfile& kernel : kernels) {
+    text += fmt::format("{:<10} {:8} {:12.3f}  {}\n", kernel.kind, kernel.launches, megabytes(kernel.bytes),
+                        fmt::join(kernel.steps, "\n" + std::string(34, ' ')));
+  }
+  return text;
 }
 
 }  // namespace cli

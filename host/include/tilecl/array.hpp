@@ -50,7 +50,8 @@ class Index {
 class Operand;
 
 /// An n-dimensional array of any size. It is a value: copying one is cheap, and no write shows through a
-/// copy. Element-wise work and views are put off until something needs their result, and then fused.
+/// copy. Element-wise work, views and reductions are put off until something needs their result, and then
+/// fused.
 class TILECL_API Array {
  public:
   const Shape& shape() const;

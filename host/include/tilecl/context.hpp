@@ -75,6 +75,7 @@ struct Statistics {
   std::uint64_t spilled_bytes = 0;  ///< That host memory had no room for.
   std::uint64_t sent_bytes = 0;     ///< To the other ranks of a cluster.
   double waited_seconds = 0;        ///< For those ranks.
+  double build_seconds = 0;         ///< For compiling programs and loading them from the cache.
 };
 
 /// The usable devices of all platforms, under the options' limits. Notices say why a GPU is missing.
@@ -93,7 +94,8 @@ class TILECL_API Context {
   Statistics statistics() const;
   /// Every rank's, in their order. All of them have to ask.
   std::vector<Statistics> statistics_of_ranks() const;
-  /// Waits for all the work that has been started.
+  /// Starts the reductions and sorts that this thread holds, and waits for all the work that has been
+  /// started.
   void finish() const;
 
   /// Makes the calls that are computing, and all later ones, throw ErrorKind::cancelled within a second.

@@ -30,11 +30,22 @@ struct StepProfile {
   Statistics statistics{};  ///< Of this step alone, except for the peak.
 };
 
+/// All the launches of one kernel of a job's plan.
+struct KernelProfile {
+  /// "map", "fold", "rows" or "repeat"; or "operation" for the kernels that a step runs at its call.
+  std::string kind{};
+  std::vector<std::string> steps{};  ///< Those whose work it does.
+  std::uint64_t launches = 0;
+  std::uint64_t bytes = 0;  ///< That it had to read or write.
+};
+
 struct RunOptions {
   /// With it, the job waits for the devices after each step. Lazy work counts for the step that needs it.
   std::function<void(const StepProfile&)> on_step{};
   /// Gets the results just before the outputs appear. If it throws, they do not.
   std::function<void(const Values&)> on_results{};
+  /// Gets the plan that has run, in its order, at the end. It does not change that plan.
+  std::function<void(const KernelProfile&)> on_kernel{};
 };
 
 /// A JSON job; docs/jobs.md describes the format. Copies are independent.

@@ -2,7 +2,8 @@
 
 #include <tilecl/array.hpp>
 
-// NumPy's reductions. Each fuses with the expression that it reduces, and returns before the device is done.
+// NumPy's reductions. Each runs when its result is needed, fused with the expression that it reduces and with
+// other reductions of the same items; see docs/fusion.md.
 namespace tilecl {
 
 struct ReduceOptions {

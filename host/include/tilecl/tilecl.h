@@ -45,7 +45,8 @@ TILECL_API tilecl_status tilecl_context_create(const char* options,
 TILECL_API void tilecl_context_release(tilecl_context* context);
 /* The name of its strongest device. The text lasts as long as the handle. */
 TILECL_API const char* tilecl_context_device(const tilecl_context* context);
-/* Waits for all the work that has been started. */
+/* Starts the reductions and sorts that this thread holds, and waits for all the work that has been started.
+ */
 TILECL_API tilecl_status tilecl_context_finish(const tilecl_context* context);
 /* Makes its calls fail within a second, until it is resumed. Another thread or a signal handler may call it.
  */

@@ -20,6 +20,8 @@ class Interpreter {
     scope_.variables[name] = std::move(value);
   }
   void count_own_streams() { scope_.streams = 0; }
+  /// The draws of random numbers so far that have named no stream.
+  std::optional<std::uint64_t> streams() const { return scope_.streams; }
   Variables& variables() { return scope_.variables; }
   OwnFunctions& functions() { return scope_.functions; }
   /// Keeps only the shape and the type of a variable.

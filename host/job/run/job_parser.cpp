@@ -2,6 +2,7 @@
 
 #include "host/job/run/file_options.hpp"
 #include "host/job/run/json.hpp"
+#include "host/job/run/name_flow.hpp"
 #include "host/job/run/names.hpp"
 #include "host/job/run/step_parser.hpp"
 #include "host/ops/call/lexer.hpp"
@@ -39,6 +40,10 @@ class JobParser {
       plan.prints.push_back(
           {text, at_place(fmt::format("print '{}'", excerpt(text)), [&] { return expression(text); })});
     }
+    NameFlow results;
+    for (const JobPlan::Output& output : plan.outputs) results.read.insert(output.name);
+    for (const JobPlan::Print& print : plan.prints) results.add(print.expression);
+    plan.dead_after = names_dead_after(*plan.steps, results);
   }
 
  private:

@@ -68,12 +68,34 @@ void add_action(NameFlow& flow, const BranchStep& step) {
 void NameFlow::add(const Syntax& expression) {
   if (expression.kind == Syntax::Kind::name && !certain.contains(expression.text))
     read.insert(expression.text);
+  reads_clock = reads_clock || (expression.kind == Syntax::Kind::call && expression.text == "clock");
   for (const Syntax& child : expression.children) add(child);
 }
 
+void NameFlow::add(const Step& step) {
+  std::visit([this](const auto& action) { add_action(*this, action); }, step.action);
+}
+
 void NameFlow::add(const Steps& steps) {
-  for (const Step& step : steps)
-    std::visit([this](const auto& action) { add_action(*this, action); }, step.action);
+  for (const Step& step : steps) add(step);
+}
+
+std::vector<std::vector<std::string>> names_dead_after(const Steps& steps, const NameFlow& afterwards) {
+  std::vector<std::vector<std::string>> dead(steps.size());
+  std::set<std::string> live = afterwards.read;
+  bool clock_follows = afterwards.reads_clock;
+  for (std::size_t at = steps.size(); at-- > 0 && !clock_follows;) {
+    NameFlow flow;
+    flow.add(steps[at]);
+    std::set<std::string> used = flow.bound;
+    used.insert(flow.read.begin(), flow.read.end());
+    std::ranges::copy_if(used, std::back_inserter(dead[at]),
+                         [&](const std::string& name) { return !live.contains(name); });
+    for (const std::string& name : flow.certain) live.erase(name);
+    live.merge(flow.read);
+    clock_follows = flow.reads_clock;
+  }
+  return dead;
 }
 
 LoopBody loop_body(Steps steps, const Syntax& condition) {
@@ -88,6 +110,13 @@ LoopBody loop_body(Steps steps, const Syntax& condition) {
       body.dead.push_back(name);
     }
   }
+  const auto assigns = [](const Step& step) {
+    const auto* statement = std::get_if<Statement>(&step.action);
+    return statement != nullptr && statement->target;
+  };
+  body.only_assigns_names =
+      std::ranges::all_of(body.steps, assigns) && flow.written.empty() && !flow.reads_clock;
+  body.read = std::move(flow.read);
   return body;
 }
 

@@ -45,6 +45,7 @@ struct JobPlan {
   std::vector<Input> inputs{};
   std::optional<Functions> functions{};
   std::shared_ptr<const Steps> steps{};
+  std::vector<std::vector<std::string>> dead_after{};  ///< For each step, the names that nothing reads later.
   std::vector<Output> outputs{};
   std::vector<Print> prints{};
 };

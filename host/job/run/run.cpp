@@ -1,7 +1,8 @@
 #include "host/job/run/run.hpp"
 
 #include "host/driver/communicator.hpp"
-#include "host/graph/node.hpp"
+#include "host/graph/agenda.hpp"
+#include "host/graph/evaluate.hpp"
 #include "host/io/formats.hpp"
 #include "host/job/run/job_files.hpp"
 #include "host/job/run/step_runner.hpp"
@@ -12,13 +13,14 @@ namespace {
 
 class Run {
  public:
-  Run(const JobPlan& plan, const Context& context, const Values& given, const RunOptions& options)
+  Run(const JobPlan& plan, const Context& context, const Values& given, const RunOptions& options,
+      Explanation* explanation)
       : plan_(plan),
         context_(context),
         options_(options),
         is_dry_(engine_of(context)->is_dry()),
         interpreter_(context),
-        watch_(context, options),
+        watch_(context, options, explanation),
         given_(given),
         inputs_(plan, context, given),
         outputs_(plan.outputs) {}
@@ -34,11 +36,12 @@ class Run {
       watch_(fmt::format("input '{}'", input.name),
              [&] { interpreter_.define(input.name, if_known([&] { return read(input); })); });
     }
-    StepRunner(interpreter_, watch_).run(*plan_.steps);
+    run_steps();
     for (const JobPlan::Print& print : plan_.prints) {
       watch_(fmt::format("print '{}'", print.name),
-             [&] { keep(print.name, if_known([&] { return printed(print); })); });
+             [&] { keep(print.name, if_known([&] { return interpreter_.evaluate(print.expression); })); });
     }
+    compute_results();
     write_outputs();
     return std::move(results_);
   }
@@ -88,12 +91,44 @@ class Run {
     refuse("it is required; give it with --input {}=FILE", input.name);
   }
 
-  /// A large array stays lazy, since only its corners may be shown.
-  Value printed(const JobPlan::Print& print) {
-    constexpr std::int64_t most_items = 1 << 20;
-    Value value = interpreter_.evaluate(print.expression);
-    if (value.array() != nullptr && value.array()->size() <= most_items) value.array()->eval();
-    return value;
+  void run_steps() {
+    StepRunner runner(interpreter_, watch_);
+    for (std::size_t at = 0; at < plan_.steps->size(); ++at) {
+      runner.run((*plan_.steps)[at]);
+      // What nobody is going to read is then never computed.
+      for (const std::string& name : plan_.dead_after[at]) interpreter_.variables().erase(name);
+    }
+  }
+
+  /// Plans the printed arrays and the outputs together. A large printed array stays lazy, since only its
+  /// corners may be shown, and so does an output that is better streamed to its file.
+  void compute_results() {
+    constexpr std::int64_t most_printed_items = 1 << 20;
+    constexpr std::int64_t most_output_chunks = 4;
+    std::vector<Array> wanted;
+    std::vector<Array> welcome;
+    for (const auto& [name, value] : results_) {
+      if (const Array* x = value.array()) (x->size() <= most_printed_items ? wanted : welcome).push_back(*x);
+    }
+    const std::size_t printed = wanted.size();
+    const MemoryPlan& memory = engine_of(context_)->plan();
+    std::int64_t room = most_output_chunks * memory.chunk_bytes();
+    for (const JobPlan::Output& output : plan_.outputs) {
+      const auto found = interpreter_.variables().find(output.name);
+      const Array* x =
+          found != interpreter_.variables().end() && found->second ? found->second->array() : nullptr;
+      if (x == nullptr || x->size() > std::min(memory.chunk_items(x->dtype()), room / item_bytes(x->dtype())))
+        continue;
+      room -= x->size() * item_bytes(x->dtype());
+      wanted.push_back(*x);
+    }
+    std::ranges::for_each(welcome, expect_to_be_read);
+    if (wanted.empty()) return;
+    watch_("the results", [&] {
+      evaluate_together(wanted, Reader::host, welcome);
+      // A printed view would otherwise keep all of its base.
+      for (const Array& x : std::span(wanted).first(printed)) x.eval();
+    });
   }
 
   /// Without a file to take labels from, the codes are written.
@@ -120,7 +155,7 @@ class Run {
     }
     if (is_dry_) return;
     if (options_.on_results) options_.on_results(results_);
-    context_.finish();
+    engine_of(context_)->finish();
     engine_of(context_)->monitor().check();
     on_one_rank(*engine_of(context_), [&] { outputs_.publish(); });
   }
@@ -137,12 +172,27 @@ class Run {
   Values results_;
 };
 
+void report_plan(const Explanation& explanation, const RunOptions& options) {
+  for (const Explanation::Entry& entry : explanation.entries()) {
+    KernelProfile kernel{std::string(entry.kernel), {}, entry.launches, entry.bytes};
+    for (const int step : entry.steps) kernel.steps.push_back(explanation.label(step));
+    options.on_kernel(kernel);
+  }
+}
+
 }  // namespace
 
 Values run_job(const JobPlan& plan, const Context& context, const Values& given, const RunOptions& options) {
+  Engine& engine = *engine_of(context);
+  const std::unique_ptr<Explanation> explanation =
+      options.on_kernel ? engine.locked([&] { return std::make_unique<Explanation>(engine); }) : nullptr;
+  const Agenda::Scope agenda(engine, explanation.get());
   Values results;
-  together(*engine_of(context),
-           [&] { results = at_place(plan.label, [&] { return Run(plan, context, given, options).run(); }); });
+  together(engine, [&] {
+    results =
+        at_place(plan.label, [&] { return Run(plan, context, given, options, explanation.get()).run(); });
+  });
+  if (explanation) report_plan(*explanation, options);
   return results;
 }
 

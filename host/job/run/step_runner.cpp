@@ -2,6 +2,8 @@
 
 #include <utility>
 
+#include "host/graph/evaluate.hpp"
+#include "host/graph/repeat.hpp"
 #include "host/job/run/name_flow.hpp"
 
 namespace tilecl::detail {
@@ -13,6 +15,8 @@ struct CountRange {
   std::int64_t step = 1;
 
   bool holds(Wide value) const { return step > 0 ? value < stop : value > stop; }
+  /// The values from this one on.
+  Wide count_from(Wide value) const { return (stop - value + step - (step > 0 ? 1 : -1)) / step; }
 };
 
 CountRange range_from(const Value& value) {
@@ -31,9 +35,12 @@ void in_pass(std::string_view counter, std::int64_t value, Work work) {
 
 }  // namespace
 
+void StepRunner::run(const Step& step) {
+  watch_(step.label, [&] { std::visit([this](const auto& action) { run(action); }, step.action); });
+}
+
 void StepRunner::run(const Steps& steps) {
-  for (const Step& step : steps)
-    watch_(step.label, [&] { std::visit([this](const auto& action) { run(action); }, step.action); });
+  for (const Step& step : steps) run(step);
 }
 
 void StepRunner::run(const Statement& statement) {
@@ -64,10 +71,20 @@ void StepRunner::run(const CountStep& step) {
     return interpreter_.define(step.name, std::nullopt);
   }
   const std::string counter = step.name + " =";
-  for (Wide next = range.start; range.holds(next); next += range.step) {
+  const bool passes_are_alike = step.body.only_assigns_names && !step.body.read.contains(step.name);
+  for (Wide next = range.start; range.holds(next);) {
+    // The first pass may change the variables' types, and the last one has to assign the other names too.
+    constexpr int fewest_alike = 8;
+    const Wide alike =
+        passes_are_alike && next == Wide{range.start} + range.step ? range.count_from(next) - 1 : 0;
     const auto value = static_cast<std::int64_t>(next);
+    std::int64_t passes = 1;
     interpreter_.define(step.name, value);
-    in_pass(counter, value, [&] { run_pass(step.body); });
+    in_pass(counter, value, [&] {
+      if (alike < fewest_alike) return run_pass(step.body);
+      passes = run_passes_alike(step.body, static_cast<std::int64_t>(std::min<Wide>(alike, INT64_MAX)));
+    });
+    next += Wide{range.step} * passes;
   }
 }
 
@@ -93,15 +110,56 @@ void StepRunner::run(const BranchStep& step) {
   is_taken ? run(*is_taken ? step.steps : step.otherwise) : rehearse({&step.steps, &step.otherwise}, false);
 }
 
-void StepRunner::run_pass(const LoopBody& body) {
+void StepRunner::start_pass(const LoopBody& body) {
   engine_of(interpreter_.context())->monitor().check();
   // A lazy array of the last pass would otherwise make a write to its inputs copy them.
   for (const std::string& name : body.dead) interpreter_.variables().erase(name);
-  run(body.steps);
+}
+
+void StepRunner::end_pass(const LoopBody& body) {
+  std::vector<Array> carried;
   for (const std::string& name : body.carried) {
     const auto found = interpreter_.variables().find(name);
-    if (found != interpreter_.variables().end()) compute_lazy(*found->second);
+    if (found != interpreter_.variables().end()) append_arrays(carried, *found->second);
   }
+  evaluate_together(carried, Reader::kernels);
+}
+
+void StepRunner::run_pass(const LoopBody& body) {
+  start_pass(body);
+  run(body.steps);
+  end_pass(body);
+}
+
+std::optional<std::vector<Array>> StepRunner::arrays_named(const std::vector<std::string>& names) const {
+  std::vector<Array> arrays;
+  for (const std::string& name : names) {
+    const Array* x = interpreter_.variables().at(name)->array();
+    if (x == nullptr || engine_of(*x) != engine_of(interpreter_.context())) return std::nullopt;
+    arrays.push_back(*x);
+  }
+  return arrays;
+}
+
+std::int64_t StepRunner::run_passes_alike(const LoopBody& body, std::int64_t most) {
+  const auto define_carried = [&](const std::vector<Array>& arrays) {
+    for (std::size_t at = 0; at < arrays.size(); ++at) interpreter_.define(body.carried[at], arrays[at]);
+  };
+  std::optional<std::vector<Array>> variables = arrays_named(body.carried);
+  if (!variables || variables->empty()) {
+    run_pass(body);
+    return 1;
+  }
+  start_pass(body);
+  const LoopTrace trace(*variables);
+  define_carried(*variables);
+  const std::optional<std::uint64_t> streams = interpreter_.streams();
+  run(body.steps);
+  variables = arrays_named(body.carried);
+  variables =
+      variables && interpreter_.streams() == streams ? trace.repeated(*variables, most) : std::nullopt;
+  variables ? define_carried(*variables) : end_pass(body);
+  return variables ? most : 1;
 }
 
 void StepRunner::rehearse(const LoopBody& body, bool is_reached) {

@@ -11,6 +11,7 @@ class StepRunner {
   StepRunner(Interpreter& interpreter, StepWatch& watch)
       : interpreter_(interpreter), watch_(watch), kernels_(interpreter) {}
 
+  void run(const Step& step);
   void run(const Steps& steps);
 
  private:
@@ -21,6 +22,13 @@ class StepRunner {
   void run(const BranchStep& step);
 
   void run_pass(const LoopBody& body);
+  /// Runs a pass, and then up to `most` - 1 more without the steps if it was purely element-wise. Returns how
+  /// many it has run.
+  std::int64_t run_passes_alike(const LoopBody& body, std::int64_t most);
+  void start_pass(const LoopBody& body);
+  void end_pass(const LoopBody& body);
+  /// Nothing unless each holds one array.
+  std::optional<std::vector<Array>> arrays_named(const std::vector<std::string>& names) const;
   /// Checks steps that a dry run cannot follow, and then leaves unknown what they might have changed.
   void rehearse(std::initializer_list<const Steps*> ways, bool is_reached,
                 const std::vector<std::string>& carried = {});

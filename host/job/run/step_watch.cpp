@@ -12,7 +12,7 @@ void StepWatch::profile(const std::string& label, const std::function<void()>& w
   const Statistics before = context_.statistics();
   const Clock::time_point start = Clock::now();
   work();
-  context_.finish();
+  engine_of(context_)->finish();
 
   StepProfile& total = totals_[place];
   total.seconds += std::chrono::duration<double>(Clock::now() - start).count();
@@ -23,9 +23,17 @@ void StepWatch::profile(const std::string& label, const std::function<void()>& w
     total.statistics.*count += after.*count - before.*count;
   }
   total.statistics.waited_seconds += after.waited_seconds - before.waited_seconds;
+  total.statistics.build_seconds += after.build_seconds - before.build_seconds;
   total.statistics.peak_device_bytes = after.peak_device_bytes;
   if (place > 0) return;
   for (const StepProfile& step : std::exchange(totals_, {})) options_.on_step(step);
+}
+
+void StepWatch::explain(const std::string& label, const std::function<void()>& work) {
+  Engine& engine = *engine_of(context_);
+  const int outer = engine.locked([&] { return explanation_->enter(label); });
+  work();
+  engine.locked([&] { explanation_->return_to(outer); });
 }
 
 }  // namespace tilecl::detail

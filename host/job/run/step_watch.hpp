@@ -4,14 +4,17 @@
 #include <tilecl/job.hpp>
 
 #include "host/core/refuse.hpp"
-#include "host/graph/node.hpp"
+#include "host/graph/explanation.hpp"
 
 namespace tilecl::detail {
 
-/// Does the parts of a job under their names: in errors, progress reports, the trace and the profile.
+/// Does the parts of a job under their names: in errors, progress reports, the trace, the profile and the
+/// explanation.
 class StepWatch {
  public:
-  StepWatch(const Context& context, const RunOptions& options) : context_(context), options_(options) {}
+  /// The explanation may be null.
+  StepWatch(const Context& context, const RunOptions& options, Explanation* explanation)
+      : context_(context), options_(options), explanation_(explanation) {}
 
   template <class Work>
   void operator()(const std::string& label, Work work) {
@@ -19,7 +22,7 @@ class StepWatch {
       runtime::Monitor& monitor = engine_of(context_)->monitor();
       const TaskName name(monitor, label);
       monitor.check();
-      work();
+      explanation_ != nullptr ? explain(label, work) : work();
     };
     at_place(label, [&] { options_.on_step ? profile(label, named) : named(); });
   }
@@ -27,9 +30,11 @@ class StepWatch {
  private:
   /// A step within another is summed over its passes, and reported after the outermost one.
   void profile(const std::string& label, const std::function<void()>& work);
+  void explain(const std::string& label, const std::function<void()>& work);
 
   const Context& context_;
   const RunOptions& options_;
+  Explanation* explanation_;
   std::vector<StepProfile> totals_;
 };
 

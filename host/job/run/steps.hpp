@@ -1,6 +1,7 @@
 #pragma once
 
 #include <filesystem>
+#include <set>
 #include <tilecl/kernel.hpp>
 #include <variant>
 
@@ -54,6 +55,8 @@ struct LoopBody {
   Steps steps;
   std::vector<std::string> carried{};  ///< A pass may read what the pass before assigned.
   std::vector<std::string> dead{};     ///< Every pass assigns them before it reads them.
+  std::set<std::string> read{};        ///< A pass may read what they held before it.
+  bool only_assigns_names = false;
 };
 
 struct CountStep {

@@ -12,9 +12,11 @@ Value call_clock(const Call& call) {
   require_values(*engine_of(call.context()));
   // Counting from the first call keeps the readings precise in float32 too.
   static const Clock::time_point origin = Clock::now();
+  std::vector<Array> named;
   for (const auto& variable : call.scope().variables) {
-    if (variable.second) compute_lazy(*variable.second);
+    if (variable.second) append_arrays(named, *variable.second);
   }
+  evaluate_together(named, Reader::host);
   call.context().finish();
   // A job may branch on the reading, so the latest one counts everywhere.
   Engine& engine = *engine_of(call.context());

@@ -9,6 +9,7 @@
 #include <tilecl/reshape.hpp>
 
 #include "host/core/shape.hpp"
+#include "host/graph/evaluate.hpp"
 #include "host/graph/node.hpp"
 
 namespace tilecl::detail {
@@ -100,11 +101,14 @@ Value value_of(const Operand& operand) {
   return operand.array() != nullptr ? Value(*operand.array()) : Value(*operand.number());
 }
 
+void append_arrays(std::vector<Array>& arrays, const Value& value) {
+  for (const Array* x : arrays_in(value)) arrays.push_back(*x);
+}
+
 void compute_lazy(const Value& value) {
   for (const Array* x : arrays_in(value)) {
-    engine_of(*x)->locked([&] {
-      if (Handles::node(*x)->expression.as_view() == nullptr) x->eval();
-    });
+    if (is_computed(*x)) x->eval();
+    evaluate_together({x, 1}, Reader::host);
   }
 }
 

@@ -15,6 +15,8 @@ std::string describe(const Value& value);
 [[noreturn]] void refuse_value(std::string_view what, std::string_view wanted, const Value& value);
 
 Value value_of(const Operand& operand);
+/// Appends the arrays in a value, also those within its tuples.
+void append_arrays(std::vector<Array>& arrays, const Value& value);
 /// Starts computing the arrays in a value. A view has nothing left to compute.
 void compute_lazy(const Value& value);
 

@@ -18,6 +18,7 @@ namespace tilecl {
   Array operator symbol(const Operand& a, const Operand& b) { return detail::call(#name, {a, b}); }
 #define PYTHON_INFIX BINARY
 #define ANALYTIC UNARY
+#define ELEMENTARY UNARY
 #define INTERNAL(...)
 
 #include "host/ops/elementwise/function_rows.inc"

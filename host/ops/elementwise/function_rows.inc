@@ -9,6 +9,7 @@
 //   PREFIX, INFIX            an operator of jobs and of C++
 //   PYTHON_INFIX             an operator of jobs, which C++ lacks and calls by name
 //   ANALYTIC                 a unary function that OpenCL C and the C++ library have under the second name
+//   ELEMENTARY               such a function of one name, which kernels/lib/elementary.cl has for real types
 //   INTERNAL                 a unary function without a C++ name
 
 INFIX(add, +, promoted, same, {"{0} | {1}", "({u}){0} + ({u}){1}", "{0} + {1}", "{0} + {1}"},
@@ -54,11 +55,11 @@ UNARY(sign, promoted, same, {{}, "({0} > 0) - ({0} < 0)", "sign_{t}({0})", "sign
   on_all([](auto a, auto) { return direction(a); }), "-1, 0 or 1; for a complex number, x / abs(x).")
 UNARY(sqrt, Computes::inexact, same, {{}, {}, "SQRT({0})", "sqrt_{t}({0})"},
   on_floats([](auto a, auto) { return std::sqrt(a); }), "The square root.")
-ANALYTIC(exp, exp, "e to the power x.")
+ELEMENTARY(exp, "e to the power x.")
 UNARY(expm1, Computes::inexact, same, {{}, {}, "expm1({0})", "expm1_{t}({0})"},
   {nullptr, [](double a, double) { return std::expm1(a); }, complex_expm1},
   "exp(x) - 1, accurate near 0.")
-ANALYTIC(log, log, "The natural logarithm.")
+ELEMENTARY(log, "The natural logarithm.")
 UNARY(log2, Computes::inexact, same, {{}, {}, "log2({0})", "log_{t}({0}) / log(({r})2)"},
   {nullptr, [](double a, double) { return std::log2(a); }, [](Complex a, Complex) { return std::log(a) / std::numbers::ln2; }},
   "The logarithm to base 2.")
@@ -67,8 +68,8 @@ UNARY(log10, Computes::inexact, same, {{}, {}, "log10({0})", "log_{t}({0}) / log
 UNARY(log1p, Computes::inexact, same, {{}, {}, "log1p({0})", "log1p_{t}({0})"},
   {nullptr, [](double a, double) { return std::log1p(a); }, complex_log1p},
   "log(1 + x), accurate near 0.")
-ANALYTIC(sin, sin, "The sine of an angle in radians.")
-ANALYTIC(cos, cos, "The cosine of an angle in radians.")
+ELEMENTARY(sin, "The sine of an angle in radians.")
+ELEMENTARY(cos, "The cosine of an angle in radians.")
 ANALYTIC(tan, tan, "The tangent of an angle in radians.")
 ANALYTIC(arcsin, asin, "The inverse sine.")
 ANALYTIC(arccos, acos, "The inverse cosine.")

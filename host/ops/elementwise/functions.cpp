@@ -33,6 +33,9 @@ constexpr KernelText rounding(std::string_view text) { return {"{0}", "{0}", tex
 #define ANALYTIC(name, call, summary)                                              \
   UNARY(name, Computes::inexact, same, {{}, {}, #call "({0})", #call "_{t}({0})"}, \
         on_floats([](auto a, auto) { return std::call(a); }), summary)
+#define ELEMENTARY(name, summary)                                                      \
+  UNARY(name, Computes::inexact, same, {{}, {}, #name "_{t}({0})", #name "_{t}({0})"}, \
+        on_floats([](auto a, auto) { return std::name(a); }), summary)
 
 constexpr auto rows = std::to_array<Function>({
 #include "host/ops/elementwise/function_rows.inc"

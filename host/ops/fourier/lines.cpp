@@ -8,6 +8,7 @@
 #include "host/driver/agreement.hpp"
 #include "host/driver/tuning.hpp"
 #include "host/graph/inference.hpp"
+#include "host/graph/views.hpp"
 #include "host/ops/fourier/plans.hpp"
 #include "host/ops/linalg/algebra_kernel.hpp"
 #include "host/passes/box_pass.hpp"

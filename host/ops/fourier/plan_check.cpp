@@ -8,6 +8,7 @@
 
 #include "host/graph/evaluate.hpp"
 #include "host/graph/fuse.hpp"
+#include "host/graph/write.hpp"
 #include "host/storage/storage.hpp"
 
 // The signal is a chirp, exp(i pi (j^2 + c j) / n), with another c for each line. If c + n is even, the

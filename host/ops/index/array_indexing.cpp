@@ -7,6 +7,8 @@
 #include "host/core/shape.hpp"
 #include "host/graph/evaluate.hpp"
 #include "host/graph/fuse.hpp"
+#include "host/graph/views.hpp"
+#include "host/graph/write.hpp"
 #include "host/ops/index/bad_item.hpp"
 #include "host/ops/index/gather.hpp"
 #include "host/ops/index/indexing.hpp"
@@ -153,6 +155,19 @@ std::optional<Array> lone_mask(const Array& x, const std::vector<Index>& index) 
   return mask->ndim() == x.ndim() ? *mask : with_trailing_axes(*mask, x.ndim() - mask->ndim());
 }
 
+/// Whether gathering so many items of each input costs less than storing the whole expression.
+bool is_cheaper_to_pick(const Expression& expression, std::int64_t picks) {
+  // A gather moves a cache line for each item, and its launch takes as long as many items do.
+  constexpr std::int64_t items_per_pick = 8;
+  constexpr std::int64_t items_per_launch = 1 << 16;
+  const std::int64_t gathers = std::ranges::count_if(expression.code, [&](const Instruction& step) {
+    return step.op == Instruction::Op::load && expression.inputs[step.from[0]].storage;
+  });
+  const std::int64_t items = count_items(expression.shape);
+  return picks > 0 && picks < (items - (gathers - 1) * items_per_launch) /
+                                  std::max<std::int64_t>(gathers * items_per_pick, 1);
+}
+
 }  // namespace
 
 bool holds_arrays(const std::vector<Index>& index) { return std::ranges::any_of(index, array_in); }
@@ -171,10 +186,18 @@ Array indexed_by_arrays(const Array& x, const std::vector<Index>& index) {
         engine_of(x)->check_capacity(positions->size(), x.dtype());
     }
     const ArraySelection selection(x, index);
-    const Expression& expression = Handles::node(x)->expression;
-    if (expression.as_view() == nullptr || !expression.inputs[0].layout.taps.empty()) x.eval();
-    const Input table = expression.inputs[0];
-    return gathered(table.storage, selection.addresses_in(table.layout));
+    const auto picked = [&](const Input& input) {
+      const Array places = selection.addresses_in(input.layout);
+      return input.storage ? gathered(input.storage, places) : places;
+    };
+    if (is_computed(x)) {
+      const Expression expression = expression_of(x);
+      const Shape shape = selection.addresses_in(dense_layout(x.shape())).shape();
+      if (is_cheaper_to_pick(expression, count_items(shape)))
+        return with_loads_replaced(engine_of(x), expression, shape, picked).eval();
+      x.eval();
+    }
+    return picked(expression_of(x).inputs[0]);
   });
 }
 

@@ -3,6 +3,7 @@
 #include <tilecl/reshape.hpp>
 
 #include "host/graph/fuse.hpp"
+#include "host/graph/views.hpp"
 #include "host/ops/index/gather_kernels.hpp"
 #include "host/ops/index/routers.hpp"
 #include "host/passes/uncut_pass.hpp"

@@ -5,6 +5,8 @@
 
 #include "host/core/shape.hpp"
 #include "host/graph/evaluate.hpp"
+#include "host/graph/views.hpp"
+#include "host/graph/write.hpp"
 
 namespace tilecl {
 

@@ -10,6 +10,7 @@
 #include "host/core/shape.hpp"
 #include "host/graph/fuse.hpp"
 #include "host/graph/inference.hpp"
+#include "host/graph/write.hpp"
 #include "host/ops/index/bad_item.hpp"
 #include "host/ops/linalg/algebra_kernel.hpp"
 #include "host/ops/linalg/condition.hpp"

@@ -23,9 +23,7 @@ namespace {
 constexpr Slice whole{};
 
 /// An operand that would otherwise be computed for each of several uses.
-Array computed_once(const Array& x, bool is_reused) {
-  return is_reused && expression_of(x).as_view() == nullptr ? x.eval() : x;
-}
+Array computed_once(const Array& x, bool is_reused) { return is_reused && is_computed(x) ? x.eval() : x; }
 
 /// As a fused reduction, which is as fast as memory where items are used only a few times.
 Array sum_of_products(const Array& a, const Array& b, const Shape& stack) {

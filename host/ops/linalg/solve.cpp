@@ -10,6 +10,7 @@
 #include "host/core/shape.hpp"
 #include "host/driver/agreement.hpp"
 #include "host/graph/fuse.hpp"
+#include "host/graph/views.hpp"
 #include "host/ops/index/bad_item.hpp"
 #include "host/ops/linalg/condition.hpp"
 #include "host/ops/linalg/factor.hpp"

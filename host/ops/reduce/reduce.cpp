@@ -3,11 +3,11 @@
 
 #include "host/core/shape.hpp"
 #include "host/graph/fuse.hpp"
+#include "host/graph/reduction.hpp"
 #include "host/ops/elementwise/functions.hpp"
 #include "host/ops/elementwise/wide_integers.hpp"
 #include "host/ops/reduce/reducers.hpp"
 #include "host/ops/user/program.hpp"
-#include "host/passes/fold_pass.hpp"
 
 namespace tilecl {
 
@@ -16,9 +16,9 @@ using namespace detail;
 namespace {
 
 /// The axes of one call, and the ways to reduce along them.
-class Reduction {
+class ReducedAxes {
  public:
-  Reduction(std::string_view name, const Array& x, const ReduceOptions& options)
+  ReducedAxes(std::string_view name, const Array& x, const ReduceOptions& options)
       : name_(name), shape_(x.shape()), keepdims_(options.keepdims), reduced_(shape_.size()) {
     for (const std::size_t axis : normal_axes(name, options.axis, shape_.size())) {
       reduced_[axis] = true;
@@ -28,14 +28,14 @@ class Reduction {
 
   std::int64_t length() const { return length_; }
 
-  const Reduction& not_empty() const {
+  const ReducedAxes& not_empty() const {
     if (length_ == 0) refuse("{}: the reduced axes of the shape {} hold no items", name_, shape_text(shape_));
     return *this;
   }
 
   Array folded(const Array& items, std::string_view kind, const Switches& switches = {},
                double ddof = 0) const {
-    return shaped(fold(items, reduced_, make_reducer(kind, items.dtype(), switches, ddof)));
+    return fold(items, reduced_, make_reducer(kind, items.dtype(), switches, ddof), keepdims_);
   }
 
   Array folded(const Array& items, const OperatorFunctions& functions) const {
@@ -98,22 +98,22 @@ class Reduction {
 bool is_complex(const Array& x) { return kind_of(x.dtype()) == Kind::complex; }
 
 Array total(std::string_view name, const Array& items, const ReduceOptions& options) {
-  return Reduction(name, items, options).combined(widened(items), "add", "sum");
+  return ReducedAxes(name, items, options).combined(widened(items), "add", "sum");
 }
 
 Array spread(std::string_view name, const Array& x, const SpreadOptions& options, Switches switches) {
-  const Reduction reduction(name, x, {options.axis, options.keepdims});
-  if (!is_complex(x)) return reduction.folded(reduction.spread_items(x), "moments", switches, options.ddof);
+  const ReducedAxes axes(name, x, {options.axis, options.keepdims});
+  if (!is_complex(x)) return axes.folded(axes.spread_items(x), "moments", switches, options.ddof);
   // The variances of the two parts add up. An item that is NaN in one part is left out of both.
   const auto spread_of = [&](const Array& part) {
-    return reduction.folded(where(isnan(x), NAN, part), "moments", switches, options.ddof);
+    return axes.folded(where(isnan(x), NAN, part), "moments", switches, options.ddof);
   };
   return switches.take_root ? hypot(spread_of(real(x)), spread_of(imag(x)))
                             : spread_of(real(x)) + spread_of(imag(x));
 }
 
 Array extreme_number(std::string_view name, const Array& x, const ReduceOptions& options, bool largest) {
-  return Reduction(name, x, options)
+  return ReducedAxes(name, x, options)
       .not_empty()
       .folded(x, "extreme", {.largest = largest, .skip_nan = is_inexact(x.dtype())});
 }
@@ -131,21 +131,21 @@ Array count_nonzero(const Array& x, const ReduceOptions& options) {
 }
 
 Array prod(const Array& x, const ReduceOptions& options) {
-  return Reduction("prod", x, options).combined(widened(x), "multiply", "product");
+  return ReducedAxes("prod", x, options).combined(widened(x), "multiply", "product");
 }
 
 Array min(const Array& x, const ReduceOptions& options) {
-  return Reduction("min", x, options).not_empty().extreme(x, false);
+  return ReducedAxes("min", x, options).not_empty().extreme(x, false);
 }
 
 Array max(const Array& x, const ReduceOptions& options) {
-  return Reduction("max", x, options).not_empty().extreme(x, true);
+  return ReducedAxes("max", x, options).not_empty().extreme(x, true);
 }
 
 Array ptp(const Array& x, const ReduceOptions& options) {
   check_not_complex("ptp", x.dtype());
   if (x.dtype() == DType::boolean) refuse("ptp does not take bool; cast it to an integer type first");
-  return Reduction("ptp", x, options).not_empty().folded(x, "peak_to_peak");
+  return ReducedAxes("ptp", x, options).not_empty().folded(x, "peak_to_peak");
 }
 
 Array nanmin(const Array& x, const ReduceOptions& options) {
@@ -157,33 +157,33 @@ Array nanmax(const Array& x, const ReduceOptions& options) {
 }
 
 Array any(const Array& x, const ReduceOptions& options) {
-  return Reduction("any", x, options).extreme(cast(x, DType::boolean), true);
+  return ReducedAxes("any", x, options).extreme(cast(x, DType::boolean), true);
 }
 
 Array all(const Array& x, const ReduceOptions& options) {
-  return Reduction("all", x, options).extreme(cast(x, DType::boolean), false);
+  return ReducedAxes("all", x, options).extreme(cast(x, DType::boolean), false);
 }
 
 Array argmin(const Array& x, const ReduceOptions& options) {
-  return Reduction("argmin", x, options).not_empty().folded(x, "extreme_position");
+  return ReducedAxes("argmin", x, options).not_empty().folded(x, "extreme_position");
 }
 
 Array argmax(const Array& x, const ReduceOptions& options) {
-  return Reduction("argmax", x, options).not_empty().folded(x, "extreme_position", {.largest = true});
+  return ReducedAxes("argmax", x, options).not_empty().folded(x, "extreme_position", {.largest = true});
 }
 
 Array mean(const Array& x, const ReduceOptions& options) {
-  const Reduction reduction("mean", x, options);
+  const ReducedAxes axes("mean", x, options);
   if (rounds_as_float(x))
-    return float_totals(x, [&](const Array& items) { return sum(items, options); }) / reduction.length();
+    return float_totals(x, [&](const Array& items) { return sum(items, options); }) / axes.length();
   const Array items = as_floats(x);
-  const std::optional<Array> sums = reduction.fused(items, "add");
-  return sums ? *sums / reduction.length() : reduction.folded(items, "mean");
+  const std::optional<Array> sums = axes.fused(items, "add");
+  return sums ? *sums / axes.length() : axes.folded(items, "mean");
 }
 
 Array nanmean(const Array& x, const ReduceOptions& options) {
   if (rounds_as_float(x)) return mean(x, options);
-  return Reduction("nanmean", x, options).folded(as_floats(x), "mean", {.skip_nan = true});
+  return ReducedAxes("nanmean", x, options).folded(as_floats(x), "mean", {.skip_nan = true});
 }
 
 Array var(const Array& x, const SpreadOptions& options) { return spread("var", x, options, {}); }
@@ -202,11 +202,11 @@ Array skew(const Array& x, const ReduceOptions& options) {
 }
 
 Array norm(const Array& x, const ReduceOptions& options) {
-  return Reduction("norm", x, options).folded(is_complex(x) ? abs(x) : as_floats(x), "norm");
+  return ReducedAxes("norm", x, options).folded(is_complex(x) ? abs(x) : as_floats(x), "norm");
 }
 
 Array reduce(const Array& x, const Operator& operation, const Axes& axis, bool keepdims) {
-  return Reduction("reduce", x, {axis, keepdims}).folded(x, functions_of(operation, x));
+  return ReducedAxes("reduce", x, {axis, keepdims}).folded(x, functions_of(operation, x));
 }
 
 }  // namespace tilecl

@@ -80,6 +80,7 @@ using std::hypot;
 #define DIVIDE(a, b) ((a) / (b))
 #define SQRT std::sqrt
 #define PARTIAL auto
+#define PADDING
 #define ONE 1
 #define LOWEST special(-INFINITY, std::numeric_limits<value_t>::lowest())
 #define HIGHEST special(INFINITY, std::numeric_limits<value_t>::max())
@@ -147,6 +148,14 @@ class States : public HostStates {
 };
 
 DType real_type(DType dtype) { return is_inexact(dtype) ? real_part(dtype) : DType::float32; }
+
+/// Members that fill an item up to eight bytes.
+std::string padding_after(DType dtype) {
+  std::string members;
+  for (std::int64_t bytes = item_bytes(dtype); bytes < 8; bytes *= 2)
+    members += fmt::format("{} spare{}; ", opencl_name(unsigned_type(bytes)), bytes);
+  return members;
+}
 
 /// The source for every setting of the switches, so that a call formats nothing.
 class Preambles {
@@ -302,11 +311,14 @@ const Descriptor<Norm, Takes::real> norm_descriptor("norm");
 
 std::string reducer_source(std::string_view file, DType dtype, DType result, const Switches& switches) {
   return fmt::format(
+      "#undef T\n#undef largest\n#undef skip_nan\n#undef take_root\n#undef standardise\n#undef PADDING\n"
+      "#define PADDING {}\n"
       "#define T {}\ntypedef {} number_t;\ntypedef {} real_t;\ntypedef {} result_t;\n"
       "#define largest {:d}\n#define skip_nan {:d}\n#define take_root {:d}\n#define standardise {:d}\n"
       "#include \"lib/reducer.cl\"\n#include \"reduce/reducers/{}.h\"",
-      opencl_name(dtype), traits_of(dtype).computed, opencl_name(real_type(dtype)), opencl_name(result),
-      switches.largest, switches.skip_nan, switches.take_root, switches.standardise, file);
+      padding_after(dtype), opencl_name(dtype), traits_of(dtype).computed, opencl_name(real_type(dtype)),
+      opencl_name(result), switches.largest, switches.skip_nan, switches.take_root, switches.standardise,
+      file);
 }
 
 Reducer make_reducer(std::string_view name, DType dtype, const Switches& switches, double ddof) {

@@ -3,9 +3,9 @@
 #include <tilecl/running.hpp>
 
 #include "host/graph/fuse.hpp"
+#include "host/graph/reduction.hpp"
 #include "host/ops/elementwise/wide_integers.hpp"
 #include "host/ops/reduce/reducers.hpp"
-#include "host/passes/fold_pass.hpp"
 
 namespace tilecl {
 

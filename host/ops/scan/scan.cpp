@@ -5,12 +5,12 @@
 
 #include "host/codegen/vendor_paths.hpp"
 #include "host/core/shape.hpp"
+#include "host/driver/fold_pass.hpp"
 #include "host/driver/tuning.hpp"
 #include "host/graph/evaluate.hpp"
 #include "host/graph/fuse.hpp"
 #include "host/ops/reduce/reducers.hpp"
 #include "host/ops/user/program.hpp"
-#include "host/passes/fold_pass.hpp"
 #include "host/passes/spans.hpp"
 #include "host/passes/tuning.hpp"
 #include "runtime/base/arithmetic.hpp"
@@ -118,8 +118,7 @@ Array scanned(std::string_view name, const Array& x, const ScanOptions& options,
   const std::size_t axis = normal_axis(name, options.axis.value_or(0), items.shape().size());
   const std::shared_ptr<Engine>& engine = engine_of(x);
   return engine->locked([&] {
-    PackWork work{
-        Handles::node(items)->expression, {}, std::make_shared<Storage>(engine, x.dtype(), x.size())};
+    PackWork work{expression_of(items), {}, std::make_shared<Storage>(engine, x.dtype(), x.size())};
     const std::vector<std::size_t> order = scan_order(work.expression, axis);
     Domain domain{items.shape(), {}, std::vector<bool>(order.size())};
     const Layout layout = counting(items.shape(), order, domain.reduced, false);

@@ -5,6 +5,7 @@
 #include "host/core/shape.hpp"
 #include "host/graph/evaluate.hpp"
 #include "host/graph/fuse.hpp"
+#include "host/graph/views.hpp"
 #include "host/storage/host_items.hpp"
 
 namespace tilecl {

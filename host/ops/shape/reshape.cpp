@@ -3,6 +3,7 @@
 
 #include "host/core/shape.hpp"
 #include "host/graph/node.hpp"
+#include "host/graph/views.hpp"
 
 namespace tilecl {
 
@@ -30,11 +31,8 @@ Shape with_inferred_extent(const Array& x, const Shape& asked) {
 
 Array reshape(const Array& x, const Shape& shape) {
   const Shape result = with_inferred_extent(x, shape);
-  const auto move = [&](const Layout& layout) { return reshaped(layout, x.shape(), result); };
-  const Expression expression = expression_of(x);
-  const bool is_view = std::ranges::all_of(
-      expression.inputs, [&](const Input& input) { return move(input.layout).has_value(); });
-  return view(is_view ? x : x.eval(), result, [&](const Layout& layout) { return *move(layout); });
+  std::optional<Array> same = reshaped_view(x, result);
+  return same ? std::move(*same) : *reshaped_view(x.eval(), result);
 }
 
 Array transpose(const Array& x, const Axes& axes) {

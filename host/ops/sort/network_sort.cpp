@@ -11,6 +11,7 @@
 #include "host/codegen/vendor_paths.hpp"
 #include "host/graph/evaluate.hpp"
 #include "host/graph/fuse.hpp"
+#include "host/graph/write.hpp"
 #include "host/ops/sort/tuning.hpp"
 #include "host/passes/uncut_pass.hpp"
 #include "host/storage/storage.hpp"

@@ -10,6 +10,7 @@
 #include "host/driver/agreement.hpp"
 #include "host/graph/fuse.hpp"
 #include "host/graph/inference.hpp"
+#include "host/graph/reduction.hpp"
 #include "host/ops/group/segments.hpp"
 #include "host/ops/sort/network_sort.hpp"
 #include "host/ops/sort/radix_sort.hpp"
@@ -88,11 +89,13 @@ Array sorted_along(std::string_view name, const Array& x, const SortOptions& opt
   const std::size_t axis = normal_axis(name, options.axis.value_or(0), swap.size());
   std::swap(swap[axis], swap.back());
   const DType dtype = gives_positions ? DType::int64 : x.dtype();
-  return inferred(engine_of(x), items.shape(), dtype, [&] {
-    engine_of(x)->check_capacity(x.size(), dtype);
-    const Array turned = transpose(items, swap);
-    const Array rows = sorted_rows(reshape(turned, {-1, turned.shape().back()}), order, gives_positions);
-    return transpose(reshape(rows, turned.shape()), swap);
+  return postponed(items, items.shape(), dtype, [=](const Array& keys) {
+    return inferred(engine_of(keys), keys.shape(), dtype, [&] {
+      engine_of(keys)->check_capacity(keys.size(), dtype);
+      const Array turned = transpose(keys, swap);
+      const Array rows = sorted_rows(reshape(turned, {-1, turned.shape().back()}), order, gives_positions);
+      return transpose(reshape(rows, turned.shape()), swap);
+    });
   });
 }
 

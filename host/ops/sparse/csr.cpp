@@ -12,6 +12,7 @@
 #include "host/core/shape.hpp"
 #include "host/graph/fuse.hpp"
 #include "host/graph/inference.hpp"
+#include "host/graph/views.hpp"
 #include "host/ops/index/bad_item.hpp"
 
 namespace tilecl {

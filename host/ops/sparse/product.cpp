@@ -8,6 +8,7 @@
 #include "host/driver/agreement.hpp"
 #include "host/graph/fuse.hpp"
 #include "host/graph/inference.hpp"
+#include "host/graph/views.hpp"
 #include "host/ops/group/segments.hpp"
 #include "host/ops/linalg/algebra_kernel.hpp"
 #include "host/ops/reduce/reducers.hpp"

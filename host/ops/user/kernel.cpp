@@ -7,6 +7,7 @@
 
 #include "host/core/shape.hpp"
 #include "host/graph/evaluate.hpp"
+#include "host/graph/write.hpp"
 #include "host/ops/user/block_check.hpp"
 #include "host/passes/uncut_pass.hpp"
 #include "host/storage/storage.hpp"

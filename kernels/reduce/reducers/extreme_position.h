@@ -1,11 +1,12 @@
 // Where the smallest or the largest item is: the first NaN if there is one, else the first of equals.
 typedef struct {
-  value_t best;
   long position;
+  value_t best;
+  PADDING
 } State;
 
 INLINE State identity(void) {
-  const State none = {largest ? LOWEST : HIGHEST, LONG_MAX};
+  const State none = {LONG_MAX, largest ? LOWEST : HIGHEST};
   return none;
 }
 

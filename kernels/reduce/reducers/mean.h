@@ -1,11 +1,12 @@
 // The arithmetic mean. With skip_nan, NaNs are neither added nor counted.
 typedef struct {
-  number_t total;
   long count;
+  number_t total;
+  PADDING
 } State;
 
 INLINE State identity(void) {
-  const State none = {(number_t)0, 0};
+  const State none = {0, (number_t)0};
   return none;
 }
 

@@ -1,12 +1,13 @@
 // A product of floats, kept as a fraction and a power of two. Parts of a product may overflow where the whole
 // does not, and would then meet as 0 * inf.
 typedef struct {
-  number_t fraction;
   long exponent;
+  number_t fraction;
+  PADDING
 } State;
 
 INLINE State identity(void) {
-  const State none = {(number_t)ONE, 0};
+  const State none = {0, (number_t)ONE};
   return none;
 }
 

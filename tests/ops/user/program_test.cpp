@@ -110,6 +110,7 @@ TEST_CASE("functions fuse, whatever names and macros their source uses") {
       #define DEFINE(name) T name(float2 v) { return v.x; }
       DEFINE(finish)
       DEFINE(sign_float)
+      DEFINE(item_at)
       bool add(long a, long b, long c, long d) { return a + b > c + d; })");
   const Program other = Program::from_text(context(), "float merge(float a) { return -a; }");
   const Array x = arange(context(), 1000, DType::float32);

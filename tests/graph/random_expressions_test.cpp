@@ -1,6 +1,5 @@
 #include <algorithm>
 #include <cmath>
-#include <cstdlib>
 #include <numeric>
 
 #include "tests/support/driver.hpp"
@@ -179,16 +178,10 @@ class Round {
   Context context_;
 };
 
-unsigned setting(const char* name, unsigned usual) {
-  const char* text = std::getenv(name);
-  return text != nullptr ? static_cast<unsigned>(std::stoul(text)) : usual;
-}
-
 }  // namespace
 
 TEST_CASE("random expressions agree with a plain host reference") {
-  const unsigned first = setting("TILECL_TEST_SEED", 0);
-  for (unsigned seed = first; seed < first + setting("TILECL_TEST_ROUNDS", 60); ++seed) {
+  for (const unsigned seed : support::seeds(1)) {
     CAPTURE(seed);
     Round(seed).run();
   }

@@ -1,8 +1,8 @@
-#include "host/passes/fold_plan.hpp"
+#include "host/driver/fold_plan.hpp"
 
 #include <algorithm>
 
-#include "host/passes/tuning.hpp"
+#include "host/driver/tuning.hpp"
 #include "runtime/base/arithmetic.hpp"
 
 namespace tilecl::detail {

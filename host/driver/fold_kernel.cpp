@@ -1,0 +1,134 @@
+#include "host/driver/fold_kernel.hpp"
+
+#include <algorithm>
+
+#include "host/codegen/cost.hpp"
+#include "host/codegen/launch.hpp"
+#include "host/codegen/tuning.hpp"
+#include "host/driver/tuning.hpp"
+#include "runtime/base/arithmetic.hpp"
+
+namespace tilecl::detail {
+namespace {
+
+void add_destination(Arguments& arguments, const Reducer& reducer, const FoldDestination& destination) {
+  arguments.add(destination.states);
+  arguments.add(destination.results);
+  arguments.add(Uint(destination.first));
+  reducer.real == DType::float64 ? arguments.add(Double(reducer.ddof)) : arguments.add(Float(reducer.ddof));
+}
+
+}  // namespace
+
+FoldKernel::FoldKernel(runtime::Device& device, const Fold& fold)
+    : device_(device), fold_(fold), columns_(fold.reduces_columns()), form_(fold.form()) {
+  const runtime::Tuning& tuning = device.tuning();
+  // Each column has states of its own, and they have to fit the registers.
+  LaneRule rule{.must_divide = !columns_ && form_.inner.size() > 1};
+  if (columns_)
+    rule.most = std::min(rule.most, power_below(8 * tuning[tunables::pack_bytes] / fold.state_bytes()));
+  form_ = with_lanes(std::move(form_), fold.expression, fold.domain, tuning, rule);
+  group_ = group_size(device, tuning[tunables::fold_group], fold.state_bytes());
+  states_ = columns_ || (!form_.aligned && !fold.reducer(0).is_ordered()) ? form_.lanes : 1;
+  most_unroll_ = most_unroll(form_.lanes, tuning[tunables::fold_loads], tuning);
+}
+
+std::int64_t FoldKernel::outputs(const Shape& extents) const {
+  return columns_ ? form_.row_items(extents) : form_.rows(extents);
+}
+
+std::int64_t FoldKernel::slots(const Shape& extents) const {
+  return columns_ ? form_.row_packs(extents) : form_.rows(extents);
+}
+
+std::int64_t FoldKernel::steps(const Shape& extents) const {
+  return columns_ ? form_.rows(extents) : form_.row_items(extents) / form_.lanes;
+}
+
+FoldGrid FoldKernel::grid(const Shape& extents, std::int64_t buffer_bytes) const {
+  // Several reducers share the buffer, with some padding between them.
+  std::int64_t state_bytes = fold_.reducers.size() > 1 ? fold_.state_bytes() : 0;
+  for (const StagedReducer& staged : fold_.reducers) state_bytes += staged.reducer->state_bytes;
+  const std::int64_t fitting = std::max<std::int64_t>(buffer_bytes / state_bytes / outputs(extents), 1);
+  return plan_fold({.columns = columns_,
+                    .slots = slots(extents),
+                    .steps = steps(extents),
+                    .group = group_,
+                    .unroll = most_unroll_,
+                    .items_per_state = form_.lanes / states_,
+                    .most_splits = fold_.has_short_rows() ? 1 : fitting,
+                    .compute_units = static_cast<std::int64_t>(device_.description().compute_units)},
+                   device_.tuning());
+}
+
+void FoldKernel::run(KernelRecipe recipe, const runtime::Grid& grid, Arguments& arguments,
+                     const Shape& extents, std::span<const Binding> bindings,
+                     std::span<const FoldDestination> destinations) const {
+  constexpr std::int64_t batch_items = 16;
+  const runtime::Tuning& tuning = device_.tuning();
+  const Expression& expression = fold_.expression;
+  for (std::size_t number = 0; number < destinations.size(); ++number)
+    add_destination(arguments, fold_.reducer(number), destinations[number]);
+  bind_operands(arguments, expression, form_, extents, bindings);
+  const bool shuffled = form_.has_position && (columns_ ? form_.outer : form_.inner).size() > 1;
+  recipe.defines.insert(recipe.defines.end(),
+                        {{"GROUP", static_cast<std::int64_t>(grid.group_size)},
+                         {"UNROLL", unroll_for(form_, expression, tuning[tunables::fold_loads], tuning)},
+                         {"BATCH_STEPS", std::max(batch_items * states_ / form_.lanes, most_unroll_)},
+                         {"COLUMNS", columns_ ? 1 : 0},
+                         {"STATES", states_},
+                         {"ONE_SMALL_STATE", fold_.reducers.size() == 1 && fold_.state_bytes() <= 8 ? 1 : 0},
+                         {"SHUFFLED", shuffled ? 1 : 0}});
+  recipe.value_type = expression.dtype();
+  recipe.expression = &expression;
+  recipe.form = &form_;
+  recipe.reducers = fold_.reducers;
+  device_.launch(kernel_for(device_, recipe), costed(grid, expression, extents, bindings), arguments);
+}
+
+void FoldKernel::launch(const Shape& extents, const FoldGrid& grid, std::span<const Binding> bindings,
+                        std::span<const FoldDestination> destinations, bool on_side_queue) const {
+  Arguments arguments{Uint(slots(extents)), Uint(steps(extents)),   Uint(grid.workers),
+                      Uint(grid.share),     Uint(outputs(extents)), Uint(form_.row_items(extents))};
+  runtime::Grid groups = grid_of(grid.groups, group_);
+  groups.on_side_queue = on_side_queue;
+  run({"reduce/fold"}, groups, arguments, extents, bindings, destinations);
+}
+
+void FoldKernel::launch_rows(const Shape& extents, std::span<const Binding> bindings,
+                             std::span<const FoldDestination> destinations) const {
+  constexpr std::int64_t most_unrolled = 2048;
+  const runtime::Tuning& tuning = device_.tuning();
+  const std::int64_t workers = grid(extents, 0).workers;
+  const std::int64_t group = std::clamp(power_below(tuning[tunables::row_group]), workers, group_);
+  const std::int64_t worker_steps = divide_up(steps(extents), workers);
+  const bool keeps =
+      worker_steps * form_.lanes <=
+      std::min(tuning[tunables::row_kept_items], most_unrolled / std::ssize(fold_.expression.code));
+  const int stages = std::ranges::max(fold_.reducers, {}, &StagedReducer::stage).stage + 1;
+  Arguments arguments{Uint(slots(extents)), Uint(steps(extents)), Uint(form_.row_items(extents))};
+  run({"reduce/rows", {{"WORKERS", workers}, {"KEPT_STEPS", keeps ? worker_steps : 0}, {"STAGES", stages}}},
+      grid_of(divide_up(slots(extents), group / workers), group), arguments, extents, bindings, destinations);
+}
+
+void FoldKernel::merge(std::size_t reducer, std::int64_t outputs, std::int64_t splits,
+                       const runtime::Buffer& partials, const runtime::Buffer& earlier,
+                       const FoldDestination& destination) const {
+  constexpr std::int64_t splits_per_worker = 4;
+  constexpr std::int64_t side_by_side = 8;
+  const Reducer& merged = fold_.reducer(reducer);
+  const std::int64_t workers = power_below(std::min(splits / splits_per_worker, group_ / side_by_side));
+  Arguments arguments{Uint(outputs), Uint(splits), Uint(workers), partials, earlier};
+  add_destination(arguments, merged, destination);
+  const KernelRecipe recipe{.name = "reduce/merge_partials",
+                            .defines = {{"GROUP", group_}},
+                            .value_type = fold_.expression.output_type(fold_.targets.size() + reducer),
+                            .preamble = merged.preamble,
+                            .helpers = merged.user_functions};
+  const std::int64_t bytes = outputs * splits * merged.state_bytes;
+  device_.launch(kernel_for(device_, recipe),
+                 grid_of(divide_up(outputs, group_ / workers), group_, static_cast<double>(bytes), bytes),
+                 arguments);
+}
+
+}  // namespace tilecl::detail

@@ -1,0 +1,197 @@
+#include "host/graph/growth.hpp"
+
+#include <algorithm>
+#include <map>
+#include <set>
+
+#include "host/graph/agenda.hpp"
+#include "host/graph/execute.hpp"
+#include "host/storage/storage.hpp"
+
+namespace tilecl::detail {
+namespace {
+
+/// It bounds the recursion in flattening and in destructors.
+constexpr int greatest_height = 192;
+
+bool is_lazy(const Node& node) { return !node.is_simple() && !node.is_pending(); }
+
+std::vector<Node*> nodes_below(Node& root, const std::function<bool(const Node&)>& descends) {
+  return detail::nodes_below(std::array{&root}, descends);
+}
+
+/// The lazy arrays among the nodes that the caller holds and that are worth storing, the oldest first.
+std::vector<Node*> held_among(std::vector<Node*> nodes, const std::function<bool(const Node&)>& is_worth) {
+  std::erase_if(nodes, [&](const Node* node) {
+    return !is_lazy(*node) || node->as<View>() != nullptr || !node->is_held() || !is_worth(*node);
+  });
+  std::ranges::sort(nodes, {}, &Node::serial);
+  return nodes;
+}
+
+bool is_operand_of(const Node& root, const Node* node) {
+  return std::ranges::count(root.operands, node, &NodeRef::get) > 0;
+}
+
+/// Evaluates the oldest long expression below the root that the caller holds, and says whether there was one.
+/// A loop's variables are older than the temporaries of its present statement, so the loop is cut in the same
+/// places each time, and settles on a few kernels.
+bool cut_at_held_array(Node& root) {
+  const std::vector<Node*> held = held_among(nodes_below(root, is_lazy), [&](const Node& node) {
+    return &node != &root && 2 * node.code_size.weight() >= most_instructions &&
+           node.size() / 2 <= root.size();
+  });
+  if (held.empty()) return false;
+  Request request{{held[0]}, Goal::view, welcome_nodes(*root.engine, true), false};
+  std::erase_if(request.welcome, [&](const NodeRef& node) { return is_operand_of(root, node.get()); });
+  for (Node* node : std::span(held).subspan(1)) {
+    if (!is_operand_of(root, node)) request.welcome.emplace_back(node->shared_from_this());
+  }
+  execute(*root.engine, std::move(request));
+  return true;
+}
+
+/// Counts an operand of several element-wise functions once.
+CodeSize size_with_sharing(Node& root) {
+  CodeSize size;
+  for (const Node* node : nodes_below(root, [](const Node& above) { return above.as<Apply>() != nullptr; }))
+    size += node->as<Apply>() != nullptr ? CodeSize{node->own_instructions(), 0} : node->code_size;
+  return size;
+}
+
+void keep_within_a_kernel(Node& node, bool may_plan) {
+  for (;;) {
+    const Flattened flat = flatten(node);
+    if (flat.obstacle == nullptr) {
+      node.code_size = CodeSize::of(flat.expression);
+      return;
+    }
+    if (!may_plan || !cut_at_held_array(node)) execute(*flat.obstacle, Goal::dense);
+  }
+}
+
+/// Whether the reduction would compute the earlier passes of a loop again: an array that the caller has let
+/// go of, and that several reductions have followed. Each pass would then need a kernel of its own.
+bool repeats_history(const std::vector<Node*>& below) {
+  return std::ranges::any_of(below, [&](const Node* old) {
+    return is_lazy(*old) && old->round > 0 && old->size() > most_host_outputs && !old->is_held() &&
+           std::ranges::any_of(below, [&](const Node* later) {
+             return !is_lazy(*later) && later != below[0] && later->serial > old->serial &&
+                    later->round > old->round + 1;
+           });
+  });
+}
+
+/// Evaluates all the variables of such a loop, so that its next passes start as the first did.
+void cut_history(Node& reduction) {
+  Engine& engine = *reduction.engine;
+  const auto follows_reduction = [&](const Node& node) {
+    return node.round > 0 && node.size() > most_host_outputs &&
+           node.size() / 2 <= reduction.operands[0]->size() &&
+           (engine.is_dry() || node.size() <= engine.plan().memory_bytes / item_bytes(node.dtype));
+  };
+  while (reduction.round > 3) {
+    std::vector<Node*> nodes = nodes_below(reduction, [](const Node& node) { return node.round > 0; });
+    if (!repeats_history(nodes)) return;
+    const std::vector<NodeRef> results = Agenda::of(engine).results();
+    for (const NodeRef& result : results) nodes.push_back(result.get());
+    Request request{held_among(std::move(nodes), follows_reduction), Goal::view, welcome_nodes(engine, false),
+                    false};
+    if (request.wanted.empty()) return;
+    // The reduction's own operand is most likely a temporary.
+    if (request.wanted.size() > 1) std::erase(request.wanted, reduction.operands[0].get());
+    execute(engine, std::move(request));
+  }
+}
+
+/// The storages of some size that only the pending nodes keep alive, and that no `reader` needs.
+std::set<const Storage*> storages_kept_by(const std::vector<NodeRef>& pending,
+                                          const std::vector<NodeRef>& readers) {
+  constexpr std::int64_t least_bytes = 1 << 20;
+  std::vector<Node*> roots(pending.size());
+  std::ranges::transform(pending, roots.begin(), &NodeRef::get);
+  std::vector<Node*> nodes =
+      nodes_below(roots, [](const Node& node) { return node.is_pending() || !node.is_held(); });
+  std::erase_if(nodes, std::mem_fn(&Node::is_held));
+  std::map<const Storage*, std::int64_t> references;
+  std::set<const Storage*> kept;
+  for (const std::shared_ptr<Storage>* storage : storages_of(nodes)) {
+    const bool is_large = (*storage)->size() * item_bytes((*storage)->dtype()) >= least_bytes;
+    if (is_large && ++references[storage->get()] == storage->use_count()) kept.insert(storage->get());
+  }
+  for (const NodeRef& reader : readers) {
+    for (const std::shared_ptr<Storage>* storage : storages_below(*reader)) kept.erase(storage->get());
+  }
+  return kept;
+}
+
+/// Runs the older ones of the pending nodes, if they are many or keep memory from being freed.
+void limit_pending(const std::shared_ptr<Node>& newest, const Agenda& agenda) {
+  constexpr std::size_t most_pending = 16;
+  Request request{.welcome = agenda.pending()};
+  if (request.welcome.empty()) return;
+  std::vector<NodeRef> readers = agenda.results();
+  readers.emplace_back(newest);
+  const std::set<const Storage*> kept = storages_kept_by(request.welcome, readers);
+  const auto is_kept = [&](const std::shared_ptr<Storage>* storage) { return kept.contains(storage->get()); };
+  for (const NodeRef& node : request.welcome) {
+    if (!kept.empty() && std::ranges::any_of(storages_below(*node), is_kept))
+      request.wanted.push_back(node.get());
+  }
+  if (request.wanted.empty() && request.welcome.size() >= most_pending)
+    request.wanted = {request.welcome[0].get()};
+  if (!request.wanted.empty()) execute_early(*newest->engine, std::move(request));
+}
+
+/// Whether it reads a file that the program may rewrite after the call. Waiting would save little if the
+/// device can keep the file's items, since it is then read once anyway.
+bool reads_small_file(Node& node) {
+  return std::ranges::any_of(storages_below(node), [&](const std::shared_ptr<Storage>* storage) {
+    const ChunkTable& chunks = (*storage)->chunks();
+    return chunks.size() * item_bytes(chunks.dtype()) <= node.engine->plan().memory_bytes / 2 &&
+           chunks.awaits_file();
+  });
+}
+
+void note_step(Node& node, const Agenda& agenda) {
+  if (agenda.explanation() != nullptr) node.step = agenda.explanation()->step();
+}
+
+}  // namespace
+
+NodeRef ref_to(const Array& operand) {
+  const std::shared_ptr<Node>& node = Handles::node(operand);
+  if (node->as<Postponed>() != nullptr) execute(*node, Goal::view);
+  return NodeRef(node);
+}
+
+Array add_lazy(std::shared_ptr<Node> node) {
+  const bool may_plan = may_plan_ahead(*node->engine);
+  Agenda& agenda = Agenda::of(*node->engine);
+  note_step(*node, agenda);
+  // Each count is more exact than the one before, and takes longer.
+  if (node->code_size.weight() > most_instructions && node->as<Apply>() != nullptr)
+    node->code_size = size_with_sharing(*node);
+  if (node->code_size.weight() > most_instructions) keep_within_a_kernel(*node, may_plan);
+  // Only a long chain of views is so tall, and its code is short.
+  if (node->height > greatest_height) node->become_leaf(settled(*node));
+  if (may_plan) agenda.add_lazy(node);
+  return Handles::array(std::move(node));
+}
+
+Array add_pending(std::shared_ptr<Node> node, bool may_wait) {
+  Agenda& agenda = Agenda::of(*node->engine);
+  note_step(*node, agenda);
+  // The owner of a borrowed buffer may change it after the call.
+  if (!may_wait || node->reads_borrowed || (!agenda.is_of_job() && reads_small_file(*node))) {
+    execute(*node, Goal::view);
+  } else {
+    node->engine->monitor().check();
+    limit_pending(node, agenda);
+    cut_history(*node);
+    agenda.add_pending(node);
+  }
+  return Handles::array(std::move(node));
+}
+
+}  // namespace tilecl::detail

@@ -1,0 +1,17 @@
+#pragma once
+
+#include "host/graph/node.hpp"
+
+// Adds nodes to the graph, and cuts it where it grows too large. Call these under the engine's lock.
+namespace tilecl::detail {
+
+/// A reference to an operand, which has run if it was postponed.
+NodeRef ref_to(const Array& operand);
+
+/// Takes in an element-wise node, which one kernel can then compute.
+Array add_lazy(std::shared_ptr<Node> node);
+
+/// Takes in a reduction or a postponed operation. It runs at once unless `may_wait`.
+Array add_pending(std::shared_ptr<Node> node, bool may_wait);
+
+}  // namespace tilecl::detail

@@ -1,0 +1,20 @@
+#pragma once
+
+#include "host/graph/node.hpp"
+#include "host/storage/pending_result.hpp"
+
+// The nodes that wait until they are needed.
+namespace tilecl::detail {
+
+/// The reduction of the marked axes, which disappear from the result or, with `keepdims`, stay with one item.
+/// An equal one that is still alive is shared. A user's operator runs at the call.
+Array fold(const Array& x, const std::vector<bool>& reduced, const Reducer& reducer, bool keepdims = false);
+
+/// Reduces all of x into the one output of `states`, after whatever that holds. It runs at the call.
+void fold_into(const Array& x, const Reducer& reducer, PendingStates& states);
+
+/// The array that `compute` gives for x, which has to have that shape and type, and cannot fail on x's
+/// values.
+Array postponed(const Array& x, const Shape& shape, DType dtype, std::function<Array(const Array&)> compute);
+
+}  // namespace tilecl::detail

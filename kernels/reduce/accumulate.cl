@@ -1,0 +1,52 @@
+// One worker's part of a reduction. Workers share a slot, and each step loads one pack for it. With COLUMNS
+// the outputs lie along the inner axes, and a slot is a pack of them; otherwise the inner axes are reduced,
+// and a slot is one row.
+//
+// A worker keeps STATES states: one, or one for each lane. It adds BATCH_STEPS packs to the identity and
+// merges that into its total, which keeps rounding errors small. These two fix the order of combining, and
+// UNROLL, the packs that it loads at once, does not.
+#include "lib/packs.cl"
+#include "reduce/reducers.cl"
+
+INLINE Place place_of(const Operands* operands, uint slot, uint step) {
+  return COLUMNS ? locate(operands, step, slot) : locate(operands, slot, step);
+}
+
+// What a worker does in one walk over its steps first, first + stride, ... below `end`.
+typedef struct {
+  uint slot;
+  uint first;
+  uint end;
+  uint stride;
+  int stage;
+  bool stores;  // Whether it also stores the element-wise outputs.
+} Walk;
+
+typedef struct {
+  State lanes[STATES];
+} States;
+
+// Either file has EACH_STATE, and accumulate(), which sets the states to those of a walk's items.
+// Columns wait for memory, and plain ones have more loads in flight when they are unrolled.
+#if LOOPS_OVER_LANES && STATES == LANES && !(COLUMNS && ONE_SMALL_STATE && !IS_COSTLY)
+#include "reduce/accumulate_looped.cl"
+#else
+#include "reduce/accumulate_unrolled.cl"
+#endif
+
+// Adds the items of a row that follow its `steps` whole packs to the first state.
+INLINE void add_rest(const Operands* operands, Walk walk, uint steps, uint length, States* totals) {
+  const Place place = locate(operands, walk.slot, steps);
+  UNROLLED_BY(1) for (int lane = 0; !WHOLE_PACKS && steps * LANES + lane < length; ++lane) {
+    const Item item = load_item(operands, place, lane);
+    merge_item(&totals->lanes[0], item, walk.stage);
+#if HAS_TARGET
+    if (walk.stores) store_item(operands, place, lane, item);
+#endif
+  }
+}
+
+// Merges the lanes' states into the first.
+INLINE void merge_lanes(States* totals, int stage) {
+  EACH_STATE if (lane > 0) merge(&totals->lanes[0], &totals->lanes[lane], stage);
+}
