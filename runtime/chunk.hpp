@@ -31,6 +31,7 @@ class Chunk {
 
   std::size_t bytes() const { return bytes_; }
   bool is_on(const Device& device) const;
+  bool is_only_on(const Device& device) const { return !home_.store && !saving_ && is_on(device); }
   bool is_unwritten() const { return copies_.empty() && !home_.store; }
   bool is_only_in_file() const { return copies_.empty() && home_.store && home_.store->data() == nullptr; }
 

@@ -38,9 +38,14 @@ Device::Device(Description description, Tuning tuning, Monitor& monitor)
 
 Device::~Device() { parts_->queues.settle(); }
 
-Buffer Device::allocate(std::size_t bytes) { return parts_->pool.allocate(bytes); }
+Buffer Device::allocate(std::size_t bytes) {
+  Buffer buffer = parts_->pool.allocate(bytes);
+  if (const auto recording = recording_.lock()) recording->add_allocation(buffer);
+  return buffer;
+}
 
 Buffer Device::borrow(const std::shared_ptr<const std::byte>& memory, std::size_t bytes) {
+  spoil_recording();
   return parts_->pool.borrow(memory, bytes);
 }
 
@@ -48,17 +53,20 @@ Evictables& Device::evictables() { return parts_->pool.evictables(); }
 
 std::unique_ptr<Transfer> Device::upload(const Buffer& buffer, std::uint64_t at, std::uint64_t bytes,
                                          Fill fill) {
+  spoil_recording();
   counters_.uploaded_bytes += bytes;
   return parts_->transfers.upload(*buffer, at, bytes, std::move(fill));
 }
 
 std::unique_ptr<Transfer> Device::download(const Buffer& buffer, std::uint64_t at, std::uint64_t bytes,
                                            Sink sink) {
+  spoil_recording();
   counters_.downloaded_bytes += bytes;
   return parts_->transfers.download(*buffer, at, bytes, std::move(sink));
 }
 
 std::shared_ptr<Readback> Device::read_later(const Buffer& buffer, std::size_t bytes) {
+  spoil_recording();
   counters_.downloaded_bytes += bytes;
   return parts_->readback_ring.read(*buffer, bytes);
 }
@@ -69,6 +77,8 @@ void Device::clear(const Buffer& buffer, std::uint64_t bytes) {
   queues.order_after(*buffer, Queue::compute, waits);
   queues[Queue::compute].enqueueFillBuffer(buffer->memory, cl_uint{0}, 0, bytes, &waits);
   buffer->used_without_event(Queue::compute);
+  if (const auto recording = recording_.lock())
+    recording->add({.kind = Command::Kind::clear, .arguments = {buffer}, .bytes = bytes});
 }
 
 void Device::copy(const Buffer& from, std::uint64_t from_at, const Buffer& to, std::uint64_t to_at,
@@ -83,6 +93,12 @@ void Device::copy(const Buffer& from, std::uint64_t from_at, const Buffer& to, s
   to->used(Queue::compute, done);
   queues.record(Queue::compute, "copy", 2 * bytes, done);
   counters_.kernel_bytes += 2 * bytes;
+  if (const auto recording = recording_.lock())
+    recording->add({.kind = Command::Kind::copy,
+                    .arguments = {from, to},
+                    .bytes = bytes,
+                    .from_at = from_at,
+                    .to_at = to_at});
 }
 
 Kernel& Device::kernel(const std::string& key, const std::function<KernelSource()>& generate) {
@@ -90,7 +106,14 @@ Kernel& Device::kernel(const std::string& key, const std::function<KernelSource(
 }
 
 void Device::launch(Kernel& kernel, const Grid& grid, const Arguments& arguments) {
+  const std::uint64_t launches = counters_.launches;
   parts_->launcher.launch(grid.on_side_queue ? Queue::side : Queue::compute, kernel, grid, arguments);
+  const auto recording = recording_.lock();
+  if (!recording) return;
+  if (grid.on_side_queue || counters_.launches != launches + 1) return recording->spoil();
+  recording->add({Command::Kind::launch, (Arguments{Uint(0)} + arguments).items(), &kernel.handle,
+                  kernel.name, Range{1, {grid.groups * grid.group_size, 1, 1}, {grid.group_size, 1, 1}},
+                  grid.bytes});
 }
 
 const Signatures& Device::signatures(const UserSource& source) {
@@ -104,8 +127,15 @@ std::shared_ptr<UserKernel> Device::user_kernel(const UserSource& source, const 
 void Device::launch(UserKernel& kernel, const Range& range, const Arguments& arguments, std::uint64_t bytes) {
   // A driver may compile again for each new shape of a range.
   if (!kernel.has_run_over(range)) check_compiler_exists();
+  const std::uint64_t launches = counters_.launches;
   parts_->range_launcher.launch(kernel, range, arguments);
   counters_.kernel_bytes += bytes;
+  const auto recording = recording_.lock();
+  if (!recording) return;
+  const UserKernel::Plan& plan = kernel.plan(range, arguments);
+  if (plan.is_split || counters_.launches != launches + 1) return recording->spoil();
+  recording->add(
+      {Command::Kind::launch, arguments.items(), &kernel.whole(), kernel.name(), plan.range, bytes});
 }
 
 NativeHandles Device::handles() const {
@@ -113,7 +143,10 @@ NativeHandles Device::handles() const {
   return {queues.device()(), queues.context()(), queues[Queue::compute]()};
 }
 
-void Device::launch(const LibraryWork& work) { parts_->launcher.launch(work); }
+void Device::launch(const LibraryWork& work) {
+  spoil_recording();
+  parts_->launcher.launch(work);
+}
 
 void* Device::native_program(const std::string& source) {
   try {
@@ -129,6 +162,38 @@ bool Device::passes(const std::string& key, const std::function<bool()>& check) 
     return parts_->programs.verdict(key, check);
   } catch (const LibraryError&) {
     return false;
+  }
+}
+
+void Device::spoil_recording() {
+  if (const auto recording = std::exchange(recording_, {}).lock()) recording->spoil();
+}
+
+void Device::record(const std::shared_ptr<Recording>& recording) {
+  spoil_recording();
+  recording_ = recording;
+  parts_->range_launcher.forget_pace();
+}
+
+void Device::stop_recording(const Recording& recording) {
+  if (recording_.lock().get() == &recording) recording_.reset();
+}
+
+void Device::replay(Recording& recording, std::int64_t passes) {
+  spoil_recording();
+  RangeLauncher::Bound bound;
+  for (; passes > 0; --passes) {
+    recording.advance();
+    for (const Command& command : recording.commands()) {
+      const auto buffer = [&](std::size_t at) { return recording.buffer_in(command, at); };
+      if (command.kind == Command::Kind::launch) {
+        parts_->range_launcher.replay(command, recording, bound);
+      } else if (command.kind == Command::Kind::copy) {
+        copy(buffer(0), command.from_at, buffer(1), command.to_at, command.bytes);
+      } else {
+        clear(buffer(0), command.bytes);
+      }
+    }
   }
 }
 

@@ -16,6 +16,7 @@
 
 namespace tilecl::runtime {
 
+class Recording;
 struct UserSource;
 
 /// An open device. Work is enqueued and the host runs ahead; the uses of a buffer keep their order.
@@ -79,6 +80,12 @@ class Device {
     return static_cast<T&>(*attachments_.emplace_back(std::make_unique<T>(*this)));
   }
 
+  /// Adds all that it does from now on to the recording, while that lives. One that was open is spoilt.
+  void record(const std::shared_ptr<Recording>& recording);
+  void stop_recording(const Recording& recording);
+  /// Enqueues so many of the passes that follow a closed recording, and advances that.
+  void replay(Recording& recording, std::int64_t passes);
+
   /// Lets the device start on what is enqueued.
   void flush();
   void finish();
@@ -86,10 +93,13 @@ class Device {
  private:
   struct Parts;
 
+  void spoil_recording();
+
   Description description_;
   Tuning tuning_;
   Counters counters_;
   std::unique_ptr<Parts> parts_;
+  std::weak_ptr<Recording> recording_;
   std::vector<std::unique_ptr<Attachment>> attachments_;
 };
 

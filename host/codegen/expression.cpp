@@ -21,6 +21,11 @@ int place_among(std::vector<T>& items, const T& item, Same same) {
   return static_cast<int>(items.size()) - 1;
 }
 
+std::size_t argument_bytes(const Extension& extension) {
+  const auto bordered = std::ranges::count_if(extension.axes, &ExtendedAxis::has_border);
+  return 16 * extension.axes.size() - 8 + 8 * bordered + (extension.border == Border::constant ? 24 : 0);
+}
+
 bool has_same_origin(const Constant& a, const Constant& b) { return a.origin == b.origin; }
 
 }  // namespace
@@ -56,11 +61,17 @@ bool Expression::calls_user() const {
 }
 
 const Input* Expression::as_view() const {
-  return code.size() == 1 && code[0].op == Op::load && inputs[0].storage ? inputs.data() : nullptr;
+  return code.size() == 1 && code[0].op == Op::load && inputs[0].storage && !inputs[0].extension
+             ? inputs.data()
+             : nullptr;
 }
 
 const Scalar* Expression::as_constant() const {
   return code.size() == 1 && code[0].op == Op::constant ? &constants[0].value : nullptr;
+}
+
+bool Expression::has_extensions() const {
+  return std::ranges::any_of(inputs, [](const Input& input) { return input.extension != nullptr; });
 }
 
 bool Expression::is_bounded() const {
@@ -70,7 +81,10 @@ bool Expression::is_bounded() const {
       static_cast<std::size_t>(std::ranges::count_if(shape, [](auto extent) { return extent > 1; }));
   std::size_t bytes = 24 * rank + (32 + 4 * rank) * (std::max<std::size_t>(outputs.size(), 1) - 1);
   for (const Constant& constant : constants) bytes += std::max<std::size_t>(8, size_of(constant.value.dtype));
-  for (const Input& input : inputs) bytes += 16 + (input.storage ? 4 : 8) * (rank + input.layout.taps.size());
+  for (const Input& input : inputs) {
+    bytes += 16 + (input.storage ? 4 : 8) * (rank + input.layout.taps.size());
+    if (input.extension) bytes += argument_bytes(*input.extension);
+  }
   return std::ssize(code) <= most_instructions && std::ssize(inputs) <= most_inputs &&
          bytes <= most_argument_bytes;
 }

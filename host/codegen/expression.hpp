@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "host/core/convert.hpp"
+#include "host/core/extension.hpp"
 #include "host/core/layout.hpp"
 
 namespace tilecl::detail {
@@ -18,6 +19,8 @@ struct Input {
   std::shared_ptr<Storage> storage;  ///< Without one, an item is its own address, as an int64.
   Layout layout;
   bool has_imprints = false;  ///< The expression's imprints speak for it in the order of a reduction.
+  /// With one, the layout addresses the items of the extended array in C order.
+  std::shared_ptr<const Extension> extension{};
   bool operator==(const Input&) const = default;
 };
 
@@ -89,6 +92,7 @@ struct Expression {
   /// The input, if the expression is nothing but a view of stored items.
   const Input* as_view() const;
   const Scalar* as_constant() const;
+  bool has_extensions() const;
   /// True if it is small enough for one kernel on any device.
   bool is_bounded() const;
   /// The imprints for a dense copy of its items; none if that is reduced in the same order anyway.

@@ -5,6 +5,7 @@
 #include <set>
 
 #include "host/codegen/cost.hpp"
+#include "host/codegen/extended_loads.hpp"
 #include "host/codegen/parameters.hpp"
 #include "host/core/function.hpp"
 #include "runtime/program/sources.hpp"
@@ -13,18 +14,6 @@ namespace tilecl::detail {
 namespace {
 
 using Op = Instruction::Op;
-
-class Text {
- public:
-  template <class... Values>
-  void line(fmt::format_string<Values...> format, Values&&... values) {
-    text_ += fmt::format(format, std::forward<Values>(values)...) + '\n';
-  }
-  std::string take() { return std::move(text_); }
-
- private:
-  std::string text_;
-};
 
 /// Includes the functions of each type in use, and of no other: a device may lack double.
 void write_type_functions(Text& text, const KernelRecipe& recipe) {
@@ -126,6 +115,7 @@ class LoaderWriter {
     text_.line("#define IS_COSTLY {:d}", is_costly(expression_));
     write_operands();
     write_locate();
+    write_sources(text_, expression_, form_);
     write_load_item();
     if (!expression_.feedback.empty()) write_next_item();
     if (form_.aligned) write_load_aligned();
@@ -172,7 +162,8 @@ class LoaderWriter {
       std::string address = "0";
       if (form_.access[operand] != Access::scalar) {
         address = fmt::format("o->offset{}", operand);
-        for (std::size_t axis = 0; axis < last_axis_; ++axis) {
+        const bool is_invariant = (form_.invariants >> operand & 1) != 0;
+        for (std::size_t axis = is_invariant ? form_.outer.size() : 0; axis < last_axis_; ++axis) {
           address += fmt::format(" + i{1} * o->stride{0}_{1}", operand, axis);
         }
       }
@@ -200,7 +191,8 @@ class LoaderWriter {
   }
 
   bool is_vector_load(const Instruction& instruction) const {
-    return instruction.op == Op::load && form_.access[instruction.from[0]] == Access::contiguous;
+    return instruction.op == Op::load && form_.access[instruction.from[0]] == Access::contiguous &&
+           (form_.spreads.empty() || form_.spreads[instruction.from[0]] == Spread::vector);
   }
 
   std::string load_text(const Instruction& load) const {
@@ -209,6 +201,8 @@ class LoaderWriter {
     // The compiler then sees what the lanes share, such as a block of four random words.
     if ((form_.aligned_counters >> input & 1) != 0)
       return fmt::format("(place.at{} & -(long)LANES) | lane", input);
+    if (expression_.inputs[input].extension)
+      return extended_load(expression_, form_, input, pack_address(load), along_lanes(input, "lane"));
     const std::string address = pack_address(load) + along_lanes(input, "lane");
     return form_.access[input] == Access::address ? address : fmt::format("o->data{}[{}]", input, address);
   }
@@ -279,8 +273,10 @@ class LoaderWriter {
       const Instruction& load = expression_.code[number];
       if (!is_vector_load(load)) continue;
       const std::string raw = write_pack(fmt::format("pack{}", number), load.dtype);
-      text_.line("  pack{}.raw = *(global const {}*)(o->data{} + ({}));", number, raw, load.from[0],
-                 pack_address(load));
+      const std::string address = expression_.inputs[load.from[0]].extension
+                                      ? fmt::format("source_{}(o, {}, 0)", load.from[0], pack_address(load))
+                                      : pack_address(load);
+      text_.line("  pack{}.raw = *(global const {}*)(o->data{} + ({}));", number, raw, load.from[0], address);
     }
     text_.line("  UNROLLED for (int lane = 0; lane < LANES; ++lane) {{");
     write_code(LoadsFrom::packs);
@@ -333,13 +329,18 @@ std::string key_of(const KernelRecipe& recipe) {
   const KernelForm& form = *recipe.form;
   add(form.outer.size(), form.inner.size(), form.lanes, form.aligned, form.whole_packs, form.has_position,
       form.access.size(), expression.inputs.size(), form.aligned_counters, expression.key.value_or(-1));
-  add(expression.outputs.size());
+  add(expression.outputs.size(), form.invariants, form.spreads.size());
+  for (const Spread spread : form.spreads) add(spread);
   for (const int output : expression.outputs) add(output);
   for (const int input : expression.feedback) add(input);
   for (const Access access : form.access) add(access);
   for (const Input& input : expression.inputs) {
     add(input.layout.taps.size());
     for (const Axis& tap : input.layout.taps) add(tap.extent);
+    if (form.spreads.empty()) continue;
+    add(input.extension ? input.extension->axes.size() : 0);
+    if (!input.extension) continue;
+    for (const ExtendedAxis& axis : input.extension->axes) add(axis.has_border(), input.extension->border);
   }
   for (const Instruction& step : expression.code) {
     add(step.op, step.dtype, reinterpret_cast<std::uintptr_t>(step.function), step.from);

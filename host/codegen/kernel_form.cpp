@@ -49,6 +49,33 @@ std::uint32_t aligned_counters(const KernelForm& form, const Domain& domain) {
   return bits;
 }
 
+/// Whether the last axis of the domain stays within a row of so many addresses, wherever the others are.
+bool stays_in_rows(const Layout& layout, const Domain& domain, std::int64_t row) {
+  std::int64_t last = layout.offset % row;
+  const auto add = [&](const Axis& axis) {
+    last += (axis.extent - 1) * (axis.stride < 0 && axis.stride % row != 0 ? row : axis.stride % row);
+  };
+  for (std::size_t axis = 0; axis < layout.strides.size(); ++axis)
+    add({domain.extents[axis], layout.strides[axis]});
+  std::ranges::for_each(layout.taps, add);
+  return last < row;
+}
+
+Spread spread_of(const Extension& extension, const Layout& layout, const Domain& domain,
+                 const KernelForm& form) {
+  const ExtendedAxis& row = extension.axes.back();
+  if (layout.strides[form.inner.back()] != 1 || form.lanes == 1) return Spread::rows;
+  const bool fills_rows =
+      row.size % form.lanes == 0 && alignment(layout, domain, form.inner.back()) >= form.lanes;
+  if (!fills_rows && !stays_in_rows(layout, domain, row.size)) return Spread::rows;
+  if (row.has_border() || row.stride != 1) return Spread::row;
+  std::int64_t bits = extension.origin;
+  for (const ExtendedAxis& axis : extension.axes) bits |= &axis != &row ? axis.stride : 0;
+  const bool is_vector =
+      form.aligned && fills_rows && bits % form.lanes == 0 && extension.border != Border::constant;
+  return is_vector ? Spread::vector : Spread::run;
+}
+
 }  // namespace
 
 std::int64_t KernelForm::rows(const Shape& extents) const { return items_along(outer, extents); }
@@ -106,6 +133,11 @@ KernelForm with_lanes(KernelForm form, const Expression& expression, const Domai
   if (divides) form.lanes = std::min(form.lanes, width & -width);
   form.whole_packs = divides || form.lanes == 1;
   if (expression.calls_user()) form.aligned_counters = aligned_counters(form, domain);
+  for (std::size_t input = 0; expression.has_extensions() && input < expression.inputs.size(); ++input) {
+    const Extension* extension = expression.inputs[input].extension.get();
+    form.spreads.push_back(extension != nullptr ? spread_of(*extension, domain.layouts[input], domain, form)
+                                                : Spread::vector);
+  }
   return form;
 }
 
@@ -119,7 +151,8 @@ std::int64_t unroll_for(const KernelForm& form, const Expression& expression, st
   constexpr std::int64_t most_unrolled = 256;
   const auto instructions = static_cast<std::int64_t>(expression.code.size());
   const std::int64_t loads = std::ranges::count_if(expression.code, [&](const Instruction& step) {
-    return step.op == Instruction::Op::load && form.access[step.from[0]] >= Access::contiguous;
+    return step.op == Instruction::Op::load && form.access[step.from[0]] >= Access::contiguous &&
+           (form.invariants >> step.from[0] & 1) == 0;
   });
   const std::int64_t in_flight = form.lanes == 1 ? tuning[tunables::single_loads] : wanted;
   return power_below(

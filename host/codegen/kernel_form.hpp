@@ -17,6 +17,14 @@ enum class Access : char {
   strided,
 };
 
+/// Where the stored items lie that one pack of an extended input shows.
+enum class Spread : char {
+  rows,    ///< Anywhere, as the pack may cross rows of the extended array.
+  row,     ///< In one row, which has borders or a stride.
+  run,     ///< Side by side.
+  vector,  ///< Side by side, and aligned.
+};
+
 /// All that a generated kernel's source depends on, besides the expression's code. It is chosen from the
 /// whole domain, and holds for every tile, whether that is lent or assembled.
 struct KernelForm {
@@ -27,13 +35,16 @@ struct KernelForm {
   bool follows_imprints = false;  ///< The imprints' layouts follow the targets' in the domain.
   bool has_position = false;      ///< The last input is the items' position.
 
-  std::vector<Access> access{};  ///< For each input, then for each target.
+  std::vector<Access> access{};   ///< For each input, then for each target.
+  std::vector<Spread> spreads{};  ///< For each input, if any is extended.
   std::int64_t lanes = 1;
   bool aligned = false;      ///< Packs are vector loads.
   bool whole_packs = false;  ///< No row ends in a short pack.
 
   std::uint32_t aligned_counters =
       0;  ///< A bit for each address that counts up from a multiple of the lanes.
+  /// A bit for each input that is the same all along the outer axes, if the kernel loops over those.
+  std::uint32_t invariants = 0;
 
   /// Of a box: the items along the outer axes, and the items and packs along the inner ones.
   std::int64_t rows(const Shape& extents) const;

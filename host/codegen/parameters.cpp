@@ -31,11 +31,41 @@ void add_operand(std::vector<Parameter>& list, std::size_t operand, std::size_t 
   for (std::size_t tap = 0; tap < taps; ++tap) list.push_back({Role::tap_stride, operand, tap});
 }
 
+void add_extension(std::vector<Parameter>& list, std::size_t input, const Extension& extension) {
+  list.push_back({Role::origin, input});
+  if (extension.border == Border::constant) list.push_back({Role::fill, input});
+  for (std::size_t axis = 0; axis < extension.axes.size(); ++axis) {
+    const auto add = [&](auto... roles) { (list.push_back({roles, input, axis}), ...); };
+    add(Role::stored_stride);
+    if (axis > 0) add(Role::size, Role::size_multiplier, Role::size_shift);
+    if (extension.axes[axis].has_border()) add(Role::before, Role::stored);
+  }
+}
+
+runtime::Arguments::Item extension_argument(const Parameter& parameter, const Extension& extension) {
+  const ExtendedAxis& axis = extension.axes[parameter.axis];
+  // clang-format off
+  switch (parameter.role) {
+    case Role::origin:          return runtime::Int(extension.origin);
+    case Role::fill:            return argument_of(extension.fill);
+    case Role::size:            return Uint(axis.size);
+    case Role::size_multiplier: return Uint(multiplier_for(axis.size));
+    case Role::size_shift:      return Uint(shift_for(axis.size));
+    case Role::before:          return runtime::Int(axis.before);
+    case Role::stored:          return runtime::Int(axis.extent);
+    default:                    return runtime::Int(axis.stride);
+  }
+  // clang-format on
+}
+
 }  // namespace
 
 std::string Parameter::name() const {
-  constexpr std::array patterns{"data{0}",     "scalar{0}", "offset{0}", "stride{0}_{1}", "tap{0}_{1}",
-                                "constant{0}", "width",     "extent{1}", "multiplier{1}", "shift{1}"};
+  constexpr std::array patterns{
+      "data{0}",       "scalar{0}",     "offset{0}",           "stride{0}_{1}",          "tap{0}_{1}",
+      "constant{0}",   "width",         "extent{1}",           "multiplier{1}",          "shift{1}",
+      "origin{0}",     "fill{0}",       "size{0}_{1}",         "size_multiplier{0}_{1}", "size_shift{0}_{1}",
+      "before{0}_{1}", "stored{0}_{1}", "stored_stride{0}_{1}"};
   return fmt::format(fmt::runtime(patterns.at(static_cast<std::size_t>(role))), owner, axis);
 }
 
@@ -51,6 +81,8 @@ std::vector<Parameter> parameters_of(const Expression& expression, const KernelF
   for (std::size_t operand = 0; operand < form.access.size(); ++operand) {
     const bool is_target = operand >= expression.inputs.size();
     add_operand(list, operand, is_target ? 0 : expression.inputs[operand].layout.taps.size(), form);
+    if (!is_target && expression.inputs[operand].extension)
+      add_extension(list, operand, *expression.inputs[operand].extension);
   }
   for (std::size_t constant = 0; constant < expression.constants.size(); ++constant) {
     list.push_back({Role::constant, constant});
@@ -64,6 +96,7 @@ std::string declared_type(const Parameter& parameter, const Expression& expressi
       return fmt::format("global {}{}* restrict", parameter.owner < expression.inputs.size() ? "const " : "",
                          opencl_name(expression.operand_type(parameter.owner)));
     case Role::scalar:
+    case Role::fill:
       return std::string(opencl_name(expression.inputs[parameter.owner].storage->dtype()));
     case Role::constant:
       return std::string(opencl_name(expression.constants[parameter.owner].value.dtype));
@@ -71,6 +104,11 @@ std::string declared_type(const Parameter& parameter, const Expression& expressi
     case Role::stride:
     case Role::tap_stride:
       return form.access[parameter.owner] == Access::address ? "long" : "int";
+    case Role::origin:
+    case Role::before:
+    case Role::stored:
+    case Role::stored_stride:
+      return "int";
     default:
       return "uint";
   }
@@ -102,6 +140,7 @@ void bind_operands(runtime::Arguments& arguments, const Expression& expression, 
       case Role::extent:     arguments.add(Uint(steps(axis))); break;
       case Role::multiplier: arguments.add(Uint(multiplier_for(steps(axis)))); break;
       case Role::shift:      arguments.add(Uint(shift_for(steps(axis)))); break;
+      default:               arguments.add(extension_argument({role, owner, axis}, *expression.inputs[owner].extension));
     }
     // clang-format on
   }

@@ -18,11 +18,18 @@ struct Binding {
 
 /// One parameter of a generated kernel. The one list yields both the declarations and the arguments.
 struct Parameter {
-  enum class Role { buffer, scalar, offset, stride, tap_stride, constant, width, extent, multiplier, shift };
+  // clang-format off
+  enum class Role {
+    buffer, scalar, offset, stride, tap_stride, constant, width, extent, multiplier, shift,
+    // These describe an input's Extension.
+    origin, fill, size, size_multiplier, size_shift, before, stored, stored_stride,
+  };
+  // clang-format on
 
   Role role;
   std::size_t owner = 0;  ///< The operand or the constant.
-  std::size_t axis = 0;   ///< A place in the outer axes followed by the inner ones; or a tap.
+  std::size_t axis =
+      0;  ///< A place in the outer axes followed by the inner ones; a tap; or an extended axis.
 
   std::string name() const;
 };

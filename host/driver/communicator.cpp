@@ -36,6 +36,8 @@ void Communicator::note(const Expression& expression) const {
   for (const Input& input : expression.inputs) {
     messenger().note(input.layout.offset);
     for (const std::int64_t stride : input.layout.strides) messenger().note(stride);
+    if (!input.extension) continue;
+    for (const ExtendedAxis& axis : input.extension->axes) messenger().note(axis.before);
   }
   for (const Constant& constant : expression.constants) {
     for (const std::byte byte : std::span(constant.value.bytes).first(size_of(constant.value.dtype)))

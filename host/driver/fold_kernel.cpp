@@ -18,6 +18,23 @@ void add_destination(Arguments& arguments, const Reducer& reducer, const FoldDes
   reducer.real == DType::float64 ? arguments.add(Double(reducer.ddof)) : arguments.add(Float(reducer.ddof));
 }
 
+/// The count of a fold's groups that have ended, which is 0 between launches.
+struct FoldArrivals : runtime::Attachment {
+  explicit FoldArrivals(runtime::Device& /*device*/) {}
+
+  runtime::Buffer count;
+};
+
+std::uint32_t invariant_inputs(const Fold& fold, const KernelForm& form) {
+  std::uint32_t bits = 0;
+  for (std::size_t input = 0; input < fold.expression.inputs.size(); ++input) {
+    const Shape& strides = fold.domain.layouts[input].strides;
+    if (std::ranges::all_of(form.outer, [&](std::size_t axis) { return strides[axis] == 0; }))
+      bits |= 1U << input;
+  }
+  return bits;
+}
+
 }  // namespace
 
 FoldKernel::FoldKernel(runtime::Device& device, const Fold& fold)
@@ -28,6 +45,7 @@ FoldKernel::FoldKernel(runtime::Device& device, const Fold& fold)
   if (columns_)
     rule.most = std::min(rule.most, power_below(8 * tuning[tunables::pack_bytes] / fold.state_bytes()));
   form_ = with_lanes(std::move(form_), fold.expression, fold.domain, tuning, rule);
+  if (columns_) form_.invariants = invariant_inputs(fold, form_);
   group_ = group_size(device, tuning[tunables::fold_group], fold.state_bytes());
   states_ = columns_ || (!form_.aligned && !fold.reducer(0).is_ordered()) ? form_.lanes : 1;
   most_unroll_ = most_unroll(form_.lanes, tuning[tunables::fold_loads], tuning);
@@ -92,7 +110,26 @@ void FoldKernel::launch(const Shape& extents, const FoldGrid& grid, std::span<co
                       Uint(grid.share),     Uint(outputs(extents)), Uint(form_.row_items(extents))};
   runtime::Grid groups = grid_of(grid.groups, group_);
   groups.on_side_queue = on_side_queue;
-  run({"reduce/fold"}, groups, arguments, extents, bindings, destinations);
+  if (!destinations[0].states || !destinations[0].results)
+    return run({"reduce/fold", {{"FINISHES", 0}}}, groups, arguments, extents, bindings, destinations);
+
+  // A launch that fails may leave any count, so the device gets it back only afterwards.
+  runtime::Buffer arrivals = std::move(device_.attachment<FoldArrivals>().count);
+  if (!arrivals) device_.clear(arrivals = device_.allocate(4), 4);
+  arguments = arguments + Arguments{arrivals, Uint(grid.splits), Uint(mergers(grid.splits))};
+  run({"reduce/fold", {{"FINISHES", 1}, {"PTX", ptx_level(device_, group_)}}}, groups, arguments, extents,
+      bindings, destinations);
+  device_.attachment<FoldArrivals>().count = std::move(arrivals);
+}
+
+std::int64_t FoldKernel::mergers(std::int64_t splits) const {
+  constexpr std::int64_t splits_per_worker = 4;
+  constexpr std::int64_t side_by_side = 8;
+  return power_below(std::min(splits / splits_per_worker, group_ / side_by_side));
+}
+
+bool FoldKernel::can_finish(std::int64_t outputs, const FoldGrid& grid) const {
+  return ptx_level(device_, group_) > 0 && outputs <= group_ / mergers(grid.splits);
 }
 
 void FoldKernel::launch_rows(const Shape& extents, std::span<const Binding> bindings,
@@ -114,10 +151,8 @@ void FoldKernel::launch_rows(const Shape& extents, std::span<const Binding> bind
 void FoldKernel::merge(std::size_t reducer, std::int64_t outputs, std::int64_t splits,
                        const runtime::Buffer& partials, const runtime::Buffer& earlier,
                        const FoldDestination& destination) const {
-  constexpr std::int64_t splits_per_worker = 4;
-  constexpr std::int64_t side_by_side = 8;
   const Reducer& merged = fold_.reducer(reducer);
-  const std::int64_t workers = power_below(std::min(splits / splits_per_worker, group_ / side_by_side));
+  const std::int64_t workers = mergers(splits);
   Arguments arguments{Uint(outputs), Uint(splits), Uint(workers), partials, earlier};
   add_destination(arguments, merged, destination);
   const KernelRecipe recipe{.name = "reduce/merge_partials",

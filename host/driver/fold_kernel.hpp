@@ -23,7 +23,10 @@ class FoldKernel {
   std::int64_t outputs(const Shape& extents) const;
   FoldGrid grid(const Shape& extents, std::int64_t buffer_bytes) const;
 
-  /// Leaves grid.splits states for each output and reducer. Only with one split may it finish them.
+  /// Whether launch() can also do what merge() would.
+  bool can_finish(std::int64_t outputs, const FoldGrid& grid) const;
+  /// Leaves grid.splits states for each output and reducer. It may finish them if there is one split, or if
+  /// can_finish() allows it and the destinations have both buffers.
   void launch(const Shape& extents, const FoldGrid& grid, std::span<const Binding> bindings,
               std::span<const FoldDestination> destinations, bool on_side_queue = false) const;
   /// Finishes whole short rows, stage by stage, and then stores the targets.
@@ -36,6 +39,8 @@ class FoldKernel {
  private:
   std::int64_t slots(const Shape& extents) const;
   std::int64_t steps(const Shape& extents) const;
+  /// The work-items that share one output's partial states.
+  std::int64_t mergers(std::int64_t splits) const;
   /// Completes the recipe and the arguments, and launches.
   void run(KernelRecipe recipe, const runtime::Grid& grid, Arguments& arguments, const Shape& extents,
            std::span<const Binding> bindings, std::span<const FoldDestination> destinations) const;

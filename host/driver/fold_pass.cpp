@@ -249,11 +249,17 @@ class DeviceFold : FoldTiles {
 
   void run_tile(std::size_t owner, const Block& block, const Box& box) {
     const FoldGrid grid = kernels[owner].grid(box.extents, engine.plan().chunk_bytes());
-    if (grid.splits == 1 && block.opens && waiting_.empty() && owner == finisher(block)) {
+    const bool merges_splits =
+        grid.splits > 1 && block.closes && kernels[owner].can_finish(block.outputs, grid);
+    if ((grid.splits == 1 || merges_splits) && block.opens && waiting_.empty() && owner == finisher(block)) {
       Tile tile(engine, device(owner));
       std::vector<FoldDestination> destinations;
-      for (std::size_t reducer = 0; reducer < results_.size(); ++reducer)
-        destinations.push_back(advance(reducer, block, tile));
+      for (std::size_t reducer = 0; reducer < results_.size(); ++reducer) {
+        FoldDestination& destination = destinations.emplace_back(advance(reducer, block, tile));
+        if (merges_splits)
+          destination.states =
+              device(owner).allocate(grid.splits * block.outputs * fold.reducer(reducer).state_bytes);
+      }
       launch(owner, box, grid, destinations);
       return tile.commit();
     }

@@ -109,7 +109,8 @@ Binding Tile::fetch(const std::shared_ptr<Storage>& storage, const Layout& layou
 void Tile::fetch_ahead(const Expression& expression, const Domain& domain, const Box& box) {
   for (std::size_t input = 0; input < expression.inputs.size(); ++input) {
     const Storage* storage = expression.inputs[input].storage.get();
-    if (storage == nullptr || storage->is_host_scalar() || lacks(*storage, domain.layouts[input], box))
+    if (storage == nullptr || storage->is_host_scalar() || expression.inputs[input].extension ||
+        lacks(*storage, domain.layouts[input], box))
       continue;
     const std::optional<std::int64_t> index =
         lendable(*storage, domain.layouts[input], box, engine_.plan().memory_bytes / 4);
@@ -120,10 +121,16 @@ void Tile::fetch_ahead(const Expression& expression, const Domain& domain, const
 std::vector<Binding> Tile::fetch_inputs(const Expression& expression, const Domain& domain, const Box& box) {
   std::vector<Binding> bindings;
   bindings.reserve(expression.inputs.size() + 1);
+  // An extended input has no other way than to be lent, so it has the first claim on the room.
+  for (const Input& input : expression.inputs) {
+    if (input.extension) lent_bytes_ += input.storage->size() * item_bytes(input.storage->dtype());
+  }
   for (const Input& input : expression.inputs) {
     const Layout& layout = domain.layouts[bindings.size()];
     if (!input.storage) {
       bindings.push_back({.layout = moved_to(layout, box)});
+    } else if (input.extension) {
+      bindings.push_back({input.storage->read_whole(device_), within_buffer(layout, box, 0)});
     } else if (input.storage->is_host_scalar()) {
       bindings.push_back({.scalar = only_item(*input.storage)});
     } else {

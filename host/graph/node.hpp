@@ -126,7 +126,10 @@ struct Node : std::enable_shared_from_this<Node> {
   /// The input, if it is a leaf that views stored items.
   const Input* as_view() const { return as<Expression>() != nullptr ? as<Expression>()->as_view() : nullptr; }
   /// Whether it is a leaf that only loads or gives a constant, which evaluation cannot simplify.
-  bool is_simple() const { return as<Expression>() != nullptr && as<Expression>()->code.size() == 1; }
+  bool is_simple() const {
+    const auto* leaf = as<Expression>();
+    return leaf != nullptr && leaf->code.size() == 1 && !leaf->has_extensions();
+  }
   bool is_pending() const { return as<Reduction>() != nullptr || as<Postponed>() != nullptr; }
   /// Whether an Array refers to it.
   bool is_held() const { return weak_from_this().use_count() > refs; }

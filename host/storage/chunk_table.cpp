@@ -74,6 +74,10 @@ bool ChunkTable::awaits_file() const {
   return std::ranges::any_of(chunks_, [](const auto& chunk) { return chunk->is_only_in_file(); });
 }
 
+bool ChunkTable::shares_chunks() const {
+  return std::ranges::any_of(chunks_, [](const auto& chunk) { return chunk.use_count() > 1; });
+}
+
 bool ChunkTable::may_overlap(const ChunkTable& other) const {
   return !foreign_.empty() && !other.foreign_.empty() &&
          share_memory(foreign_.front(), other.foreign_.front());

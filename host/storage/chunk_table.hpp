@@ -39,6 +39,8 @@ class ChunkTable {
   bool is_borrowed() const { return !read_only_.empty(); }
   /// Whether some of the items have yet to be read from a file.
   bool awaits_file() const;
+  /// Whether another table has some of its chunks.
+  bool shares_chunks() const;
   /// Whether the two share memory, which only foreign buffers can.
   bool may_overlap(const ChunkTable& other) const;
 

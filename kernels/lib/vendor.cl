@@ -111,6 +111,25 @@ INLINE void grid_sync_wait(global uint* arrivals, uint wanted) {
 }
 #endif
 
+#if PTX
+// Tells the last of `groups` groups to call it that it is the last. That group then sees all that the others
+// wrote before their calls. `arrivals` has to be 0 at first, and is 0 again afterwards. Elsewhere there is no
+// such function.
+INLINE bool is_last_group(global uint* arrivals, uint groups, local uint* earlier) {
+  barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
+  if (get_local_id(0) == 0) {
+    uint count;
+    __asm__ volatile("atom.acq_rel.gpu.global.inc.u32 %0, [%1], %2;"
+                     : "=r"(count)
+                     : "l"(arrivals), "r"(groups - 1)
+                     : "memory");
+    *earlier = count;
+  }
+  barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
+  return *earlier == groups - 1;
+}
+#endif
+
 // Returns the group's number. With LOOKS_BACK, all groups with lower numbers have started, so it is safe to
 // wait for them. `group_counter` has to start at 0.
 INLINE uint ordered_group_id(uint first_group, global uint* group_counter, local uint* group_id) {

@@ -3,6 +3,15 @@
 // ORDERED says that the reducer need not commute.
 #include "reduce/accumulate.cl"
 
+// With FINISHES, the last group to end merges the splits as reduce/merge_partials.cl would, which saves a
+// launch for each reducer. Every reducer then has both partials, which start at 0, and results.
+#if FINISHES
+#include "lib/vendor.cl"
+#define FINISH_PARAMETERS global uint *arrivals, uint splits, uint mergers,
+#else
+#define FINISH_PARAMETERS
+#endif
+
 // Merges the workers' states as lib/merge_states.cl says.
 INLINE void merge_workers(State* state, uint worker, uint workers, uint spacing, local TempStorage* temp) {
 #define MERGE_WORKERS(n) \
@@ -12,7 +21,8 @@ INLINE void merge_workers(State* state, uint worker, uint workers, uint spacing,
 
 // Writes a state for each split and output or, with one split, perhaps the finished results.
 KERNEL void fold(uint first_group, uint slots, uint steps, uint work_items_per_output, uint split_steps,
-                 uint outputs, uint length, EACH_REDUCER(DESTINATION_PARAMETERS) PARAMETERS) {
+                 uint outputs, uint length,
+                 FINISH_PARAMETERS EACH_REDUCER(DESTINATION_PARAMETERS) PARAMETERS) {
   const Operands operands = {ARGUMENTS};
   local TempStorage temp;
 
@@ -60,15 +70,28 @@ KERNEL void fold(uint first_group, uint slots, uint steps, uint work_items_per_o
 #endif
 
   // The first worker of each slot stores its outputs.
-  if (slot >= slots || worker != 0) return;
-#define STORE_OUTPUT(n)                                                                         \
-  if (partials##n) {                                                                            \
-    partials##n[first##n + split * outputs + output + lane] = totals.lanes[lane].state##n;      \
-  } else {                                                                                      \
-    results##n[first##n + output + lane] = OF(finish, n)(totals.lanes[lane].state##n, ddof##n); \
+#define STORE_OUTPUT(n)                                                                                     \
+  if (partials##n) {                                                                                        \
+    partials##n[(FINISHES ? 0 : first##n) + split * outputs + output + lane] = totals.lanes[lane].state##n; \
+  } else {                                                                                                  \
+    results##n[first##n + output + lane] = OF(finish, n)(totals.lanes[lane].state##n, ddof##n);             \
   }
-  EACH_STATE {
-    if (lane >= count) continue;
-    EACH_REDUCER(STORE_OUTPUT)
+  if (slot < slots && worker == 0) {
+    EACH_STATE {
+      if (lane >= count) continue;
+      EACH_REDUCER(STORE_OUTPUT)
+    }
   }
+
+#if FINISHES
+  local uint earlier_groups;
+  if (!is_last_group(arrivals, splits * groups_per_split, &earlier_groups)) return;
+#define FINISH_OUTPUTS(n)                                                                                  \
+  {                                                                                                        \
+    const OF(State, n) total = OF(merge_splits, n)(OF(identity, n)(), partials##n, outputs, splits,        \
+                                                   local_id % (GROUP / mergers), mergers, temp.states##n); \
+    if (local_id < outputs) results##n[first##n + local_id] = OF(finish, n)(total, ddof##n);               \
+  }
+  EACH_REDUCER(FINISH_OUTPUTS)
+#endif
 }

@@ -13,17 +13,8 @@ KERNEL void merge_partials(uint first_group, uint outputs, uint splits, uint wor
       (first_group + get_group_id(0)) * outputs_per_group + get_local_id(0) % outputs_per_group;
 
   State total = identity();
-  if (output < outputs) {
-    if (worker == 0) IF_GIVEN(carry_in) total = carry_in[output];
-    // Each worker takes a contiguous run of splits, which keeps their order.
-    const uint splits_per_worker = (splits + work_items_per_output - 1) / work_items_per_output;
-    UNROLLED_BY(4)
-    for (uint split = worker * splits_per_worker; split < min((worker + 1) * splits_per_worker, splits);
-         ++split) {
-      total = merge(total, partials[split * outputs + output]);
-    }
-  }
-  total = merge_across(total, worker, work_items_per_output, outputs_per_group, temp);
+  if (output < outputs && worker == 0) IF_GIVEN(carry_in) total = carry_in[output];
+  total = merge_splits(total, partials, outputs, splits, output, work_items_per_output, temp);
 
   if (output >= outputs || worker != 0) return;
   if (carry_out) {

@@ -9,18 +9,20 @@
 
 namespace tilecl::runtime {
 
-void bind(cl::Kernel& kernel, cl_uint first, const Arguments& arguments) {
-  for (const Arguments::Item& item : arguments.items()) {
-    if (item.buffer) {
-      kernel.setArg(first++, item.buffer->memory);
-    } else if (item.type == ArgumentType::local) {
-      kernel.setArg(first++, cl::Local(item.size));
-    } else if (item.type == ArgumentType::buffer) {
-      kernel.setArg(first++, cl::Buffer());
-    } else {
-      kernel.setArg(first++, item.size, item.value());
-    }
+void bind(cl::Kernel& kernel, cl_uint parameter, const Arguments::Item& item) {
+  if (item.buffer) {
+    kernel.setArg(parameter, item.buffer->memory);
+  } else if (item.type == ArgumentType::local) {
+    kernel.setArg(parameter, cl::Local(item.size));
+  } else if (item.type == ArgumentType::buffer) {
+    kernel.setArg(parameter, cl::Buffer());
+  } else {
+    kernel.setArg(parameter, item.size, item.value());
   }
+}
+
+void bind(cl::Kernel& kernel, cl_uint first, const Arguments& arguments) {
+  for (const Arguments::Item& item : arguments.items()) bind(kernel, first++, item);
 }
 
 template <class Enqueue>

@@ -14,6 +14,7 @@ namespace tilecl::runtime {
 /// Queued commands take memory, however short they are.
 inline constexpr int most_launches_ahead = 256;
 
+void bind(cl::Kernel& kernel, cl_uint parameter, const Arguments::Item& item);
 /// Sets a kernel's parameters from `first` on.
 void bind(cl::Kernel& kernel, cl_uint first, const Arguments& arguments);
 

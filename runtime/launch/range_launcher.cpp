@@ -12,7 +12,7 @@ namespace tilecl::runtime {
 void RangeLauncher::launch(UserKernel& kernel, const Range& range, const Arguments& arguments) {
   const UserKernel::Plan& plan = kernel.plan(range, arguments);
   if (std::ranges::min(range.global) == 0) return;
-  if (!std::exchange(kernel.has_run, true)) allowed_items_ = 0;
+  if (!std::exchange(kernel.has_run, true)) forget_pace();
 
   std::vector<cl::Event> waits;
   for (const Arguments::Item& item : arguments.items()) {
@@ -62,8 +62,38 @@ void RangeLauncher::launch_pieces(UserKernel& kernel, const Range& range, const 
   if (alternates) queues_.join(Queue::side, Queue::compute);
 }
 
+void RangeLauncher::replay(const Command& command, const Recording& recording, Bound& bound) {
+  const Command* last = std::exchange(bound[command.kernel], &command);
+  std::vector<cl::Event> waits;
+  for (cl_uint at = 0; at < command.arguments.size(); ++at) {
+    if (const Buffer& buffer = recording.buffer_in(command, at)) {
+      queues_.order_after(*buffer, Queue::compute, waits);
+      buffer->used_without_event(Queue::compute);
+    }
+    if (command.slots[at]) {
+      command.kernel->setArg(at, recording.buffer_in(command, at)->memory);
+    } else if (last == nullptr || last->slots[at] || last->arguments[at] != command.arguments[at]) {
+      bind(*command.kernel, at, command.arguments[at]);
+    }
+  }
+  if (!waits.empty()) queues_[Queue::compute].enqueueBarrierWithWaitList(&waits);
+  const cl_int status = try_to_enqueue(*command.kernel, command.name, Queue::compute, command.range);
+  if (status != CL_SUCCESS) throw cl::Error(status, "clEnqueueNDRangeKernel");
+  counters_.kernel_bytes += command.bytes;
+}
+
 void RangeLauncher::enqueue(const UserKernel& kernel, const cl::Kernel& build, Queue queue,
                             const Range& range) {
+  const cl_int status = try_to_enqueue(build, kernel.name(), queue, range);
+  if (status != CL_SUCCESS && range.group_items() > kernel.needs().most_items) {
+    fail(Blame::request, "{} has too few registers for groups of {} items; the kernel's safe limit is {}",
+         device_.name, range.group_items(), kernel.needs().most_items);
+  }
+  if (status != CL_SUCCESS) throw cl::Error(status, "clEnqueueNDRangeKernel");
+}
+
+cl_int RangeLauncher::try_to_enqueue(const cl::Kernel& build, std::string_view name, Queue queue,
+                                     const Range& range) {
   monitor_.check();
   const auto sizes = [](const Triple& from) { return std::array<std::size_t, 3>{from[0], from[1], from[2]}; };
   cl::Event done;
@@ -71,14 +101,11 @@ void RangeLauncher::enqueue(const UserKernel& kernel, const cl::Kernel& build, Q
       queues_[queue](), build(), range.axes, range.offset == Triple{} ? nullptr : sizes(range.offset).data(),
       sizes(range.global).data(), sizes(range.local).data(), 0, nullptr,
       queues_.trace() != nullptr ? &done() : nullptr);
-  if (status != CL_SUCCESS && range.group_items() > kernel.needs().most_items) {
-    fail(Blame::request, "{} has too few registers for groups of {} items; the kernel's safe limit is {}",
-         device_.name, range.group_items(), kernel.needs().most_items);
-  }
-  if (status != CL_SUCCESS) throw cl::Error(status, "clEnqueueNDRangeKernel");
+  if (status != CL_SUCCESS) return status;
   ++counters_.launches;
-  queues_.record(queue, kernel.name(), 0, done);
+  queues_.record(queue, name, 0, done);
   bound_backlog(queue, static_cast<double>(range.global[0] * range.global[1] * range.global[2]));
+  return status;
 }
 
 void RangeLauncher::bound_backlog(Queue queue, double items) {

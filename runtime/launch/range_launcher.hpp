@@ -2,12 +2,13 @@
 
 #include "runtime/base/monitor.hpp"
 #include "runtime/device/tuning.hpp"
+#include "runtime/launch/recording.hpp"
 #include "runtime/launch/user_kernel.hpp"
 
 namespace tilecl::runtime {
 
-/// Enqueues users' kernels. Their cost is unknown, so the host finds how far it may run ahead by how long it
-/// has to wait.
+/// Enqueues users' kernels and recorded launches. Their cost is unknown, so the host finds how far it may run
+/// ahead by how long it has to wait.
 class RangeLauncher {
  public:
   RangeLauncher(const Queues& queues, const Description& device, const Tuning& tuning, Counters& counters,
@@ -16,9 +17,18 @@ class RangeLauncher {
 
   void launch(UserKernel& kernel, const Range& range, const Arguments& arguments);
 
+  /// The next launches may take far longer for their items than the last ones.
+  void forget_pace() { allowed_items_ = 0; }
+  /// The command whose arguments each kernel has.
+  using Bound = std::map<const cl::Kernel*, const Command*>;
+  /// It sets only the arguments that have changed.
+  void replay(const Command& command, const Recording& recording, Bound& bound);
+
  private:
   void launch_pieces(UserKernel& kernel, const Range& range, const Arguments& arguments);
   void enqueue(const UserKernel& kernel, const cl::Kernel& build, Queue queue, const Range& range);
+  /// Returns the driver's status.
+  cl_int try_to_enqueue(const cl::Kernel& build, std::string_view name, Queue queue, const Range& range);
   void bound_backlog(Queue queue, double items);
 
   const Queues& queues_;

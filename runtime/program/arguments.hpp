@@ -76,6 +76,7 @@ class Arguments {
     Buffer buffer;  ///< It is empty for a null pointer.
     ArgumentType type = ArgumentType::buffer;
     std::size_t size = 0;
+    bool operator==(const Item&) const = default;
   };
 
   Arguments(std::initializer_list<Item> items = {});

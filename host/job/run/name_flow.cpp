@@ -116,6 +116,9 @@ LoopBody loop_body(Steps steps, const Syntax& condition) {
   };
   body.only_assigns_names =
       std::ranges::all_of(body.steps, assigns) && flow.written.empty() && !flow.reads_clock;
+  std::ranges::copy_if(flow.written, std::back_inserter(body.written),
+                       [&](const std::string& name) { return !flow.bound.contains(name); });
+  body.reads_clock = flow.reads_clock;
   body.read = std::move(flow.read);
   return body;
 }

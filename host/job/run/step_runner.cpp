@@ -70,22 +70,71 @@ void StepRunner::run(const CountStep& step) {
     rehearse(step.body, true);
     return interpreter_.define(step.name, std::nullopt);
   }
+  // A loop that has not settled after some passes is not going to.
+  constexpr int most_recorded = 8;
+  constexpr int fewest_alike = 8;
   const std::string counter = step.name + " =";
   const bool passes_are_alike = step.body.only_assigns_names && !step.body.read.contains(step.name);
-  for (Wide next = range.start; range.holds(next);) {
-    // The first pass may change the variables' types, and the last one has to assign the other names too.
-    constexpr int fewest_alike = 8;
-    const Wide alike =
-        passes_are_alike && next == Wide{range.start} + range.step ? range.count_from(next) - 1 : 0;
+  std::optional<LoopReplay> replay;
+  if (may_replay(step)) replay.emplace(engine_of(interpreter_.context()));
+  for (Wide next = range.start, done = 0; range.holds(next); ++done) {
+    // The last pass runs its steps, since it has to assign the other names too.
+    const auto before_last = static_cast<std::int64_t>(std::min<Wide>(range.count_from(next) - 1, INT64_MAX));
+    if (done == most_recorded || before_last < fewest_alike) replay.reset();
+    // The first pass may change the variables' types.
+    const bool tries_repeat = passes_are_alike && done == 1 && before_last >= fewest_alike;
+    const auto run_steps = [&]() -> std::int64_t {
+      if (tries_repeat) return run_passes_alike(step.body, before_last);
+      run_pass(step.body);
+      return 1;
+    };
     const auto value = static_cast<std::int64_t>(next);
-    std::int64_t passes = 1;
     interpreter_.define(step.name, value);
     in_pass(counter, value, [&] {
-      if (alike < fewest_alike) return run_pass(step.body);
-      passes = run_passes_alike(step.body, static_cast<std::int64_t>(std::min<Wide>(alike, INT64_MAX)));
+      next += Wide{range.step} *
+              (replay ? run_recorded(step.body, replay, before_last - 1, run_steps) : run_steps());
     });
-    next += Wide{range.step} * passes;
   }
+}
+
+bool StepRunner::may_replay(const CountStep& step) const {
+  const Engine& engine = *engine_of(interpreter_.context());
+  return engine.devices().size() == 1 && engine.ranks() == nullptr && engine.fuses() &&
+         !watch_.counts_steps() && !step.body.reads_clock && !step.body.read.contains(step.name);
+}
+
+std::optional<LoopReplay::Variables> StepRunner::loop_variables(const LoopBody& body) {
+  LoopReplay::Variables arrays;
+  for (const auto* names : {&body.carried, &body.written}) {
+    for (const std::string& name : *names) {
+      const auto found = interpreter_.variables().find(name);
+      const Array* x = found != interpreter_.variables().end() ? found->second->array() : nullptr;
+      if (x != nullptr && engine_of(*x) == engine_of(interpreter_.context())) {
+        found->second = Array(*x);
+        arrays.push_back(found->second->array());
+      } else if (names == &body.carried) {
+        return std::nullopt;
+      }
+    }
+  }
+  return arrays;
+}
+
+std::int64_t StepRunner::run_recorded(const LoopBody& body, std::optional<LoopReplay>& replay,
+                                      std::int64_t most, const std::function<std::int64_t()>& run) {
+  start_pass(body);
+  std::optional<LoopReplay::Variables> variables = loop_variables(body);
+  // A number may become an array in the first pass.
+  if (!variables) return run();
+  replay->start_pass(*variables);
+  const std::optional<std::uint64_t> streams = interpreter_.streams();
+  const std::int64_t passes = run();
+  start_pass(body);
+  variables = loop_variables(body);
+  if (passes == 1 && variables && interpreter_.streams() == streams)
+    return 1 + replay->end_pass(*variables, most);
+  replay.reset();
+  return passes;
 }
 
 void StepRunner::run(const WhileStep& step) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "host/graph/replay.hpp"
 #include "host/job/run/kernel_steps.hpp"
 #include "host/job/run/step_watch.hpp"
 
@@ -25,6 +26,15 @@ class StepRunner {
   /// Runs a pass, and then up to `most` - 1 more without the steps if it was purely element-wise. Returns how
   /// many it has run.
   std::int64_t run_passes_alike(const LoopBody& body, std::int64_t most);
+  /// Whether the passes may differ in nothing but their arrays, and the device's commands tell all of them.
+  bool may_replay(const CountStep& step) const;
+  /// Records what `run` does, which returns the passes that it has run, and then tries to replay `most` more.
+  /// Returns the passes in all, and drops the replay if the loop has shown that it cannot have one.
+  std::int64_t run_recorded(const LoopBody& body, std::optional<LoopReplay>& replay, std::int64_t most,
+                            const std::function<std::int64_t()>& run);
+  /// The arrays that a pass may change, each in a value that no other name shares. Nothing if a pass carries
+  /// another kind of value.
+  std::optional<LoopReplay::Variables> loop_variables(const LoopBody& body);
   void start_pass(const LoopBody& body);
   void end_pass(const LoopBody& body);
   /// Nothing unless each holds one array.

@@ -16,6 +16,9 @@ class StepWatch {
   StepWatch(const Context& context, const RunOptions& options, Explanation* explanation)
       : context_(context), options_(options), explanation_(explanation) {}
 
+  /// Whether it keeps an account of each step, which therefore has to run in every pass.
+  bool counts_steps() const { return options_.on_step || explanation_ != nullptr; }
+
   template <class Work>
   void operator()(const std::string& label, Work work) {
     const auto named = [&] {

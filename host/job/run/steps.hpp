@@ -56,7 +56,9 @@ struct LoopBody {
   std::vector<std::string> carried{};  ///< A pass may read what the pass before assigned.
   std::vector<std::string> dead{};     ///< Every pass assigns them before it reads them.
   std::set<std::string> read{};        ///< A pass may read what they held before it.
+  std::vector<std::string> written{};  ///< Others whose items a pass may change.
   bool only_assigns_names = false;
+  bool reads_clock = false;
 };
 
 struct CountStep {

@@ -164,8 +164,9 @@ bool is_cheaper_to_pick(const Expression& expression, std::int64_t picks) {
     return step.op == Instruction::Op::load && expression.inputs[step.from[0]].storage;
   });
   const std::int64_t items = count_items(expression.shape);
-  return picks > 0 && picks < (items - (gathers - 1) * items_per_launch) /
-                                  std::max<std::int64_t>(gathers * items_per_pick, 1);
+  return picks > 0 && !expression.has_extensions() &&
+         picks <
+             (items - (gathers - 1) * items_per_launch) / std::max<std::int64_t>(gathers * items_per_pick, 1);
 }
 
 }  // namespace

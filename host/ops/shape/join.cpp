@@ -4,6 +4,7 @@
 
 #include "host/core/shape.hpp"
 #include "host/graph/evaluate.hpp"
+#include "host/graph/extend.hpp"
 #include "host/ops/index/indexing.hpp"
 #include "runtime/base/arithmetic.hpp"
 
@@ -70,6 +71,42 @@ Array margin_after(const Array& x, std::size_t axis, std::int64_t width, const P
   return period[along(axis, Slice{0, width})];
 }
 
+Array rolled_along(const Array& x, std::size_t axis, std::int64_t shift) {
+  const std::int64_t extent = x.shape()[axis];
+  const std::int64_t before = (shift % extent + extent) % extent;
+  if (before == 0) return x;
+  Extension extension;
+  for (const std::int64_t size : x.shape()) extension.axes.push_back({size});
+  extension.axes[axis].before = before;
+  if (std::optional<Array> loaded = extended(x, std::move(extension))) return *loaded;
+  return joined("roll", {x[along(axis, Slice{-before})], x[along(axis, Slice{0, -before})]},
+                static_cast<std::int64_t>(axis));
+}
+
+Border border_of(PadMode mode) {
+  constexpr std::array borders{Border::constant, Border::edge, Border::reflect, Border::symmetric,
+                               Border::wrap};
+  return borders.at(static_cast<std::size_t>(mode));
+}
+
+/// The padded array as a way of loading x, if it can be one.
+std::optional<Array> padded_lazily(const Array& x, const std::vector<PadWidth>& widths,
+                                   const PadOptions& options) {
+  Extension extension{border_of(options.mode)};
+  bool has_margin = false;
+  for (std::size_t axis = 0; axis < x.shape().size(); ++axis) {
+    const auto [before, after] = widths[axis % widths.size()];
+    check_shape("pad", {before});
+    check_shape("pad", {after});
+    extension.axes.push_back({before + x.shape()[axis] + after, before});
+    has_margin = has_margin || before + after > 0;
+  }
+  if (!has_margin) return x;
+  if (options.mode == PadMode::constant)
+    extension.fill = *expression_of(full(x.context(), {}, options.value, x.dtype())).as_constant();
+  return extended(x, std::move(extension));
+}
+
 }  // namespace
 
 Array concatenate(const std::vector<Array>& parts, std::optional<int> axis) {
@@ -102,13 +139,8 @@ Array roll(const Array& x, const std::vector<std::int64_t>& shifts, const Axes& 
   }
   if (x.size() == 0 || shifts.empty() || rolled.empty()) return x;
   Array result = x;
-  for (std::size_t at = 0; at < std::max(shifts.size(), rolled.size()); ++at) {
-    const std::size_t axis = rolled[at % rolled.size()];
-    const std::int64_t seam = -(shifts[at % shifts.size()] % x.shape()[axis]);
-    if (seam == 0) continue;
-    result = joined("roll", {result[along(axis, Slice{seam})], result[along(axis, Slice{0, seam})]},
-                    static_cast<std::int64_t>(axis));
-  }
+  for (std::size_t at = 0; at < std::max(shifts.size(), rolled.size()); ++at)
+    result = rolled_along(result, rolled[at % rolled.size()], shifts[at % shifts.size()]);
   return result;
 }
 
@@ -116,11 +148,10 @@ Array pad(const Array& x, const std::vector<PadWidth>& widths, const PadOptions&
   if (widths.size() != 1 && widths.size() != x.shape().size()) {
     refuse("pad: {} pairs of widths do not match the shape {}", widths.size(), shape_text(x.shape()));
   }
+  if (std::optional<Array> loaded = padded_lazily(x, widths, options)) return *loaded;
   Array result = x;
   for (std::size_t axis = 0; axis < x.shape().size(); ++axis) {
     const PadWidth width = widths[axis % widths.size()];
-    check_shape("pad", {width.before});
-    check_shape("pad", {width.after});
     if (width.before + width.after == 0) continue;
     // The margin before is the margin after of the mirror image, mirrored.
     const std::vector<Index> mirror = along(axis, Slice{.step = -1});

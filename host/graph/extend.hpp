@@ -1,0 +1,15 @@
+#pragma once
+
+#include <optional>
+
+#include "host/core/extension.hpp"
+#include "host/graph/node.hpp"
+
+namespace tilecl::detail {
+
+/// x with borders, as a way of loading it, for which x is stored if it is lazy. The caller sets the border,
+/// the fill, and each axis's `size` and `before`. There is nothing if the array has to be copied instead: a
+/// tile leases all of x, so that has to be small for the device.
+std::optional<Array> extended(const Array& x, Extension extension);
+
+}  // namespace tilecl::detail
