@@ -111,9 +111,8 @@ void Device::launch(Kernel& kernel, const Grid& grid, const Arguments& arguments
   const auto recording = recording_.lock();
   if (!recording) return;
   if (grid.on_side_queue || counters_.launches != launches + 1) return recording->spoil();
-  recording->add({Command::Kind::launch, (Arguments{Uint(0)} + arguments).items(), &kernel.handle,
-                  kernel.name, Range{1, {grid.groups * grid.group_size, 1, 1}, {grid.group_size, 1, 1}},
-                  grid.bytes});
+  recording->add({Command::Kind::launch, (Arguments{Uint(0)} + arguments).items(), &kernel.bound, kernel.name,
+                  Range{1, {grid.groups * grid.group_size, 1, 1}, {grid.group_size, 1, 1}}, grid.bytes});
 }
 
 const Signatures& Device::signatures(const UserSource& source) {
@@ -181,13 +180,12 @@ void Device::stop_recording(const Recording& recording) {
 
 void Device::replay(Recording& recording, std::int64_t passes) {
   spoil_recording();
-  RangeLauncher::Bound bound;
   for (; passes > 0; --passes) {
     recording.advance();
     for (const Command& command : recording.commands()) {
       const auto buffer = [&](std::size_t at) { return recording.buffer_in(command, at); };
       if (command.kind == Command::Kind::launch) {
-        parts_->range_launcher.replay(command, recording, bound);
+        parts_->range_launcher.replay(command, recording);
       } else if (command.kind == Command::Kind::copy) {
         copy(buffer(0), command.from_at, buffer(1), command.to_at, command.bytes);
       } else {

@@ -91,6 +91,7 @@ void FoldKernel::run(KernelRecipe recipe, const runtime::Grid& grid, Arguments& 
   const bool shuffled = form_.has_position && (columns_ ? form_.outer : form_.inner).size() > 1;
   recipe.defines.insert(recipe.defines.end(),
                         {{"GROUP", static_cast<std::int64_t>(grid.group_size)},
+                         {"PTX", ptx_level(device_, group_)},
                          {"UNROLL", unroll_for(form_, expression, tuning[tunables::fold_loads], tuning)},
                          {"BATCH_STEPS", std::max(batch_items * states_ / form_.lanes, most_unroll_)},
                          {"COLUMNS", columns_ ? 1 : 0},
@@ -117,8 +118,7 @@ void FoldKernel::launch(const Shape& extents, const FoldGrid& grid, std::span<co
   runtime::Buffer arrivals = std::move(device_.attachment<FoldArrivals>().count);
   if (!arrivals) device_.clear(arrivals = device_.allocate(4), 4);
   arguments = arguments + Arguments{arrivals, Uint(grid.splits), Uint(mergers(grid.splits))};
-  run({"reduce/fold", {{"FINISHES", 1}, {"PTX", ptx_level(device_, group_)}}}, groups, arguments, extents,
-      bindings, destinations);
+  run({"reduce/fold", {{"FINISHES", 1}}}, groups, arguments, extents, bindings, destinations);
   device_.attachment<FoldArrivals>().count = std::move(arrivals);
 }
 

@@ -7,9 +7,25 @@
 #define NOT_A_NUMBER ((value_t)(LOWEST - LOWEST))
 #define is_nan JOIN(is_nan_, T)
 #define is_less JOIN(is_less_, T)
-#define minimum JOIN(minimum_, T)
-#define maximum JOIN(maximum_, T)
 #define times JOIN(times_, T)
 #define divide_parts JOIN(divide_parts_, T)
 #define exponent_of JOIN(exponent_of_, T)
 #define scaled JOIN(scaled_, T)
+
+// A reducer's NaN need not keep its bits, so one instruction of NVIDIA's does the work of six.
+#undef minimum
+#undef maximum
+#define IS_SINGLE_float 1
+#if PTX >= 8 && JOIN(IS_SINGLE_, T)
+#define FLOAT_INSTRUCTION(name, a, b)                             \
+  ({                                                              \
+    float chosen;                                                 \
+    __asm__(name " %0, %1, %2;" : "=f"(chosen) : "f"(a), "f"(b)); \
+    chosen;                                                       \
+  })
+#define minimum(a, b) FLOAT_INSTRUCTION("min.NaN.f32", a, b)
+#define maximum(a, b) FLOAT_INSTRUCTION("max.NaN.f32", a, b)
+#else
+#define minimum JOIN(minimum_, T)
+#define maximum JOIN(maximum_, T)
+#endif

@@ -9,21 +9,17 @@
 
 namespace tilecl::runtime {
 
-void bind(cl::Kernel& kernel, cl_uint parameter, const Arguments::Item& item) {
-  if (item.buffer) {
-    kernel.setArg(parameter, item.buffer->memory);
-  } else if (item.type == ArgumentType::local) {
-    kernel.setArg(parameter, cl::Local(item.size));
-  } else if (item.type == ArgumentType::buffer) {
-    kernel.setArg(parameter, cl::Buffer());
-  } else {
-    kernel.setArg(parameter, item.size, item.value());
-  }
+namespace {
+
+/// An event would add a good part to the cost of such a launch, and nothing gains by overlapping it.
+bool is_small(const Arguments& arguments) {
+  constexpr std::size_t most_bytes = 64 << 10;
+  return std::ranges::none_of(arguments.items(), [](const Arguments::Item& item) {
+    return item.buffer && item.buffer->bytes > most_bytes;
+  });
 }
 
-void bind(cl::Kernel& kernel, cl_uint first, const Arguments& arguments) {
-  for (const Arguments::Item& item : arguments.items()) bind(kernel, first++, item);
-}
+}  // namespace
 
 template <class Enqueue>
 void Launcher::in_steps(Pace& pace, double cost, std::uint64_t parts, std::uint64_t fewest,
@@ -41,7 +37,7 @@ void Launcher::in_steps(Pace& pace, double cost, std::uint64_t parts, std::uint6
     }
     const cl::Event done = enqueue(first, step.groups);
     if (step.wants_timing) {
-      done.wait();
+      queues_[queue_].finish();
       Pacer::learn(pace, part_cost, step.groups, std::chrono::duration<double>(Clock::now() - start).count());
     }
     bound_backlog(done, step.seconds);
@@ -58,7 +54,7 @@ void Launcher::launch(Queue queue, Kernel& kernel, const Grid& grid, const Argum
   for (const Arguments::Item& item : arguments.items()) {
     if (item.buffer) queues_.order_after(*item.buffer, queue, waits);
   }
-  bind(kernel.handle, 1, arguments);
+  kernel.bound.bind(1, arguments);
   // Fewer groups than compute units would take no less time.
   in_steps(kernel.pace, grid.cost, grid.groups, device_.compute_units, waits,
            [&](std::uint64_t first, std::uint64_t groups) {
@@ -92,16 +88,17 @@ void Launcher::launch(const LibraryWork& work) {
 cl::Event Launcher::enqueue(Kernel& kernel, const Grid& grid, std::uint64_t first, std::uint64_t groups,
                             const Arguments& arguments, std::vector<cl::Event>& waits) {
   const LaunchPlan plan({groups, 1, 1}, grid.group_size, device_.limits);
+  const bool has_event = queues_.trace() != nullptr || !is_small(arguments);
   cl::Event done;
   for (std::uint64_t number = 0; number < plan.size(); ++number) {
     const GroupBox box = plan[number];
-    kernel.handle.setArg(0, narrowed<cl_uint>(first + box.first[0]));
-    queues_[queue_].enqueueNDRangeKernel(kernel.handle, cl::NullRange, box.count[0] * grid.group_size,
-                                         grid.group_size, &waits, &done);
+    kernel.bound.bind(0, Uint(first + box.first[0]));
+    queues_[queue_].enqueueNDRangeKernel(kernel.bound.handle(), cl::NullRange, box.count[0] * grid.group_size,
+                                         grid.group_size, &waits, has_event ? &done : nullptr);
     ++counters_.launches;
     waits.clear();
     for (const Arguments::Item& item : arguments.items()) {
-      if (item.buffer) item.buffer->used(queue_, done);
+      if (item.buffer) has_event ? item.buffer->used(queue_, done) : item.buffer->used_without_event(queue_);
     }
     queues_.record(queue_, kernel.name, grid.bytes / grid.groups * box.count[0], done);
   }
@@ -113,7 +110,8 @@ void Launcher::bound_backlog(const cl::Event& done, double seconds) {
   if (seconds_since_checkpoint_ < pacer_.slice() / 2) return;
   seconds_since_checkpoint_ = 0;
   queues_[queue_].flush();
-  if (const cl::Event earlier = std::exchange(checkpoint_, done); earlier() != nullptr) earlier.wait();
+  const cl::Event earlier = std::exchange(checkpoint_, done() != nullptr ? done : queues_.marker(queue_));
+  if (earlier() != nullptr) earlier.wait();
 }
 
 }  // namespace tilecl::runtime

@@ -14,10 +14,6 @@ namespace tilecl::runtime {
 /// Queued commands take memory, however short they are.
 inline constexpr int most_launches_ahead = 256;
 
-void bind(cl::Kernel& kernel, cl_uint parameter, const Arguments::Item& item);
-/// Sets a kernel's parameters from `first` on.
-void bind(cl::Kernel& kernel, cl_uint first, const Arguments& arguments);
-
 /// Enqueues built-in kernels within the device's limits on size and time. It lets the host run ahead by about
 /// launch_ms and no more, so that a cancelled device is soon idle.
 class Launcher {
@@ -33,6 +29,7 @@ class Launcher {
   template <class Enqueue>
   void in_steps(Pace& pace, double cost, std::uint64_t parts, std::uint64_t fewest,
                 std::vector<cl::Event>& waits, Enqueue enqueue);
+  /// The event may be null.
   cl::Event enqueue(Kernel& kernel, const Grid& grid, std::uint64_t first, std::uint64_t groups,
                     const Arguments& arguments, std::vector<cl::Event>& waits);
   void bound_backlog(const cl::Event& done, double seconds);

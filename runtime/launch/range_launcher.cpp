@@ -25,7 +25,7 @@ void RangeLauncher::launch(UserKernel& kernel, const Range& range, const Argumen
   }
 
   if (!plan.is_split) {
-    bind(kernel.whole(), 0, arguments);
+    kernel.whole().bind(0, arguments);
     return enqueue(kernel, kernel.whole(), Queue::compute, plan.range);
   }
   try {
@@ -42,7 +42,6 @@ void RangeLauncher::launch_pieces(UserKernel& kernel, const Range& range, const 
   const bool alternates = tuning_[tunables::side_queue] != 0;
   std::vector<cl::Event> start;
   if (alternates) start.push_back(queues_.marker(Queue::compute));
-  const cl::Kernel* bound = nullptr;
   for (std::uint64_t number = 0; number < pieces.size(); ++number) {
     const GroupBox box = pieces[number];
     Range piece = range;
@@ -52,8 +51,8 @@ void RangeLauncher::launch_pieces(UserKernel& kernel, const Range& range, const 
       piece.offset.at(axis) = box.first.at(axis) % window_groups + 1;
       piece.global.at(axis) = box.count.at(axis) * range.local.at(axis);
     }
-    cl::Kernel& build = kernel.split(origin);
-    if (std::exchange(bound, &build) != &build) bind(build, 0, arguments);
+    BoundKernel& build = kernel.split(origin);
+    build.bind(0, arguments);
     const bool on_side = alternates && number % 2 == 1;
     if (on_side && number == 1) queues_[Queue::side].enqueueBarrierWithWaitList(&start);
     enqueue(kernel, build, on_side ? Queue::side : Queue::compute, piece);
@@ -62,19 +61,14 @@ void RangeLauncher::launch_pieces(UserKernel& kernel, const Range& range, const 
   if (alternates) queues_.join(Queue::side, Queue::compute);
 }
 
-void RangeLauncher::replay(const Command& command, const Recording& recording, Bound& bound) {
-  const Command* last = std::exchange(bound[command.kernel], &command);
+void RangeLauncher::replay(const Command& command, const Recording& recording) {
   std::vector<cl::Event> waits;
   for (cl_uint at = 0; at < command.arguments.size(); ++at) {
-    if (const Buffer& buffer = recording.buffer_in(command, at)) {
-      queues_.order_after(*buffer, Queue::compute, waits);
-      buffer->used_without_event(Queue::compute);
-    }
-    if (command.slots[at]) {
-      command.kernel->setArg(at, recording.buffer_in(command, at)->memory);
-    } else if (last == nullptr || last->slots[at] || last->arguments[at] != command.arguments[at]) {
-      bind(*command.kernel, at, command.arguments[at]);
-    }
+    const Buffer& buffer = recording.buffer_in(command, at);
+    command.kernel->bind(at, buffer ? Arguments::Item(buffer) : command.arguments[at]);
+    if (!buffer) continue;
+    queues_.order_after(*buffer, Queue::compute, waits);
+    buffer->used_without_event(Queue::compute);
   }
   if (!waits.empty()) queues_[Queue::compute].enqueueBarrierWithWaitList(&waits);
   const cl_int status = try_to_enqueue(*command.kernel, command.name, Queue::compute, command.range);
@@ -82,7 +76,7 @@ void RangeLauncher::replay(const Command& command, const Recording& recording, B
   counters_.kernel_bytes += command.bytes;
 }
 
-void RangeLauncher::enqueue(const UserKernel& kernel, const cl::Kernel& build, Queue queue,
+void RangeLauncher::enqueue(const UserKernel& kernel, const BoundKernel& build, Queue queue,
                             const Range& range) {
   const cl_int status = try_to_enqueue(build, kernel.name(), queue, range);
   if (status != CL_SUCCESS && range.group_items() > kernel.needs().most_items) {
@@ -92,15 +86,15 @@ void RangeLauncher::enqueue(const UserKernel& kernel, const cl::Kernel& build, Q
   if (status != CL_SUCCESS) throw cl::Error(status, "clEnqueueNDRangeKernel");
 }
 
-cl_int RangeLauncher::try_to_enqueue(const cl::Kernel& build, std::string_view name, Queue queue,
+cl_int RangeLauncher::try_to_enqueue(const BoundKernel& build, std::string_view name, Queue queue,
                                      const Range& range) {
   monitor_.check();
   const auto sizes = [](const Triple& from) { return std::array<std::size_t, 3>{from[0], from[1], from[2]}; };
   cl::Event done;
   const cl_int status = clEnqueueNDRangeKernel(
-      queues_[queue](), build(), range.axes, range.offset == Triple{} ? nullptr : sizes(range.offset).data(),
-      sizes(range.global).data(), sizes(range.local).data(), 0, nullptr,
-      queues_.trace() != nullptr ? &done() : nullptr);
+      queues_[queue](), build.handle()(), range.axes,
+      range.offset == Triple{} ? nullptr : sizes(range.offset).data(), sizes(range.global).data(),
+      sizes(range.local).data(), 0, nullptr, queues_.trace() != nullptr ? &done() : nullptr);
   if (status != CL_SUCCESS) return status;
   ++counters_.launches;
   queues_.record(queue, name, 0, done);

@@ -19,16 +19,13 @@ class RangeLauncher {
 
   /// The next launches may take far longer for their items than the last ones.
   void forget_pace() { allowed_items_ = 0; }
-  /// The command whose arguments each kernel has.
-  using Bound = std::map<const cl::Kernel*, const Command*>;
-  /// It sets only the arguments that have changed.
-  void replay(const Command& command, const Recording& recording, Bound& bound);
+  void replay(const Command& command, const Recording& recording);
 
  private:
   void launch_pieces(UserKernel& kernel, const Range& range, const Arguments& arguments);
-  void enqueue(const UserKernel& kernel, const cl::Kernel& build, Queue queue, const Range& range);
+  void enqueue(const UserKernel& kernel, const BoundKernel& build, Queue queue, const Range& range);
   /// Returns the driver's status.
-  cl_int try_to_enqueue(const cl::Kernel& build, std::string_view name, Queue queue, const Range& range);
+  cl_int try_to_enqueue(const BoundKernel& build, std::string_view name, Queue queue, const Range& range);
   void bound_backlog(Queue queue, double items);
 
   const Queues& queues_;

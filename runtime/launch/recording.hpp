@@ -7,11 +7,9 @@
 #include "runtime/launch/range_plan.hpp"
 #include "runtime/program/arguments.hpp"
 
-namespace cl {
-class Kernel;
-}
-
 namespace tilecl::runtime {
+
+class BoundKernel;
 
 /// One enqueue on the compute queue.
 struct Command {
@@ -19,7 +17,7 @@ struct Command {
 
   Kind kind = Kind::launch;
   std::vector<Arguments::Item> arguments{};
-  cl::Kernel* kernel = nullptr;
+  BoundKernel* kernel = nullptr;
   std::string_view name{};
   Range range{};
   std::uint64_t bytes = 0;  ///< That it copies or clears, or that its kernel reads and writes.

@@ -39,17 +39,17 @@ const UserKernel::Plan& UserKernel::plan(const Range& range, const Arguments& ar
                   complete.group_items() > needs_.most_items && !large_group_prelude(device_).empty()};
 }
 
-cl::Kernel& UserKernel::whole() {
-  cl::Kernel& kernel = whole_.at(plan_.has_large_groups ? 1 : 0);
-  if (kernel() == nullptr) kernel = build(source_.text);
+BoundKernel& UserKernel::whole() {
+  BoundKernel& kernel = whole_.at(plan_.has_large_groups ? 1 : 0);
+  if (kernel.handle()() == nullptr) kernel = build(source_.text);
   return kernel;
 }
 
-cl::Kernel& UserKernel::split(const Triple& origin) {
+BoundKernel& UserKernel::split(const Triple& origin) {
   const Range& range = plan_.range;
-  cl::Kernel& kernel = split_[{plan_.has_large_groups, range.axes, range.groups(), range.offset, origin}];
+  BoundKernel& kernel = split_[{plan_.has_large_groups, range.axes, range.groups(), range.offset, origin}];
   try {
-    if (kernel() == nullptr) kernel = build(split_source(source_, range, origin));
+    if (kernel.handle()() == nullptr) kernel = build(split_source(source_, range, origin));
   } catch (const Error& error) {
     fail(error.blame(), "its range passes the limit {} and cannot be split: {}",
          passed_limit(range, device_.limits), error.what());
@@ -57,12 +57,12 @@ cl::Kernel& UserKernel::split(const Triple& origin) {
   return kernel;
 }
 
-cl::Kernel UserKernel::build(std::string text) {
+BoundKernel UserKernel::build(std::string text) {
   if (plan_.has_large_groups) text.insert(0, large_group_prelude(device_));
   const UserProgram& program =
       programs_.user_program({std::move(text), source_.options, source_.is_complete});
   programs_.claim_variables(source_, name_, program);
-  return {program.handle, name_.c_str()};
+  return BoundKernel({program.handle, name_.c_str()});
 }
 
 }  // namespace tilecl::runtime

@@ -24,9 +24,9 @@ class UserKernel {
   const Plan& plan(const Range& range, const Arguments& arguments);
 
   /// For the last plan, if it is not split.
-  cl::Kernel& whole();
+  BoundKernel& whole();
   /// For the pieces of the last plan that start in the window of groups from `origin` on.
-  cl::Kernel& split(const Triple& origin);
+  BoundKernel& split(const Triple& origin);
 
   bool has_run = false;
   /// Whether that was the range of its last launch.
@@ -34,7 +34,7 @@ class UserKernel {
 
  private:
   /// From that variant of the source's text, for the last plan.
-  cl::Kernel build(std::string text);
+  BoundKernel build(std::string text);
 
   Programs& programs_;
   const Description& device_;
@@ -43,9 +43,9 @@ class UserKernel {
   KernelNeeds needs_;
   std::optional<Range> planned_for_;
   Plan plan_;
-  std::array<cl::Kernel, 2> whole_;  ///< For usual groups, and for large ones.
+  std::array<BoundKernel, 2> whole_;  ///< For usual groups, and for large ones.
   /// By all that their text depends on.
-  std::map<std::tuple<bool, std::size_t, Triple, Triple, Triple>, cl::Kernel> split_;
+  std::map<std::tuple<bool, std::size_t, Triple, Triple, Triple>, BoundKernel> split_;
 };
 
 }  // namespace tilecl::runtime

@@ -117,7 +117,8 @@ Kernel& Programs::kernel(const std::string& key, const std::function<KernelSourc
   const cl::Kernel kernel(built(text, build_options(device_) + " -cl-kernel-arg-info", source.entry),
                           source.entry.c_str());
   return kernels_
-      .emplace(key, Kernel{kernel, source.entry, built_in_parameters(kernel, counters_.builds != builds)})
+      .emplace(key, Kernel{BoundKernel(kernel), source.entry,
+                           built_in_parameters(kernel, counters_.builds != builds)})
       .first->second;
 }
 

@@ -8,6 +8,7 @@
 #include "runtime/device/pacer.hpp"
 #include "runtime/device/queues.hpp"
 #include "runtime/program/binary_cache.hpp"
+#include "runtime/program/bound_kernel.hpp"
 #include "runtime/program/kernel.hpp"
 #include "runtime/program/program_variables.hpp"
 #include "runtime/program/signature.hpp"
@@ -16,7 +17,7 @@
 namespace tilecl::runtime {
 
 struct Kernel {
-  cl::Kernel handle;
+  BoundKernel bound;
   std::string name;
   std::vector<ArgumentType> parameters;  ///< Those after the number of the first group.
   Pace pace{};
