@@ -23,7 +23,7 @@ double cost_of(const Instruction& step) {
 bool is_costly(const Expression& expression) {
   double cost = 0;
   for (const Instruction& step : expression.code) cost += cost_of(step);
-  return cost >= library_cost / 2;
+  return cost >= library_cost / 2 || expression.serial;
 }
 
 runtime::Grid costed(runtime::Grid grid, const Expression& expression, const Shape& extents,
@@ -31,6 +31,8 @@ runtime::Grid costed(runtime::Grid grid, const Expression& expression, const Sha
   grid.cost = memory_cost;
   for (const Instruction& step : expression.code) grid.cost += cost_of(step);
   grid.cost *= static_cast<double>(count_items(extents) * expression.passes);
+  // Loads are most of the estimate, and the steps of a serial reduction share them.
+  if (expression.serial) grid.cost *= static_cast<double>(expression.serial->length()) / 4;
   const Box box{Shape(extents.size()), extents};
   for (std::size_t operand = 0; operand < bindings.size(); ++operand) {
     if (!bindings[operand].buffer) continue;

@@ -79,7 +79,8 @@ bool Expression::is_bounded() const {
   constexpr std::size_t most_argument_bytes = 832;
   const auto rank =
       static_cast<std::size_t>(std::ranges::count_if(shape, [](auto extent) { return extent > 1; }));
-  std::size_t bytes = 24 * rank + (32 + 4 * rank) * (std::max<std::size_t>(outputs.size(), 1) - 1);
+  std::size_t bytes =
+      (serial ? 24 : 0) + 28 * rank + (32 + 4 * rank) * (std::max<std::size_t>(outputs.size(), 1) - 1);
   for (const Constant& constant : constants) bytes += std::max<std::size_t>(8, size_of(constant.value.dtype));
   for (const Input& input : inputs) {
     bytes += 16 + (input.storage ? 4 : 8) * (rank + input.layout.taps.size());
@@ -94,7 +95,7 @@ std::vector<Imprint> Expression::imprints_of_copy() const {
   constexpr std::int64_t most_lanes = 16;
   std::vector<Imprint> all = imprints;
   for (const Input& input : inputs) {
-    if (input.has_imprints || (input.storage && input.storage->size() == 1)) continue;
+    if (input.has_imprints || input.is_serial || (input.storage && input.storage->size() == 1)) continue;
     Imprint imprint{input.layout, input.storage ? item_bytes(input.storage->dtype()) : 0};
     // Only its alignment matters, and so a stencil's shifts do not add up over the passes of a loop.
     imprint.layout.offset &= most_lanes - 1;
@@ -115,6 +116,17 @@ std::vector<Imprint> Expression::imprints_of_copy() const {
 void Expression::forget_imprints() {
   imprints.clear();
   for (Input& input : inputs) input.has_imprints = false;
+}
+
+std::vector<const Layout*> Expression::written_layouts() const {
+  std::vector<const Layout*> layouts;
+  for (const Input& input : inputs) {
+    if (input.storage && !input.has_imprints) layouts.push_back(&input.layout);
+  }
+  for (const Imprint& imprint : imprints) {
+    if (imprint.item_bytes > 0) layouts.push_back(&imprint.layout);
+  }
+  return layouts;
 }
 
 int Expression::add(const Instruction& instruction) {
@@ -142,12 +154,14 @@ int Expression::include(const Expression& other, std::span<const int> taps,
         loaded != nullptr && found != row_results.end()) {
       instruction = {
           Op::row_result, instruction.dtype, nullptr, {static_cast<int>(found - row_results.begin())}};
+    } else if (instruction.op == Op::load && serial && other.inputs[source] == serial->result) {
+      instruction = {Op::serial_result, instruction.dtype};
     } else if (instruction.op == Op::load) {
       if (!taps.empty()) instruction.from[1] += taps[source];
       source = place_among(inputs, other.inputs[source], std::equal_to{});
     } else if (instruction.op == Op::constant) {
       source = place_among(constants, other.constants[source], has_same_origin);
-    } else {
+    } else if (instruction.op != Op::serial_result) {
       const int arity = instruction.op == Op::cast ? 1 : instruction.function->arity;
       for (int at = 0; at < arity; ++at) instruction.from.at(at) = renumbered[instruction.from.at(at)];
     }
@@ -156,6 +170,7 @@ int Expression::include(const Expression& other, std::span<const int> taps,
     renumbered.push_back(is_first ? static_cast<int>(code.size()) - 1 : add(instruction));
   }
   for (const Imprint& imprint : other.imprints) place_among(imprints, imprint, std::equal_to{});
+  if (other.serial) serial.emplace(*other.serial).term = renumbered[other.serial->term];
   return renumbered.back();
 }
 
@@ -214,15 +229,9 @@ Expression unrolled(const Expression& expression, const std::vector<bool>& reduc
 
 std::vector<std::size_t> memory_order(const Expression& expression) {
   std::vector<std::int64_t> distance(expression.shape.size());
-  const auto add = [&](const Layout& layout) {
+  for (const Layout* layout : expression.written_layouts()) {
     for (std::size_t axis = 0; axis < distance.size(); ++axis)
-      distance[axis] += std::abs(layout.strides[axis]);
-  };
-  for (const Input& input : expression.inputs) {
-    if (input.storage && !input.has_imprints) add(input.layout);
-  }
-  for (const Imprint& imprint : expression.imprints) {
-    if (imprint.item_bytes > 0) add(imprint.layout);
+      distance[axis] += std::abs(layout->strides[axis]);
   }
   std::vector<std::size_t> order(distance.size());
   std::iota(order.begin(), order.end(), 0);

@@ -13,6 +13,7 @@ namespace tilecl::detail {
 
 class Storage;
 struct Function;
+struct Reducer;
 
 /// Something that an expression reads, laid out over the expression's whole shape.
 struct Input {
@@ -21,6 +22,7 @@ struct Input {
   bool has_imprints = false;  ///< The expression's imprints speak for it in the order of a reduction.
   /// With one, the layout addresses the items of the extended array in C order.
   std::shared_ptr<const Extension> extension{};
+  bool is_serial = false;  ///< Its first taps are the axes of the expression's serial reduction.
   bool operator==(const Input&) const = default;
 };
 
@@ -48,7 +50,7 @@ inline constexpr int most_inputs = 16;
 
 struct Instruction {
   /// A row's result is what a reducer of the same kernel has given for the item's row.
-  enum class Op : std::uint8_t { load, constant, row_result, cast, call };
+  enum class Op : std::uint8_t { load, constant, row_result, serial_result, cast, call };
 
   Op op = Op::load;
   DType dtype = DType::boolean;
@@ -57,6 +59,21 @@ struct Instruction {
   /// the reducer's; else instructions.
   std::array<int, most_operands> from{};
   bool operator==(const Instruction&) const = default;
+};
+
+inline constexpr std::size_t serial_axes = 3;
+/// The most items that a reducer adds in a row; kernels/reduce/serial.cl has the same number.
+inline constexpr std::int64_t longest_serial_run = 128;
+
+/// A reduction that each item runs by itself, in a loop, as suits a window or the inner axis of all pairs.
+/// Only the expressions of a plan have one.
+struct SerialReduction {
+  const Reducer* reducer = nullptr;
+  std::array<std::int64_t, serial_axes> extents{};
+  Input result{};  ///< The load that it stands in for. It tells one serial reduction from another.
+  int term = 0;    ///< The instruction that gives the items to reduce.
+
+  std::int64_t length() const { return extents[0] * extents[1] * extents[2]; }
 };
 
 /// Straight-line code whose last instruction gives an item. Views are pushed down into the inputs' layouts,
@@ -75,6 +92,7 @@ struct Expression {
   std::vector<int> feedback{};
   std::int64_t passes = 1;
   std::vector<Imprint> imprints{};
+  std::optional<SerialReduction> serial{};
 
   static Expression load(Shape shape, Input input);
   static Expression constant(Shape shape, const Scalar& value);
@@ -98,13 +116,17 @@ struct Expression {
   /// The imprints for a dense copy of its items; none if that is reduced in the same order anyway.
   std::vector<Imprint> imprints_of_copy() const;
   void forget_imprints();
+  /// The layouts of the stored items that it read as it was written.
+  std::vector<const Layout*> written_layouts() const;
 
   /// Each returns an instruction's number, that of an equal one if there is any.
   int add(const Instruction& instruction);
   int add(const Constant& constant);
   int add_cast(int instruction, DType type);
   /// Adds another expression of the same shape, with every load moved on by its input's entry in `taps`. A
-  /// load from the storage at place n of `row_results` becomes the result of reducer n.
+  /// load from the storage at place n of `row_results` becomes the result of reducer n. A load of what this
+  /// one's serial reduction stands in for becomes that one's result. The other may have only the same serial
+  /// reduction.
   int include(const Expression& other, std::span<const int> taps = {},
               std::span<const Storage* const> row_results = {});
 };

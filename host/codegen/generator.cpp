@@ -5,8 +5,8 @@
 #include <set>
 
 #include "host/codegen/cost.hpp"
-#include "host/codegen/extended_loads.hpp"
 #include "host/codegen/parameters.hpp"
+#include "host/codegen/places.hpp"
 #include "host/core/function.hpp"
 #include "runtime/program/sources.hpp"
 
@@ -72,17 +72,36 @@ std::vector<std::string> names_in(const std::string& source) {
   return names;
 }
 
+/// Its names start with tilecl_, and end in the suffix.
+void write_reducer(Text& text, const std::string& source, DType items, std::string_view suffix) {
+  const std::vector<std::string> names = names_in(runtime::with_built_in_includes(source, "reducer"));
+  for (const std::string& name : names) text.line("#define {0} tilecl_{0}_{1}", name, suffix);
+  text.line("typedef {} value_t;\n{}", opencl_name(items), source);
+  for (const std::string& name : names) text.line("#undef {}", name);
+}
+
+/// A short last axis has its length in the source, so that its loop can be straight-line code.
+std::int64_t known_length(const SerialReduction& serial) {
+  return serial.extents.back() <= longest_serial_run ? serial.extents.back() : 0;
+}
+
+/// Writes what reduce/serial.cl needs.
+void write_serial(Text& text, const Expression& expression) {
+  const SerialReduction& serial = *expression.serial;
+  write_reducer(text, std::string(serial.reducer->preamble), expression.code[serial.term].dtype, "serial");
+  text.line("#define SERIAL_LENGTH {}\n#define IN_BATCHES {:d}",
+            known_length(serial) > 0 ? std::to_string(known_length(serial)) : "operands->serial_extent2",
+            serial.length() > longest_serial_run);
+}
+
 /// Writes what reduce/reducers.cl describes.
 void write_reducers(Text& text, const KernelRecipe& recipe) {
   std::string each;
   for (std::size_t number = 0; number < recipe.reducers.size(); ++number) {
     const auto& [reducer, stage] = recipe.reducers[number];
     const std::size_t output = recipe.form->targets + number;
-    const std::string source = fmt::format("{}\n#include \"lib/merge_states.cl\"", reducer->preamble);
-    const std::vector<std::string> names = names_in(runtime::with_built_in_includes(source, "reducer"));
-    for (const std::string& name : names) text.line("#define {0} tilecl_{0}_{1}", name, number);
-    text.line("typedef {} value_t;\n{}", opencl_name(recipe.expression->output_type(output)), source);
-    for (const std::string& name : names) text.line("#undef {}", name);
+    write_reducer(text, fmt::format("{}\n#include \"lib/merge_states.cl\"", reducer->preamble),
+                  recipe.expression->output_type(output), std::to_string(number));
     text.line("#define OUTPUT_{0} {1}\n#define STAGE_{0} {2}\n#define TAKES_POSITION_{0} {3:d}", number,
               item_field(*recipe.expression, output), stage, reducer->takes_position);
     each += fmt::format(" apply({})", number);
@@ -101,7 +120,7 @@ class LoaderWriter {
         expression_(*recipe.expression),
         form_(*recipe.form),
         reducers_(recipe.reducers),
-        last_axis_(form_.outer.size() + form_.inner.size() - 1) {}
+        places_(expression_, form_) {}
 
   void write() {
     text_.line("#define LANES {}\n#define ALIGNED {:d}\n#define WHOLE_PACKS {:d}\n#define HAS_TARGET {:d}",
@@ -111,11 +130,14 @@ class LoaderWriter {
     text_.line("typedef struct {{\n  value_t value; long position; item_key_t key;");
     for (std::size_t output = 0; output < expression_.outputs.size(); ++output)
       text_.line("  {} {};", opencl_name(expression_.output_type(output)), item_field(expression_, output));
-    text_.line("}} Item;");
+    if (expression_.serial)
+      text_.line("  {} term;", opencl_name(expression_.code[expression_.serial->term].dtype));
+    text_.line("}} Item;\n#define HAS_SERIAL {:d}", expression_.serial.has_value());
+    if (expression_.serial)
+      text_.line("typedef {} serial_t;", opencl_name(expression_.serial->reducer->result));
     text_.line("#define IS_COSTLY {:d}", is_costly(expression_));
     write_operands();
-    write_locate();
-    write_sources(text_, expression_, form_);
+    places_.write(text_);
     write_load_item();
     if (!expression_.feedback.empty()) write_next_item();
     if (form_.aligned) write_load_aligned();
@@ -135,76 +157,18 @@ class LoaderWriter {
     for (std::size_t number = 0; number < reducers_.size(); ++number)
       declarations.push_back(
           fmt::format("{} row_result_{}", opencl_name(reducers_[number].reducer->result), number));
+    for (std::size_t input = 0; input < expression_.inputs.size(); ++input) {
+      if (form_.stages(input))
+        declarations.push_back(
+            fmt::format("local {}* staged{}", opencl_name(expression_.operand_type(input)), input));
+    }
     text_.line("typedef struct {{ {}; }} Operands;", fmt::join(declarations, "; "));
-  }
-
-  /// Splits the index `rest` over the axes first to end - 1.
-  void write_indexes(std::string_view rest, std::size_t first, std::size_t end) {
-    for (std::size_t axis = end; axis-- > first;) {
-      if (axis == first) return text_.line("  const int i{} = {};", axis, rest);
-      text_.line("  const uint q{0} = divide_by({1}, o->multiplier{0}, o->shift{0});", axis, rest);
-      text_.line("  const int i{0} = {1} - q{0} * o->extent{0};\n  {1} = q{0};", axis, rest);
-    }
-  }
-
-  void write_locate() {
-    text_.line("typedef struct {{\n  uint column, flat;");
-    for (std::size_t operand = 0; operand < form_.access.size(); ++operand) {
-      text_.line("  {} at{};", form_.access[operand] == Access::address ? "long" : "int", operand);
-    }
-    text_.line("}} Place;\nINLINE Place locate(const Operands* o, uint outer, uint inner) {{");
-    write_indexes("outer", 0, form_.outer.size());
-    write_indexes("inner", form_.outer.size(), last_axis_ + 1);
-    text_.line("  const int column = i{} * LANES;\n  Place place;\n  place.column = column;", last_axis_);
-    text_.line("  place.flat = column{};",
-               form_.inner.size() > 1 ? fmt::format(" + q{} * o->width", last_axis_) : "");
-    for (std::size_t operand = 0; operand < form_.access.size(); ++operand) {
-      std::string address = "0";
-      if (form_.access[operand] != Access::scalar) {
-        address = fmt::format("o->offset{}", operand);
-        const bool is_invariant = (form_.invariants >> operand & 1) != 0;
-        for (std::size_t axis = is_invariant ? form_.outer.size() : 0; axis < last_axis_; ++axis) {
-          address += fmt::format(" + i{1} * o->stride{0}_{1}", operand, axis);
-        }
-      }
-      text_.line("  place.at{} = {}{};", operand, address, along_lanes(operand, "column"));
-    }
-    text_.line("  return place;\n}}");
-  }
-
-  std::string along_lanes(std::size_t operand, std::string_view items) const {
-    const Access access = form_.access[operand];
-    if (access == Access::scalar || access == Access::broadcast) return {};
-    if (access == Access::contiguous) return fmt::format(" + {}", items);
-    return fmt::format(" + {} * o->stride{}_{}", items, operand, last_axis_);
-  }
-
-  /// The address of a load's first lane.
-  std::string pack_address(const Instruction& load) const {
-    std::string address = fmt::format("place.at{}", load.from[0]);
-    const std::vector<Axis>& taps = expression_.inputs[load.from[0]].layout.taps;
-    std::int64_t rest = load.from[1];
-    for (std::size_t tap = taps.size(); tap-- > 0; rest /= taps[tap].extent) {
-      address += fmt::format(" + {} * o->tap{}_{}", rest % taps[tap].extent, load.from[0], tap);
-    }
-    return address;
   }
 
   bool is_vector_load(const Instruction& instruction) const {
     return instruction.op == Op::load && form_.access[instruction.from[0]] == Access::contiguous &&
+           !form_.stages(instruction.from[0]) &&
            (form_.spreads.empty() || form_.spreads[instruction.from[0]] == Spread::vector);
-  }
-
-  std::string load_text(const Instruction& load) const {
-    const int input = load.from[0];
-    if (form_.access[input] == Access::scalar) return fmt::format("o->scalar{}", input);
-    // The compiler then sees what the lanes share, such as a block of four random words.
-    if ((form_.aligned_counters >> input & 1) != 0)
-      return fmt::format("(place.at{} & -(long)LANES) | lane", input);
-    if (expression_.inputs[input].extension)
-      return extended_load(expression_, form_, input, pack_address(load), along_lanes(input, "lane"));
-    const std::string address = pack_address(load) + along_lanes(input, "lane");
-    return form_.access[input] == Access::address ? address : fmt::format("o->data{}[{}]", input, address);
   }
 
   std::string instruction_text(std::size_t number, LoadsFrom from) const {
@@ -212,6 +176,7 @@ class LoaderWriter {
     const auto value = [&](int at) { return fmt::format("v{}", instruction.from.at(at)); };
     if (instruction.op == Op::constant) return fmt::format("o->constant{}", instruction.from[0]);
     if (instruction.op == Op::row_result) return fmt::format("o->row_result_{}", instruction.from[0]);
+    if (instruction.op == Op::serial_result) return "place.results[lane]";
     if (instruction.op == Op::cast) {
       return cast_text(value(0), expression_.code[instruction.from[0]].dtype, instruction.dtype);
     }
@@ -222,7 +187,8 @@ class LoaderWriter {
       if (from == LoadsFrom::earlier_pass && output < feedback.size())
         return "earlier." + item_field(expression_, output);
       const bool is_loaded = from == LoadsFrom::packs && is_vector_load(instruction);
-      const std::string item = is_loaded ? fmt::format("pack{}.items[lane]", number) : load_text(instruction);
+      const std::string item = is_loaded ? fmt::format("pack{}.items[lane]", number)
+                                         : places_.item(instruction.from[0], instruction.from[1]);
       return instruction.dtype == DType::boolean ? item + " != 0" : item;
     }
     if (const UserFunction* user = instruction.function->user)
@@ -241,11 +207,11 @@ class LoaderWriter {
       text_.line("  const {0} v{1} = ({0})({2});", opencl_name(expression_.code[number].dtype), number,
                  instruction_text(number, from));
     }
-    const int last_input = static_cast<int>(expression_.inputs.size()) - 1;
-    text_.line("  const Item item = {{v{}, {}, {}{}{}}};", expression_.code.size() - 1,
-               form_.has_position ? load_text({Op::load, DType::int64, nullptr, {last_input}}) : "0",
+    text_.line("  const Item item = {{v{}, {}, {}{}{}{}}};", expression_.code.size() - 1,
+               form_.has_position ? places_.item(expression_.inputs.size() - 1) : "0",
                expression_.key ? fmt::format("v{}", *expression_.key) : "0",
-               expression_.outputs.empty() ? "" : ", v", fmt::join(expression_.outputs, ", v"));
+               expression_.outputs.empty() ? "" : ", v", fmt::join(expression_.outputs, ", v"),
+               expression_.serial ? fmt::format(", v{}", expression_.serial->term) : "");
   }
 
   void write_load_item() {
@@ -273,10 +239,8 @@ class LoaderWriter {
       const Instruction& load = expression_.code[number];
       if (!is_vector_load(load)) continue;
       const std::string raw = write_pack(fmt::format("pack{}", number), load.dtype);
-      const std::string address = expression_.inputs[load.from[0]].extension
-                                      ? fmt::format("source_{}(o, {}, 0)", load.from[0], pack_address(load))
-                                      : pack_address(load);
-      text_.line("  pack{}.raw = *(global const {}*)(o->data{} + ({}));", number, raw, load.from[0], address);
+      text_.line("  pack{}.raw = *(global const {}*)(o->data{} + ({}));", number, raw, load.from[0],
+                 places_.pack_address(load.from[0], load.from[1]));
     }
     text_.line("  UNROLLED for (int lane = 0; lane < LANES; ++lane) {{");
     write_code(LoadsFrom::packs);
@@ -287,8 +251,8 @@ class LoaderWriter {
     const std::size_t first = expression_.inputs.size();
     text_.line("INLINE void store_item(const Operands* o, Place place, int lane, Item item) {{");
     for (std::size_t output = 0; output < form_.targets; ++output) {
-      text_.line("  o->data{0}[place.at{0}{1}] = item.{2};", first + output,
-                 along_lanes(first + output, "lane"), item_field(expression_, output));
+      text_.line("  o->data{}[{}] = item.{};", first + output, places_.lane_address(first + output),
+                 item_field(expression_, output));
     }
     text_.line("}}");
     if (!form_.aligned) return;
@@ -297,7 +261,8 @@ class LoaderWriter {
       const std::string raw = write_pack(fmt::format("pack{}", output), expression_.output_type(output));
       text_.line("  UNROLLED for (int lane = 0; lane < LANES; ++lane) pack{}.items[lane] = items[lane].{};",
                  output, item_field(expression_, output));
-      text_.line("  *(global {0}*)(o->data{1} + place.at{1}) = pack{2}.raw;", raw, first + output, output);
+      text_.line("  *(global {0}*)(o->data{1} + ({3})) = pack{2}.raw;", raw, first + output, output,
+                 places_.pack_address(first + output));
     }
     text_.line("}}");
   }
@@ -306,47 +271,69 @@ class LoaderWriter {
   const Expression& expression_;
   const KernelForm& form_;
   std::span<const StagedReducer> reducers_;
-  std::size_t last_axis_;
+  PlaceWriter places_;
 };
 
-/// Determines the source, and is far cheaper to make.
-std::string key_of(const KernelRecipe& recipe) {
-  std::string key;
-  key.reserve(1024);
-  key.append(recipe.name).append(recipe.preamble);
-  const auto add = [&](auto... values) {
-    (key.append(reinterpret_cast<const char*>(&values), sizeof values), ...);
-  };
-  add(recipe.value_type);
-  for (const Define& define : recipe.defines) add(define.value);
-  for (const StagedReducer& staged : recipe.reducers) {
-    key.append(staged.reducer->preamble);
-    add(staged.stage);
+/// Determines a kernel's source, and is far cheaper to make.
+class SourceKey {
+ public:
+  explicit SourceKey(const KernelRecipe& recipe) {
+    text.reserve(1024);
+    text.append(recipe.name).append(recipe.preamble);
+    add(recipe.value_type);
+    for (const Define& define : recipe.defines) add(define.value);
+    for (const StagedReducer& staged : recipe.reducers) {
+      text.append(staged.reducer->preamble);
+      add(staged.stage);
+    }
+    if (recipe.expression == nullptr) return;
+    add_form(*recipe.form);
+    add_expression(*recipe.expression);
   }
-  if (recipe.expression == nullptr) return key;
 
-  const Expression& expression = *recipe.expression;
-  const KernelForm& form = *recipe.form;
-  add(form.outer.size(), form.inner.size(), form.lanes, form.aligned, form.whole_packs, form.has_position,
-      form.access.size(), expression.inputs.size(), form.aligned_counters, expression.key.value_or(-1));
-  add(expression.outputs.size(), form.invariants, form.spreads.size());
-  for (const Spread spread : form.spreads) add(spread);
-  for (const int output : expression.outputs) add(output);
-  for (const int input : expression.feedback) add(input);
-  for (const Access access : form.access) add(access);
-  for (const Input& input : expression.inputs) {
-    add(input.layout.taps.size());
-    for (const Axis& tap : input.layout.taps) add(tap.extent);
-    if (form.spreads.empty()) continue;
-    add(input.extension ? input.extension->axes.size() : 0);
-    if (!input.extension) continue;
+  std::string text;
+
+ private:
+  void add(auto... values) { (text.append(reinterpret_cast<const char*>(&values), sizeof values), ...); }
+  void add_all(const auto& values) {
+    add(static_cast<std::uint8_t>(values.size()));
+    for (const auto value : values) add(value);
+  }
+
+  void add_form(const KernelForm& form) {
+    add(form.outer.size(), form.inner.size(), form.lanes, form.aligned, form.whole_packs, form.has_position,
+        form.aligned_counters, form.staged, form.ties.size());
+    add_all(form.access);
+    add_all(form.spreads);
+    add_all(form.patch);
+    for (const Ties& ties : form.ties) {
+      add_all(ties.axes);
+      add_all(ties.taps);
+      add(ties.by_index);
+    }
+  }
+
+  void add_input(const Input& input) {
+    add(input.layout.taps.size(), input.is_serial, input.extension ? input.extension->axes.size() : 0);
+    for (const Axis& tap : std::span(input.layout.taps).subspan(input.is_serial ? serial_axes : 0))
+      add(tap.extent);
+    if (!input.extension) return;
     for (const ExtendedAxis& axis : input.extension->axes) add(axis.has_border(), input.extension->border);
   }
-  for (const Instruction& step : expression.code) {
-    add(step.op, step.dtype, reinterpret_cast<std::uintptr_t>(step.function), step.from);
+
+  void add_expression(const Expression& expression) {
+    add(expression.inputs.size(), expression.key.value_or(-1), expression.serial.has_value());
+    add_all(expression.outputs);
+    add_all(expression.feedback);
+    if (const auto& serial = expression.serial) {
+      add(serial->term, known_length(*serial), serial->length() > longest_serial_run);
+      text.append(serial->reducer->preamble);
+    }
+    for (const Input& input : expression.inputs) add_input(input);
+    for (const Instruction& step : expression.code)
+      add(step.op, step.dtype, reinterpret_cast<std::uintptr_t>(step.function), step.from);
   }
-  return key;
-}
+};
 
 }  // namespace
 
@@ -357,13 +344,14 @@ std::string generate_source(const KernelRecipe& recipe) {
   write_type_functions(text, recipe);
   text.line("typedef {} value_t;", opencl_name(recipe.value_type));
   if (recipe.expression != nullptr) LoaderWriter(text, recipe).write();
+  if (recipe.expression != nullptr && recipe.expression->serial) write_serial(text, *recipe.expression);
   if (!recipe.reducers.empty()) write_reducers(text, recipe);
   text.line("{}\n#include \"{}.cl\"", recipe.preamble, recipe.name);
   return text.take();
 }
 
 runtime::Kernel& kernel_for(runtime::Device& device, const KernelRecipe& recipe) {
-  return device.kernel(key_of(recipe), [&] {
+  return device.kernel(SourceKey(recipe).text, [&] {
     std::vector<const UserFunction*> called(recipe.helpers.begin(), recipe.helpers.end());
     for (const StagedReducer& staged : recipe.reducers)
       std::ranges::copy(staged.reducer->user_functions, std::back_inserter(called));

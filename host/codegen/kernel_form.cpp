@@ -1,6 +1,7 @@
 #include "host/codegen/kernel_form.hpp"
 
 #include <algorithm>
+#include <numeric>
 
 #include "host/codegen/tuning.hpp"
 #include "host/storage/storage.hpp"
@@ -61,8 +62,10 @@ bool stays_in_rows(const Layout& layout, const Domain& domain, std::int64_t row)
   return last < row;
 }
 
-Spread spread_of(const Extension& extension, const Layout& layout, const Domain& domain,
-                 const KernelForm& form) {
+Spread spread_of(const Input& input, const Layout& layout, const Domain& domain, const KernelForm& form) {
+  if (!input.extension)
+    return alignment(layout, domain, form.inner.back()) >= form.lanes ? Spread::vector : Spread::run;
+  const Extension& extension = *input.extension;
   const ExtendedAxis& row = extension.axes.back();
   if (layout.strides[form.inner.back()] != 1 || form.lanes == 1) return Spread::rows;
   const bool fills_rows =
@@ -78,13 +81,31 @@ Spread spread_of(const Extension& extension, const Layout& layout, const Domain&
 
 }  // namespace
 
-std::int64_t KernelForm::rows(const Shape& extents) const { return items_along(outer, extents); }
+std::int64_t KernelForm::members() const {
+  return std::accumulate(patch.begin(), patch.end(), std::int64_t{1}, std::multiplies{});
+}
+
+std::int64_t KernelForm::length(const Shape& extents, std::size_t place) const {
+  return domain_axis(place) == inner.back() ? divide_up(extents[inner.back()], lanes)
+                                            : extents[domain_axis(place)];
+}
+
+std::int64_t KernelForm::steps(const Shape& extents, std::size_t place) const {
+  return patch.empty() ? length(extents, place) : divide_up(length(extents, place), patch[place]);
+}
+
+std::int64_t KernelForm::rows(const Shape& extents) const {
+  std::int64_t count = 1;
+  for (std::size_t place = 0; place < outer.size(); ++place) count *= steps(extents, place);
+  return count;
+}
 
 std::int64_t KernelForm::row_items(const Shape& extents) const { return items_along(inner, extents); }
 
 std::int64_t KernelForm::row_packs(const Shape& extents) const {
-  const std::int64_t width = extents[inner.back()];
-  return row_items(extents) / width * divide_up(width, lanes);
+  std::int64_t count = 1;
+  for (std::size_t place = 0; place < inner.size(); ++place) count *= steps(extents, outer.size() + place);
+  return count;
 }
 
 PackLimits pack_limits(const Expression& expression, const Domain& domain, const KernelForm& form) {
@@ -99,6 +120,9 @@ PackLimits pack_limits(const Expression& expression, const Domain& domain, const
   };
   for (std::size_t operand = 0; operand < operands; ++operand) {
     if (access_of(expression, domain, operand, lane_axis) < Access::contiguous) continue;
+    // A fold takes a serial reduction's results as it would take the stored ones.
+    if (form.follows_imprints && operand < expression.inputs.size() && expression.inputs[operand].is_serial)
+      continue;
     const bool is_spoken_for = form.follows_imprints && operand < expression.inputs.size() &&
                                expression.inputs[operand].has_imprints;
     const std::int64_t bytes = item_bytes(expression.operand_type(operand));
@@ -133,12 +157,17 @@ KernelForm with_lanes(KernelForm form, const Expression& expression, const Domai
   if (divides) form.lanes = std::min(form.lanes, width & -width);
   form.whole_packs = divides || form.lanes == 1;
   if (expression.calls_user()) form.aligned_counters = aligned_counters(form, domain);
-  for (std::size_t input = 0; expression.has_extensions() && input < expression.inputs.size(); ++input) {
-    const Extension* extension = expression.inputs[input].extension.get();
-    form.spreads.push_back(extension != nullptr ? spread_of(*extension, domain.layouts[input], domain, form)
-                                                : Spread::vector);
-  }
+  if (!expression.serial && !expression.has_extensions()) return form;
+  for (std::size_t input = 0; input < expression.inputs.size(); ++input)
+    form.spreads.push_back(spread_of(expression.inputs[input], domain.layouts[input], domain, form));
   return form;
+}
+
+std::int64_t staged_bytes(const KernelForm& form, const Expression& expression) {
+  std::int64_t bytes = 0;
+  for (std::size_t input = 0; input < expression.inputs.size(); ++input)
+    bytes += form.stages(input) ? item_bytes(expression.operand_type(input)) : 0;
+  return bytes;
 }
 
 std::int64_t most_unroll(std::int64_t lanes, std::int64_t wanted, const runtime::Tuning& tuning) {
@@ -150,9 +179,15 @@ std::int64_t unroll_for(const KernelForm& form, const Expression& expression, st
                         const runtime::Tuning& tuning) {
   constexpr std::int64_t most_unrolled = 256;
   const auto instructions = static_cast<std::int64_t>(expression.code.size());
+  // Ties come with a loop over the outer axes, which need not load an input that is still along them.
+  const auto is_invariant = [&](std::size_t input) {
+    return !form.ties.empty() &&
+           std::all_of(form.ties[input].axes.begin(), form.ties[input].axes.begin() + std::ssize(form.outer),
+                       [](int tie) { return tie == Ties::still; });
+  };
   const std::int64_t loads = std::ranges::count_if(expression.code, [&](const Instruction& step) {
     return step.op == Instruction::Op::load && form.access[step.from[0]] >= Access::contiguous &&
-           (form.invariants >> step.from[0] & 1) == 0;
+           !is_invariant(step.from[0]);
   });
   const std::int64_t in_flight = form.lanes == 1 ? tuning[tunables::single_loads] : wanted;
   return power_below(

@@ -25,8 +25,22 @@ enum class Spread : char {
   vector,  ///< Side by side, and aligned.
 };
 
+/// What a kernel knows of an input's strides without its arguments. Each entry is one of the three constants
+/// or a direction: the place of the kernel's axis that has the same stride or, with `by_index`, an axis of
+/// the input's Extension.
+struct Ties {
+  static constexpr int still = -1;  ///< The stride is 0.
+  static constexpr int own = -2;    ///< It is an argument.
+  static constexpr int unit = -3;   ///< It is 1.
+
+  std::vector<int> axes{};  ///< For the outer axes and then the inner ones.
+  std::vector<int> taps{};
+  bool by_index = false;
+};
+
 /// All that a generated kernel's source depends on, besides the expression's code. It is chosen from the
-/// whole domain, and holds for every tile, whether that is lent or assembled.
+/// whole domain, and holds for every tile, whether that is lent or assembled. The last three members are set
+/// for one tile.
 struct KernelForm {
   /// The domain's axes, in two groups that the kernel counts through separately.
   std::vector<std::size_t> outer{};
@@ -36,17 +50,30 @@ struct KernelForm {
   bool has_position = false;      ///< The last input is the items' position.
 
   std::vector<Access> access{};   ///< For each input, then for each target.
-  std::vector<Spread> spreads{};  ///< For each input, if any is extended.
+  std::vector<Spread> spreads{};  ///< For each input, if any is extended or serial.
   std::int64_t lanes = 1;
   bool aligned = false;      ///< Packs are vector loads.
   bool whole_packs = false;  ///< No row ends in a short pack.
 
   std::uint32_t aligned_counters =
       0;  ///< A bit for each address that counts up from a multiple of the lanes.
-  /// A bit for each input that is the same all along the outer axes, if the kernel loops over those.
-  std::uint32_t invariants = 0;
 
-  /// Of a box: the items along the outer axes, and the items and packs along the inner ones.
+  /// For the outer axes and then the inner ones, the packs that a work-item takes at once. It may be empty.
+  std::vector<std::int64_t> patch{};
+  std::vector<Ties> ties{};  ///< For each input, or none.
+  std::uint32_t staged = 0;  ///< A bit for each input that the kernel stages in local memory.
+
+  /// The domain's axis at a place in the outer axes followed by the inner ones.
+  std::size_t domain_axis(std::size_t place) const {
+    return place < outer.size() ? outer[place] : inner[place - outer.size()];
+  }
+  std::int64_t members() const;
+  bool stages(std::size_t input) const { return (staged >> input & 1) != 0; }
+  /// The packs along one of those places, and the patches.
+  std::int64_t length(const Shape& extents, std::size_t place) const;
+  std::int64_t steps(const Shape& extents, std::size_t place) const;
+
+  /// Of a box: the steps along the outer axes, and the items and steps along the inner ones.
   std::int64_t rows(const Shape& extents) const;
   std::int64_t row_items(const Shape& extents) const;
   std::int64_t row_packs(const Shape& extents) const;
@@ -68,6 +95,9 @@ struct PackLimits {
   bool operator==(const PackLimits&) const = default;
 };
 PackLimits pack_limits(const Expression& expression, const Domain& domain, const KernelForm& form);
+
+/// Of one item of each staged input.
+std::int64_t staged_bytes(const KernelForm& form, const Expression& expression);
 
 /// The most steps that unroll_for() gives with these lanes, whatever the expression.
 std::int64_t most_unroll(std::int64_t lanes, std::int64_t wanted, const runtime::Tuning& tuning);

@@ -4,6 +4,7 @@
 
 #include <bit>
 
+#include "host/core/reducer.hpp"
 #include "host/storage/storage.hpp"
 #include "runtime/base/arithmetic.hpp"
 
@@ -61,11 +62,27 @@ runtime::Arguments::Item extension_argument(const Parameter& parameter, const Ex
 }  // namespace
 
 std::string Parameter::name() const {
-  constexpr std::array patterns{
-      "data{0}",       "scalar{0}",     "offset{0}",           "stride{0}_{1}",          "tap{0}_{1}",
-      "constant{0}",   "width",         "extent{1}",           "multiplier{1}",          "shift{1}",
-      "origin{0}",     "fill{0}",       "size{0}_{1}",         "size_multiplier{0}_{1}", "size_shift{0}_{1}",
-      "before{0}_{1}", "stored{0}_{1}", "stored_stride{0}_{1}"};
+  constexpr std::array patterns{"data{0}",
+                                "scalar{0}",
+                                "offset{0}",
+                                "stride{0}_{1}",
+                                "tap{0}_{1}",
+                                "constant{0}",
+                                "width",
+                                "extent{1}",
+                                "multiplier{1}",
+                                "shift{1}",
+                                "length{1}",
+                                "serial_extent{1}",
+                                "serial_ddof",
+                                "origin{0}",
+                                "fill{0}",
+                                "size{0}_{1}",
+                                "size_multiplier{0}_{1}",
+                                "size_shift{0}_{1}",
+                                "before{0}_{1}",
+                                "stored{0}_{1}",
+                                "stored_stride{0}_{1}"};
   return fmt::format(fmt::runtime(patterns.at(static_cast<std::size_t>(role))), owner, axis);
 }
 
@@ -77,6 +94,11 @@ std::vector<Parameter> parameters_of(const Expression& expression, const KernelF
   for (std::size_t axis = 1; axis < form.outer.size() + form.inner.size(); ++axis) {
     if (axis == form.outer.size()) continue;
     for (const Role role : {Role::extent, Role::multiplier, Role::shift}) list.push_back({role, 0, axis});
+  }
+  for (std::size_t axis = 0; axis < form.patch.size(); ++axis) list.push_back({Role::length, 0, axis});
+  if (expression.serial) {
+    for (std::size_t axis = 0; axis < serial_axes; ++axis) list.push_back({Role::serial_extent, 0, axis});
+    list.push_back({Role::serial_ddof});
   }
   for (std::size_t operand = 0; operand < form.access.size(); ++operand) {
     const bool is_target = operand >= expression.inputs.size();
@@ -104,6 +126,9 @@ std::string declared_type(const Parameter& parameter, const Expression& expressi
     case Role::stride:
     case Role::tap_stride:
       return form.access[parameter.owner] == Access::address ? "long" : "int";
+    case Role::serial_ddof:
+      return std::string(opencl_name(expression.serial->reducer->real));
+    case Role::serial_extent:
     case Role::origin:
     case Role::before:
     case Role::stored:
@@ -114,15 +139,14 @@ std::string declared_type(const Parameter& parameter, const Expression& expressi
   }
 }
 
+runtime::Arguments::Item ddof_argument(const Reducer& reducer) {
+  if (reducer.real == DType::float64) return runtime::Double(reducer.ddof);
+  return runtime::Float(reducer.ddof);
+}
+
 void bind_operands(runtime::Arguments& arguments, const Expression& expression, const KernelForm& form,
                    const Shape& extents, std::span<const Binding> bindings) {
-  const auto domain_axis = [&](std::size_t axis) {
-    return axis < form.outer.size() ? form.outer[axis] : form.inner[axis - form.outer.size()];
-  };
-  const auto steps = [&](std::size_t axis) {
-    const std::size_t along = domain_axis(axis);
-    return divide_up(extents[along], along == form.inner.back() ? form.lanes : 1);
-  };
+  const auto steps = [&](std::size_t axis) { return form.steps(extents, axis); };
   const auto add_index = [&](std::size_t operand, std::int64_t value) {
     form.access[operand] == Access::address ? arguments.add(runtime::Long(value))
                                             : arguments.add(runtime::Int(value));
@@ -134,12 +158,15 @@ void bind_operands(runtime::Arguments& arguments, const Expression& expression, 
       case Role::scalar:     arguments.add(argument_of(bindings[owner].scalar)); break;
       case Role::constant:   arguments.add(argument_of(expression.constants[owner].value)); break;
       case Role::offset:     add_index(owner, bindings[owner].layout.offset); break;
-      case Role::stride:     add_index(owner, bindings[owner].layout.strides[domain_axis(axis)]); break;
+      case Role::stride:     add_index(owner, bindings[owner].layout.strides[form.domain_axis(axis)]); break;
       case Role::tap_stride: add_index(owner, bindings[owner].layout.taps[axis].stride); break;
       case Role::width:      arguments.add(Uint(extents[form.inner.back()])); break;
       case Role::extent:     arguments.add(Uint(steps(axis))); break;
       case Role::multiplier: arguments.add(Uint(multiplier_for(steps(axis)))); break;
       case Role::shift:      arguments.add(Uint(shift_for(steps(axis)))); break;
+      case Role::length:     arguments.add(Uint(form.length(extents, axis))); break;
+      case Role::serial_extent: arguments.add(runtime::Int(expression.serial->extents.at(axis))); break;
+      case Role::serial_ddof:   arguments.add(ddof_argument(*expression.serial->reducer)); break;
       default:               arguments.add(extension_argument({role, owner, axis}, *expression.inputs[owner].extension));
     }
     // clang-format on

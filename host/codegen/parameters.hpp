@@ -20,7 +20,8 @@ struct Binding {
 struct Parameter {
   // clang-format off
   enum class Role {
-    buffer, scalar, offset, stride, tap_stride, constant, width, extent, multiplier, shift,
+    buffer, scalar, offset, stride, tap_stride, constant, width, extent, multiplier, shift, length,
+    serial_extent, serial_ddof,
     // These describe an input's Extension.
     origin, fill, size, size_multiplier, size_shift, before, stored, stored_stride,
   };
@@ -41,6 +42,8 @@ std::string declared_type(const Parameter& parameter, const Expression& expressi
 inline runtime::Arguments::Item argument_of(const Scalar& value) {
   return {std::span<const std::byte>(value.bytes).first(size_of(value.dtype))};
 }
+
+runtime::Arguments::Item ddof_argument(const Reducer& reducer);
 
 /// Appends the arguments for a tile with these extents.
 void bind_operands(runtime::Arguments& arguments, const Expression& expression, const KernelForm& form,

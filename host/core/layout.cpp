@@ -28,6 +28,11 @@ bool is_c_order(const std::vector<std::size_t>& order, const Shape& shape) {
   return std::ranges::is_sorted(long_axes);
 }
 
+bool is_turned(const Layout& layout, std::size_t contiguous, std::size_t other) {
+  return std::abs(layout.strides[contiguous]) == 1 && std::abs(layout.strides[other]) >= shortest_turn &&
+         layout.taps.empty();
+}
+
 std::optional<Layout> reshaped(const Layout& layout, const Shape& from, const Shape& to) {
   Layout result{layout.offset, std::vector<std::int64_t>(to.size()), layout.taps};
   if (count_items(from) == 0) return result;

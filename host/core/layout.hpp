@@ -39,6 +39,10 @@ Layout dense_layout(const Shape& shape);
 bool is_dense(const Layout& layout, const Shape& shape);
 /// Whether the order of the axes differs from C order only in axes of one item.
 bool is_c_order(const std::vector<std::size_t>& order, const Shape& shape);
+/// Neighbours that lie so far apart share no cache line, and an axis so long fills one.
+inline constexpr std::int64_t shortest_turn = 16;
+/// Whether the items lie side by side along one axis and far apart along the other, and there are no taps.
+bool is_turned(const Layout& layout, std::size_t contiguous, std::size_t other);
 /// The layout of the same items under another shape, if strides can express it.
 std::optional<Layout> reshaped(const Layout& layout, const Shape& from, const Shape& to);
 Layout broadcast(Layout layout, const Shape& from, const Shape& to);

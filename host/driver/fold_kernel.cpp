@@ -4,7 +4,10 @@
 
 #include "host/codegen/cost.hpp"
 #include "host/codegen/launch.hpp"
+#include "host/codegen/ties.hpp"
 #include "host/codegen/tuning.hpp"
+#include "host/core/shape.hpp"
+#include "host/driver/patch_plan.hpp"
 #include "host/driver/tuning.hpp"
 #include "runtime/base/arithmetic.hpp"
 
@@ -15,7 +18,7 @@ void add_destination(Arguments& arguments, const Reducer& reducer, const FoldDes
   arguments.add(destination.states);
   arguments.add(destination.results);
   arguments.add(Uint(destination.first));
-  reducer.real == DType::float64 ? arguments.add(Double(reducer.ddof)) : arguments.add(Float(reducer.ddof));
+  arguments.add(ddof_argument(reducer));
 }
 
 /// The count of a fold's groups that have ended, which is 0 between launches.
@@ -24,16 +27,6 @@ struct FoldArrivals : runtime::Attachment {
 
   runtime::Buffer count;
 };
-
-std::uint32_t invariant_inputs(const Fold& fold, const KernelForm& form) {
-  std::uint32_t bits = 0;
-  for (std::size_t input = 0; input < fold.expression.inputs.size(); ++input) {
-    const Shape& strides = fold.domain.layouts[input].strides;
-    if (std::ranges::all_of(form.outer, [&](std::size_t axis) { return strides[axis] == 0; }))
-      bits |= 1U << input;
-  }
-  return bits;
-}
 
 }  // namespace
 
@@ -45,8 +38,8 @@ FoldKernel::FoldKernel(runtime::Device& device, const Fold& fold)
   if (columns_)
     rule.most = std::min(rule.most, power_below(8 * tuning[tunables::pack_bytes] / fold.state_bytes()));
   form_ = with_lanes(std::move(form_), fold.expression, fold.domain, tuning, rule);
-  if (columns_) form_.invariants = invariant_inputs(fold, form_);
-  group_ = group_size(device, tuning[tunables::fold_group], fold.state_bytes());
+  group_ = group_size(device, tuning[columns_ ? tunables::column_group : tunables::fold_group],
+                      fold.state_bytes());
   states_ = columns_ || (!form_.aligned && !fold.reducer(0).is_ordered()) ? form_.lanes : 1;
   most_unroll_ = most_unroll(form_.lanes, tuning[tunables::fold_loads], tuning);
 }
@@ -55,8 +48,13 @@ std::int64_t FoldKernel::outputs(const Shape& extents) const {
   return columns_ ? form_.row_items(extents) : form_.rows(extents);
 }
 
-std::int64_t FoldKernel::slots(const Shape& extents) const {
-  return columns_ ? form_.row_packs(extents) : form_.rows(extents);
+std::int64_t FoldKernel::slots(const KernelForm& form, const Shape& extents) const {
+  return columns_ ? form.row_packs(extents) : form.rows(extents);
+}
+
+std::int64_t FoldKernel::batch_steps() const {
+  constexpr std::int64_t batch_items = 16;
+  return std::max(batch_items * states_ / form_.lanes, most_unroll_);
 }
 
 std::int64_t FoldKernel::steps(const Shape& extents) const {
@@ -69,7 +67,7 @@ FoldGrid FoldKernel::grid(const Shape& extents, std::int64_t buffer_bytes) const
   for (const StagedReducer& staged : fold_.reducers) state_bytes += staged.reducer->state_bytes;
   const std::int64_t fitting = std::max<std::int64_t>(buffer_bytes / state_bytes / outputs(extents), 1);
   return plan_fold({.columns = columns_,
-                    .slots = slots(extents),
+                    .slots = slots(form_, extents),
                     .steps = steps(extents),
                     .group = group_,
                     .unroll = most_unroll_,
@@ -79,46 +77,95 @@ FoldGrid FoldKernel::grid(const Shape& extents, std::int64_t buffer_bytes) const
                    device_.tuning());
 }
 
-void FoldKernel::run(KernelRecipe recipe, const runtime::Grid& grid, Arguments& arguments,
-                     const Shape& extents, std::span<const Binding> bindings,
+std::uint32_t FoldKernel::turned_inputs(const FoldGrid& grid, std::span<const Binding> bindings) const {
+  if (form_.outer.size() != 1 || form_.lanes > 1 || form_.targets > 0 || fold_.expression.serial ||
+      fold_.reducer(0).is_ordered() || group_ / grid.workers < shortest_turn || grid.workers == 1)
+    return 0;
+  KernelForm form;
+  for (std::size_t input = 0; input < fold_.expression.inputs.size(); ++input) {
+    if (bindings[input].buffer && is_turned(bindings[input].layout, form_.outer[0], form_.inner.back()))
+      form.staged |= 1U << input;
+  }
+  const std::int64_t bytes =
+      group_ * ((batch_steps() + 1) * staged_bytes(form, fold_.expression) + fold_.state_bytes() + 1);
+  return std::cmp_less_equal(bytes, device_.limits().local) ? form.staged : 0;
+}
+
+KernelForm FoldKernel::form_for(const Shape& extents, const FoldGrid& grid,
+                                std::span<const Binding> bindings) const {
+  const runtime::Tuning& tuning = device_.tuning();
+  const Expression& expression = fold_.expression;
+  KernelForm form = form_;
+  if (columns_) form.staged = turned_inputs(grid, bindings);
+  if (tuning[tunables::pair_items] > 1 && (columns_ || form.whole_packs) && form.staged == 0 &&
+      count_items(extents) >= tuning[tunables::patch_least_items] && !fold_.reducer(0).is_ordered()) {
+    constexpr std::int64_t most_state_bytes = 128;
+    constexpr std::int64_t most_instructions_in_all = 512;
+    std::int64_t state_bytes = 0;
+    for (const StagedReducer& staged : fold_.reducers) state_bytes += states_ * staged.reducer->state_bytes;
+    // A serial reduction takes four items of each member at once.
+    const std::int64_t members =
+        std::min({tuning[tunables::pair_items] / 4, most_state_bytes / state_bytes,
+                  most_instructions_in_all / form.lanes / std::ssize(expression.code),
+                  grid.groups / static_cast<std::int64_t>(device_.description().compute_units)});
+    std::vector<bool> kept = fold_.domain.reduced;
+    kept.flip();
+    form.patch =
+        pairs_patch(form, extents, bindings.first(expression.inputs.size()), kept, members * form.lanes);
+  }
+  if (columns_ || !form.patch.empty() || expression.serial) tie_inputs(form, expression, extents, bindings);
+  return form;
+}
+
+void FoldKernel::run(KernelRecipe recipe, const KernelForm& form, const runtime::Grid& grid,
+                     Arguments& arguments, const Shape& extents, std::span<const Binding> bindings,
                      std::span<const FoldDestination> destinations) const {
-  constexpr std::int64_t batch_items = 16;
   const runtime::Tuning& tuning = device_.tuning();
   const Expression& expression = fold_.expression;
   for (std::size_t number = 0; number < destinations.size(); ++number)
     add_destination(arguments, fold_.reducer(number), destinations[number]);
-  bind_operands(arguments, expression, form_, extents, bindings);
+  bind_operands(arguments, expression, form, extents, bindings);
   const bool shuffled = form_.has_position && (columns_ ? form_.outer : form_.inner).size() > 1;
-  recipe.defines.insert(recipe.defines.end(),
-                        {{"GROUP", static_cast<std::int64_t>(grid.group_size)},
-                         {"PTX", ptx_level(device_, group_)},
-                         {"UNROLL", unroll_for(form_, expression, tuning[tunables::fold_loads], tuning)},
-                         {"BATCH_STEPS", std::max(batch_items * states_ / form_.lanes, most_unroll_)},
-                         {"COLUMNS", columns_ ? 1 : 0},
-                         {"STATES", states_},
-                         {"ONE_SMALL_STATE", fold_.reducers.size() == 1 && fold_.state_bytes() <= 8 ? 1 : 0},
-                         {"SHUFFLED", shuffled ? 1 : 0}});
+  std::int64_t unroll = unroll_for(columns_ ? form : form_, expression, tuning[tunables::fold_loads], tuning);
+  if (expression.serial || !form.patch.empty())
+    unroll =
+        power_below(std::min(most_unroll_, expression.serial ? 4 / form.lanes : unroll * 2 / form.members()));
+  recipe.defines.insert(
+      recipe.defines.end(),
+      {{"GROUP", static_cast<std::int64_t>(grid.group_size)},
+       {"PTX", ptx_level(device_, group_)},
+       {"UNROLL", unroll},
+       {"SERIAL_UNROLL", serial_unroll(expression, unroll * form.members() * form.lanes, tuning)},
+       {"BATCH_STEPS", batch_steps()},
+       {"COLUMNS", columns_ ? 1 : 0},
+       {"STATES", states_},
+       {"ONE_SMALL_STATE", fold_.reducers.size() == 1 && fold_.state_bytes() <= 8 ? 1 : 0},
+       {"SHUFFLED", shuffled ? 1 : 0}});
   recipe.value_type = expression.dtype();
   recipe.expression = &expression;
-  recipe.form = &form_;
+  recipe.form = &form;
   recipe.reducers = fold_.reducers;
   device_.launch(kernel_for(device_, recipe), costed(grid, expression, extents, bindings), arguments);
 }
 
 void FoldKernel::launch(const Shape& extents, const FoldGrid& grid, std::span<const Binding> bindings,
                         std::span<const FoldDestination> destinations, bool on_side_queue) const {
-  Arguments arguments{Uint(slots(extents)), Uint(steps(extents)),   Uint(grid.workers),
-                      Uint(grid.share),     Uint(outputs(extents)), Uint(form_.row_items(extents))};
-  runtime::Grid groups = grid_of(grid.groups, group_);
+  const KernelForm form = form_for(extents, grid, bindings);
+  const std::int64_t group_slots = group_ / grid.workers;
+  Arguments arguments{Uint(slots(form, extents)), Uint(steps(extents)),   Uint(grid.workers),
+                      Uint(grid.share),           Uint(outputs(extents)), Uint(form_.row_items(extents))};
+  const bool finishes = destinations[0].states && destinations[0].results;
+  KernelRecipe recipe{"reduce/fold",
+                      {{"FINISHES", finishes ? 1 : 0}, {"STAGED_SLOTS", form.staged != 0 ? group_slots : 0}}};
+  runtime::Grid groups = grid_of(grid.splits * divide_up(slots(form, extents), group_slots), group_);
   groups.on_side_queue = on_side_queue;
-  if (!destinations[0].states || !destinations[0].results)
-    return run({"reduce/fold", {{"FINISHES", 0}}}, groups, arguments, extents, bindings, destinations);
+  if (!finishes) return run(std::move(recipe), form, groups, arguments, extents, bindings, destinations);
 
   // A launch that fails may leave any count, so the device gets it back only afterwards.
   runtime::Buffer arrivals = std::move(device_.attachment<FoldArrivals>().count);
   if (!arrivals) device_.clear(arrivals = device_.allocate(4), 4);
   arguments = arguments + Arguments{arrivals, Uint(grid.splits), Uint(mergers(grid.splits))};
-  run({"reduce/fold", {{"FINISHES", 1}}}, groups, arguments, extents, bindings, destinations);
+  run(std::move(recipe), form, groups, arguments, extents, bindings, destinations);
   device_.attachment<FoldArrivals>().count = std::move(arrivals);
 }
 
@@ -143,9 +190,10 @@ void FoldKernel::launch_rows(const Shape& extents, std::span<const Binding> bind
       worker_steps * form_.lanes <=
       std::min(tuning[tunables::row_kept_items], most_unrolled / std::ssize(fold_.expression.code));
   const int stages = std::ranges::max(fold_.reducers, {}, &StagedReducer::stage).stage + 1;
-  Arguments arguments{Uint(slots(extents)), Uint(steps(extents)), Uint(form_.row_items(extents))};
+  Arguments arguments{Uint(slots(form_, extents)), Uint(steps(extents)), Uint(form_.row_items(extents))};
   run({"reduce/rows", {{"WORKERS", workers}, {"KEPT_STEPS", keeps ? worker_steps : 0}, {"STAGES", stages}}},
-      grid_of(divide_up(slots(extents), group / workers), group), arguments, extents, bindings, destinations);
+      form_, grid_of(divide_up(slots(form_, extents), group / workers), group), arguments, extents, bindings,
+      destinations);
 }
 
 void FoldKernel::merge(std::size_t reducer, std::int64_t outputs, std::int64_t splits,

@@ -37,13 +37,19 @@ class FoldKernel {
              const runtime::Buffer& earlier, const FoldDestination& destination) const;
 
  private:
-  std::int64_t slots(const Shape& extents) const;
+  std::int64_t slots(const KernelForm& form, const Shape& extents) const;
   std::int64_t steps(const Shape& extents) const;
+  /// The form with what one tile allows: ties, and staging or patches. None of them changes the order of
+  /// combining.
+  KernelForm form_for(const Shape& extents, const FoldGrid& grid, std::span<const Binding> bindings) const;
+  std::uint32_t turned_inputs(const FoldGrid& grid, std::span<const Binding> bindings) const;
+  std::int64_t batch_steps() const;
   /// The work-items that share one output's partial states.
   std::int64_t mergers(std::int64_t splits) const;
   /// Completes the recipe and the arguments, and launches.
-  void run(KernelRecipe recipe, const runtime::Grid& grid, Arguments& arguments, const Shape& extents,
-           std::span<const Binding> bindings, std::span<const FoldDestination> destinations) const;
+  void run(KernelRecipe recipe, const KernelForm& form, const runtime::Grid& grid, Arguments& arguments,
+           const Shape& extents, std::span<const Binding> bindings,
+           std::span<const FoldDestination> destinations) const;
 
   runtime::Device& device_;
   const Fold& fold_;

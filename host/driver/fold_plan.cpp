@@ -32,13 +32,19 @@ FoldGrid plan_fold(const FoldWork& work, const runtime::Tuning& tuning) {
   const std::int64_t groups_per_split = divide_up(work.slots, work.group / grid.workers);
   const std::int64_t worker_steps = divide_up(work.steps, grid.workers);
 
-  const std::int64_t to_fill = work.compute_units * tuning[tunables::fold_groups_per_unit] / groups_per_split;
+  const std::int64_t groups_per_unit =
+      tuning[work.columns ? tunables::column_groups_per_unit : tunables::fold_groups_per_unit];
+  const std::int64_t to_fill = work.compute_units * groups_per_unit / groups_per_split;
+  const std::int64_t worthwhile = worker_steps / tuning[tunables::fold_least_steps];
+  // On a GPU, a short reduction waits for each of its loads in turn, so it gains by even shorter splits.
+  const std::int64_t to_start_all =
+      work.group > 1 ? std::min(2 * work.compute_units / groups_per_split, worker_steps / 2) : 0;
   const std::int64_t to_be_accurate = divide_up(worker_steps * work.items_per_state, longest_run);
-  const std::int64_t wanted =
-      std::max(std::min(to_fill, worker_steps / tuning[tunables::fold_least_steps]), to_be_accurate);
+  const std::int64_t wanted = std::max(std::min(to_fill, std::max(worthwhile, to_start_all)), to_be_accurate);
   const std::int64_t splits = std::clamp<std::int64_t>(wanted, 1, work.most_splits);
 
-  grid.share = round_up(std::max<std::int64_t>(divide_up(work.steps, splits), 1), grid.workers * work.unroll);
+  const std::int64_t unroll = to_start_all > worthwhile ? 1 : work.unroll;
+  grid.share = round_up(std::max<std::int64_t>(divide_up(work.steps, splits), 1), grid.workers * unroll);
   grid.splits = std::max<std::int64_t>(divide_up(work.steps, grid.share), 1);
   grid.groups = grid.splits * groups_per_split;
   return grid;

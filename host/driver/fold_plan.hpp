@@ -21,8 +21,8 @@ struct FoldWork {
 struct FoldGrid {
   std::int64_t workers = 1;
   std::int64_t splits = 1;
-  std::int64_t share = 1;  ///< Steps in a split.
-  std::int64_t groups = 1;
+  std::int64_t share = 1;   ///< Steps in a split.
+  std::int64_t groups = 1;  ///< Without patches.
 };
 
 /// Fills the device with few partial states, and keeps every accumulator's run short enough to stay accurate.

@@ -6,24 +6,42 @@
 #include "host/codegen/cost.hpp"
 #include "host/codegen/generator.hpp"
 #include "host/codegen/vendor_paths.hpp"
+#include "host/driver/patch_kernel.hpp"
 #include "host/driver/tuning.hpp"
 #include "host/storage/storage.hpp"
 #include "runtime/base/arithmetic.hpp"
 
 namespace tilecl::detail {
 
+namespace {
+
+/// The inputs to stage, if some are contiguous along the turned axis and others along the last.
+std::uint32_t turned_among_straight(const Expression& expression, const Domain& domain, std::size_t turned) {
+  std::uint32_t bits = 0;
+  bool has_straight = false;
+  for (std::size_t input = 0; input < expression.inputs.size(); ++input) {
+    const Layout& layout = domain.layouts[input];
+    if (!expression.inputs[input].storage) continue;
+    if (is_turned(layout, turned, domain.extents.size() - 1)) bits |= 1U << input;
+    has_straight = has_straight || is_turned(layout, domain.extents.size() - 1, turned);
+  }
+  return has_straight ? bits : 0;
+}
+
+}  // namespace
+
 std::optional<std::size_t> transposed_axis(const Expression& expression, const Domain& domain,
                                            std::int64_t least_bytes) {
-  constexpr std::int64_t shortest = 16;
   const std::size_t last = domain.extents.size() - 1;
-  if (domain.extents[last] < shortest) return std::nullopt;
+  if (domain.extents[last] < shortest_turn || expression.serial || !expression.outputs.empty())
+    return std::nullopt;
   for (std::size_t input = 0; input < expression.inputs.size(); ++input) {
     const std::vector<std::int64_t>& strides = domain.layouts[input].strides;
     const Storage* storage = expression.inputs[input].storage.get();
-    if (storage == nullptr || std::abs(strides[last]) < shortest) continue;
+    if (storage == nullptr || std::abs(strides[last]) < shortest_turn) continue;
     if (storage->size() * item_bytes(storage->dtype()) < least_bytes) continue;
     for (std::size_t axis = 0; axis < last; ++axis) {
-      if (std::abs(strides[axis]) == 1 && domain.extents[axis] >= shortest) return axis;
+      if (std::abs(strides[axis]) == 1 && domain.extents[axis] >= shortest_turn) return axis;
     }
   }
   return std::nullopt;
@@ -33,7 +51,7 @@ MapKernel::MapKernel(runtime::Device& device, const Expression& expression, cons
     : device_(device), expression_(expression) {
   const runtime::Tuning& tuning = device.tuning();
   KernelForm form{.targets = domain.layouts.size() - expression.inputs.size()};
-  const auto turned = expression.outputs.empty() ? transposed_axis(expression, domain, 0) : std::nullopt;
+  const std::optional<std::size_t> turned = transposed_axis(expression, domain, 0);
   for (std::size_t axis = 0; axis < domain.extents.size(); ++axis) {
     (turned && axis != *turned ? form.outer : form.inner).push_back(axis);
   }
@@ -44,12 +62,16 @@ MapKernel::MapKernel(runtime::Device& device, const Expression& expression, cons
     return;
   }
   side_ = power_below(tuning[tunables::transpose_side]);
-  while (side_ * (side_ + 1) * size_of(expression.dtype()) > device.limits().local) side_ /= 2;
+  form_.staged = turned_among_straight(expression, domain, *turned);
+  const std::int64_t bytes =
+      form_.staged != 0 ? staged_bytes(form_, expression) : item_bytes(expression.dtype());
+  while (std::cmp_greater(side_ * (side_ + 1) * bytes, device.limits().local)) side_ /= 2;
   group_ = group_size(device, std::min(tuning[tunables::transpose_group], side_ * side_));
   unroll_ = std::min(side_ * side_ / group_, power_below<std::int64_t>(64 / std::ssize(expression.code)));
 }
 
 void MapKernel::launch(const Shape& extents, std::span<const Binding> bindings, bool on_side_queue) const {
+  if (side_ == 0 && launch_in_patches(device_, expression_, extents, bindings)) return;
   runtime::Arguments arguments;
   const std::int64_t packs = form_.row_packs(extents);
   const bool repeats = !expression_.feedback.empty();
@@ -70,9 +92,10 @@ void MapKernel::launch(const Shape& extents, std::span<const Binding> bindings, 
     groups = divide_up(packs, share);
   }
   bind_operands(arguments, expression_, form_, extents, bindings);
-  const KernelRecipe recipe{.name = side_ > 0 ? "elementwise/transpose"
-                                    : repeats ? "elementwise/repeat"
-                                              : "elementwise/map",
+  const KernelRecipe recipe{.name = form_.staged != 0 ? "elementwise/squares"
+                                    : side_ > 0       ? "elementwise/transpose"
+                                    : repeats         ? "elementwise/repeat"
+                                                      : "elementwise/map",
                             .defines = {{"GROUP", group_}, {"UNROLL", unroll_}, {"SIDE", side_}},
                             .value_type = expression_.dtype(),
                             .expression = &expression_,

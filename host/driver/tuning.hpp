@@ -19,6 +19,10 @@ inline const Tunable fold_loads{"fold_loads", {1, 16}, {.gpu = 4, .cpu = 1}};
 /// The groups of a reduction that fill a compute unit.
 inline const Tunable fold_groups_per_unit{
     "fold_groups_per_unit", {1, 1024}, {.gpu = 8, .cpu = 8, .nvidia = 3}};
+/// These two replace fold_group and fold_groups_per_unit for columns, whose states take more registers.
+inline const Tunable column_group{"column_group", {1, 1024}, {.gpu = 256, .cpu = 1}};
+inline const Tunable column_groups_per_unit{
+    "column_groups_per_unit", {1, 1024}, {.gpu = 8, .cpu = 8, .nvidia = 6}};
 /// The fewest packs that make a work-item worth its start.
 inline const Tunable fold_least_steps{"fold_least_steps", {1, 4096}, {.gpu = 8, .cpu = 1024}};
 /// The fewest work-items on one row that make a full memory transaction.
@@ -30,5 +34,15 @@ inline const Tunable fold_columns{"fold_columns", {1, 1024}, {.gpu = 32, .cpu = 
 inline const Tunable row_group{"row_group", {1, 1024}, {.gpu = 128, .cpu = 1}};
 /// The most items of a row that a work-item keeps in registers. Longer shares are read again from the caches.
 inline const Tunable row_kept_items{"row_kept_items", {0, 128}, {.gpu = 64, .cpu = 0}};
+/// The neighbouring items of a stencil or a window that one work-item computes, if they take four bytes.
+inline const Tunable patch_items{"patch_items", {1, 64}, {.gpu = 16, .cpu = 1}};
+/// The same for all pairs of two lists.
+inline const Tunable pair_items{"pair_items", {1, 64}, {.gpu = 32, .cpu = 1}};
+/// A smaller tile is not worth a kernel of its own, and has too few patches to fill a device.
+inline const Tunable patch_least_items{"patch_least_items", {1, 1 << 30}, {.gpu = 1 << 21, .cpu = 1 << 21}};
+inline const Tunable patch_group{"patch_group", {1, 1024}, {.gpu = 128, .cpu = 1}};
+inline const Tunable filter_group{"filter_group", {1, 1024}, {.gpu = 128, .cpu = 1}};
+/// The instructions up to which the loop of a serial reduction is unrolled.
+inline const Tunable serial_code{"serial_code", {1, 16384}, {.gpu = 1024, .cpu = 1}};
 
 }  // namespace tilecl::tunables

@@ -88,7 +88,13 @@ void Agenda::forget(const Node& node) {
   std::erase_if(pending_, [&](const std::weak_ptr<Node>& known) { return known.lock().get() == &node; });
 }
 
-std::vector<NodeRef> Agenda::pending() const { return those_alive(pending_, std::mem_fn(&Node::is_pending)); }
+std::vector<NodeRef> Agenda::pending() const {
+  return those_alive(pending_, [](const Node& node) {
+    const auto* reduction = node.as<Reduction>();
+    if (reduction == nullptr || !reduction->is_serial) return node.is_pending();
+    return node.is_held() && node.size() <= node.engine->plan().chunk_items(node.dtype);
+  });
+}
 
 std::vector<NodeRef> Agenda::results() const {
   std::vector<NodeRef> nodes = those_alive(returned_, [](const Node& node) { return !node.is_simple(); });

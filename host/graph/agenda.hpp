@@ -25,7 +25,8 @@ class Agenda {
   /// Takes a pending node off the agenda, so that it runs only when it is read.
   void forget(const Node& node);
 
-  /// Those that have yet to run, the oldest first.
+  /// Those that have yet to run, the oldest first, less the serial reductions that are better left to their
+  /// readers.
   std::vector<NodeRef> pending() const;
   /// The lazy arrays that the caller holds, and that a job has returned or no other node is made from.
   std::vector<NodeRef> results() const;

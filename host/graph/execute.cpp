@@ -1,6 +1,7 @@
 #include "host/graph/execute.hpp"
 
 #include <algorithm>
+#include <numeric>
 
 #include "host/core/shape.hpp"
 #include "host/driver/affinity.hpp"
@@ -8,6 +9,7 @@
 #include "host/driver/map_pass.hpp"
 #include "host/driver/row_pass.hpp"
 #include "host/graph/agenda.hpp"
+#include "host/graph/packing.hpp"
 #include "host/storage/host_items.hpp"
 
 namespace tilecl::detail {
@@ -44,9 +46,19 @@ void finish_maps(const PlannedKernel& kernel, const Storages& targets) {
     finish_map(*kernel.stored[at], stored(kernel.stored[at]->shape, targets[at]), kernel.imprints[at]);
 }
 
-void run_map(Engine& engine, const PlannedKernel& kernel) {
-  const Expression& expression = kernel.expression;
-  if (kernel.stored.size() > 1) {
+/// The last of these axes that has several items.
+std::size_t lane_axis(const Shape& shape, std::span<const std::size_t> order) {
+  return *std::find_if(order.rbegin(), order.rend() - 1, [&](std::size_t axis) { return shape[axis] > 1; });
+}
+
+void run_map(Engine& engine, PlannedKernel& kernel) {
+  Expression& expression = kernel.expression;
+  if (expression.serial) {
+    std::vector<std::size_t> order(expression.shape.size());
+    std::iota(order.begin(), order.end(), 0);
+    pack_lists(kernel.stored[0]->engine, expression, lane_axis(expression.shape, order));
+  }
+  if (kernel.stored.size() > 1 || expression.serial) {
     const Storages targets = storages_for(kernel.stored);
     map_into(engine, expression, targets, dense_layout(expression.shape));
     return finish_maps(kernel, targets);
@@ -76,6 +88,12 @@ Storages folded_on_host(Engine& engine, const PlannedKernel& kernel) {
 
 void run_fold(Engine& engine, PlannedKernel& kernel) {
   Fold& fold = *kernel.fold;
+  if (const Reduction& first = *kernel.reduced[0]->as<Reduction>(); fold.expression.serial) {
+    Expression items = fold.expression;
+    if (fold.form().has_position) items.inputs.pop_back();
+    if (pack_lists(kernel.reduced[0]->engine, items, lane_axis(items.shape, first.order)))
+      fold = Fold(std::move(items), first.reduced, first.order, fold.reducers, kernel.stored.size());
+  }
   fold.targets = storages_for(kernel.stored);
   Storages results;
   if (engine.is_dry()) {

@@ -61,11 +61,9 @@ class Flattener {
     return unrolled(expression_for(*node.operands[0]), unroll.reduced, *unroll.combine);
   }
 
-  Expression flattened(Node& node, Reduction& reduction) {
-    if (!reduction.placeholder)
-      reduction.placeholder = std::make_shared<Storage>(node.engine, node.dtype, node.size());
+  Expression flattened(Node& node, Reduction& /*reduction*/) {
     if (std::ranges::count(result_.reductions, &node) == 0) result_.reductions.push_back(&node);
-    return Expression::load(node.shape, {reduction.placeholder, reduction.layout});
+    return placeholder_of(node);
   }
 
   static Expression flattened(Node& /*node*/, const Expression& expression) { return expression; }
@@ -115,6 +113,14 @@ Flattened flatten_as_written(Node& node) {
   Flattened flat = Flattener(true).run(node);
   if (flat.obstacle == nullptr && (node.is_simple() || flat.expression.is_bounded())) return flat;
   return flatten(node);
+}
+
+Expression placeholder_of(Node& reduction) {
+  auto& definition = std::get<Reduction>(reduction.definition);
+  if (!definition.placeholder)
+    definition.placeholder = std::make_shared<Storage>(reduction.engine, reduction.dtype, reduction.size(),
+                                                       Storage::Placeholder{});
+  return Expression::load(reduction.shape, {definition.placeholder, definition.layout});
 }
 
 Node* heaviest_operand(const Node& node) {

@@ -19,6 +19,9 @@ Flattened flatten(Node& node);
 /// The same for the operand of a reduction, in which arrays have the layouts that they were written with.
 Flattened flatten_as_written(Node& node);
 
+/// The load of a reduction's placeholder.
+Expression placeholder_of(Node& reduction);
+
 /// The operand whose evaluation shortens the node's code most, if any can.
 Node* heaviest_operand(const Node& node);
 

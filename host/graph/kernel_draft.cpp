@@ -5,6 +5,7 @@
 #include "host/core/shape.hpp"
 #include "host/driver/map_kernel.hpp"
 #include "host/driver/map_pass.hpp"
+#include "host/graph/serial.hpp"
 #include "host/storage/storage.hpp"
 
 namespace tilecl::detail {
@@ -97,7 +98,41 @@ std::int64_t bytes_in_a_row(const Fold& fold) {
 Task::Task(Node& of, Goal to)
     : node(&of),
       goal(to),
-      flat(of.as<Reduction>() != nullptr ? flatten_as_written(*of.operands[0]) : flatten(of)) {}
+      flat(of.as<Reduction>() != nullptr ? flatten_as_written(*of.operands[0]) : flatten(of)) {
+  if (of.as<Reduction>() == nullptr || reduction() != nullptr || !flat.is_ready()) return;
+  std::optional<Expression> items = with_serial(placeholder_of(of), of, flat.expression);
+  // An operand that fills a kernel leaves no room for the reduction.
+  if (items) {
+    flat.expression = std::move(*items);
+  } else {
+    Node* heaviest = heaviest_operand(*of.operands[0]);
+    flat.obstacle = heaviest != nullptr ? heaviest : of.operands[0].get();
+  }
+}
+
+bool Task::take_in(Node& serial, const MemoryPlan& memory) {
+  // A user's function may not end on a result that is not yet there.
+  if (flat.expression.serial || flat.expression.calls_user() ||
+      (node->as<Reduction>() != nullptr && reduction() == nullptr))
+    return false;
+  const Flattened terms = flatten_as_written(*serial.operands[0]);
+  std::optional<Expression> items =
+      terms.is_ready() ? with_serial(flat.expression, serial, terms.expression) : std::nullopt;
+  if (!items) return false;
+  if (const Reduction* own = reduction()) {
+    const auto fold_of = [&](const Expression& expression) {
+      return Fold(expression, own->reduced, own->order, {{&own->reducer}});
+    };
+    // Only a map shares a window's loads. Where tiles end decides the bits of a large fold anyway.
+    if (slides(*items) || own->reducer.is_ordered() ||
+        (serial.size() <= memory.chunk_items(serial.dtype) &&
+         !fold_of(*items).combines_like(fold_of(flat.expression))))
+      return false;
+  }
+  flat.expression = std::move(*items);
+  std::erase(flat.reductions, &serial);
+  return true;
+}
 
 KernelDraft::KernelDraft(const Task& seed, const PlanLimits& limits)
     : limits_(limits), tasks_{&seed}, kernel_(assembled(tasks_)) {}
@@ -108,6 +143,12 @@ bool KernelDraft::suits(const Task& task) const {
   if (task.flat.obstacle != nullptr || items.shape != code_of(kernel_).shape || count_items(items.shape) == 0)
     return false;
   if (first != nullptr && first->reducer.is_ordered()) return false;
+  if (task.node->as<Reduction>() != nullptr && task.reduction() == nullptr) return false;
+  // Work that joined a serial reduction without reading it would only crowd its registers.
+  const std::optional<SerialReduction>& serial = code_of(kernel_).serial;
+  if (serial.has_value() != items.serial.has_value() ||
+      (serial && (serial->result != items.serial->result || !task.flat.is_ready())))
+    return false;
   if (!task.flat.reductions.empty() && !can_follow_rows(task)) return false;
   if (const Reduction* own = task.reduction())
     return first != nullptr && own->reduced == first->reduced && own->order == first->order;

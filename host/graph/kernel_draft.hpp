@@ -22,7 +22,14 @@ struct Task {
   Flattened flat;           ///< The items to store or to reduce.
   bool is_welcome = false;  ///< Nobody has asked for it yet.
 
-  const Reduction* reduction() const { return node->as<Reduction>(); }
+  /// It is null for a map, which a serial reduction also is.
+  const Reduction* reduction() const {
+    const auto* own = node->as<Reduction>();
+    return own != nullptr && !own->is_serial ? own : nullptr;
+  }
+  /// Takes a serial reduction that it waits for into its own code, if it can do so and keep its bits. Returns
+  /// whether it has.
+  bool take_in(Node& serial, const MemoryPlan& memory);
 };
 
 struct PlanLimits {

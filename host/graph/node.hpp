@@ -69,13 +69,21 @@ struct Reduction {
   std::vector<bool> reduced;
   std::vector<std::size_t> order;  ///< In which it takes the operand's axes. It is fixed at the call.
   Reducer reducer;
-  Layout layout;                           ///< Of the result in its storage.
+  Layout layout;           ///< Of the result in its storage.
+  bool is_serial = false;  ///< Each output runs it by itself, so it is a map. That too is fixed at the call.
   std::shared_ptr<Storage> placeholder{};  ///< Stands for that storage in the expressions of a plan.
 };
 
+/// Lays out an array's items anew.
+using Move = std::function<Layout(Layout)>;
+
 /// An operation that fuses with nothing, and runs when its result is first used.
 struct Postponed {
-  std::function<Array(const Array&)> compute;
+  std::function<Array(const Array& operand)> compute;
+  /// Gives a view of the result, as view() would, if that is cheaper than all of it.
+  std::function<std::optional<Array>(const Array& operand, const Shape& shape, const Move& move)>
+      compute_view{};
+  int views = 0;  ///< That it has given so.
 };
 
 /// No less than what a node's code has when it is flattened.

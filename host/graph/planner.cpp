@@ -49,12 +49,28 @@ class Planner {
       return;
     }
     Task task(node, goal);
+    take_in_serial(task);
     if (task.flat.obstacle != nullptr) {
       require(*task.flat.obstacle, Goal::dense);
     } else {
       for (Node* reduction : task.flat.reductions) require(*reduction, Goal::view);
     }
     tasks_.push_back(std::move(task));
+  }
+
+  /// A serial reduction runs within its reader unless somebody is going to need it stored.
+  void take_in_serial(Task& task) const {
+    if (!limits_.fuses || task.flat.obstacle != nullptr) return;
+    for (Node* read : std::vector(task.flat.reductions)) {
+      const bool is_large = read->size() > limits_.memory.chunk_items(read->dtype);
+      if (read->as<Reduction>()->is_serial && (is_large || !is_needed(*read)) &&
+          task.take_in(*read, limits_.memory))
+        return;
+    }
+  }
+
+  bool is_needed(const Node& node) const {
+    return node.is_held() || has_task(node) || std::ranges::count(request_.wanted, &node) > 0;
   }
 
   static bool is_mere_view(const Task& task) {
@@ -65,12 +81,15 @@ class Planner {
 
   void add_welcome(KernelDraft& draft, const Shape& shape) {
     for (const NodeRef& node : request_.welcome) {
-      const Node& items = node->as<Reduction>() != nullptr ? *node->operands[0] : *node;
+      const auto* reduction = node->as<Reduction>();
+      if (reduction != nullptr && reduction->is_serial) continue;
+      const Node& items = reduction != nullptr ? *node->operands[0] : *node;
       if (items.shape != shape || node->is_simple() || node->as<Postponed>() != nullptr || has_task(*node) ||
           std::ranges::count(welcome_, node.get(), &Task::node) > 0)
         continue;
       Task& task = welcome_.emplace_back(*node, Goal::view);
       task.is_welcome = true;
+      take_in_serial(task);
       if (!is_mere_view(task)) draft.try_to_add(task);
     }
   }

@@ -7,6 +7,7 @@
 #include "host/graph/agenda.hpp"
 #include "host/graph/execute.hpp"
 #include "host/graph/growth.hpp"
+#include "host/graph/serial.hpp"
 
 namespace tilecl::detail {
 namespace {
@@ -23,10 +24,28 @@ std::vector<std::size_t> with_reduced_in_order(std::vector<std::size_t> order,
   return order;
 }
 
-std::vector<std::size_t> order_for(Node& items, const std::vector<bool>& reduced, const Reducer& reducer) {
-  if (reduced.size() == 1) return {0};
-  const std::vector<std::size_t> order = memory_order(flatten_as_written(items).expression);
-  return reducer.is_ordered() ? with_reduced_in_order(order, reduced) : order;
+/// Whether the last two axes of some inputs lie the other way round in memory than those of others.
+bool crosses_layouts(const Expression& items, const std::vector<std::size_t>& order) {
+  constexpr std::int64_t shortest = 256;
+  const std::size_t last = order.back();
+  const std::size_t other = order.end()[-2];
+  const std::vector<const Layout*> layouts = items.written_layouts();
+  return std::min(items.shape[last], items.shape[other]) >= shortest &&
+         std::ranges::any_of(layouts,
+                             [&](const Layout* layout) { return is_turned(*layout, last, other); }) &&
+         std::ranges::any_of(layouts, [&](const Layout* layout) { return is_turned(*layout, other, last); });
+}
+
+Reduction reduction_of(Node& operand, const std::vector<bool>& reduced, const Reducer& reducer) {
+  if (reduced.size() < 2) return {reduced, std::vector<std::size_t>(reduced.size()), reducer, {}};
+  const Expression items = flatten_as_written(operand).expression;
+  if (auto order = serial_order(items, reduced, reducer, operand.engine->plan()))
+    return {reduced, *order, reducer, {}, true};
+  std::vector<std::size_t> order = memory_order(items);
+  // A fold of columns can turn the inputs that lie the other way.
+  if (reduced[order.back()] && !reduced[order.end()[-2]] && crosses_layouts(items, order))
+    std::swap(order.back(), order.end()[-2]);
+  return {reduced, reducer.is_ordered() ? with_reduced_in_order(order, reduced) : order, reducer, {}};
 }
 
 Array fold_locked(const Array& x, const std::vector<bool>& reduced, const Reducer& reducer, bool keepdims) {
@@ -43,7 +62,7 @@ Array fold_locked(const Array& x, const std::vector<bool>& reduced, const Reduce
     return Handles::array(std::move(equal));
 
   // Outputs are stored in the order in which the input holds them, and the result is a view of that.
-  Reduction reduction{reduced, order_for(items, reduced, reducer), reducer, {}};
+  Reduction reduction = reduction_of(items, reduced, reducer);
   const Layout numbers = counting(items.shape, reduction.order, reduced, false);
   Shape shape;
   for (std::size_t axis = 0; axis < reduced.size(); ++axis) {
@@ -54,7 +73,8 @@ Array fold_locked(const Array& x, const std::vector<bool>& reduced, const Reduce
   if (items.size() == 0)
     return make_array(engine, Expression::constant(shape, reducer.host_states(1)->finish(0, reducer.ddof)));
 
-  engine->check_capacity(count_items(shape), reducer.result);
+  // A serial reduction may never be stored.
+  if (!reduction.is_serial) engine->check_capacity(count_items(shape), reducer.result);
   auto node = std::make_shared<Node>(engine, std::move(shape), reducer.result, std::move(reduction),
                                      std::move(operands));
   if (may_wait) node->identify(fingerprint);
@@ -67,6 +87,16 @@ Array fold(const Array& x, const std::vector<bool>& reduced, const Reducer& redu
   return engine_of(x)->locked([&] { return fold_locked(x, reduced, reducer, keepdims); });
 }
 
+std::optional<std::size_t> axis_to_fold_first(const Array& x, const std::vector<bool>& reduced) {
+  if (reduced.size() < 2) return std::nullopt;
+  return engine_of(x)->locked([&]() -> std::optional<std::size_t> {
+    const Expression items = flatten_as_written(*ref_to(x)).expression;
+    const std::vector<std::size_t> order = memory_order(items);
+    const bool takes_both = reduced[order.back()] && reduced[order.end()[-2]];
+    return takes_both && crosses_layouts(items, order) ? std::optional(order.end()[-2]) : std::nullopt;
+  });
+}
+
 void fold_into(const Array& x, const Reducer& reducer, PendingStates& states) {
   if (x.size() == 0) return;
   engine_of(x)->locked([&] {
@@ -77,14 +107,13 @@ void fold_into(const Array& x, const Reducer& reducer, PendingStates& states) {
   });
 }
 
-Array postponed(const Array& x, const Shape& shape, DType dtype, std::function<Array(const Array&)> compute) {
+Array postponed(const Array& x, const Shape& shape, DType dtype, Postponed operation) {
   const std::shared_ptr<Engine>& engine = engine_of(x);
   return engine->locked([&] {
-    if (!may_plan_ahead(*engine)) return compute(x);
+    if (!may_plan_ahead(*engine)) return operation.compute(x);
     engine->check_capacity(count_items(shape), dtype);
     return add_pending(
-        std::make_shared<Node>(engine, shape, dtype, Postponed{std::move(compute)}, std::vector{ref_to(x)}),
-        true);
+        std::make_shared<Node>(engine, shape, dtype, std::move(operation), std::vector{ref_to(x)}), true);
   });
 }
 

@@ -10,11 +10,15 @@ namespace tilecl::detail {
 /// An equal one that is still alive is shared. A user's operator runs at the call.
 Array fold(const Array& x, const std::vector<bool>& reduced, const Reducer& reducer, bool keepdims = false);
 
+/// The one of the marked axes that is better reduced alone first: some inputs are transposed against others,
+/// and only a fold of columns takes both in squares.
+std::optional<std::size_t> axis_to_fold_first(const Array& x, const std::vector<bool>& reduced);
+
 /// Reduces all of x into the one output of `states`, after whatever that holds. It runs at the call.
 void fold_into(const Array& x, const Reducer& reducer, PendingStates& states);
 
-/// The array that `compute` gives for x, which has to have that shape and type, and cannot fail on x's
+/// The array that the operation gives for x, which has to have that shape and type, and cannot fail on x's
 /// values.
-Array postponed(const Array& x, const Shape& shape, DType dtype, std::function<Array(const Array&)> compute);
+Array postponed(const Array& x, const Shape& shape, DType dtype, Postponed operation);
 
 }  // namespace tilecl::detail

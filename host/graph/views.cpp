@@ -38,10 +38,22 @@ Array view_of_lazy(const NodeRef& base, Shape shape, Definition definition, cons
   return add_lazy(std::move(node));
 }
 
+/// A few such views are cheaper than the operation, and many are not.
+std::optional<Array> view_of_postponed(Node& node, const Shape& shape, const Move& move) {
+  constexpr int most_views = 3;
+  auto* operation = std::get_if<Postponed>(&node.definition);
+  if (operation == nullptr || !operation->compute_view || operation->views++ >= most_views)
+    return std::nullopt;
+  // The operation's own calls may run it, which drops its definition.
+  const auto compute = operation->compute_view;
+  return compute(Handles::array(node.operands[0]->shared_from_this()), shape, move);
+}
+
 }  // namespace
 
 Array view(const Array& x, Shape shape, const std::function<Layout(Layout)>& move) {
   return engine_of(x)->locked([&] {
+    if (std::optional<Array> part = view_of_postponed(*Handles::node(x), shape, move)) return *part;
     const NodeRef base = ref_to(x);
     const Layout positions = move(dense_layout(base->shape));
     if (const auto* leaf = base->as<Expression>(); leaf != nullptr && !base->as_written)

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "host/core/shape.hpp"
 #include "host/driver/map_pass.hpp"
 #include "host/graph/agenda.hpp"
 #include "host/graph/evaluate.hpp"
@@ -60,6 +61,57 @@ Input& unshare(Array& x) {
   return place;
 }
 
+/// The box that the layout selects from an array in C order, if it is one that holds most of the items.
+std::optional<Box> interior_of(const Shape& whole, const Layout& selected, const Shape& shape) {
+  constexpr std::int64_t least_items = 1 << 16;
+  const Layout dense = dense_layout(whole);
+  if (selected.strides != dense.strides ||
+      count_items(shape) < std::max(count_items(whole) / 4 * 3, least_items))
+    return std::nullopt;
+  Box box{{}, shape};
+  for (std::size_t axis = 0; axis < whole.size(); ++axis)
+    box.first.push_back(selected.offset / dense.strides[axis] % whole[axis]);
+  return box;
+}
+
+/// Copies the items around the box, with the two sides of an axis in one launch where they are equally thick.
+void copy_frame(Engine& engine, const Expression& from, const Box& box, const std::shared_ptr<Storage>& to) {
+  const Layout dense = dense_layout(from.shape);
+  Box slab{Shape(box.first.size()), from.shape};
+  for (std::size_t axis = 0; axis < box.first.size(); ++axis) {
+    const auto copy = [&](std::int64_t first, std::int64_t thickness, std::int64_t sides) {
+      Box side = slab;
+      side.first[axis] = first;
+      side.extents[axis] = thickness;
+      const auto move = [&](const Layout& whole) {
+        Layout layout = moved_to(whole, side);
+        layout.strides.insert(layout.strides.begin(), (from.shape[axis] - thickness) * whole.strides[axis]);
+        return layout;
+      };
+      Shape shape = side.extents;
+      shape.insert(shape.begin(), sides);
+      map_into(engine, Expression::load(shape, {from.inputs[0].storage, move(from.inputs[0].layout)}), to,
+               move(dense));
+    };
+    const std::int64_t end = box.first[axis] + box.extents[axis];
+    const bool is_even = box.first[axis] == from.shape[axis] - end && to->chunk_count() == 1;
+    copy(0, box.first[axis], is_even ? 2 : 1);
+    if (!is_even) copy(end, from.shape[axis] - end, 1);
+    slab.first[axis] = box.first[axis];
+    slab.extents[axis] = box.extents[axis];
+  }
+}
+
+/// Stores the value in a new array and adds the target's other items, so that a stencil's step moves its
+/// interior once.
+void replace_interior(Array& target, const Box& box, const Expression& value) {
+  const std::shared_ptr<Engine> engine = engine_of(target);
+  const auto storage = std::make_shared<Storage>(engine, target.dtype(), target.size());
+  map_into(*engine, value, storage, moved_to(dense_layout(target.shape()), box));
+  copy_frame(*engine, *Handles::node(target)->as<Expression>(), box, storage);
+  target = make_array(engine, stored(target.shape(), storage));
+}
+
 void write_locked(Array& target, const std::function<Layout(Layout)>& select, const Array& value,
                   const Shape& shape) {
   const std::shared_ptr<Engine> engine = engine_of(target);
@@ -67,6 +119,13 @@ void write_locked(Array& target, const std::function<Layout(Layout)>& select, co
   check_writable(target);
   target.eval();
   Node& right = *Handles::node(value);
+  const std::optional<Box> interior =
+      interior_of(target.shape(), select(dense_layout(target.shape())), shape);
+  const Storage& old = *Handles::node(target)->as_view()->storage;
+  if (interior && engine->ranks() == nullptr && !old.chunks().is_foreign() && reads_storage(right, old)) {
+    const Expression items = expression_of(broadcast_to("assignment", value, shape));
+    if (!turns_large_input(*engine, items)) return replace_interior(target, *interior, items);
+  }
   detach_readers(Handles::node(target), &right);
   if (turns_large_input(*engine, settled(right))) execute(right, Goal::copy);
   const Expression source = expression_of(broadcast_to("assignment", value, shape));

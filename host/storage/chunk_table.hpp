@@ -37,6 +37,7 @@ class ChunkTable {
 
   /// Whether the items lie in a foreign buffer whose owner may change them.
   bool is_borrowed() const { return !read_only_.empty(); }
+  bool is_foreign() const { return !foreign_.empty(); }
   /// Whether some of the items have yet to be read from a file.
   bool awaits_file() const;
   /// Whether another table has some of its chunks.

@@ -26,6 +26,9 @@ Storage::Storage(std::shared_ptr<Engine> engine, DType dtype, std::int64_t size,
   chunks_.borrow(foreign, use);
 }
 
+Storage::Storage(std::shared_ptr<Engine> engine, DType dtype, std::int64_t size, Placeholder /*tag*/)
+    : engine_(std::move(engine)), chunks_(*engine_, dtype, size), distribution_(chunks_) {}
+
 Storage::Storage(const Storage& other)
     : engine_(other.engine_), chunks_(other.chunks_), distribution_(chunks_, other.distribution_) {
   distribution_.share();

@@ -19,6 +19,9 @@ class Storage {
   /// Room of which little may be written, and which may therefore be larger than the machine.
   struct Reserved {};
   Storage(std::shared_ptr<Engine> engine, DType dtype, std::int64_t size, Reserved tag);
+  /// It has no items, and only stands for others in a plan.
+  struct Placeholder {};
+  Storage(std::shared_ptr<Engine> engine, DType dtype, std::int64_t size, Placeholder tag);
   /// Its items lie in a foreign buffer, which is never evicted. If that is to be read, a write makes a copy.
   Storage(std::shared_ptr<Engine> engine, DType dtype, std::int64_t size, const runtime::Buffer& foreign,
           runtime::ForeignUse use);

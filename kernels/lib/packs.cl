@@ -7,9 +7,22 @@
 //   locate(operands, outer, inner)    the Place of pack `inner` in row `outer`
 //   load_item, store_item             one lane at a place
 //   load_aligned, store_aligned       all lanes as vectors, if ALIGNED
+//   PATCH, member_of(place, member)   the packs of a patch, for which locate() counts patches and gives the
+//   first packs_on, row_of, flat_of         with patches: a place further along its row, and its indexes
+//   HAS_SERIAL, serial_t              whether it has a serial reduction (reduce/serial.cl), and that one's
+//   result HAS_STAGED, EACH_STAGED(apply)    apply(n, type) for the inputs that load_item reads from local
+//   memory, at the
+//                                     place's `staged`; fetch_n(operands, place) reads them from their
+//                                     buffers
 
 // Unrolling lets the lanes stay in a GPU's registers and share a CPU's vector instructions.
 #define EACH_LANE UNROLLED for (int lane = 0; lane < LANES; ++lane)
+#define EACH_MEMBER UNROLLED for (int member = 0; member < PATCH; ++member)
+
+// Declares STAGED_ITEMS of local memory for a staged input, in a kernel that has `operands`.
+#define DECLARE_STAGED(n, type)       \
+  local type staged##n[STAGED_ITEMS]; \
+  operands.staged##n = staged##n;
 
 // A CPU's compiler vectorises a loop over the lanes more surely than their unrolled code, and far sooner.
 #define LOOPS_OVER_LANES (GROUP == 1 && LANES >= 8 && !ALIGNED)

@@ -17,7 +17,11 @@ INLINE void clear(LaneStates* states) {
 }
 
 INLINE void add_step(const Operands* operands, Walk walk, uint step, LaneStates* batch) {
-  const Place place = place_of(operands, walk.slot, step);
+  Place place = place_of(operands, walk.slot, step);
+#if HAS_SERIAL
+  serial_t results[1][LANES];
+  reduce_serially(operands, &place, 1, results);
+#endif
   const int lanes = COLUMNS ? lanes_at(operands, place) : LANES;
   FOR_LANES(lanes) {
     const Item item = load_item(operands, place, lane);

@@ -4,19 +4,19 @@
 
 INLINE void clear(States* states) { EACH_STATE reset(&states->lanes[lane]); }
 
-INLINE void load_step(const Operands* operands, uint slot, uint step, Item* items) {
+INLINE void load_step(const Operands* operands, Place place, Item* items) {
 #if COLUMNS
-  load_pack(operands, place_of(operands, slot, step), items);
+  load_pack(operands, place, items);
 #else
-  load_whole_pack(operands, place_of(operands, slot, step), items);
+  load_whole_pack(operands, place, items);
 #endif
 }
 
-INLINE void store_step(const Operands* operands, uint slot, uint step, const Item* items) {
+INLINE void store_step(const Operands* operands, Place place, const Item* items) {
 #if HAS_TARGET && COLUMNS
-  store_pack(operands, place_of(operands, slot, step), items);
+  store_pack(operands, place, items);
 #elif HAS_TARGET
-  store_whole_pack(operands, place_of(operands, slot, step), items);
+  store_whole_pack(operands, place, items);
 #endif
 }
 
@@ -28,31 +28,41 @@ INLINE void merge_batch(States* totals, const States* batch, int stage) {
   EACH_STATE merge(&totals->lanes[lane], &batch->lanes[lane], stage);
 }
 
+// Adds up to UNROLL steps from `first` on to the batch of each member.
+INLINE void add_steps(const Operands* operands, Walk walk, uint first, int steps, States* batches) {
+#define EACH_PACK UNROLLED for (int pack = 0; pack < UNROLL * PATCH; ++pack) if (pack < steps * PATCH)
+  Place places[UNROLL * PATCH];
+  EACH_PACK places[pack] =
+      member_of(place_of(operands, walk.slot, first + pack / PATCH * walk.stride), pack % PATCH);
+#if HAS_SERIAL
+  serial_t results[UNROLL * PATCH][LANES];
+  reduce_serially(operands, places, steps * PATCH, results);
+#endif
+
+  // All loads come before the first use, so that they are in flight together.
+  Item items[UNROLL * PATCH][LANES];
+  EACH_PACK load_step(operands, places[pack], items[pack]);
+  EACH_PACK {
+    add_pack(&batches[pack % PATCH], items[pack], walk.stage);
+    if (walk.stores) store_step(operands, places[pack], items[pack]);
+  }
+}
+
 INLINE void accumulate(const Operands* operands, Walk walk, States* totals) {
-  clear(totals);
-  States batch;
+  EACH_MEMBER clear(&totals[member]);
+  States batches[PATCH];
   uint first = walk.first;
   while (first + (BATCH_STEPS - 1) * walk.stride < walk.end) {
-    clear(&batch);
-    for (int done = 0; done < BATCH_STEPS; done += UNROLL, first += UNROLL * walk.stride) {
-      // All loads come before the first use, so that they are in flight together.
-      Item items[UNROLL][LANES];
-      UNROLLED for (int step = 0; step < UNROLL; ++step)
-          load_step(operands, walk.slot, first + step * walk.stride, items[step]);
-      UNROLLED for (int step = 0; step < UNROLL; ++step) {
-        add_pack(&batch, items[step], walk.stage);
-        if (walk.stores) store_step(operands, walk.slot, first + step * walk.stride, items[step]);
-      }
-    }
-    merge_batch(totals, &batch, walk.stage);
+    EACH_MEMBER clear(&batches[member]);
+#if HAS_SERIAL || PATCH > 1
+    UNROLLED_BY(1)
+#endif
+    for (int done = 0; done < BATCH_STEPS; done += UNROLL, first += UNROLL * walk.stride)
+      add_steps(operands, walk, first, UNROLL, batches);
+    EACH_MEMBER merge_batch(&totals[member], &batches[member], walk.stage);
   }
 
-  clear(&batch);
-  UNROLLED_BY(1) for (; first < walk.end; first += walk.stride) {
-    Item items[LANES];
-    load_step(operands, walk.slot, first, items);
-    add_pack(&batch, items, walk.stage);
-    if (walk.stores) store_step(operands, walk.slot, first, items);
-  }
-  merge_batch(totals, &batch, walk.stage);
+  EACH_MEMBER clear(&batches[member]);
+  UNROLLED_BY(1) for (; first < walk.end; first += walk.stride) add_steps(operands, walk, first, 1, batches);
+  EACH_MEMBER merge_batch(&totals[member], &batches[member], walk.stage);
 }

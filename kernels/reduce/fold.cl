@@ -23,8 +23,11 @@ INLINE void merge_workers(State* state, uint worker, uint workers, uint spacing,
 KERNEL void fold(uint first_group, uint slots, uint steps, uint work_items_per_output, uint split_steps,
                  uint outputs, uint length,
                  FINISH_PARAMETERS EACH_REDUCER(DESTINATION_PARAMETERS) PARAMETERS) {
-  const Operands operands = {ARGUMENTS};
+  Operands operands = {ARGUMENTS};
   local TempStorage temp;
+#if HAS_STAGED
+  EACH_STAGED(DECLARE_STAGED)
+#endif
 
   // Slots and workers are assigned so that neighbouring work-items read neighbouring packs.
   const uint slots_per_group = GROUP / work_items_per_output;
@@ -49,37 +52,47 @@ KERNEL void fold(uint first_group, uint slots, uint steps, uint work_items_per_o
   const uint stride = work_items_per_output;
   const bool takes_rest = split == 0 && worker == 0;
 #endif
-  const Walk walk = {slot, first, slot < slots ? min(end, steps) : 0, stride, 0, true};
-  States totals;
-  accumulate(&operands, walk, &totals);
+  const Walk walk = {slot, first,    slot < slots || HAS_STAGED ? min(end, steps) : 0, stride, 0,
+                     true, slots - 1};
+  States members[PATCH];
+  accumulate(&operands, walk, members);
 
+  // A copy takes the changing index, so that the states above stay in registers.
+  States accumulated[PATCH];
+  EACH_MEMBER accumulated[member] = members[member];
+  UNROLLED_BY(1) for (int member = 0; member < PATCH; ++member) {
+    States* totals = PATCH > 1 ? &accumulated[member] : members;
+    const Place place = member_of(place_of(&operands, slot, 0), member);
 #if COLUMNS
-  // Each lane is an output, whose states are merged across the workers.
-  EACH_STATE merge_workers(&totals.lanes[lane], worker, work_items_per_output, slots_per_group, &temp);
-  const Place place = locate(&operands, 0, slot);
-  const uint output = place.flat;
-  const int count = lanes_at(&operands, place);
+    // Each lane is an output, whose states are merged across the workers.
+    EACH_STATE merge_workers(&totals->lanes[lane], worker, work_items_per_output, slots_per_group, &temp);
+    const int count = lanes_at(&operands, place);
 #else
-  // One worker takes the items after the last whole pack. Then the lanes' states are merged, and the
-  // workers'.
-  if (slot < slots && takes_rest) add_rest(&operands, walk, steps, length, &totals);
-  merge_lanes(&totals, 0);
-  merge_workers(&totals.lanes[0], worker, work_items_per_output, 1, &temp);
-  const uint output = slot;
-  const int count = 1;
+    // One worker takes the items after the last whole pack. Then the lanes' states are merged, and the
+    // workers'.
+    if (slot < slots && takes_rest) add_rest(&operands, walk, steps, length, totals);
+    merge_lanes(totals, 0);
+    merge_workers(&totals->lanes[0], worker, work_items_per_output, 1, &temp);
+    const int count = 1;
 #endif
 
-  // The first worker of each slot stores its outputs.
-#define STORE_OUTPUT(n)                                                                                     \
-  if (partials##n) {                                                                                        \
-    partials##n[(FINISHES ? 0 : first##n) + split * outputs + output + lane] = totals.lanes[lane].state##n; \
-  } else {                                                                                                  \
-    results##n[first##n + output + lane] = OF(finish, n)(totals.lanes[lane].state##n, ddof##n);             \
+    // The first worker of each slot stores its outputs.
+#if PATCH > 1
+    const uint output = COLUMNS ? flat_of(&operands, place) : row_of(&operands, place);
+#else
+    const uint output = COLUMNS ? place.flat : slot;
+#endif
+#define STORE_OUTPUT(n)                                                                                      \
+  if (partials##n) {                                                                                         \
+    partials##n[(FINISHES ? 0 : first##n) + split * outputs + output + lane] = totals->lanes[lane].state##n; \
+  } else {                                                                                                   \
+    results##n[first##n + output + lane] = OF(finish, n)(totals->lanes[lane].state##n, ddof##n);             \
   }
-  if (slot < slots && worker == 0) {
-    EACH_STATE {
-      if (lane >= count) continue;
-      EACH_REDUCER(STORE_OUTPUT)
+    if (slot < slots && worker == 0) {
+      EACH_STATE {
+        if (lane >= count) continue;
+        EACH_REDUCER(STORE_OUTPUT)
+      }
     }
   }
 

@@ -24,7 +24,8 @@ INLINE bool is_within(Walk walk, int step) {
 }
 
 INLINE void load_row(const Operands* operands, Walk walk, Item items[KEPT_STEPS][LANES]) {
-  EACH_STEP load_step(operands, walk.slot, is_within(walk, step) ? walk.first + step * WORKERS : 0,
+  EACH_STEP load_step(operands,
+                      place_of(operands, walk.slot, is_within(walk, step) ? walk.first + step * WORKERS : 0),
                       items[step]);
 }
 
@@ -44,7 +45,7 @@ INLINE void store_row(const Operands* operands, Walk walk) {
   Item items[KEPT_STEPS][LANES];
   load_row(operands, walk, items);
   EACH_STEP if (is_within(walk, step))
-      store_step(operands, walk.slot, walk.first + step * WORKERS, items[step]);
+      store_step(operands, place_of(operands, walk.slot, walk.first + step * WORKERS), items[step]);
 }
 #else
 #define accumulate_row accumulate

@@ -20,6 +20,14 @@ TILECL_API std::pair<Array, Array> sort_by_key(const Array& keys, const Array& v
 /// Sorts each segment of a line, and leaves what lies outside them all.
 TILECL_API Array segment_sort(const Array& x, const Array& offsets, bool descending = false);
 
+struct TopOptions {
+  int axis = -1;
+  bool largest = true;
+};
+
+/// The first k items of a sort along the axis, which is descending for the largest, and their positions.
+TILECL_API std::pair<Array, Array> top_k(const Array& x, std::int64_t k, const TopOptions& options = {});
+
 enum class Side { left, right };
 
 /// Where each value would go in a sorted line.

@@ -16,6 +16,7 @@
 #include "host/graph/fuse.hpp"
 #include "host/graph/inference.hpp"
 #include "host/graph/views.hpp"
+#include "host/ops/group/exact_sums.hpp"
 #include "host/ops/group/tuning.hpp"
 #include "host/ops/index/routers.hpp"
 #include "host/passes/array_fold_pass.hpp"
@@ -233,9 +234,10 @@ Array sums_by_id(const Array& ids, const Array& values, std::int64_t count) {
   };
   const auto most_bins = [&](const runtime::Device& device) { return most_unsorted_bins(device, dtype); };
   return inferred(engine_of(ids), {count}, dtype, [&] {
-    return count > on_strongest_device(*engine_of(ids), most_bins)
-               ? sums_by_sorting(ids, values, count)
-               : by_windows(ids, windows_of_bins(ids, count, dtype), dtype, sum_in);
+    if (count <= on_strongest_device(*engine_of(ids), most_bins))
+      return by_windows(ids, windows_of_bins(ids, count, dtype), dtype, sum_in);
+    const std::optional<Array> exact = exact_sums_by_id(ids, values, count);
+    return exact ? *exact : sums_by_sorting(ids, values, count);
   });
 }
 

@@ -14,6 +14,7 @@
 #include "host/ops/index/bad_item.hpp"
 #include "host/ops/linalg/condition.hpp"
 #include "host/ops/linalg/factor.hpp"
+#include "host/ops/linalg/small_systems.hpp"
 #include "host/ops/linalg/stacks.hpp"
 #include "host/passes/box_pass.hpp"
 
@@ -138,6 +139,7 @@ Array solve_box(const Array& matrices, const Array& sides, bool inverts, std::in
                 Verdicts& verdicts, runtime::Device& device) {
   constexpr double bound = doubtful_error * doubtful_error;
   const ReduceOptions each_matrix{.axis = {1, 2}};
+  if (std::optional<Array> x = solve_small_systems(matrices, sides, inverts, device)) return *x;
   std::optional scaled = equilibrated_solution(matrices, sides, inverts, device);
   Array x = scaled->unknowns;
   if (sum(scaled->squared_errors).item<double>() < bound) return x;

@@ -65,7 +65,13 @@ class ReducedAxes {
   Array combined(const Array& items, std::string_view combine, std::string_view kind,
                  const Switches& switches = {}) const {
     const std::optional<Array> result = fused(items, combine);
-    return result ? *result : folded(items, kind, switches);
+    if (result) return *result;
+    const std::optional<std::size_t> first =
+        kind != "product" ? axis_to_fold_first(items, reduced_) : std::nullopt;
+    if (!first) return folded(items, kind, switches);
+    std::vector<bool> alone(reduced_.size());
+    alone[*first] = true;
+    return folded(fold(items, alone, make_reducer(kind, items.dtype(), switches, 0), true), kind, switches);
   }
 
   /// Floats that spread as x's items do.

@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <tilecl/create.hpp>
+#include <tilecl/elementwise.hpp>
 #include <tilecl/reshape.hpp>
 
 #include "host/core/shape.hpp"
@@ -14,6 +15,33 @@ namespace tilecl {
 using namespace detail;
 
 namespace {
+
+/// Two or three stored parts as a way of loading them, if they can be that. More would be loaded for each
+/// item.
+std::optional<Array> joined_lazily(const std::vector<Array>& parts, std::size_t axis, const Shape& shape,
+                                   DType dtype) {
+  constexpr std::size_t most_parts = 3;
+  // A smaller copy is cheaper than the kernels that would have to be built.
+  constexpr std::int64_t least_items = 1 << 16;
+  const auto is_plain = [&](const Array& part) { return part.dtype() == dtype && !is_computed(part); };
+  if (parts.size() > most_parts || count_items(shape) < least_items || !std::ranges::all_of(parts, is_plain))
+    return std::nullopt;
+  Layout places{0, Shape(shape.size())};
+  places.strides[axis] = 1;
+  std::optional<Array> result;
+  std::int64_t start = 0;
+  for (const Array& part : parts) {
+    Extension extension{Border::edge};
+    for (const std::int64_t size : shape) extension.axes.push_back({size});
+    extension.axes[axis].before = start;
+    const std::optional<Array> stretched = extended(part, std::move(extension));
+    if (!stretched) return std::nullopt;
+    result =
+        result ? where(addresses(engine_of(part), shape, places) < start, *result, *stretched) : *stretched;
+    start += part.shape()[axis];
+  }
+  return result;
+}
 
 Array joined(std::string_view function, const std::vector<Array>& parts, std::int64_t given_axis) {
   const Array& first = parts.front();
@@ -36,7 +64,10 @@ Array joined(std::string_view function, const std::vector<Array>& parts, std::in
   }
   if (parts.size() == 1) return first;
 
-  Array result = uninitialised(engine_of(first), shape, engine_of(first)->precision().by_default(dtype));
+  dtype = engine_of(first)->precision().by_default(dtype);
+  if (std::optional<Array> loaded = joined_lazily(parts, axis, shape, dtype)) return *loaded;
+
+  Array result = uninitialised(engine_of(first), shape, dtype);
   std::int64_t start = 0;
   for (const Array& part : parts) {
     result.assign(along(axis, Slice{start, start + part.shape()[axis]}), part);

@@ -7,8 +7,8 @@
 
 #include "host/core/shape.hpp"
 #include "host/graph/fuse.hpp"
-#include "host/graph/node.hpp"
-#include "host/ops/sort/key_order.hpp"
+#include "host/graph/inference.hpp"
+#include "host/ops/sort/selection.hpp"
 
 namespace tilecl {
 
@@ -16,43 +16,57 @@ using namespace detail;
 
 namespace {
 
-/// Each output's items, sorted along a last axis.
+/// Each output's items as a row, and those that a sort would put at some places.
 class Ranked {
  public:
-  Ranked(std::string_view name, const Array& x, const ReduceOptions& options) : sorted_(x) {
+  Ranked(std::string_view name, const Array& x, const ReduceOptions& options) : table_(x) {
     check_not_complex(name, x.dtype());
     const std::vector<std::size_t> reduced = normal_axes(name, options.axis, x.shape().size());
     std::vector<int> order;
-    Shape shape;
     for (int axis = 0; axis < x.ndim(); ++axis) {
       const bool is_kept = std::ranges::count(reduced, axis) == 0;
       if (is_kept) order.push_back(axis);
-      if (is_kept || options.keepdims) shape.push_back(is_kept ? x.shape()[axis] : 1);
+      if (is_kept || options.keepdims) shape_.push_back(is_kept ? x.shape()[axis] : 1);
       if (!is_kept) length_ *= x.shape()[axis];
     }
     order.insert(order.end(), reduced.begin(), reduced.end());
-    shape.push_back(length_);
-    sorted_ = as_floats(sort(reshape(transpose(x, order), shape)));
+    Shape rows = shape_;
+    rows.push_back(length_);
+    table_ = reshape(transpose(x, order), rows);
   }
 
   std::int64_t length() const { return length_; }
+  const Shape& shape() const { return shape_; }
+  DType dtype() const { return as_floats(zeros(table_.context(), {}, table_.dtype())).dtype(); }
+
+  /// Finds the items that these quantiles lie between.
+  void find(const std::vector<double>& shares) {
+    for (const double share : shares) {
+      if (!(share >= 0 && share <= 1)) refuse("quantile: q has to be from 0 to 1, not {}", share);
+      const auto below = static_cast<std::int64_t>(place_of(share));
+      ranks_.insert(ranks_.end(), {clamped(below), clamped(below + 1)});
+    }
+    if (length_ == 0) return;
+    selected_ = computed_if_possible(*engine_of(table_), [&] {
+                  return select_if_faster();
+                }).value_or(std::vector<Array>{});
+    if (selected_.empty()) table_ = sort(table_).eval();
+  }
 
   Array operator[](std::int64_t position) const {
-    if (length_ == 0)
-      return full(sorted_.context(), {sorted_.shape().begin(), sorted_.shape().end() - 1}, NAN,
-                  sorted_.dtype());
-    return sorted_[{Ellipsis{}, std::clamp<std::int64_t>(position, 0, length_ - 1)}];
+    if (length_ == 0) return full(table_.context(), shape_, NAN, dtype());
+    if (selected_.empty()) return as_floats(table_[{Ellipsis{}, clamped(position)}]);
+    return as_floats(
+        reshape(selected_[std::ranges::find(ranks_, clamped(position)) - ranks_.begin()], shape_));
   }
 
   /// NaN sorts last, and spoils the result. Evaluating lets go of the sorted items.
   Array finished(const Array& result) const {
-    const Array last = (*this)[length_ - 1];
-    return where(isnan(last), NAN, result).eval();
+    return (selected_.empty() ? where(isnan((*this)[length_ - 1]), NAN, result) : result).eval();
   }
 
   Array quantile(double share, DType dtype) const {
-    if (!(share >= 0 && share <= 1)) refuse("quantile: q has to be from 0 to 1, not {}", share);
-    const double place = share * static_cast<double>(length_ - 1);
+    const double place = place_of(share);
     const double part = place - std::floor(place);
     const Array low = cast((*this)[static_cast<std::int64_t>(place)], dtype);
     const Array high = cast((*this)[static_cast<std::int64_t>(place) + 1], dtype);
@@ -62,30 +76,48 @@ class Ranked {
   }
 
  private:
-  Array sorted_;
+  double place_of(double share) const { return share * static_cast<double>(length_ - 1); }
+  std::int64_t clamped(std::int64_t position) const {
+    return std::max<std::int64_t>(std::min(position, length_ - 1), 0);
+  }
+
+  std::vector<Array> select_if_faster() const {
+    if (!may_select_ranks(count_items(shape_), length_)) return {};
+    return select_ranks(reshape(table_, {count_items(shape_), length_}), ranks_);
+  }
+
+  Array table_;
+  Shape shape_;
   std::int64_t length_ = 1;
+  std::vector<std::int64_t> ranks_;
+  std::vector<Array> selected_;  ///< For each of the ranks. If it is empty, the table is sorted.
 };
 
 }  // namespace
 
 Array median(const Array& x, const ReduceOptions& options) {
-  const Ranked items("median", x, options);
+  Ranked items("median", x, options);
+  items.find({0.5});
   const std::int64_t middle = items.length() / 2;
   return items.finished(items.length() % 2 == 1 ? items[middle] : (items[middle - 1] + items[middle]) / 2);
 }
 
 Array quantile(const Array& x, const Operand& q, const ReduceOptions& options) {
   check_not_complex("quantile's q", q.number() != nullptr ? default_type(*q.number()) : q.array()->dtype());
-  const Ranked items("quantile", x, options);
-  const DType dtype = items[0].dtype();
-  if (q.number() != nullptr) return items.quantile(as<double>(*q.number()), dtype);
-  const Array& shares = *q.array();
-  const DType wider = engine_of(x)->precision().by_default(promote(dtype, shares.dtype()));
-  engine_of(x)->check_capacity(shares.size(), wider);
+  Ranked items("quantile", x, options);
+  if (q.number() != nullptr) {
+    items.find({as<double>(*q.number())});
+    return items.quantile(as<double>(*q.number()), items.dtype());
+  }
+  const DType wider = engine_of(x)->precision().by_default(promote(items.dtype(), q.array()->dtype()));
+  engine_of(x)->check_capacity(q.array()->size(), wider);
+  const std::vector<double> shares = q.array()->to_vector<double>();
+  items.find(shares);
   std::vector<Array> results;
-  for (const double share : shares.to_vector<double>()) results.push_back(items.quantile(share, wider));
-  Shape shape = items[0].shape();
-  shape.insert(shape.begin(), shares.shape().begin(), shares.shape().end());
+  results.reserve(shares.size());
+  for (const double share : shares) results.push_back(items.quantile(share, wider));
+  Shape shape = items.shape();
+  shape.insert(shape.begin(), q.array()->shape().begin(), q.array()->shape().end());
   return results.empty() ? zeros(x.context(), shape, wider) : reshape(stack(results), shape);
 }
 

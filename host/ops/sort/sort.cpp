@@ -11,9 +11,12 @@
 #include "host/graph/fuse.hpp"
 #include "host/graph/inference.hpp"
 #include "host/graph/reduction.hpp"
+#include "host/graph/views.hpp"
 #include "host/ops/group/segments.hpp"
+#include "host/ops/index/indexing.hpp"
 #include "host/ops/sort/network_sort.hpp"
 #include "host/ops/sort/radix_sort.hpp"
+#include "host/ops/sort/selection.hpp"
 #include "host/ops/sort/tuning.hpp"
 #include "host/passes/block_pass.hpp"
 #include "host/passes/exchange_pass.hpp"
@@ -81,22 +84,90 @@ Array sorted_rows(const Array& table, const KeyOrder& order, bool gives_position
                     })[1];
 }
 
+/// The order of the axes that swaps one with the last.
+std::vector<int> with_axis_last(const Array& x, std::size_t axis) {
+  std::vector<int> swap(x.ndim());
+  std::iota(swap.begin(), swap.end(), 0);
+  std::swap(swap[axis], swap.back());
+  return swap;
+}
+
+/// The items at one end of a sort along the axis, and their positions.
+std::pair<Array, Array> sorted_end(const Array& x, std::size_t axis, const SortedEnd& end) {
+  const std::vector<int> swap = with_axis_last(x, axis);
+  const Array turned = transpose(x, swap);
+  Shape shape = turned.shape();
+  shape.back() = end.count;
+  const std::shared_ptr<Engine>& engine = engine_of(x);
+  std::optional<std::pair<Array, Array>> found;
+  if (count_items(shape) > 0)
+    found = computed_if_possible(*engine, [&] {
+      return select_end(reshape(turned, {-1, turned.shape().back()}), end);
+    });
+  if (!found) found = {uninitialised(engine, shape, x.dtype()), uninitialised(engine, shape, DType::int64)};
+  return {transpose(reshape(found->first, shape), swap), transpose(reshape(found->second, shape), swap)};
+}
+
+/// A sort that has not run yet.
+struct WaitingSort {
+  KeyOrder order;
+  std::size_t axis;
+  bool descending;
+  bool gives_positions;
+  bool is_reversed = false;  ///< The result is read from its far end.
+
+  Array of(const Array& keys) const {
+    return postponed(keys, keys.shape(), dtype(keys),
+                     {std::bind_front(&WaitingSort::all, *this), std::bind_front(&WaitingSort::part, *this)});
+  }
+
+  DType dtype(const Array& keys) const { return gives_positions ? DType::int64 : keys.dtype(); }
+  Array as_read(const Array& sorted) const {
+    return is_reversed ? sorted[along(axis, Slice{.step = -1})] : sorted;
+  }
+
+  Array all(const Array& keys) const {
+    return inferred(engine_of(keys), keys.shape(), dtype(keys), [&] {
+      engine_of(keys)->check_capacity(keys.size(), dtype(keys));
+      const std::vector<int> swap = with_axis_last(keys, axis);
+      const Array turned = transpose(keys, swap);
+      const Array rows = sorted_rows(reshape(turned, {-1, turned.shape().back()}), order, gives_positions);
+      return as_read(transpose(reshape(rows, turned.shape()), swap));
+    });
+  }
+
+  /// A view of a few places at one end is selected. The reversed array waits, as such a view may follow.
+  std::optional<Array> part(const Array& keys, const Shape& shape, const Move& move) const {
+    if (keys.size() == 0 || count_items(shape) == 0) return std::nullopt;
+    const std::int64_t length = keys.shape()[axis];
+    const auto selects = [&](std::int64_t count) {
+      return gains_by_selecting(keys.size() / length, length, count);
+    };
+    Layout backwards = dense_layout(keys.shape());
+    backwards.offset = (length - 1) * backwards.strides[axis];
+    backwards.strides[axis] *= -1;
+    if (selects(1) && shape == keys.shape() && move(dense_layout(shape)) == backwards)
+      return WaitingSort{order, axis, descending, gives_positions, !is_reversed}.of(keys);
+
+    Layout places{0, Shape(keys.shape().size())};
+    places.strides[axis] = 1;
+    const Span span = span_of(move(places), {Shape(shape.size()), shape});
+    const bool is_far = span.low > length / 2;
+    const std::int64_t count = is_far ? length - span.low : span.high + 1;
+    if (!selects(count)) return std::nullopt;
+    const auto [items, positions] = sorted_end(keys, axis, {count, descending, is_far != is_reversed});
+    return view(as_read(gives_positions ? positions : items), shape, [&](Layout layout) {
+      layout.offset -= is_far ? span.low * layout.strides[axis] : 0;
+      return move(std::move(layout));
+    });
+  }
+};
+
 Array sorted_along(std::string_view name, const Array& x, const SortOptions& options, bool gives_positions) {
   const KeyOrder order(name, x.dtype(), options.descending);
   const Array items = options.axis ? x : reshape(x, {x.size()});
-  std::vector<int> swap(items.ndim());
-  std::iota(swap.begin(), swap.end(), 0);
-  const std::size_t axis = normal_axis(name, options.axis.value_or(0), swap.size());
-  std::swap(swap[axis], swap.back());
-  const DType dtype = gives_positions ? DType::int64 : x.dtype();
-  return postponed(items, items.shape(), dtype, [=](const Array& keys) {
-    return inferred(engine_of(keys), keys.shape(), dtype, [&] {
-      engine_of(keys)->check_capacity(keys.size(), dtype);
-      const Array turned = transpose(keys, swap);
-      const Array rows = sorted_rows(reshape(turned, {-1, turned.shape().back()}), order, gives_positions);
-      return transpose(reshape(rows, turned.shape()), swap);
-    });
-  });
+  const std::size_t axis = normal_axis(name, options.axis.value_or(0), items.shape().size());
+  return WaitingSort{order, axis, options.descending, gives_positions}.of(items);
 }
 
 /// Takes the segments in runs that fit a buffer; one that is longer is a line of its own.
@@ -124,6 +195,14 @@ Array sort(const Array& x, const SortOptions& options) { return sorted_along("so
 
 Array argsort(const Array& x, const SortOptions& options) {
   return sorted_along("argsort", x, options, true);
+}
+
+std::pair<Array, Array> top_k(const Array& x, std::int64_t k, const TopOptions& options) {
+  check_not_complex("top_k", x.dtype());
+  const std::size_t axis = normal_axis("top_k", options.axis, x.shape().size());
+  if (k < 0 || k > x.shape()[axis])
+    refuse("top_k: k has to be from 0 to {}, the length of axis {}, not {}", x.shape()[axis], axis, k);
+  return sorted_end(x, axis, {k, options.largest});
 }
 
 std::pair<Array, Array> sort_by_key(const Array& keys, const Array& values, const SortOptions& options) {

@@ -56,6 +56,11 @@ void add_order(Table& table) {
       [](const Call& call) -> Value {
         return segment_sort(call.array("x"), call.array("offsets"), call.truth("descending"));
       });
+  add("top_k(x, k, *, axis=-1, largest=True)",
+      "(the k largest or smallest items, their positions), in order, with NaN last.", [](const Call& call) {
+        return tuple_of(
+            top_k(call.array("x"), call.integer("k"), {call.small_integer("axis"), call.truth("largest")}));
+      });
   add("searchsorted(a, v, side='left')", "Where each item of v would go in the sorted line a.",
       call_searchsorted);
   add("unique(x)", "The distinct items, sorted.",
