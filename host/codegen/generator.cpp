@@ -89,6 +89,9 @@ std::int64_t known_length(const SerialReduction& serial) {
 void write_serial(Text& text, const Expression& expression) {
   const SerialReduction& serial = *expression.serial;
   write_reducer(text, std::string(serial.reducer->preamble), expression.code[serial.term].dtype, "serial");
+  for (std::size_t axis = 0; axis + 1 < serial_axes; ++axis)
+    text.line("#define SERIAL_EXTENT{} {}", axis,
+              serial.extents.at(axis) == 1 ? "1" : fmt::format("operands->serial_extent{}", axis));
   text.line("#define SERIAL_LENGTH {}\n#define IN_BATCHES {:d}",
             known_length(serial) > 0 ? std::to_string(known_length(serial)) : "operands->serial_extent2",
             serial.length() > longest_serial_run);
@@ -326,7 +329,8 @@ class SourceKey {
     add_all(expression.outputs);
     add_all(expression.feedback);
     if (const auto& serial = expression.serial) {
-      add(serial->term, known_length(*serial), serial->length() > longest_serial_run);
+      add(serial->term, known_length(*serial), serial->extents[0] == 1, serial->extents[1] == 1,
+          serial->length() > longest_serial_run);
       text.append(serial->reducer->preamble);
     }
     for (const Input& input : expression.inputs) add_input(input);

@@ -73,8 +73,20 @@ bool Fold::has_short_rows() const {
          length <= longest && count_items(domain.extents) / length > most_host_outputs;
 }
 
+bool Fold::is_of_pairs() const {
+  constexpr std::int64_t least_uses = 64;
+  const Box whole{Shape(expression.shape.size()), expression.shape};
+  const auto is_list = [&](const Layout* layout) {
+    return footprint(*layout, whole) <= count_items(whole.extents) / least_uses;
+  };
+  if (!reduces_columns()) return false;
+  const std::vector<const Layout*> layouts = expression.written_layouts();
+  return !layouts.empty() && std::ranges::all_of(layouts, is_list);
+}
+
 bool Fold::combines_like(const Fold& other) const {
-  return reduces_columns() == other.reduces_columns() && geometry_of(*this) == geometry_of(other);
+  return reduces_columns() == other.reduces_columns() && is_of_pairs() == other.is_of_pairs() &&
+         geometry_of(*this) == geometry_of(other);
 }
 
 }  // namespace tilecl::detail

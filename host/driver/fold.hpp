@@ -32,6 +32,8 @@ struct Fold {
   KernelForm form() const;
   /// Whether it reduces many rows, each of which one group can take.
   bool has_short_rows() const;
+  /// Whether it reduces columns, and reads every input many times, as the program was written.
+  bool is_of_pairs() const;
   /// Whether the two combine the items of a tile in the same order, and so give the same bits.
   bool combines_like(const Fold& other) const;
 };

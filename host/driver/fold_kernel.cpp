@@ -66,15 +66,18 @@ FoldGrid FoldKernel::grid(const Shape& extents, std::int64_t buffer_bytes) const
   std::int64_t state_bytes = fold_.reducers.size() > 1 ? fold_.state_bytes() : 0;
   for (const StagedReducer& staged : fold_.reducers) state_bytes += staged.reducer->state_bytes;
   const std::int64_t fitting = std::max<std::int64_t>(buffer_bytes / state_bytes / outputs(extents), 1);
-  return plan_fold({.columns = columns_,
-                    .slots = slots(form_, extents),
-                    .steps = steps(extents),
-                    .group = group_,
-                    .unroll = most_unroll_,
-                    .items_per_state = form_.lanes / states_,
-                    .most_splits = fold_.has_short_rows() ? 1 : fitting,
-                    .compute_units = static_cast<std::int64_t>(device_.description().compute_units)},
-                   device_.tuning());
+  return plan_fold(
+      {.columns = columns_,
+       .slots = slots(form_, extents),
+       .steps = steps(extents),
+       .group = group_,
+       .unroll = most_unroll_,
+       .items_per_state = form_.lanes / states_,
+       .most_splits = fold_.has_short_rows() ? 1 : fitting,
+       .compute_units = static_cast<std::int64_t>(device_.description().compute_units),
+       .outputs_at_once =
+           fold_.is_of_pairs() ? divide_up<std::int64_t>(device_.tuning()[tunables::pair_items], 4) : 1},
+      device_.tuning());
 }
 
 std::uint32_t FoldKernel::turned_inputs(const FoldGrid& grid, std::span<const Binding> bindings) const {

@@ -32,9 +32,12 @@ FoldGrid plan_fold(const FoldWork& work, const runtime::Tuning& tuning) {
   const std::int64_t groups_per_split = divide_up(work.slots, work.group / grid.workers);
   const std::int64_t worker_steps = divide_up(work.steps, grid.workers);
 
-  const std::int64_t groups_per_unit =
-      tuning[work.columns ? tunables::column_groups_per_unit : tunables::fold_groups_per_unit];
-  const std::int64_t to_fill = work.compute_units * groups_per_unit / groups_per_split;
+  // Columns need more and smaller groups, but no more splits, whose states are merged one after the other.
+  const std::int64_t most_groups = work.compute_units * tuning[tunables::fold_groups_per_unit];
+  const std::int64_t column_groups =
+      work.compute_units * tuning[tunables::column_groups_per_unit] * work.outputs_at_once;
+  const std::int64_t to_fill =
+      work.columns ? std::min(most_groups, column_groups / groups_per_split) : most_groups / groups_per_split;
   const std::int64_t worthwhile = worker_steps / tuning[tunables::fold_least_steps];
   // On a GPU, a short reduction waits for each of its loads in turn, so it gains by even shorter splits.
   const std::int64_t to_start_all =

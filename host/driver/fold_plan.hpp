@@ -16,6 +16,7 @@ struct FoldWork {
   std::int64_t items_per_state = 1;  ///< That one step adds to one accumulator.
   std::int64_t most_splits = 1;      ///< Whose partial states fit one buffer.
   std::int64_t compute_units = 1;
+  std::int64_t outputs_at_once = 1;  ///< That a work-item is likely to take as a patch.
 };
 
 struct FoldGrid {

@@ -15,17 +15,15 @@ namespace tilecl::detail {
 
 namespace {
 
-/// The inputs to stage, if some are contiguous along the turned axis and others along the last.
-std::uint32_t turned_among_straight(const Expression& expression, const Domain& domain, std::size_t turned) {
+/// A bit for each input that is contiguous along the one axis, and jumps along the other.
+std::uint32_t inputs_along(const Expression& expression, const Domain& domain, std::size_t contiguous,
+                           std::size_t other) {
   std::uint32_t bits = 0;
-  bool has_straight = false;
   for (std::size_t input = 0; input < expression.inputs.size(); ++input) {
-    const Layout& layout = domain.layouts[input];
-    if (!expression.inputs[input].storage) continue;
-    if (is_turned(layout, turned, domain.extents.size() - 1)) bits |= 1U << input;
-    has_straight = has_straight || is_turned(layout, domain.extents.size() - 1, turned);
+    if (expression.inputs[input].storage && is_turned(domain.layouts[input], contiguous, other))
+      bits |= 1U << input;
   }
-  return has_straight ? bits : 0;
+  return bits;
 }
 
 }  // namespace
@@ -62,7 +60,9 @@ MapKernel::MapKernel(runtime::Device& device, const Expression& expression, cons
     return;
   }
   side_ = power_below(tuning[tunables::transpose_side]);
-  form_.staged = turned_among_straight(expression, domain, *turned);
+  straight_ = inputs_along(expression, domain, domain.extents.size() - 1, *turned);
+  if (straight_ != 0)
+    form_.staged = straight_ | inputs_along(expression, domain, *turned, domain.extents.size() - 1);
   const std::int64_t bytes =
       form_.staged != 0 ? staged_bytes(form_, expression) : item_bytes(expression.dtype());
   while (std::cmp_greater(side_ * (side_ + 1) * bytes, device.limits().local)) side_ /= 2;
@@ -92,14 +92,15 @@ void MapKernel::launch(const Shape& extents, std::span<const Binding> bindings, 
     groups = divide_up(packs, share);
   }
   bind_operands(arguments, expression_, form_, extents, bindings);
-  const KernelRecipe recipe{.name = form_.staged != 0 ? "elementwise/squares"
-                                    : side_ > 0       ? "elementwise/transpose"
-                                    : repeats         ? "elementwise/repeat"
-                                                      : "elementwise/map",
-                            .defines = {{"GROUP", group_}, {"UNROLL", unroll_}, {"SIDE", side_}},
-                            .value_type = expression_.dtype(),
-                            .expression = &expression_,
-                            .form = &form_};
+  const KernelRecipe recipe{
+      .name = form_.staged != 0 ? "elementwise/squares"
+              : side_ > 0       ? "elementwise/transpose"
+              : repeats         ? "elementwise/repeat"
+                                : "elementwise/map",
+      .defines = {{"GROUP", group_}, {"UNROLL", unroll_}, {"SIDE", side_}, {"STRAIGHT", straight_}},
+      .value_type = expression_.dtype(),
+      .expression = &expression_,
+      .form = &form_};
   device_.launch(kernel_for(device_, recipe),
                  costed({.groups = static_cast<std::uint64_t>(groups),
                          .group_size = static_cast<std::uint64_t>(group_),

@@ -69,7 +69,8 @@ bool launch_filter(runtime::Device& device, const BoundMap& map) {
     staged |= 1U << input;
     bytes += item_bytes(expression.operand_type(input));
   }
-  const std::int64_t outputs = (most_patch_items(expression, device.tuning()[tunables::patch_items]) - 1) | 1;
+  const std::int64_t outputs =
+      (most_patch_items(expression, device.tuning()[tunables::window_items]) - 1) | 1;
   const std::int64_t width = map.extents.back();
   const auto room = static_cast<std::int64_t>(device.limits().local) / bytes - longest_serial_run;
   const std::int64_t group =
@@ -108,9 +109,10 @@ void separate_rows(BoundMap& map) {
 bool launch_patches(runtime::Device& device, const BoundMap& map) {
   const runtime::Tuning& tuning = device.tuning();
   const Expression& expression = map.expression;
-  KernelForm form = form_for(device, map, 0, {.must_divide = tuning[tunables::patch_items] > 1});
-  form.patch = window_patch(form, map.extents, inputs_of(map),
-                            most_patch_items(expression, tuning[tunables::patch_items]));
+  KernelForm form = form_for(device, map, 0, {.must_divide = tuning[tunables::window_items] > 1});
+  const std::int64_t wanted = tuning[expression.serial ? tunables::window_items : tunables::stencil_items];
+  form.patch = window_patch(form, map.extents, inputs_of(map), most_patch_items(expression, wanted),
+                            expression.serial ? wanted : wanted / 2);
   if (form.patch.empty()) {
     form.patch = pairs_patch(form, map.extents, inputs_of(map), std::vector(map.extents.size(), true),
                              most_patch_items(expression, tuning[tunables::pair_items]));
@@ -133,7 +135,7 @@ bool launch_in_patches(runtime::Device& device, const Expression& expression, co
                        std::span<const Binding> bindings) {
   const runtime::Tuning& tuning = device.tuning();
   if (!expression.serial) {
-    if (tuning[tunables::patch_items] == 1 || !expression.feedback.empty() ||
+    if (tuning[tunables::stencil_items] == 1 || !expression.feedback.empty() ||
         count_items(extents) < tuning[tunables::patch_least_items])
       return false;
     if (const std::optional<BoundMap> stencil = as_stencil(expression, extents, bindings))
@@ -144,7 +146,7 @@ bool launch_in_patches(runtime::Device& device, const Expression& expression, co
   BoundMap map{expression, extents, {bindings.begin(), bindings.end()}};
   for (Binding& binding : map.bindings) binding.layout.strides.resize(extents.size());
   if (expression.serial && launch_filter(device, map)) return true;
-  if (expression.serial && tuning[tunables::patch_items] > 1) separate_rows(map);
+  if (expression.serial && tuning[tunables::window_items] > 1) separate_rows(map);
   return launch_patches(device, map);
 }
 

@@ -27,7 +27,8 @@ bool shares_loads_along(std::size_t axis, std::span<const Binding> inputs, const
 }  // namespace
 
 std::vector<std::int64_t> window_patch(const KernelForm& form, const Shape& extents,
-                                       std::span<const Binding> inputs, std::int64_t most_items) {
+                                       std::span<const Binding> inputs, std::int64_t most_items,
+                                       std::int64_t longest) {
   std::vector<std::size_t> axes;
   for (std::size_t axis = extents.size() - 1; axis-- > 0 && axes.size() < 2;) {
     const auto has_tap = [&](const Binding& input) {
@@ -40,7 +41,7 @@ std::vector<std::int64_t> window_patch(const KernelForm& form, const Shape& exte
   for (std::int64_t items = 2 * form.lanes, turn = 0; items <= most_items && !axes.empty();
        items *= 2, ++turn) {
     const std::size_t axis = axes[turn % axes.size()];
-    if (2 * patch[axis] <= extents[axis]) patch[axis] *= 2;
+    if (2 * patch[axis] <= std::min(extents[axis], longest)) patch[axis] *= 2;
   }
   return unless_single(std::move(patch));
 }

@@ -8,7 +8,8 @@ namespace tilecl::detail {
 
 /// For a map whose inputs have taps that step as its rows do.
 std::vector<std::int64_t> window_patch(const KernelForm& form, const Shape& extents,
-                                       std::span<const Binding> inputs, std::int64_t most_items);
+                                       std::span<const Binding> inputs, std::int64_t most_items,
+                                       std::int64_t longest);
 
 /// For work on all pairs of some lists: every input is still along some axis. `kept` marks the domain's axes
 /// that are not reduced.

@@ -19,10 +19,10 @@ inline const Tunable fold_loads{"fold_loads", {1, 16}, {.gpu = 4, .cpu = 1}};
 /// The groups of a reduction that fill a compute unit.
 inline const Tunable fold_groups_per_unit{
     "fold_groups_per_unit", {1, 1024}, {.gpu = 8, .cpu = 8, .nvidia = 3}};
-/// These two replace fold_group and fold_groups_per_unit for columns, whose states take more registers.
+/// These two are for reductions of columns, whose states take more registers.
 inline const Tunable column_group{"column_group", {1, 1024}, {.gpu = 256, .cpu = 1}};
 inline const Tunable column_groups_per_unit{
-    "column_groups_per_unit", {1, 1024}, {.gpu = 8, .cpu = 8, .nvidia = 6}};
+    "column_groups_per_unit", {1, 1024}, {.gpu = 8, .cpu = 8, .nvidia = 12}};
 /// The fewest packs that make a work-item worth its start.
 inline const Tunable fold_least_steps{"fold_least_steps", {1, 4096}, {.gpu = 8, .cpu = 1024}};
 /// The fewest work-items on one row that make a full memory transaction.
@@ -34,8 +34,11 @@ inline const Tunable fold_columns{"fold_columns", {1, 1024}, {.gpu = 32, .cpu = 
 inline const Tunable row_group{"row_group", {1, 1024}, {.gpu = 128, .cpu = 1}};
 /// The most items of a row that a work-item keeps in registers. Longer shares are read again from the caches.
 inline const Tunable row_kept_items{"row_kept_items", {0, 128}, {.gpu = 64, .cpu = 0}};
-/// The neighbouring items of a stencil or a window that one work-item computes, if they take four bytes.
-inline const Tunable patch_items{"patch_items", {1, 64}, {.gpu = 16, .cpu = 1}};
+/// The neighbouring items of a stencil that one work-item computes, if they take four bytes; half along one
+/// axis.
+inline const Tunable stencil_items{"stencil_items", {1, 64}, {.gpu = 16, .cpu = 1}};
+/// The same for a window's reduction, along any axes.
+inline const Tunable window_items{"window_items", {1, 64}, {.gpu = 16, .cpu = 1}};
 /// The same for all pairs of two lists.
 inline const Tunable pair_items{"pair_items", {1, 64}, {.gpu = 32, .cpu = 1}};
 /// A smaller tile is not worth a kernel of its own, and has too few patches to fill a device.

@@ -89,6 +89,7 @@ Array fuse(const Function& function, std::span<const Operand> operands) {
   const DType dtype = engine->precision().by_default(computing_type(function, operands));
   const DType result = function.yields == Yields::boolean ? DType::boolean
                        : function.yields == Yields::real  ? real_part(dtype)
+                       : function.yields == Yields::bits  ? unsigned_type(item_bytes(dtype))
                                                           : dtype;
   return applied(engine, std::move(shape), result, &function, operands, [&](std::size_t at) {
     return at == 0 && function.computes == Computes::choice ? DType::boolean : dtype;

@@ -1,6 +1,6 @@
-// Stores an expression whose staged inputs are contiguous along the inner axis, while the other inputs and
-// the target are contiguous along the outer one. A group turns a square of SIDE x SIDE items of each staged
-// input in local memory, so that all loads and stores cover whole cache lines.
+// Stores an expression of which some inputs are contiguous along the inner axis, while others, which have
+// their bits in STRAIGHT, and the target are contiguous along the outer one. A group stages a square of SIDE
+// x SIDE items of each in local memory, so that all loads and stores cover whole cache lines.
 #include "lib/packs.cl"
 
 // Returns a square's row and column. Where there are as many of either, mirror images follow each other, so
@@ -22,28 +22,27 @@ KERNEL void squares(uint first_group, uint rows, uint columns, PARAMETERS) {
   const uint2 corner =
       square_at(first_group + get_group_id(0), (rows + SIDE - 1) / SIDE, (columns + SIDE - 1) / SIDE) * SIDE;
 
+  // Work-items beyond an edge load the items on it.
+  const uint2 last = (uint2)(rows - 1, columns - 1) - corner;
   UNROLLED_BY(UNROLL) for (uint step = 0; step < SIDE * SIDE / GROUP; ++step) {
-    const uint row = (step * GROUP + get_local_id(0)) / SIDE;
-    const uint column = (step * GROUP + get_local_id(0)) % SIDE;
-    const Place place = locate(&operands, min(corner.x + row, rows - 1), min(corner.y + column, columns - 1));
-#define STAGE(n, type) operands.staged##n[row * (SIDE + 1) + column] = fetch_##n(&operands, place);
+    const uint number = step * GROUP + get_local_id(0);
+    const uint2 turned = (uint2)(number / SIDE, number % SIDE);
+#define STAGE(n, type)                                                                                      \
+  {                                                                                                         \
+    const uint2 at = STRAIGHT >> n & 1 ? turned.yx : turned;                                                \
+    const uint2 from = corner + min(at, last);                                                              \
+    operands.staged##n[at.x * (SIDE + 1) + at.y] = fetch_##n(&operands, locate(&operands, from.x, from.y)); \
+  }
     EACH_STAGED(STAGE)
   }
   barrier(CLK_LOCAL_MEM_FENCE);
 
-  for (uint done = 0; done < SIDE * SIDE / GROUP; done += UNROLL) {
-    // All loads come before the first store, so that they are in flight together. Work-items beyond an edge
-    // repeat the items on it.
-    Place places[UNROLL];
-    Item items[UNROLL];
-    UNROLLED for (uint step = 0; step < UNROLL; ++step) {
-      const uint number = (done + step) * GROUP + get_local_id(0);
-      const uint row = min(number % SIDE, rows - 1 - corner.x);
-      const uint column = min(number / SIDE, columns - 1 - corner.y);
-      places[step] = locate(&operands, corner.x + row, corner.y + column);
-      places[step].staged = row * (SIDE + 1) + column;
-      items[step] = load_item(&operands, places[step], 0);
-    }
-    UNROLLED for (uint step = 0; step < UNROLL; ++step) store_item(&operands, places[step], 0, items[step]);
+  UNROLLED_BY(UNROLL) for (uint step = 0; step < SIDE * SIDE / GROUP; ++step) {
+    const uint number = step * GROUP + get_local_id(0);
+    const uint2 at = (uint2)(number % SIDE, number / SIDE);
+    if (at.x > last.x || at.y > last.y) continue;
+    Place place = locate(&operands, corner.x + at.x, corner.y + at.y);
+    place.staged = at.x * (SIDE + 1) + at.y;
+    store_item(&operands, place, 0, load_item(&operands, place, 0));
   }
 }

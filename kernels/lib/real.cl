@@ -11,6 +11,7 @@ INLINE bool NAME(is_less)(T a, T b) { return a < b; }
 INLINE T NAME(times)(T a, T b) { return a * b; }
 INLINE int NAME(exponent_of)(T a) { return isfinite(a) && a != 0 ? ilogb(a) : 0; }
 INLINE T NAME(scaled)(T a, int exponent) { return ldexp(a, exponent); }
+INLINE U NAME(bits_of)(T a) { return JOIN(as_, U)(a); }
 INLINE T NAME(sign)(T a) { return a > 0 ? 1 : a < 0 ? -1 : a == 0 ? 0 : a; }
 INLINE T NAME(divide_parts)(T a, T b) { return DIVIDE(a, b); }
 

@@ -2,9 +2,10 @@
 // places. Their loads lie side by side in the code, so the compiler makes those that they share only once.
 //
 // The items are the `term` of an Item along three axes, whose indexes are a place's serial0 to serial2. The
-// host defines SERIAL_LENGTH, that of the last axis; SERIAL_UNROLL, its steps in straight-line code; and
-// IN_BATCHES, if there are more items than a reducer may add in a row. With HAS_STAGED, the including file
-// defines stage_run(operands, place, steps), which precedes each run along the last axis.
+// host defines their lengths, SERIAL_EXTENT0, SERIAL_EXTENT1 and SERIAL_LENGTH; SERIAL_UNROLL, its steps in
+// straight-line code; and IN_BATCHES, if there are more items than a reducer may add in a row. With
+// HAS_STAGED, the including file defines stage_run(operands, place, steps), which precedes each run along the
+// last axis.
 #define SERIAL(name) tilecl_##name##_serial
 #define LONGEST_RUN 128
 
@@ -70,8 +71,8 @@ INLINE void reduce_serially(const Operands* operands, Place* places, int count, 
   SerialStates totals[MOST_PLACES];
   clear_serial(totals, count);
   EACH_PLACE places[at].results = results[at];
-  UNROLLED_BY(1) for (int slowest = 0; slowest < operands->serial_extent0; ++slowest) {
-    UNROLLED_BY(1) for (int middle = 0; middle < operands->serial_extent1; ++middle) {
+  UNROLLED_BY(1) for (int slowest = 0; slowest < SERIAL_EXTENT0; ++slowest) {
+    UNROLLED_BY(1) for (int middle = 0; middle < SERIAL_EXTENT1; ++middle) {
       EACH_PLACE {
         places[at].serial0 = slowest;
         places[at].serial1 = middle;

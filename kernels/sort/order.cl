@@ -16,6 +16,13 @@ INLINE ordered_t ordered_bits(raw_t raw, ordered_t flip) {
 #endif
 }
 
+// Returns an item with these ordered bits: +0 for either zero, and some NaN for all.
+INLINE raw_t raw_bits(ordered_t ordered, ordered_t flip) {
+  const ordered_t sign = (ordered_t)1 << (RAW_BITS - 1);
+  ordered ^= flip;
+  return !IS_REAL ? ordered : ordered >= sign ? ordered ^ sign : ~ordered;
+}
+
 // Returns a key that nothing sorts after, for padding.
 INLINE raw_t last_key(ordered_t flip) { return IS_REAL ? ~(ordered_t)0 : ~flip; }
 

@@ -43,34 +43,37 @@ class Ranked {
   void find(const std::vector<double>& shares) {
     for (const double share : shares) {
       if (!(share >= 0 && share <= 1)) refuse("quantile: q has to be from 0 to 1, not {}", share);
-      const auto below = static_cast<std::int64_t>(place_of(share));
-      ranks_.insert(ranks_.end(), {clamped(below), clamped(below + 1)});
+      const double place = place_of(share);
+      for (const double rank : {std::floor(place), std::ceil(place)}) {
+        if (std::ranges::count(ranks_, clamped(static_cast<std::int64_t>(rank))) == 0)
+          ranks_.push_back(clamped(static_cast<std::int64_t>(rank)));
+      }
     }
     if (length_ == 0) return;
-    selected_ = computed_if_possible(*engine_of(table_), [&] {
-                  return select_if_faster();
-                }).value_or(std::vector<Array>{});
-    if (selected_.empty()) table_ = sort(table_).eval();
+    const auto select = [&] { return select_ranks(reshape(table_, {count_items(shape_), length_}), ranks_); };
+    if (gains_by_selecting(count_items(shape_), length_, 1))
+      selected_ = computed_if_possible(*engine_of(table_), select).value_or(std::nullopt);
+    if (!selected_) table_ = sort(table_).eval();
   }
 
   Array operator[](std::int64_t position) const {
     if (length_ == 0) return full(table_.context(), shape_, NAN, dtype());
-    if (selected_.empty()) return as_floats(table_[{Ellipsis{}, clamped(position)}]);
-    return as_floats(
-        reshape(selected_[std::ranges::find(ranks_, clamped(position)) - ranks_.begin()], shape_));
+    if (!selected_) return as_floats(table_[{Ellipsis{}, clamped(position)}]);
+    const std::int64_t column = std::ranges::find(ranks_, clamped(position)) - ranks_.begin();
+    return as_floats(reshape((*selected_)[{Slice{}, column}], shape_));
   }
 
   /// NaN sorts last, and spoils the result. Evaluating lets go of the sorted items.
   Array finished(const Array& result) const {
-    return (selected_.empty() ? where(isnan((*this)[length_ - 1]), NAN, result) : result).eval();
+    return (selected_ ? result : where(isnan((*this)[length_ - 1]), NAN, result)).eval();
   }
 
   Array quantile(double share, DType dtype) const {
     const double place = place_of(share);
     const double part = place - std::floor(place);
     const Array low = cast((*this)[static_cast<std::int64_t>(place)], dtype);
-    const Array high = cast((*this)[static_cast<std::int64_t>(place) + 1], dtype);
     if (part == 0) return finished(low);
+    const Array high = cast((*this)[static_cast<std::int64_t>(place) + 1], dtype);
     return finished(
         where(low == high, low, part < 0.5 ? low + (high - low) * part : high - (high - low) * (1 - part)));
   }
@@ -81,16 +84,11 @@ class Ranked {
     return std::max<std::int64_t>(std::min(position, length_ - 1), 0);
   }
 
-  std::vector<Array> select_if_faster() const {
-    if (!may_select_ranks(count_items(shape_), length_)) return {};
-    return select_ranks(reshape(table_, {count_items(shape_), length_}), ranks_);
-  }
-
   Array table_;
   Shape shape_;
   std::int64_t length_ = 1;
   std::vector<std::int64_t> ranks_;
-  std::vector<Array> selected_;  ///< For each of the ranks. If it is empty, the table is sorted.
+  std::optional<Array> selected_;  ///< A column for each of the ranks. Without it, the table is sorted.
 };
 
 }  // namespace

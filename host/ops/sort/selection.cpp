@@ -2,23 +2,18 @@
 
 #include <algorithm>
 #include <cmath>
-#include <numeric>
 #include <tilecl/create.hpp>
 #include <tilecl/elementwise.hpp>
 #include <tilecl/order.hpp>
 #include <tilecl/reshape.hpp>
-#include <tilecl/scan.hpp>
 
 #include "host/graph/evaluate.hpp"
-#include "host/graph/views.hpp"
 #include "host/ops/index/gather.hpp"
+#include "host/ops/sort/line_selection.hpp"
 #include "runtime/base/arithmetic.hpp"
 
 namespace tilecl::detail {
 namespace {
-
-/// Below this, the launches of a selection take longer than a sort.
-constexpr std::int64_t least_selected_items = 1 << 18;
 
 /// As take_along_axis() on the last axis, for positions that need no check.
 Array taken_from_rows(const Array& table, const Array& positions) {
@@ -28,164 +23,74 @@ Array taken_from_rows(const Array& table, const Array& positions) {
   return gathered(view.storage, starts + positions * view.layout.strides[1]);
 }
 
-/// The length of the runs whose best items compete first. Then as many runs as items are left.
-std::int64_t run_length(std::int64_t length, std::int64_t count) {
-  return power_below(
-      static_cast<std::int64_t>(std::sqrt(static_cast<double>(length) / static_cast<double>(count))));
+Array sorted_positions_at(const Array& table, const SortedEnd& end) {
+  const Array all = argsort(table, {.descending = end.descending}).eval();
+  return all[{Slice{}, end.is_back ? Slice{-end.count} : Slice{0, end.count}}];
 }
 
-Array positions_at_end(const Array& table, const SortedEnd& end) {
+/// The positions of the items at that end, in rising order, which keeps the first of equals first.
+Array positions_at(const Array& table, const SortedEnd& end) {
+  constexpr std::int64_t shortest_run = 8;
+  constexpr std::int64_t run_worth_a_pass = 64;
   const std::int64_t rows = table.shape()[0];
   const std::int64_t length = table.shape()[1];
-  if (!gains_by_selecting(rows, length, end.count))
-    return argsort(table, {.descending = end.descending})
-        .eval()[{Slice{}, end.is_back ? Slice{length - end.count} : Slice{0, end.count}}];
+  // There are then about as many runs as the chosen ones have items.
+  const std::int64_t run = power_below(
+      static_cast<std::int64_t>(std::sqrt(static_cast<double>(length) / static_cast<double>(end.count))));
+  const bool is_worth_a_pass = run >= run_worth_a_pass && table.size() > 1 << 20;
+  if (!is_worth_a_pass && suits_row_selection(table)) return end_of_rows(table, end);
+  if (run < shortest_run || !gains_by_selecting(rows, length, end.count))
+    return sort(sorted_positions_at(table, end));
 
   // The wanted items lie in the runs whose best items are at that end. NaN sorts last either way.
-  const std::int64_t run = run_length(length, end.count);
   const std::int64_t whole = length / run * run;
   const auto best_of = end.is_back ? (end.descending ? min : max) : (end.descending ? nanmax : nanmin);
-  const Array best =
-      best_of(reshape(table[{Slice{}, Slice{0, whole}}], {rows, length / run, run}), {.axis = 2}).eval();
-  // Candidates in their old order keep the first of equals first.
-  const Array chosen = sort(positions_at_end(best, end));
-  const Context context = table.context();
-  Array candidates =
-      reshape((chosen[{Ellipsis{}, NewAxis{}}] * run + arange(context, run)).eval(), {rows, end.count * run});
+  const Array chosen = positions_at(
+      best_of(reshape(table[{Slice{}, Slice{0, whole}}], {rows, length / run, run}), {.axis = 2}), end);
+  Array candidates = reshape((chosen[{Ellipsis{}, NewAxis{}}] * run + arange(table.context(), run)).eval(),
+                             {rows, end.count * run});
   if (whole < length)
     candidates =
         concatenate({candidates, addresses(engine_of(table), {rows, length - whole}, {whole, {0, 1}})}, 1);
-  return taken_from_rows(candidates, positions_at_end(taken_from_rows(table, candidates), end));
-}
-
-/// The places in a sorted sample between which some neighbouring ranks almost surely lie. Either may be
-/// outside it.
-struct Bracket {
-  std::int64_t low = 0;
-  std::int64_t high = 0;
-  std::vector<std::size_t> ranks;  ///< Their numbers.
-};
-
-std::vector<Bracket> brackets_for(const std::vector<std::int64_t>& ranks, std::int64_t length,
-                                  std::int64_t samples) {
-  constexpr double deviations = 5;
-  std::vector<std::size_t> order(ranks.size());
-  std::iota(order.begin(), order.end(), 0);
-  std::ranges::sort(order, {}, [&](std::size_t at) { return ranks[at]; });
-  std::vector<Bracket> brackets;
-  for (const std::size_t at : order) {
-    const double share = static_cast<double>(ranks[at]) / static_cast<double>(length);
-    const double expected = share * static_cast<double>(samples);
-    const double margin = deviations * (std::sqrt(expected * (1 - share)) + 2);
-    const auto low = static_cast<std::int64_t>(std::floor(expected - margin));
-    if (brackets.empty() || low > brackets.back().high) brackets.emplace_back().low = low;
-    brackets.back().high = std::max(brackets.back().high, static_cast<std::int64_t>(expected + margin));
-    brackets.back().ranks.push_back(at);
-  }
-  return brackets;
-}
-
-/// A prime step meets every phase of items that repeat, as an image's columns do.
-std::int64_t prime_from(std::int64_t number) {
-  for (std::int64_t divisor = 2; divisor * divisor <= number; ++divisor) {
-    if (number % divisor == 0) return prime_from(number + 1);
-  }
-  return number;
-}
-
-/// The brackets' ends as items of each row.
-class Thresholds {
- public:
-  explicit Thresholds(Array sorted_sample) : sample_(std::move(sorted_sample)) {}
-
-  Array is_below(const Array& items, const Bracket& bracket) const {
-    return bracket.low >= 0 ? items < at(bracket.low) : never();
-  }
-  Array is_within(const Array& items, const Bracket& bracket) const {
-    return ~(is_below(items, bracket) |
-             (bracket.high < sample_.shape()[1] ? items > at(bracket.high) : never()));
-  }
-
- private:
-  Array at(std::int64_t place) const { return sample_[{Slice{}, Slice{place, place + 1}}]; }
-  Array never() const { return zeros(sample_.context(), {}, DType::boolean); }
-
-  Array sample_;
-};
-
-std::vector<Array> picked_from_brackets(const Array& table, const std::vector<std::int64_t>& ranks,
-                                        const std::vector<Bracket>& brackets, const Thresholds& thresholds) {
-  const Context context = table.context();
-  const ReduceOptions each_row{.axis = 1, .keepdims = true};
-  Array is_candidate = thresholds.is_within(table, brackets[0]);
-  for (const Bracket& bracket : std::span(brackets).subspan(1))
-    is_candidate = is_candidate | thresholds.is_within(table, bracket);
-  is_candidate = broadcast_to("quantile", is_candidate, table.shape());
-  std::vector<Array> counts;
-  counts.reserve(brackets.size() + 2);
-  for (const Bracket& bracket : brackets)
-    counts.push_back(sum(thresholds.is_below(table, bracket) & ~is_candidate, each_row));
-  const Array sizes = counts.emplace_back(sum(is_candidate, each_row));
-  const Array has_nan = counts.emplace_back(any(isnan(table), each_row));
-  evaluate_together(counts, Reader::host);
-
-  const Array candidates = table[is_candidate];
-  if (candidates.size() == 0) return {};
-  const Array ends = table.shape()[0] == 1 ? sizes : cumsum(sizes, {.axis = 0});
-  const Array sorted =
-      table.shape()[0] == 1
-          ? sort(candidates)
-          : segment_sort(candidates, concatenate({zeros(context, {1}, DType::int64), reshape(ends, {-1})}));
-  std::vector<Array> items(ranks.size(), sorted);
-  Array is_right = ones(context, {}, DType::boolean);
-  for (std::size_t number = 0; number < brackets.size(); ++number) {
-    for (const std::size_t at : brackets[number].ranks) {
-      const Array place = ranks[at] - counts[number];
-      const Array item =
-          gathered(whole_storage(sorted), minimum(maximum(ends - sizes + place, 0), sorted.size() - 1));
-      is_right = is_right & (place >= 0) & (place < sizes) & thresholds.is_within(item, brackets[number]);
-      items[at] = (is_inexact(item.dtype()) ? where(has_nan, NAN, item) : item)[{Slice{}, 0}];
-    }
-  }
-  return all(is_right | has_nan).item<bool>() ? items : std::vector<Array>{};
+  return taken_from_rows(candidates, positions_at(taken_from_rows(table, candidates), end));
 }
 
 }  // namespace
 
 bool gains_by_selecting(std::int64_t rows, std::int64_t length, std::int64_t count) {
-  constexpr std::int64_t shortest_run = 8;
-  return count > 0 && rows * length >= least_selected_items && run_length(length, count) >= shortest_run;
+  // Otherwise the launches of a selection take longer than a sort, or a group sorts a row at once.
+  constexpr std::int64_t least_items = 1 << 16;
+  constexpr std::int64_t shortest_row = 1024;
+  constexpr std::int64_t least_share = 16;
+  return rows * length >= least_items && length >= shortest_row && count <= length / least_share;
 }
 
 std::pair<Array, Array> select_end(const Array& table, const SortedEnd& end) {
   const Array stored = is_computed(table) ? table.eval() : table;
-  const Array positions = positions_at_end(stored, end);
-  return {taken_from_rows(stored, positions), positions};
+  if (!gains_by_selecting(table.shape()[0], table.shape()[1], end.count)) {
+    const Array positions = sorted_positions_at(stored, end).eval();
+    return {taken_from_rows(stored, positions), positions};
+  }
+  const Array positions = positions_at(stored, end);
+  return sort_by_key(taken_from_rows(stored, positions), positions, {.descending = end.descending});
 }
 
-bool may_select_ranks(std::int64_t rows, std::int64_t length) {
-  constexpr std::int64_t shortest_row = 1 << 15;
-  return length >= shortest_row && rows * length >= 16 * least_selected_items;
-}
-
-std::vector<Array> select_ranks(const Array& table, const std::vector<std::int64_t>& ranks) {
-  constexpr std::int64_t most_samples = 1 << 16;
-  constexpr std::int64_t least_step = 16;
-  // The two ends of each are inputs of one kernel, and each has a count in another.
-  constexpr std::size_t most_brackets = 6;
+std::optional<Array> select_ranks(const Array& table, const std::vector<std::int64_t>& ranks) {
+  constexpr std::int64_t shortest_row = 1 << 13;
+  constexpr std::int64_t shortest_line = 1 << 22;
+  const std::int64_t rows = table.shape()[0];
   const std::int64_t length = table.shape()[1];
-  const std::int64_t step = prime_from(std::max(divide_up(length, most_samples), least_step));
-  const std::int64_t samples = divide_up(length, step);
-  const std::vector<Bracket> brackets = brackets_for(ranks, length, samples);
-  std::int64_t covered = 0;
-  for (const Bracket& bracket : brackets) covered += bracket.high - bracket.low;
-  if (brackets.empty() || brackets.size() > most_brackets || ranks.size() > 4 * most_brackets ||
-      covered > samples / 3)
-    return {};
-
-  const Array stored = table.eval();
-  const Thresholds thresholds(sort(stored[{Slice{}, Slice{.step = step}}]).eval());
-  return picked_from_brackets(stored, ranks, brackets, thresholds);
+  if (rows == 0 || ranks.empty() || length < shortest_row) return std::nullopt;
+  if (ranks.size() <= most_row_ranks && suits_row_selection(table)) {
+    const Array items = ranks_of_rows(table, ranks);
+    return is_inexact(table.dtype()) ? where(any(isnan(table), {.axis = 1, .keepdims = true}), NAN, items)
+                                     : items;
+  }
+  if (length < shortest_line || ranks.size() > most_line_ranks) return std::nullopt;
+  std::vector<Array> found;
+  found.reserve(rows);
+  for (std::int64_t row = 0; row < rows; ++row) found.push_back(ranks_of_line(table[row], ranks));
+  return stack(found);
 }
 
 }  // namespace tilecl::detail
