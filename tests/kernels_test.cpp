@@ -37,6 +37,46 @@ TEST_CASE("each kernel, on rows that fill no pack or group") {
   }
 }
 
+TEST_CASE("each kernel that shares loads, with patches that overlap at the edges") {
+  const Context& on = support::context(
+      "group=32", "gpu,patch_least_items=1,window_items=6,pair_items=16,serial_code=64,fold_columns=16");
+  const auto table = [&](std::int64_t rows, std::int64_t columns) {
+    return Reference::generate({rows, columns}, [](const auto& at) { return 3 * at[0] + at[1]; })
+        .on(on, DType::float32);
+  };
+  const auto check_plane = [](const Array& x, double down, double across, double first) {
+    check_items(x, Reference::generate(x.shape(), [=](const auto& at) {
+                  return down * static_cast<double>(at[0]) + across * static_cast<double>(at[1]) + first;
+                }));
+  };
+  const Array x = table(69, 69);
+  check_plane(x[{Slice{2}, Slice{1}}] + x[{Slice{0, -2}, Slice{0, -1}}], 6, 2, 7);
+  check_plane(x + transpose(x), 4, 4, 0);
+  check_plane(max(sliding_window_view(pad(x, {{0, 4}}, {PadMode::edge}), {5, 4}),
+                  {{2, 3}})[{Slice{0, 60}, Slice{0, 60}}],
+              3, 1, 15);
+  check_plane(max(sliding_window_view(table(2, 2100), {20}, 1), {2}), 3, 1, 19);
+  const Array lists = table(67, 17);
+  const auto gaps = [&] { return max(lists[{Slice{}, NewAxis{}}] - lists, {2}); };
+  check_plane(gaps(), 3, -3, 0);
+  const Array least = min(gaps(), {1, true});
+  check_plane(least, 3, 0, -198);
+  const Array wide = table(259, 259);
+  check_plane(max(wide + transpose(wide), {0, true}), 0, 4, 1032);
+}
+
+TEST_CASE("each kernel of selection, exact sums and small systems") {
+  const Context& on = support::context("group=32", "gpu");
+  const Array keys =
+      Reference::generate({8, 8200}, [](const auto& at) { return at[1] * 7 % 8200; }).on(on, DType::int32);
+  check_items(top_k(keys, 2).first[0], {{2}, {8199, 8198}});
+  check_items(median(keys, {1}), Reference::generate({8}, [](const auto&) { return 4099.5; }));
+  check_items(bincount(keys[0], {keys[1] + 0.5})[Slice{0, 2}], {{2}, {0.5, 1.5}});
+  const Array matrices = full(on, {35, 2, 2}, reshape(array(on, std::vector<float>{4, 2, 2, 2}), {2, 2}));
+  check_items(inv(matrices)[34], {{2, 2}, {0.5, -0.5, -0.5, 1}});
+  check_items(cholesky(matrices)[34], {{2, 2}, {2, 0, 1, 1}});
+}
+
 TEST_CASE("each kernel of scans, selection, bins and segments") {
   constexpr std::int64_t size = 1203;
   const Reference ids = Reference::generate({size}, [](const auto& at) { return at[0] % 3; });

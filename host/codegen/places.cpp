@@ -50,7 +50,8 @@ void PlaceWriter::write_type(Text& text) const {
   text.line("typedef struct {{\n  uint column, flat;");
   for (std::size_t operand = 0; operand < form_.access.size(); ++operand)
     text.line("  {} at{};", form_.access[operand] == Access::address ? "long" : "int", operand);
-  for (std::size_t axis = 0; axis < form_.patch.size(); ++axis) text.line("  int index{0}, step{0};", axis);
+  for (std::size_t axis = 0; axis < form_.patch.size(); ++axis)
+    text.line("  int index{0}, step{0}, repeats{0};", axis);
   if (expression_.serial) text.line("  int serial0, serial1, serial2;\n  const serial_t* results;");
   if (form_.staged != 0) text.line("  int staged;");
   text.line("}} Place;");
@@ -70,8 +71,11 @@ void PlaceWriter::write_locate(Text& text) const {
   write_indexes(text, "outer", 0, form_.outer.size());
   write_indexes(text, "inner", form_.outer.size(), last_axis_ + 1);
   // The last patch along an axis moves back to fit, and repeats some of its neighbour's work.
-  for (std::size_t axis = 0; axis < form_.patch.size(); ++axis)
-    text.line("  place.index{0} = i{0} = min(i{0} * {1}, (int)o->length{0} - {1});", axis, form_.patch[axis]);
+  for (std::size_t axis = 0; axis < form_.patch.size(); ++axis) {
+    text.line("  place.index{0} = min(i{0} * {1}, (int)o->length{0} - {1});", axis, form_.patch[axis]);
+    text.line("  place.repeats{0} = i{0} * {1} - place.index{0};\n  i{0} = place.index{0};", axis,
+              form_.patch[axis]);
+  }
   text.line("  const int column = i{} * LANES;\n  place.column = column;", last_axis_);
   text.line("  place.flat = column{};",
             form_.inner.size() > 1 ? fmt::format(" + q{} * o->width", last_axis_) : "");
@@ -87,7 +91,13 @@ void PlaceWriter::write_locate(Text& text) const {
 
 void PlaceWriter::write_members(Text& text) const {
   text.line("#define PATCH {}", form_.members());
-  if (form_.patch.empty()) return text.line("#define member_of(place, member) (place)");
+  if (form_.patch.empty())
+    return text.line("#define member_of(place, member) (place)\n#define is_repeat(place) false");
+  std::string repeats = "false";
+  for (std::size_t axis = 0; axis < form_.patch.size(); ++axis) {
+    if (form_.patch[axis] > 1) repeats += fmt::format(" | (place.step{0} < place.repeats{0})", axis);
+  }
+  text.line("INLINE bool is_repeat(Place place) {{ return {}; }}", repeats);
   text.line("INLINE Place packs_on(Place place, int packs) {{");
   text.line("  place.step{} += packs;\n  place.column += packs * LANES;\n  return place;\n}}", last_axis_);
   text.line("INLINE Place member_of(Place place, int member) {{");

@@ -32,12 +32,14 @@ FoldGrid plan_fold(const FoldWork& work, const runtime::Tuning& tuning) {
   const std::int64_t groups_per_split = divide_up(work.slots, work.group / grid.workers);
   const std::int64_t worker_steps = divide_up(work.steps, grid.workers);
 
-  // Columns need more and smaller groups, but no more splits, whose states are merged one after the other.
+  // Columns need more and smaller groups, but hardly more splits, whose states are merged one after the
+  // other.
   const std::int64_t most_groups = work.compute_units * tuning[tunables::fold_groups_per_unit];
+  const std::int64_t most_column_splits = std::max(most_groups, 3 * work.compute_units);
   const std::int64_t column_groups =
       work.compute_units * tuning[tunables::column_groups_per_unit] * work.outputs_at_once;
-  const std::int64_t to_fill =
-      work.columns ? std::min(most_groups, column_groups / groups_per_split) : most_groups / groups_per_split;
+  const std::int64_t to_fill = work.columns ? std::min(most_column_splits, column_groups / groups_per_split)
+                                            : most_groups / groups_per_split;
   const std::int64_t worthwhile = worker_steps / tuning[tunables::fold_least_steps];
   // On a GPU, a short reduction waits for each of its loads in turn, so it gains by even shorter splits.
   const std::int64_t to_start_all =

@@ -26,6 +26,21 @@ std::uint32_t inputs_along(const Expression& expression, const Domain& domain, s
   return bits;
 }
 
+/// Whether a square array meets its own transpose.
+bool meets_own_transpose(const Expression& expression, const Domain& domain) {
+  if (domain.extents.size() != 2 || domain.extents[0] != domain.extents[1]) return false;
+  for (std::size_t input = 0; input < expression.inputs.size(); ++input) {
+    Layout mirrored = domain.layouts[input];
+    std::ranges::reverse(mirrored.strides);
+    for (std::size_t other = 0; other < input; ++other) {
+      if (expression.inputs[other].storage == expression.inputs[input].storage &&
+          domain.layouts[other] == mirrored)
+        return true;
+    }
+  }
+  return false;
+}
+
 }  // namespace
 
 std::optional<std::size_t> transposed_axis(const Expression& expression, const Domain& domain,
@@ -63,6 +78,9 @@ MapKernel::MapKernel(runtime::Device& device, const Expression& expression, cons
   straight_ = inputs_along(expression, domain, domain.extents.size() - 1, *turned);
   if (straight_ != 0)
     form_.staged = straight_ | inputs_along(expression, domain, *turned, domain.extents.size() - 1);
+  mirrors_ = straight_ != 0 && meets_own_transpose(expression, domain);
+  // The cache then has to hold the squares too.
+  if (mirrors_) side_ = std::max<std::int64_t>(side_ / 2, std::min(side_, 2 * shortest_turn));
   const std::int64_t bytes =
       form_.staged != 0 ? staged_bytes(form_, expression) : item_bytes(expression.dtype());
   while (std::cmp_greater(side_ * (side_ + 1) * bytes, device.limits().local)) side_ /= 2;
@@ -75,11 +93,13 @@ void MapKernel::launch(const Shape& extents, std::span<const Binding> bindings, 
   runtime::Arguments arguments;
   const std::int64_t packs = form_.row_packs(extents);
   const bool repeats = !expression_.feedback.empty();
+  const bool mirrors = mirrors_ && extents[0] == extents[1];
   std::int64_t groups = 0;
   if (side_ > 0) {
     arguments.add(Uint(form_.rows(extents)));
     arguments.add(Uint(packs));
-    groups = divide_up(form_.rows(extents), side_) * divide_up(packs, side_);
+    const std::int64_t down = divide_up(form_.rows(extents), side_);
+    groups = mirrors ? down * (down + 1) / 2 : down * divide_up(packs, side_);
   } else {
     // With nothing to load, a work-item is done too soon to be worth its start.
     const bool loads = std::ranges::any_of(std::span(form_.access).first(expression_.inputs.size()),
@@ -92,15 +112,18 @@ void MapKernel::launch(const Shape& extents, std::span<const Binding> bindings, 
     groups = divide_up(packs, share);
   }
   bind_operands(arguments, expression_, form_, extents, bindings);
-  const KernelRecipe recipe{
-      .name = form_.staged != 0 ? "elementwise/squares"
-              : side_ > 0       ? "elementwise/transpose"
-              : repeats         ? "elementwise/repeat"
-                                : "elementwise/map",
-      .defines = {{"GROUP", group_}, {"UNROLL", unroll_}, {"SIDE", side_}, {"STRAIGHT", straight_}},
-      .value_type = expression_.dtype(),
-      .expression = &expression_,
-      .form = &form_};
+  const KernelRecipe recipe{.name = form_.staged != 0 ? "elementwise/squares"
+                                    : side_ > 0       ? "elementwise/transpose"
+                                    : repeats         ? "elementwise/repeat"
+                                                      : "elementwise/map",
+                            .defines = {{"GROUP", group_},
+                                        {"UNROLL", unroll_},
+                                        {"SIDE", side_},
+                                        {"STRAIGHT", straight_},
+                                        {"MIRRORS", mirrors ? 1 : 0}},
+                            .value_type = expression_.dtype(),
+                            .expression = &expression_,
+                            .form = &form_};
   device_.launch(kernel_for(device_, recipe),
                  costed({.groups = static_cast<std::uint64_t>(groups),
                          .group_size = static_cast<std::uint64_t>(group_),

@@ -25,6 +25,7 @@ class MapKernel {
   std::int64_t unroll_ = 1;
   std::int64_t side_ = 0;       ///< Of the squares, if it transposes.
   std::uint32_t straight_ = 0;  ///< A bit for each input that then lies as the target does.
+  bool mirrors_ = false;
 };
 
 /// The axis along which an input of at least that size is contiguous, if it jumps along the last axis.

@@ -18,7 +18,7 @@ inline const Tunable fold_group{"fold_group", {1, 1024}, {.gpu = 256, .cpu = 1, 
 inline const Tunable fold_loads{"fold_loads", {1, 16}, {.gpu = 4, .cpu = 1}};
 /// The groups of a reduction that fill a compute unit.
 inline const Tunable fold_groups_per_unit{
-    "fold_groups_per_unit", {1, 1024}, {.gpu = 8, .cpu = 8, .nvidia = 3}};
+    "fold_groups_per_unit", {1, 1024}, {.gpu = 8, .cpu = 8, .nvidia = 2}};
 /// These two are for reductions of columns, whose states take more registers.
 inline const Tunable column_group{"column_group", {1, 1024}, {.gpu = 256, .cpu = 1}};
 inline const Tunable column_groups_per_unit{

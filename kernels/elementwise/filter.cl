@@ -51,6 +51,7 @@ KERNEL void filter(uint first_group, uint segments, PARAMETERS) {
     const serial_t result = reduced[turn * GROUP + local_id];
     Place place = packs_on(start, turn * GROUP + local_id);
     place.results = &result;
-    store_item(&operands, place, 0, load_item(&operands, place, 0));
+    const Item item = load_item(&operands, place, 0);
+    if (place.column >= group % segments * SEGMENT) store_item(&operands, place, 0, item);
   }
 }

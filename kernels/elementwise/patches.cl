@@ -23,12 +23,17 @@ KERNEL void patches(uint first_group, uint count, uint span_size, PARAMETERS) {
 #endif
 
 #if LOOPS_OVER_LANES
-    EACH_MEMBER map_lanes(&operands, places[member], lanes_at(&operands, places[member]));
+    EACH_MEMBER if (!is_repeat(places[member]))
+        map_lanes(&operands, places[member], lanes_at(&operands, places[member]));
 #else
     // All loads come before the first store, so that they are in flight together.
     Item items[PATCH][LANES];
     EACH_MEMBER load_pack(&operands, places[member], items[member]);
-    EACH_MEMBER store_pack(&operands, places[member], items[member]);
+    if (is_repeat(first)) {
+      EACH_MEMBER if (!is_repeat(places[member])) store_pack(&operands, places[member], items[member]);
+    } else {
+      EACH_MEMBER store_pack(&operands, places[member], items[member]);
+    }
 #endif
   }
 }

@@ -44,7 +44,7 @@ INLINE void add_steps(const Operands* operands, Walk walk, uint first, int steps
   EACH_PACK load_step(operands, places[pack], items[pack]);
   EACH_PACK {
     add_pack(&batches[pack % PATCH], items[pack], walk.stage);
-    if (walk.stores) store_step(operands, places[pack], items[pack]);
+    if (walk.stores && !is_repeat(places[pack])) store_step(operands, places[pack], items[pack]);
   }
 }
 

@@ -88,7 +88,7 @@ KERNEL void fold(uint first_group, uint slots, uint steps, uint work_items_per_o
   } else {                                                                                                   \
     results##n[first##n + output + lane] = OF(finish, n)(totals->lanes[lane].state##n, ddof##n);             \
   }
-    if (slot < slots && worker == 0) {
+    if (slot < slots && worker == 0 && !is_repeat(place)) {
       EACH_STATE {
         if (lane >= count) continue;
         EACH_REDUCER(STORE_OUTPUT)

@@ -8,10 +8,9 @@ INLINE Aggregate empty_aggregate(void) { return (uint2)(0, 0); }
 INLINE Aggregate join(Aggregate earlier, Aggregate later) { return earlier + later; }
 #include "lib/collectives.cl"
 
-// Neighbouring work-items count in different copies of the histogram.
-#define COPIES (GROUP < 8 ? GROUP : 8)
 #define OWN_DIGITS (GROUP < DIGITS ? DIGITS / GROUP : 1)
 #define AT_ONCE 8
+#define MARKED 16
 
 typedef struct {
   global const raw_t* items;
@@ -27,14 +26,16 @@ typedef struct {
 } Found;
 
 INLINE ordered_t key_at(Row row, uint position) {
-  return ordered_bits(row.items[min(position, row.length - 1)], row.flip) ^ row.reverse;
+  return ordered_bits(row.items[position], row.flip) ^ row.reverse;
 }
 
-INLINE void add_run(local uint* counts, uint digit, uint length) {
+// Neighbouring work-items count in different ones of the COPIES of the histogram.
+INLINE void count_key(ordered_t leading, ordered_t prefix, local uint* counts) {
+  const ordered_t digit = leading - prefix * DIGITS;
 #if GROUP == 1
-  counts[digit] += length;
+  if (digit < DIGITS) ++counts[digit];
 #else
-  if (length > 0) atomic_add(&counts[digit * COPIES + get_local_id(0) % COPIES], length);
+  if (digit < DIGITS) atomic_inc(&counts[(uint)digit * COPIES + get_local_id(0) % COPIES]);
 #endif
 }
 
@@ -42,29 +43,23 @@ INLINE void add_run(local uint* counts, uint digit, uint length) {
 INLINE void count_next_digits(Row row, ordered_t prefix, uint shift, local uint* counts) {
   for (uint at = get_local_id(0); at < DIGITS * COPIES; at += GROUP) counts[at] = 0;
   barrier(CLK_LOCAL_MEM_FENCE);
-  uint run_digit = 0;
-  uint run_length = 0;
-  for (uint first = get_local_id(0); first < row.length; first += AT_ONCE * GROUP) {
+  uint first = get_local_id(0);
+  for (; first + (AT_ONCE - 1) * GROUP < row.length; first += AT_ONCE * GROUP) {
+    // All loads come before the first use, so that they are in flight together.
     ordered_t keys[AT_ONCE];
-    UNROLLED for (int step = 0; step < AT_ONCE; ++step) keys[step] =
-        key_at(row, first + step * GROUP) >> shift;
-    UNROLLED for (int step = 0; step < AT_ONCE; ++step) {
-      if (keys[step] / DIGITS != prefix || first + step * GROUP >= row.length) continue;
-      if (keys[step] % DIGITS != run_digit) {
-        add_run(counts, run_digit, run_length);
-        run_digit = keys[step] % DIGITS;
-        run_length = 0;
-      }
-      ++run_length;
-    }
+    UNROLLED for (int step = 0; step < AT_ONCE; ++step) keys[step] = key_at(row, first + step * GROUP);
+    UNROLLED for (int step = 0; step < AT_ONCE; ++step) count_key(keys[step] >> shift, prefix, counts);
   }
-  add_run(counts, run_digit, run_length);
+  UNROLLED_BY(1)
+  for (; first < row.length; first += GROUP) count_key(key_at(row, first) >> shift, prefix, counts);
   barrier(CLK_LOCAL_MEM_FENCE);
 }
 
+// Each digit starts at another copy, which avoids bank conflicts.
 INLINE uint count_of(local const uint* counts, uint digit) {
   uint count = 0;
-  for (uint copy = 0; copy < COPIES && digit < DIGITS; ++copy) count += counts[digit * COPIES + copy];
+  for (uint copy = 0; copy < COPIES && digit < DIGITS; ++copy)
+    count += counts[digit * COPIES + (copy + digit) % COPIES];
   return count;
 }
 
@@ -92,21 +87,22 @@ INLINE void store_end(Row row, Found found, global uint* positions, local Aggreg
   const uint taken = found.rank + 1;
   const uint passed = row.reverse != 0 ? found.equals - taken : 0;
   Aggregate earlier = empty_aggregate();
-  for (uint start = 0; start < row.length; start += AT_ONCE * GROUP) {
-    const uint first = start + get_local_id(0) * AT_ONCE;
-    Aggregate marks[AT_ONCE];
-    Aggregate total = empty_aggregate();
-    UNROLLED for (int step = 0; step < AT_ONCE; ++step) {
-      const ordered_t key = key_at(row, first + step);
-      marks[step] =
-          first + step < row.length ? (uint2)(key < found.key, key == found.key) : empty_aggregate();
-      total += marks[step];
+  for (uint start = 0; start < row.length; start += MARKED * GROUP) {
+    const uint first = start + get_local_id(0) * MARKED;
+    // These have a bit for each of the work-item's keys that is before the found one, or equal to it.
+    Aggregate marks = empty_aggregate();
+    UNROLLED for (int step = 0; step < MARKED; ++step) {
+      const ordered_t key = key_at(row, min(first + step, row.length - 1));
+      marks |= (uint2)(key < found.key, key == found.key) << step;
     }
-    Aggregate before = earlier + exclusive_scan_group(total, &total, temp);
-    UNROLLED for (int step = 0; step < AT_ONCE; ++step) {
-      if (marks[step].x != 0 || (marks[step].y != 0 && before.y - passed < taken))
+    marks &= (1U << min(sub_sat(row.length, first), (uint)MARKED)) - 1;
+    Aggregate total;
+    Aggregate before = earlier + exclusive_scan_group(popcount(marks), &total, temp);
+    for (uint step = 0; (marks.x | marks.y) >> step != 0; ++step) {
+      const Aggregate mark = marks >> step & 1;
+      if (mark.x != 0 || (mark.y != 0 && before.y - passed < taken))
         positions[before.x + clamp(before.y, passed, passed + taken) - passed] = first + step;
-      before += marks[step];
+      before += mark;
     }
     earlier += total;
   }

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstring>
 #include <numeric>
+#include <set>
 #include <tilecl/create.hpp>
 #include <tilecl/elementwise.hpp>
 #include <tilecl/reduce.hpp>
@@ -63,17 +64,31 @@ struct SoughtKey {
   std::uint64_t prefix = 0;
 };
 
+/// The prefixes whose next digits are counted, in rising order. Near ones become a range, which is faster to
+/// test.
+std::vector<std::uint64_t> prefixes_of(const std::vector<SoughtKey>& sought) {
+  constexpr std::uint64_t longest_range = 8;
+  std::set<std::uint64_t> prefixes;
+  for (const SoughtKey& key : sought) prefixes.insert(key.prefix);
+  const std::uint64_t last = *prefixes.rbegin();
+  for (std::uint64_t prefix = *prefixes.begin(); prefix < last && last - prefix < longest_range; ++prefix)
+    prefixes.insert(prefix);
+  return {prefixes.begin(), prefixes.end()};
+}
+
 /// Counts the next `width` bits, which lie `shift` bits up, after each of the prefixes.
 std::vector<std::int64_t> digit_counts(const Array& keys, const std::vector<std::uint64_t>& prefixes,
                                        int shift, int width) {
   const Array leading = keys >> shift;
   const std::int64_t digits = std::int64_t{1} << width;
   const std::int64_t bins = std::ssize(prefixes) * digits;
+  if (prefixes.back() - prefixes.front() < prefixes.size())
+    return counts_by_id(leading - (prefixes.front() << width), bins).to_vector<std::int64_t>();
+  const Array prefix = leading >> width;
   Array first_bins = full(keys.context(), {}, bins, keys.dtype());
   for (std::int64_t slot = 0; slot < std::ssize(prefixes); ++slot)
-    first_bins = where(leading >> width == prefixes[slot], slot * digits, first_bins);
-  return counts_by_id(cast(first_bins | (leading & (digits - 1)), DType::uint32), bins)
-      .to_vector<std::int64_t>();
+    first_bins = where(prefix == prefixes[slot], slot * digits, first_bins);
+  return counts_by_id(first_bins | (leading & (digits - 1)), bins).to_vector<std::int64_t>();
 }
 
 }  // namespace
@@ -87,10 +102,7 @@ Array ranks_of_line(const Array& line, const std::vector<std::int64_t>& ranks) {
   for (int shift = order.bits(); shift > 0;) {
     const int width = std::min(shift, digit_bits);
     shift -= width;
-    std::vector<std::uint64_t> prefixes;
-    for (const SoughtKey& key : sought) {
-      if (std::ranges::count(prefixes, key.prefix) == 0) prefixes.push_back(key.prefix);
-    }
+    const std::vector<std::uint64_t> prefixes = prefixes_of(sought);
     const std::vector<std::int64_t> counts = digit_counts(keys, prefixes, shift, width);
     if (shift + width == order.bits() && order.may_count_nan(counts) && any(isnan(line)).item<bool>())
       return full(line.context(), {std::ssize(ranks)}, NAN, line.dtype());

@@ -7,6 +7,7 @@
 #include "host/ops/sort/tuning.hpp"
 #include "host/passes/uncut_pass.hpp"
 #include "host/storage/storage.hpp"
+#include "runtime/base/arithmetic.hpp"
 
 namespace tilecl::detail {
 namespace {
@@ -15,6 +16,8 @@ namespace {
 Array selected_in_rows(const Array& table, const std::vector<std::int64_t>& ranks, const SortedEnd& end) {
   constexpr std::int64_t long_row = 1 << 14;
   constexpr std::int64_t group_of_short_rows = 128;
+  constexpr std::int64_t histogram_bytes = 1024;
+  constexpr std::int64_t work_items_per_copy = 32;
   constexpr std::int64_t passes = 4;
   const KeyOrder order("a selection", table.dtype(), end.descending);
   const std::int64_t rows = table.shape()[0];
@@ -29,12 +32,14 @@ Array selected_in_rows(const Array& table, const std::vector<std::int64_t>& rank
     arrays[0] = end.count > 0 ? uninitialised(engine_of(table), {rows, end.count}, DType::uint32)
                               : uninitialised(engine_of(table), {rows, std::ssize(ranks)}, table.dtype());
     const std::int64_t largest = device.tuning()[tunables::digits_group];
-    // Half of the local memory is left for the histograms.
+    // Three quarters of the local memory are left for the histograms.
     const std::int64_t group =
-        group_size(device, length < long_row ? std::min(largest, group_of_short_rows) : largest, 32);
+        group_size(device, length < long_row ? std::min(largest, group_of_short_rows) : largest, 36);
+    const auto room = static_cast<std::int64_t>(device.limits().local) / 4 * 3 / histogram_bytes;
+    const std::int64_t copies = power_below(std::min(group / work_items_per_copy, room));
     order.launch(
-        device, {"sort/select_in_rows", {{"TAKES_END", end.count > 0 ? 1 : 0}}}, rows * std::ssize(ranks),
-        group, table.size() * std::ssize(ranks) * passes / 2,
+        device, {"sort/select_in_rows", {{"COPIES", copies}, {"TAKES_END", end.count > 0 ? 1 : 0}}},
+        rows * std::ssize(ranks), group, table.size() * std::ssize(ranks) * passes / 2,
         {items->read_whole(device), Uint(length), order.flip(), Uint(end.is_back), Uint(ranks.size()),
          bytes.first(16), bytes.last(16), whole_storage(arrays[0])->write_whole(device)});
   });

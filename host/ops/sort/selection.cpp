@@ -72,7 +72,9 @@ std::pair<Array, Array> select_end(const Array& table, const SortedEnd& end) {
     return {taken_from_rows(stored, positions), positions};
   }
   const Array positions = positions_at(stored, end);
-  return sort_by_key(taken_from_rows(stored, positions), positions, {.descending = end.descending});
+  const Array items = taken_from_rows(stored, positions);
+  const Array order = argsort(items, {.descending = end.descending}).eval();
+  return {taken_from_rows(items, order), taken_from_rows(positions, order)};
 }
 
 std::optional<Array> select_ranks(const Array& table, const std::vector<std::int64_t>& ranks) {

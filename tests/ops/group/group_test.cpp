@@ -122,3 +122,22 @@ TEST_CASE("a running histogram") {
   CHECK(stream.histogram().counts.to_vector<int>() == std::vector{1, 3});
   support::check_error([] { RunningStatistics(context(), DType::float32, {}); }, {"range"});
 }
+
+TEST_CASE("weights in many bins are summed exactly, or else by sorting") {
+  if (support::skips_without_fp64()) return;
+  constexpr std::int64_t bins = 600000;
+  for (const Context& context : {support::context(), support::context("alloc=32MiB", "gpu")}) {
+    const Array ids = array(context, std::vector<int>{7, bins - 1, 7, 7, 0, bins - 1});
+    const auto sums_of = [&](const auto& weights) {
+      return to_json(
+          bincount(ids, {array(context, weights)})[array(context, std::vector<int>{0, 1, 7, bins - 1})]);
+    };
+    CHECK(sums_of(std::vector{1e20, -0.25, 1.5, -1e20, 0.0, 1e-3}) == "[0.0, 0.0, 1.5, -0.249]");
+    CHECK(sums_of(std::vector{1e300, 1.0, 0.0, 1e300, 1e-300, 2.0}) == "[1e-300, 0.0, 2e+300, 3.0]");
+    CHECK(sums_of(std::vector<double>{1, INFINITY, 1, 1, NAN, 2}) == R"(["nan", 0.0, 3.0, "inf"])");
+    const Array counts = bincount(
+        ids, {array(context, std::vector<std::int64_t>{INT64_MAX, 1, -5, 2, 0, -3}), 0, DType::int64});
+    CHECK(counts[7].item<std::int64_t>() == INT64_MAX - 3);
+    CHECK(counts[-1].item<std::int64_t>() == -2);
+  }
+}
