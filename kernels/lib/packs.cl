@@ -7,13 +7,13 @@
 //   locate(operands, outer, inner)    the Place of pack `inner` in row `outer`
 //   load_item, store_item             one lane at a place
 //   load_aligned, store_aligned       all lanes as vectors, if ALIGNED
-//   PATCH, member_of(place, member)   the packs of a patch, for which locate() counts patches and gives the
-//   first packs_on, row_of, flat_of         with patches: a place further along its row, and its indexes
-//   HAS_SERIAL, serial_t              whether it has a serial reduction (reduce/serial.cl), and that one's
-//   result HAS_STAGED, EACH_STAGED(apply)    apply(n, type) for the inputs that load_item reads from local
-//   memory, at the
-//                                     place's `staged`; fetch_n(operands, place) reads them from their
-//                                     buffers
+//   PATCH                             the packs of a patch; locate() counts patches, and gives the first
+//   member_of(place, member)          the place of another
+//   is_repeat(place)                  whether an earlier patch has that member too, and stores it
+//   packs_on, row_of, flat_of         with patches: a place further along its row; a place's indexes
+//   HAS_SERIAL, serial_t              whether it has a serial reduction, and that one's result
+//   HAS_STAGED, EACH_STAGED(apply)    apply(n, type) for the inputs that are read from local memory
+//   fetch_n(operands, place)          such an input's item from its buffer
 
 // Unrolling lets the lanes stay in a GPU's registers and share a CPU's vector instructions.
 #define EACH_LANE UNROLLED for (int lane = 0; lane < LANES; ++lane)

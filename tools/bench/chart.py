@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Draws tilecl's speed against CUDA's libraries from tilecl-bench's JSON: chart.py figures.json docs/speed.svg"""
+"""Draws tilecl's speed on whole programs from what jobs/programs.py prints: chart.py programs.jsonl docs/speed.svg"""
 
 import json
 import sys
@@ -7,44 +7,27 @@ from pathlib import Path
 
 import matplotlib.pyplot as plt
 
-WORK = {
-    "sum": "sum",
-    "dot": "dot",
-    "rows": "row sums",
-    "cumsum": "cumsum",
-    "select": "x[mask]",
-    "histogram": "histogram",
-    "uniform": "random numbers",
-    "sort": "sort",
-    "sort-pairs": "sort by key",
-    "sgemm": "float32 product",
-    "dgemm": "float64 product",
-    "solve": "solve",
-    "fft-rows": "FFT",
-    "spmv-diagonals": "sparse product",
-}
+PEERS = {"cupy": "CuPy", "jax": "JAX", "torch": "torch.compile"}
 
 
 def main() -> None:
-    figures = json.loads(Path(sys.argv[1]).read_text())
-    peers = {
-        case["name"]: [peer for peer in case["peers"] if peer["name"].lower().startswith("cu")]
-        for case in figures["cases"]
-    }
-    fastest = [min(peers[name], key=lambda peer: peer["milliseconds"]) for name in WORK]
-    labels = [
-        f"{work} ({peer['name'].split()[0].rstrip(',')})" for work, peer in zip(WORK.values(), fastest, strict=True)
-    ]
+    copy, *programs = map(json.loads, Path(sys.argv[1]).read_text().splitlines())
+    speeds = {}
+    for program in programs:
+        milliseconds, peer = min((program[f"{key}_ms"], peer) for key, peer in PEERS.items() if f"{key}_ms" in program)
+        speeds[f"{program['name']} ({peer})"] = milliseconds / program["ms"]
+    labels = sorted(speeds, key=speeds.__getitem__)
 
     plt.rcParams.update(
         {"svg.fonttype": "none", "svg.hashsalt": "tilecl", "axes.spines.top": False, "axes.spines.right": False}
     )
-    _, axes = plt.subplots(figsize=(7, 4.5), layout="constrained")
-    bars = axes.barh(labels, [1 / peer["ratio"] for peer in fastest], color="#3a76af")
-    axes.bar_label(bars, fmt="%.2f", padding=-28, color="white")
-    axes.axvline(1, color="grey", linewidth=0.8, zorder=0)
-    axes.invert_yaxis()
-    axes.set(title=figures["device"], xlabel="tilecl's speed, with that of CUDA's library as 1")
+    _, axes = plt.subplots(figsize=(7, 5.5), layout="constrained")
+    bars = axes.barh(labels, [speeds[label] - 1 for label in labels], left=1, color="#3a76af")
+    axes.bar_label(bars, [f"{speeds[label]:.1f}" for label in labels], padding=3)
+    axes.axvline(1, color="grey", linewidth=0.8)
+    axes.set(title=copy["device"], xscale="log", xlabel="tilecl's speed, with that of the fastest peer as 1")
+    axes.set_xlim(min(0.8, *speeds.values()) / 1.2, 1.6 * max(speeds.values()))
+    axes.xaxis.set_major_formatter("{x:g}")
     plt.savefig(sys.argv[2], metadata={"Date": None, "Creator": None})
 
 

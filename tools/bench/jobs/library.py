@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 
 C = CDLL("libtilecl.so.0")
-C.tilecl_message.restype = C.tilecl_value_dtype.restype = c_char_p
+C.tilecl_message.restype = C.tilecl_context_device.restype = C.tilecl_value_dtype.restype = c_char_p
 C.tilecl_value_extent.restype = c_int64
 
 
@@ -53,6 +53,9 @@ class Context:
             check(C.tilecl_value_compute(value))
         check(C.tilecl_context_finish(self.handle))
         return values
+
+    def device(self) -> str:
+        return str(C.tilecl_context_device(self.handle).decode())
 
     def read(self, expression: str, values: dict[str, Handle]) -> Any:
         value = Handle("value", "eval", self.handle, expression.encode(), *named(values))
