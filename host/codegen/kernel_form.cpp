@@ -67,7 +67,7 @@ Spread spread_of(const Input& input, const Layout& layout, const Domain& domain,
     return alignment(layout, domain, form.inner.back()) >= form.lanes ? Spread::vector : Spread::run;
   const Extension& extension = *input.extension;
   const ExtendedAxis& row = extension.axes.back();
-  if (layout.strides[form.inner.back()] != 1 || form.lanes == 1) return Spread::rows;
+  if (layout.strides[form.inner.back()] != 1 || form.lanes == 1 || row.size == 1) return Spread::rows;
   const bool fills_rows =
       row.size % form.lanes == 0 && alignment(layout, domain, form.inner.back()) >= form.lanes;
   if (!fills_rows && !stays_in_rows(layout, domain, row.size)) return Spread::rows;

@@ -1,6 +1,7 @@
 #include "host/core/tiling.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <cstdlib>
 
 #include "host/core/shape.hpp"
@@ -114,6 +115,10 @@ TileBudget tile_budget_for(std::uint64_t alloc, std::uint64_t memory) {
   const std::uint64_t chunk = std::min<std::uint64_t>({alloc, memory / 16, 4 * most_tile_items});
   return {static_cast<std::int64_t>(power_below(chunk)), static_cast<std::int64_t>(memory / 4),
           most_tile_items};
+}
+
+std::int64_t square_side(std::int64_t items) {
+  return power_below(static_cast<std::int64_t>(std::sqrt(items)));
 }
 
 void Tiler::walk(Box box, const std::vector<Cut>& cuts, const Visit& visit) const {

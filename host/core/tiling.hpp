@@ -21,6 +21,9 @@ struct TileBudget {
 /// For devices with these limits. A buffer's size is a power of two, and that of a chunk.
 TileBudget tile_budget_for(std::uint64_t alloc, std::uint64_t memory);
 
+/// Of a square tile of at most so many items.
+std::int64_t square_side(std::int64_t items);
+
 /// An operand that takes memory.
 struct TileOperand {
   const Layout* layout = nullptr;

@@ -6,6 +6,7 @@
 
 #include "host/core/shape.hpp"
 #include "host/driver/fold_kernel.hpp"
+#include "host/driver/map_kernel.hpp"
 #include "host/driver/tile.hpp"
 #include "host/driver/tile_turns.hpp"
 #include "runtime/base/arithmetic.hpp"
@@ -53,7 +54,11 @@ class FoldTiles {
       into_blocks.push_back(reduced ? Cut::probe : Cut::split);
       into_tiles.push_back(reduced ? Cut::split : Cut::keep);
     }
-    tiler_.walk(domain.whole(), into_blocks, [&](const Box& outputs) {
+    // Bands of all the columns would each read a few items from every row of a transposed input.
+    Tiler across = tiler_;
+    if (turns_streamed_input())
+      across.budget.items = square_side(engine.plan().chunk_items(fold.expression.dtype()));
+    across.walk(domain.whole(), into_blocks, [&](const Box& outputs) {
       Block block{outputs, span_of(fold.numbers(), outputs).low, kernels[0].outputs(outputs.extents), true};
       for (std::size_t axis = 0; axis < domain.extents.size(); ++axis) {
         if (domain.reduced[axis]) block.box.extents[axis] = domain.extents[axis];
@@ -88,6 +93,10 @@ class FoldTiles {
   std::vector<FoldKernel> kernels;
 
  private:
+  bool turns_streamed_input() const {
+    return !domain.reduced.back() && transposed_axis(fold.expression, domain, engine.plan().memory_bytes / 2);
+  }
+
   Tiler tiler_;
 };
 

@@ -1,14 +1,12 @@
 #include "host/driver/map_pass.hpp"
 
 #include <algorithm>
-#include <cmath>
 
 #include "host/core/shape.hpp"
 #include "host/driver/downloads.hpp"
 #include "host/driver/map_kernel.hpp"
 #include "host/driver/tile.hpp"
 #include "host/driver/tile_turns.hpp"
-#include "runtime/base/arithmetic.hpp"
 
 namespace tilecl::detail {
 namespace {
@@ -17,7 +15,7 @@ namespace {
 /// `turned`. Squares read and write long runs.
 void walk_in_squares(const Tiler& tiler, const Domain& domain, std::size_t turned, std::int64_t tile_items,
                      const Tiler::Visit& visit) {
-  const std::int64_t side = power_below(static_cast<std::int64_t>(std::sqrt(tile_items)));
+  const std::int64_t side = square_side(tile_items);
   Tiler across = tiler;
   across.budget.items = std::max(side, tile_items / domain.extents[turned]);
   tiler.walk_in_bands(across, domain.whole(), turned + 1, visit);

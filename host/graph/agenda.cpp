@@ -92,7 +92,7 @@ std::vector<NodeRef> Agenda::pending() const {
   return those_alive(pending_, [](const Node& node) {
     const auto* reduction = node.as<Reduction>();
     if (reduction == nullptr || !reduction->is_serial) return node.is_pending();
-    return node.is_held() && node.size() <= node.engine->plan().chunk_items(node.dtype);
+    return node.is_held() && node.fits(node.engine->plan());
   });
 }
 

@@ -116,6 +116,7 @@ void run_fold(Engine& engine, PlannedKernel& kernel) {
 void run(Engine& engine, PlannedKernel& kernel) {
   if (kernel.kind == PlannedKernel::Kind::none)
     return kernel.stored[0]->become_leaf(std::move(kernel.expression));
+  if (kernel.taken_in != nullptr) std::get<Reduction>(kernel.taken_in->definition).was_taken_in = true;
   // One of them may be all that refers to another.
   const std::vector<NodeRef> kept = kept_alive(kernel.stored);
   explained(engine, kernel, [&] { kernel.fold ? run_fold(engine, kernel) : run_map(engine, kernel); });

@@ -19,7 +19,7 @@ const Expression& code_of(const PlannedKernel& kernel) {
 
 /// One kernel for tasks of the same shape, in which a task may read the reductions before it row by row.
 PlannedKernel assembled(std::span<const Task* const> tasks) {
-  PlannedKernel kernel{.kind = KernelKind::map};
+  PlannedKernel kernel{.kind = KernelKind::map, .taken_in = tasks[0]->taken_in};
   Expression expression =
       tasks.size() == 1 ? tasks[0]->flat.expression : Expression{tasks[0]->flat.expression.shape};
   std::vector<StagedReducer> reducers;
@@ -131,6 +131,7 @@ bool Task::take_in(Node& serial, const MemoryPlan& memory) {
   }
   flat.expression = std::move(*items);
   std::erase(flat.reductions, &serial);
+  taken_in = &serial;
   return true;
 }
 

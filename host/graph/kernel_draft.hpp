@@ -19,8 +19,9 @@ struct Task {
 
   Node* node;
   Goal goal;
-  Flattened flat;           ///< The items to store or to reduce.
-  bool is_welcome = false;  ///< Nobody has asked for it yet.
+  Flattened flat;            ///< The items to store or to reduce.
+  Node* taken_in = nullptr;  ///< The serial reduction that is a part of its code.
+  bool is_welcome = false;   ///< Nobody has asked for it yet.
 
   /// It is null for a map, which a serial reduction also is.
   const Reduction* reduction() const {
@@ -53,6 +54,7 @@ struct PlannedKernel {
   std::vector<Node*> reduced{};                  ///< One for each of the fold's reducers.
   Expression expression{};                       ///< Unless it has a fold.
   std::optional<Fold> fold{};
+  Node* taken_in = nullptr;
   bool has_welcome = false;
 };
 

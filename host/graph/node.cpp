@@ -79,6 +79,10 @@ Node::Node(std::shared_ptr<Engine> owner, Shape extents, DType type, Definition 
 
 std::int64_t Node::size() const { return count_items(shape); }
 
+bool Node::fits(const MemoryPlan& memory) const {
+  return size() <= std::max(memory.chunk_bytes(), memory.memory_bytes / 2) / item_bytes(dtype);
+}
+
 int Node::own_instructions() const {
   const auto* apply = as<Apply>();
   if (apply == nullptr) return 0;

@@ -71,6 +71,7 @@ struct Reduction {
   Reducer reducer;
   Layout layout;           ///< Of the result in its storage.
   bool is_serial = false;  ///< Each output runs it by itself, so it is a map. That too is fixed at the call.
+  bool was_taken_in = false;  ///< A reader has run it within its own kernel, and left it pending.
   std::shared_ptr<Storage> placeholder{};  ///< Stands for that storage in the expressions of a plan.
 };
 
@@ -142,6 +143,8 @@ struct Node : std::enable_shared_from_this<Node> {
   /// Whether an Array refers to it.
   bool is_held() const { return weak_from_this().use_count() > refs; }
   std::int64_t size() const;
+  /// Whether its items would leave room on a device for other work.
+  bool fits(const MemoryPlan& memory) const;
   /// What it adds to the code of its operands.
   int own_instructions() const;
 

@@ -58,14 +58,14 @@ class Planner {
     tasks_.push_back(std::move(task));
   }
 
-  /// A serial reduction runs within its reader unless somebody is going to need it stored.
+  /// A serial reduction runs within its first reader, unless somebody is going to need it stored.
   void take_in_serial(Task& task) const {
     if (!limits_.fuses || task.flat.obstacle != nullptr) return;
     for (Node* read : std::vector(task.flat.reductions)) {
-      const bool is_large = read->size() > limits_.memory.chunk_items(read->dtype);
-      if (read->as<Reduction>()->is_serial && (is_large || !is_needed(*read)) &&
-          task.take_in(*read, limits_.memory))
-        return;
+      const Reduction& reduction = *read->as<Reduction>();
+      const bool is_better_stored =
+          read->fits(limits_.memory) && (reduction.was_taken_in || is_needed(*read));
+      if (reduction.is_serial && !is_better_stored && task.take_in(*read, limits_.memory)) return;
     }
   }
 

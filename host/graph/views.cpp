@@ -38,12 +38,40 @@ Array view_of_lazy(const NodeRef& base, Shape shape, Definition definition, cons
   return add_lazy(std::move(node));
 }
 
-/// A few such views are cheaper than the operation, and many are not.
+View view_definition(const Node& base, const Move& move) {
+  View definition;
+  for (std::size_t axis = 0; axis < base.shape.size(); ++axis) {
+    Layout unit{0, std::vector<std::int64_t>(base.shape.size())};
+    unit.strides[axis] = 1;
+    definition.axes.push_back(move(std::move(unit)));
+  }
+  return definition;
+}
+
+/// A view of all of a postponed operation's result, which waits too: a small one may follow, as in
+/// `[::-1][:3]`.
+Array postponed_view(Node& base, const Shape& shape, const Move& given) {
+  const Move move = [definition = view_definition(base, given), rank = shape.size()](const Layout& layout) {
+    return definition.of(layout, rank);
+  };
+  Postponed operation{[=](const Array& whole) { return view(whole, shape, move); },
+                      [=](const Array& whole, const Shape& part, const Move& further) {
+                        return view(whole, part,
+                                    [&](Layout layout) { return further(move(std::move(layout))); });
+                      }};
+  return add_pending(std::make_shared<Node>(base.engine, shape, base.dtype, std::move(operation),
+                                            std::vector{NodeRef(base.shared_from_this())}),
+                     true);
+}
+
+/// A few small views are cheaper than the operation, and many are not.
 std::optional<Array> view_of_postponed(Node& node, const Shape& shape, const Move& move) {
   constexpr int most_views = 3;
   auto* operation = std::get_if<Postponed>(&node.definition);
   if (operation == nullptr || !operation->compute_view || operation->views++ >= most_views)
     return std::nullopt;
+  if (shape == node.shape && may_plan_ahead(*node.engine) && !node.operands[0]->is_pending())
+    return postponed_view(node, shape, move);
   // The operation's own calls may run it, which drops its definition.
   const auto compute = operation->compute_view;
   return compute(Handles::array(node.operands[0]->shared_from_this()), shape, move);
@@ -58,13 +86,7 @@ Array view(const Array& x, Shape shape, const std::function<Layout(Layout)>& mov
     const Layout positions = move(dense_layout(base->shape));
     if (const auto* leaf = base->as<Expression>(); leaf != nullptr && !base->as_written)
       return view_of_leaf(*base, viewed(*leaf, std::move(shape), move), positions);
-    View definition;
-    for (std::size_t axis = 0; axis < base->shape.size(); ++axis) {
-      Layout unit{0, std::vector<std::int64_t>(base->shape.size())};
-      unit.strides[axis] = 1;
-      definition.axes.push_back(move(std::move(unit)));
-    }
-    return view_of_lazy(base, std::move(shape), std::move(definition), positions);
+    return view_of_lazy(base, std::move(shape), view_definition(*base, move), positions);
   });
 }
 

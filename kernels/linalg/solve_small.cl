@@ -17,7 +17,6 @@ INLINE void swap_if(bool swaps, value_t* a, value_t* b) {
   *b = swaps ? first : *b;
 }
 
-// Earlier columns of L are not swapped, since substitute() takes the steps in the same order.
 INLINE void factor(Factors* lu) {
   EACH(step, 0) {
     int pivot = step;
@@ -28,7 +27,7 @@ INLINE void factor(Factors* lu) {
     }
     lu->pivots[step] = pivot;
     EACH(row, step + 1)
-    EACH(column, step) swap_if(row == pivot, &lu->items[step][column], &lu->items[row][column]);
+    EACH(column, 0) swap_if(row == pivot, &lu->items[step][column], &lu->items[row][column]);
     EACH(row, step + 1) {
       lu->items[row][step] = quotient(lu->items[row][step], lu->items[step][step]);
       EACH(column, step + 1) lu->items[row][column] -= lu->items[row][step] * lu->items[step][column];
@@ -36,11 +35,12 @@ INLINE void factor(Factors* lu) {
   }
 }
 
+INLINE void swap_rows(const Factors* lu, value_t* x) {
+  EACH(step, 0) EACH(row, step + 1) swap_if(row == lu->pivots[step], &x[step], &x[row]);
+}
+
 INLINE void substitute(const Factors* lu, value_t* x) {
-  EACH(step, 0) {
-    EACH(row, step + 1) swap_if(row == lu->pivots[step], &x[step], &x[row]);
-    EACH(row, step + 1) x[row] -= lu->items[row][step] * x[step];
-  }
+  EACH(step, 0) EACH(row, step + 1) x[row] -= lu->items[row][step] * x[step];
   EACH(done, 0) {
     const int row = SIDE - 1 - done;
     EACH(column, row + 1) x[row] -= lu->items[row][column] * x[column];
@@ -78,6 +78,8 @@ KERNEL void solve_small(uint first_group, uint count, uint columns, MATRICES(mat
       x[row] = turn < SIDE ? (row == turn ? 1 : 0) : item_of(sides, row, turn - SIDE) * scales[row];
       own_scale = row == turn ? scales[row] : own_scale;
     }
+    // The order of the inverse's columns does not change those lengths.
+    if (INVERTS || turn >= SIDE) swap_rows(&lu, x);
     substitute(&lu, x);
     EACH(row, 0) {
       squared_lengths[row] += turn < SIDE ? x[row] * x[row] : 0;

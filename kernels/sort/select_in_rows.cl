@@ -9,7 +9,7 @@ INLINE Aggregate join(Aggregate earlier, Aggregate later) { return earlier + lat
 #include "lib/collectives.cl"
 
 #define OWN_DIGITS (GROUP < DIGITS ? DIGITS / GROUP : 1)
-#define AT_ONCE 8
+#define AT_ONCE (GROUP == 1 ? 1 : 16)
 #define MARKED 16
 
 typedef struct {
@@ -43,15 +43,15 @@ INLINE void count_key(ordered_t leading, ordered_t prefix, local uint* counts) {
 INLINE void count_next_digits(Row row, ordered_t prefix, uint shift, local uint* counts) {
   for (uint at = get_local_id(0); at < DIGITS * COPIES; at += GROUP) counts[at] = 0;
   barrier(CLK_LOCAL_MEM_FENCE);
-  uint first = get_local_id(0);
-  for (; first + (AT_ONCE - 1) * GROUP < row.length; first += AT_ONCE * GROUP) {
+  for (uint first = get_local_id(0); first < row.length; first += AT_ONCE * GROUP) {
     // All loads come before the first use, so that they are in flight together.
     ordered_t keys[AT_ONCE];
-    UNROLLED for (int step = 0; step < AT_ONCE; ++step) keys[step] = key_at(row, first + step * GROUP);
-    UNROLLED for (int step = 0; step < AT_ONCE; ++step) count_key(keys[step] >> shift, prefix, counts);
+    UNROLLED for (int step = 0; step < AT_ONCE; ++step) keys[step] =
+        key_at(row, min(first + step * GROUP, row.length - 1));
+    UNROLLED for (int step = 0; step < AT_ONCE; ++step) {
+      if (first + step * GROUP < row.length) count_key(keys[step] >> shift, prefix, counts);
+    }
   }
-  UNROLLED_BY(1)
-  for (; first < row.length; first += GROUP) count_key(key_at(row, first) >> shift, prefix, counts);
   barrier(CLK_LOCAL_MEM_FENCE);
 }
 

@@ -85,6 +85,24 @@ TEST_CASE("rolled arrays agree with the host, also of views and of rolls") {
   }
 }
 
+TEST_CASE("columns are rolled, padded and concatenated, although a pack crosses their rows") {
+  const Reference x = support::small_numbers({2, 20000, 1});
+  const Reference twice = Reference::generate({4, 20000, 1}, [&](const auto& at) {
+    return x.at({at[0] % 2, at[1], 0});
+  });
+  for (const char* tuning : {"cpu", "gpu"}) {
+    const Array stored = x.on(support::context({}, tuning), DType::float32);
+    const std::vector<PadWidth> widths{{1, 1}, {0, 0}, {0, 0}};
+    check_uses([&] { return roll(stored, {16}, 1); }, rolled_on_host(x, {0, 16, 0}));
+    check_uses(
+        [&] {
+          return pad(stored, widths, {PadMode::constant, 7});
+        },
+        padded_on_host(x, widths, PadMode::constant));
+    support::check_items(concatenate({stored, stored}), twice);
+  }
+}
+
 TEST_CASE("a stencil of rolls is one launch, and keeps the items of its call") {
   const Context& context = support::context();
   const Reference items = support::small_numbers({40, 64});

@@ -177,6 +177,17 @@ TEST_CASE("a nested reduction stores nothing in between, and has the bits of one
   }
 }
 
+TEST_CASE("a nested reduction is stored when a second reader comes") {
+  const Context& context = support::context();
+  const Reference points = support::small_numbers({100, 20});
+  const Array roots = sqrt(squared_distances(floats_on(context, points), floats_on(context, points)));
+  CHECK(sum(min(roots, {.axis = 1})).item<double>() == 0);
+  CHECK(max(max(roots, {.axis = 1})).item<double>() ==
+        doctest::Approx(std::sqrt(std::ranges::max(squared_distances(points, points).items))));
+  // Running it again would also pack a list.
+  CHECK(launches_of(sum(roots, {.axis = 1})) == 1);
+}
+
 TEST_CASE("forces between all pairs agree with the host") {
   const Reference p = support::small_numbers({211, 3});
   const Reference distances = squared_distances(p, p);

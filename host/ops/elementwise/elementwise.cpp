@@ -85,6 +85,21 @@ Operand rounded_integers(const Operand& x, DType dtype, int digits) {
   return result.array() != nullptr ? cast(*result.array(), dtype) : result;
 }
 
+/// Dividing by a power of two gives the same bits as multiplying by its inverse, which is several times
+/// faster.
+std::optional<Array> simple_quotient(std::span<const Operand> operands) {
+  constexpr int farthest_exponent = 100;
+  const Number* divisor = operands[1].number();
+  if (divisor == nullptr || kind_of(*divisor) == Kind::complex ||
+      kind_of(operands[0].array()->dtype()) != Kind::real)
+    return std::nullopt;
+  int exponent = 0;
+  if (std::abs(std::frexp(as<double>(*divisor), &exponent)) != 0.5 || std::abs(exponent) > farthest_exponent)
+    return std::nullopt;
+  return fuse(elementwise_function("multiply"),
+              std::array<Operand, 2>{operands[0], 1 / as<double>(*divisor)});
+}
+
 Array array_result(std::string_view name, const Operand& result) {
   if (result.array() == nullptr) refuse("{}: at least one operand has to be an array", name);
   return *result.array();
@@ -102,6 +117,7 @@ Operand compute(const Function& function, std::span<const Operand> operands) {
   if (function.arity == 2 && function.yields == Yields::boolean)
     result = compare_integers(function, operands);
   if (function.name == "power") result = simple_power(function, operands);
+  if (function.name == "divide") result = simple_quotient(operands);
   if (!result) result = compute_on_wide_integers(function, operands);
   return result ? *result : fuse(function, operands);
 }

@@ -13,7 +13,6 @@
 #include "host/graph/reduction.hpp"
 #include "host/graph/views.hpp"
 #include "host/ops/group/segments.hpp"
-#include "host/ops/index/indexing.hpp"
 #include "host/ops/sort/network_sort.hpp"
 #include "host/ops/sort/radix_sort.hpp"
 #include "host/ops/sort/selection.hpp"
@@ -114,7 +113,6 @@ struct WaitingSort {
   std::size_t axis;
   bool descending;
   bool gives_positions;
-  bool is_reversed = false;  ///< The result is read from its far end.
 
   Array of(const Array& keys) const {
     return postponed(keys, keys.shape(), dtype(keys),
@@ -122,9 +120,6 @@ struct WaitingSort {
   }
 
   DType dtype(const Array& keys) const { return gives_positions ? DType::int64 : keys.dtype(); }
-  Array as_read(const Array& sorted) const {
-    return is_reversed ? sorted[along(axis, Slice{.step = -1})] : sorted;
-  }
 
   Array all(const Array& keys) const {
     return inferred(engine_of(keys), keys.shape(), dtype(keys), [&] {
@@ -132,31 +127,22 @@ struct WaitingSort {
       const std::vector<int> swap = with_axis_last(keys, axis);
       const Array turned = transpose(keys, swap);
       const Array rows = sorted_rows(reshape(turned, {-1, turned.shape().back()}), order, gives_positions);
-      return as_read(transpose(reshape(rows, turned.shape()), swap));
+      return transpose(reshape(rows, turned.shape()), swap);
     });
   }
 
-  /// A view of a few places at one end is selected. The reversed array waits, as such a view may follow.
+  /// A view of a few places at one end is selected.
   std::optional<Array> part(const Array& keys, const Shape& shape, const Move& move) const {
     if (keys.size() == 0 || count_items(shape) == 0) return std::nullopt;
     const std::int64_t length = keys.shape()[axis];
-    const auto selects = [&](std::int64_t count) {
-      return gains_by_selecting(keys.size() / length, length, count);
-    };
-    Layout backwards = dense_layout(keys.shape());
-    backwards.offset = (length - 1) * backwards.strides[axis];
-    backwards.strides[axis] *= -1;
-    if (selects(1) && shape == keys.shape() && move(dense_layout(shape)) == backwards)
-      return WaitingSort{order, axis, descending, gives_positions, !is_reversed}.of(keys);
-
     Layout places{0, Shape(keys.shape().size())};
     places.strides[axis] = 1;
     const Span span = span_of(move(places), {Shape(shape.size()), shape});
     const bool is_far = span.low > length / 2;
     const std::int64_t count = is_far ? length - span.low : span.high + 1;
-    if (!selects(count)) return std::nullopt;
-    const auto [items, positions] = sorted_end(keys, axis, {count, descending, is_far != is_reversed});
-    return view(as_read(gives_positions ? positions : items), shape, [&](Layout layout) {
+    if (!gains_by_selecting(keys.size() / length, length, count)) return std::nullopt;
+    const auto [items, positions] = sorted_end(keys, axis, {count, descending, is_far});
+    return view(gives_positions ? positions : items, shape, [&](Layout layout) {
       layout.offset -= is_far ? span.low * layout.strides[axis] : 0;
       return move(std::move(layout));
     });

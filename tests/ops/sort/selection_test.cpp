@@ -98,10 +98,12 @@ TEST_CASE("a short slice of a sort is selected, and many of them sort once") {
   const std::uint64_t bytes = context.statistics().kernel_bytes;
   CHECK(argsort(x)[Slice{-20, -2}].to_vector<std::int64_t>() ==
         std::vector(order.end() - 20, order.end() - 2));
-  CHECK(context.statistics().kernel_bytes - bytes < 8 * items.size());
   CHECK(argsort(x)[Slice{.step = -1}][Slice{0, 9}].to_vector<std::int64_t>() ==
         std::vector(order.rbegin(), order.rbegin() + 9));
+  CHECK(context.statistics().kernel_bytes - bytes < 16 * items.size());
   const Array sorted = sort(x);
+  CHECK(sorted[Slice{.step = -1}][-1].item<float>() == items[order[0]]);
+  CHECK(sort(x)[Slice{.step = -1}].to_vector<float>().back() == items[order[0]]);
   for (const std::int64_t at : {0, 7, 30, 1 << 19, 5}) CHECK(sorted[at].item<float>() == items[order[at]]);
 }
 
