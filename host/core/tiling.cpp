@@ -125,6 +125,10 @@ void Tiler::walk(Box box, const std::vector<Cut>& cuts, const Visit& visit) cons
   Walk(*this, std::move(box), cuts, visit).from(0);
 }
 
+void Tiler::ignore_chunks() {
+  for (TileOperand& operand : operands) operand.chunk_items = 0;
+}
+
 void Tiler::walk_in_bands(const Tiler& across, const Box& box, std::size_t leading,
                           const Visit& visit) const {
   std::vector<Cut> into_bands(box.extents.size(), Cut::split);

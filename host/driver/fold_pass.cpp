@@ -33,6 +33,7 @@ class FoldTiles {
         turns(engine, communicator, fold.expression, domain, 0),
         tiler_(tiler_for(engine, communicator, fold.expression, domain)) {
     communicator.note(fold.reducer(0).preamble);
+    if (turns_streamed_input()) tiler_.ignore_chunks();
     add_targets(tiler_, fold.expression, domain, fold.targets);
     kernels.reserve(engine.devices().size());
     for (const auto& device : engine.devices())
@@ -94,7 +95,8 @@ class FoldTiles {
 
  private:
   bool turns_streamed_input() const {
-    return !domain.reduced.back() && transposed_axis(fold.expression, domain, engine.plan().memory_bytes / 2);
+    return communicator.size() == 1 && !domain.reduced.back() &&
+           transposed_axis(fold.expression, domain, engine.plan().memory_bytes / 2);
   }
 
   Tiler tiler_;

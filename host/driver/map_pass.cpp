@@ -28,6 +28,7 @@ void map_tiles(Engine& engine, const Communicator& communicator, const Expressio
                Open open, Close close) {
   std::vector<MapKernel> kernels;
   Tiler tiler = tiler_for(engine, communicator, expression, domain);
+  if (turned && communicator.size() == 1) tiler.ignore_chunks();
   for (const auto& device : engine.devices())
     align_to_packs(tiler, kernels.emplace_back(*device, expression, domain).form());
   std::int64_t written_bytes = 0;
