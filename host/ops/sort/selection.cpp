@@ -89,6 +89,8 @@ std::optional<Array> select_ranks(const Array& table, const std::vector<std::int
                                      : items;
   }
   if (length < shortest_line || ranks.size() > most_line_ranks) return std::nullopt;
+  // A line that could not be sorted would take days to select from.
+  engine_of(table)->check_capacity(table.size(), table.dtype());
   std::vector<Array> found;
   found.reserve(rows);
   for (std::int64_t row = 0; row < rows; ++row) found.push_back(ranks_of_line(table[row], ranks));
