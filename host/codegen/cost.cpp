@@ -31,8 +31,8 @@ runtime::Grid costed(runtime::Grid grid, const Expression& expression, const Sha
   grid.cost = memory_cost;
   for (const Instruction& step : expression.code) grid.cost += cost_of(step);
   grid.cost *= static_cast<double>(count_items(extents) * expression.passes);
-  // Loads are most of the estimate, and the steps of a serial reduction share them.
-  if (expression.serial) grid.cost *= static_cast<double>(expression.serial->length()) / 4;
+  // The steps of a serial reduction share their loads, and wait for no memory.
+  if (expression.serial) grid.cost *= static_cast<double>(expression.serial->length()) / 16;
   const Box box{Shape(extents.size()), extents};
   for (std::size_t operand = 0; operand < bindings.size(); ++operand) {
     if (!bindings[operand].buffer) continue;

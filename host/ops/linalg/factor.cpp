@@ -6,7 +6,6 @@
 #include "host/codegen/vendor_paths.hpp"
 #include "host/ops/linalg/algebra_kernel.hpp"
 #include "host/ops/linalg/multiply.hpp"
-#include "host/ops/linalg/small_systems.hpp"
 #include "host/ops/linalg/tuning.hpp"
 #include "runtime/base/arithmetic.hpp"
 
@@ -170,8 +169,7 @@ void factor_lu(runtime::Device& device, const Matrix& matrix, const Matrix& side
 std::int64_t lu_scratch_items(std::int64_t side) { return 6 * side; }
 
 void factor_cholesky(runtime::Device& device, const Matrix& matrix) {
-  if (!factor_small_cholesky(device, matrix))
-    factor_definite_columns(device, matrix, panel_width(device, matrix));
+  factor_definite_columns(device, matrix, panel_width(device, matrix));
 }
 
 void substitute(runtime::Device& device, Triangle triangle, const Matrix& matrix, const Matrix& sides) {

@@ -189,7 +189,8 @@ Array solved(std::string_view function, const Array& a, const Array& b) {
 /// `first` is the number of the box's first matrix.
 Array factor_box(const Array& matrices, std::int64_t first, Verdicts& verdicts, runtime::Device& device) {
   Array factors = matrices;
-  factor_cholesky(device, writable(factors, device));
+  if (const Matrix matrix = writable(factors, device); !factor_small_cholesky(device, matrix))
+    factor_cholesky(device, matrix);
   if (!are_clearly_definite(matrices, factors)) {
     const std::int64_t side = matrices.shape().back();
     const Array noise = sqrt(real(diagonals(matrices))) * std::sqrt(noise_share(matrices.dtype()));

@@ -50,7 +50,9 @@ class Ranked {
       }
     }
     if (length_ == 0) return;
-    const auto select = [&] { return select_ranks(reshape(table_, {count_items(shape_), length_}), ranks_); };
+    const auto select = [&] {
+      return order_statistics(reshape(table_, {count_items(shape_), length_}), ranks_);
+    };
     if (gains_by_selecting(count_items(shape_), length_, 1))
       selected_ = computed_if_possible(*engine_of(table_), select).value_or(std::nullopt);
     if (!selected_) table_ = sort(table_).eval();

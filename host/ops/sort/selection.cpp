@@ -77,7 +77,7 @@ std::pair<Array, Array> select_end(const Array& table, const SortedEnd& end) {
   return {taken_from_rows(items, order), taken_from_rows(positions, order)};
 }
 
-std::optional<Array> select_ranks(const Array& table, const std::vector<std::int64_t>& ranks) {
+std::optional<Array> order_statistics(const Array& table, const std::vector<std::int64_t>& ranks) {
   constexpr std::int64_t shortest_row = 1 << 13;
   constexpr std::int64_t shortest_line = 1 << 22;
   const std::int64_t rows = table.shape()[0];

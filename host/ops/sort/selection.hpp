@@ -12,6 +12,6 @@ std::pair<Array, Array> select_end(const Array& table, const SortedEnd& end);
 
 /// For each row, the items at these places of an ascending sort; NaN if it has one. There is none if sorting
 /// is faster.
-std::optional<Array> select_ranks(const Array& table, const std::vector<std::int64_t>& ranks);
+std::optional<Array> order_statistics(const Array& table, const std::vector<std::int64_t>& ranks);
 
 }  // namespace tilecl::detail
