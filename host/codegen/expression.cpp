@@ -26,6 +26,11 @@ std::size_t argument_bytes(const Extension& extension) {
   return 16 * extension.axes.size() - 8 + 8 * bordered + (extension.border == Border::constant ? 24 : 0);
 }
 
+void renumber_operands(Instruction& instruction, std::span<const int> numbers) {
+  const int arity = instruction.op == Op::cast ? 1 : instruction.function->arity;
+  for (int at = 0; at < arity; ++at) instruction.from.at(at) = numbers[instruction.from.at(at)];
+}
+
 bool has_same_origin(const Constant& a, const Constant& b) { return a.origin == b.origin; }
 
 }  // namespace
@@ -162,8 +167,7 @@ int Expression::include(const Expression& other, std::span<const int> taps,
     } else if (instruction.op == Op::constant) {
       source = place_among(constants, other.constants[source], has_same_origin);
     } else if (instruction.op != Op::serial_result) {
-      const int arity = instruction.op == Op::cast ? 1 : instruction.function->arity;
-      for (int at = 0; at < arity; ++at) instruction.from.at(at) = renumbered[instruction.from.at(at)];
+      renumber_operands(instruction, renumbered);
     }
     // The first expression has no repeats worth the quadratic search.
     if (is_first) code.push_back(instruction);

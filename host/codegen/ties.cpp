@@ -20,8 +20,9 @@ std::optional<std::vector<int>> extended_axes(const Extension& extension, std::i
     const auto found = std::ranges::find(strides, move.stride);
     axes.push_back(move.stride == 0 ? Ties::still : static_cast<int>(found - strides.begin()));
     if (move.stride == 0) continue;
-    if (found == strides.end() || (last[axes.back()] += move.extent - 1) >= sizes[axes.back()])
-      return std::nullopt;
+    if (found == strides.end()) return std::nullopt;
+    last[axes.back()] += move.extent - 1;
+    if (last[axes.back()] >= sizes[axes.back()]) return std::nullopt;
   }
   return offset >= 0 ? std::optional(axes) : std::nullopt;
 }

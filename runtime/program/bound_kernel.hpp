@@ -8,6 +8,7 @@
 namespace tilecl::runtime {
 
 /// A kernel with its present arguments. Most are the same from launch to launch, and are not set again.
+// NOLINTNEXTLINE(bugprone-exception-escape): the OpenCL wrapper's move throws if a release fails.
 class BoundKernel {
  public:
   BoundKernel() = default;
