@@ -26,7 +26,7 @@ def main() -> None:
     axes.bar_label(bars, [f"{speeds[label]:.1f}" for label in labels], padding=3)
     axes.axvline(1, color="grey", linewidth=0.8)
     axes.set(title=copy["device"], xscale="log", xlabel="tilecl's speed, with that of the fastest peer as 1")
-    axes.set_xlim(min(0.8, *speeds.values()) / 1.2, 1.6 * max(speeds.values()))
+    axes.set_xlim(min(0.8, *speeds.values()) / 1.7, 2 * max(speeds.values()))
     axes.xaxis.set_major_formatter("{x:g}")
     plt.savefig(sys.argv[2], metadata={"Date": None, "Creator": None})
 
