@@ -171,7 +171,7 @@ class LoaderWriter {
   bool is_vector_load(const Instruction& instruction) const {
     return instruction.op == Op::load && form_.access[instruction.from[0]] == Access::contiguous &&
            !form_.stages(instruction.from[0]) &&
-           (form_.spreads.empty() || form_.spreads[instruction.from[0]] == Spread::vector);
+           (form_.localities.empty() || form_.localities[instruction.from[0]] == Locality::vector);
   }
 
   std::string instruction_text(std::size_t number, LoadsFrom from) const {
@@ -307,7 +307,7 @@ class SourceKey {
     add(form.outer.size(), form.inner.size(), form.lanes, form.aligned, form.whole_packs, form.has_position,
         form.aligned_counters, form.staged, form.ties.size());
     add_all(form.access);
-    add_all(form.spreads);
+    add_all(form.localities);
     add_all(form.patch);
     for (const Ties& ties : form.ties) {
       add_all(ties.axes);

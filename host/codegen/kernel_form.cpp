@@ -62,21 +62,21 @@ bool stays_in_rows(const Layout& layout, const Domain& domain, std::int64_t row)
   return last < row;
 }
 
-Spread spread_of(const Input& input, const Layout& layout, const Domain& domain, const KernelForm& form) {
+Locality locality_of(const Input& input, const Layout& layout, const Domain& domain, const KernelForm& form) {
   if (!input.extension)
-    return alignment(layout, domain, form.inner.back()) >= form.lanes ? Spread::vector : Spread::run;
+    return alignment(layout, domain, form.inner.back()) >= form.lanes ? Locality::vector : Locality::run;
   const Extension& extension = *input.extension;
   const ExtendedAxis& row = extension.axes.back();
-  if (layout.strides[form.inner.back()] != 1 || form.lanes == 1 || row.size == 1) return Spread::rows;
+  if (layout.strides[form.inner.back()] != 1 || form.lanes == 1 || row.size == 1) return Locality::rows;
   const bool fills_rows =
       row.size % form.lanes == 0 && alignment(layout, domain, form.inner.back()) >= form.lanes;
-  if (!fills_rows && !stays_in_rows(layout, domain, row.size)) return Spread::rows;
-  if (row.has_border() || row.stride != 1) return Spread::row;
+  if (!fills_rows && !stays_in_rows(layout, domain, row.size)) return Locality::rows;
+  if (row.has_border() || row.stride != 1) return Locality::row;
   std::int64_t bits = extension.origin;
   for (const ExtendedAxis& axis : extension.axes) bits |= &axis != &row ? axis.stride : 0;
   const bool is_vector =
       form.aligned && fills_rows && bits % form.lanes == 0 && extension.border != Border::constant;
-  return is_vector ? Spread::vector : Spread::run;
+  return is_vector ? Locality::vector : Locality::run;
 }
 
 }  // namespace
@@ -159,7 +159,7 @@ KernelForm with_lanes(KernelForm form, const Expression& expression, const Domai
   if (expression.calls_user()) form.aligned_counters = aligned_counters(form, domain);
   if (!expression.serial && !expression.has_extensions()) return form;
   for (std::size_t input = 0; input < expression.inputs.size(); ++input)
-    form.spreads.push_back(spread_of(expression.inputs[input], domain.layouts[input], domain, form));
+    form.localities.push_back(locality_of(expression.inputs[input], domain.layouts[input], domain, form));
   return form;
 }
 

@@ -18,7 +18,7 @@ enum class Access : char {
 };
 
 /// Where the stored items lie that one pack of an extended input shows.
-enum class Spread : char {
+enum class Locality : char {
   rows,    ///< Anywhere, as the pack may cross rows of the extended array.
   row,     ///< In one row, which has borders or a stride.
   run,     ///< Side by side.
@@ -49,8 +49,8 @@ struct KernelForm {
   bool follows_imprints = false;  ///< The imprints' layouts follow the targets' in the domain.
   bool has_position = false;      ///< The last input is the items' position.
 
-  std::vector<Access> access{};   ///< For each input, then for each target.
-  std::vector<Spread> spreads{};  ///< For each input, if any is extended or serial.
+  std::vector<Access> access{};        ///< For each input, then for each target.
+  std::vector<Locality> localities{};  ///< For each input, if any is extended or serial.
   std::int64_t lanes = 1;
   bool aligned = false;      ///< Packs are vector loads.
   bool whole_packs = false;  ///< No row ends in a short pack.

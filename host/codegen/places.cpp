@@ -176,8 +176,8 @@ std::string PlaceWriter::source(std::size_t input, std::int64_t tap, bool of_lan
   std::string call = fmt::format("source_{}(o, {}", input, laid_out(input, moves));
   if (ties_of(input) == nullptr || !ties_of(input)->by_index) moves.steps.clear();
   const int axes = static_cast<int>(expression_.inputs[input].extension->axes.size());
-  if (of_lane && form_.spreads[input] == Spread::rows) call += along(input, last_axis_, "lane");
-  if (of_lane && form_.spreads[input] == Spread::row) moves.steps[axes - 1] += " + lane";
+  if (of_lane && form_.localities[input] == Locality::rows) call += along(input, last_axis_, "lane");
+  if (of_lane && form_.localities[input] == Locality::row) moves.steps[axes - 1] += " + lane";
   for (int axis = 0; axis < axes; ++axis) call += ", 0" + moves.steps[axis];
   return call + ")";
 }
@@ -195,8 +195,8 @@ std::string PlaceWriter::from_memory(std::size_t input, std::int64_t tap) const 
   const Extension* extension = expression_.inputs[input].extension.get();
   if (extension == nullptr) return fmt::format("o->data{}[{}]", input, lane_address(input, tap));
   const std::string address = source(input, tap, true);
-  const std::string item =
-      fmt::format("o->data{}[{}{}]", input, address, form_.spreads[input] >= Spread::run ? " + lane" : "");
+  const std::string item = fmt::format("o->data{}[{}{}]", input, address,
+                                       form_.localities[input] >= Locality::run ? " + lane" : "");
   return extension->border == Border::constant
              ? fmt::format("({} < 0 ? o->fill{} : {})", address, input, item)
              : item;

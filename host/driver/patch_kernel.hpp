@@ -6,7 +6,7 @@
 namespace tilecl::detail {
 
 /// Runs one tile of a map whose neighbouring items share loads: a stencil, a window, or all pairs of two
-/// lists. Returns false if it is none of those, and never for an expression with a serial reduction.
+/// lists. Returns whether it has. A map with a serial reduction always runs here.
 bool launch_in_patches(runtime::Device& device, const Expression& expression, const Shape& extents,
                        std::span<const Binding> bindings);
 

@@ -2,8 +2,8 @@
 // places. Their loads lie side by side in the code, so the compiler makes those that they share only once.
 //
 // The items are the `term` of an Item along three axes, whose indexes are a place's serial0 to serial2. The
-// host defines their lengths, SERIAL_EXTENT0, SERIAL_EXTENT1 and SERIAL_LENGTH; SERIAL_UNROLL, its steps in
-// straight-line code; and IN_BATCHES, if there are more items than a reducer may add in a row. With
+// host defines their lengths, SERIAL_EXTENT0, SERIAL_EXTENT1 and SERIAL_LENGTH; SERIAL_UNROLL, the last one's
+// steps in straight-line code; and IN_BATCHES, if there are more items than a reducer may add in a row. With
 // HAS_STAGED, the including file defines stage_run(operands, place, steps), which precedes each run along the
 // last axis.
 #define SERIAL(name) tilecl_##name##_serial
