@@ -5,12 +5,7 @@
 // however the keys fall. Otherwise a work-item adds each run of keys in one bin to the global counts.
 
 #include "group/binning.cl"
-
-// Adds to a count as two 32-bit halves, since not every device has 64-bit atomics.
-INLINE void add_count(global ulong* count, uint more) {
-  global uint* halves = (global uint*)count;
-  if (more > 0 && atomic_add(halves, more) > UINT_MAX - more) atomic_inc(halves + 1);
-}
+#include "lib/totals.cl"
 
 typedef struct {
   Binning bins;
@@ -26,7 +21,7 @@ INLINE void visit(Visitor* counter, Item item, uint index) {
   if (bin == NO_BIN) return;
 #if CAPACITY == 0
   if (bin != counter->run_bin) {
-    add_count(&counter->counts[counter->run_bin], counter->run_length);
+    add_to_total(&counter->counts[counter->run_bin], counter->run_length);
     counter->run_bin = bin;
     counter->run_length = 0;
   }
@@ -53,13 +48,13 @@ KERNEL void count_bins(uint first_group, uint packs, uint span_size, BINNING_PAR
   const uint begin = (first_group + get_group_id(0)) * span_size;
   Visitor visitor = {{BINNING_ARGUMENTS}, counts, histograms + local_id % copies, log2_copies, 0, 0};
   walk_packs(&operands, begin, min(begin + span_size, packs), &visitor);
-  add_count(&counts[visitor.run_bin], visitor.run_length);
+  add_to_total(&counts[visitor.run_bin], visitor.run_length);
   barrier(CLK_LOCAL_MEM_FENCE);
 
   // The copies of each bin are summed and added to the global counts.
   for (uint bin = local_id; bin < bins; bin += GROUP) {
     uint count = 0;
     for (uint copy = 0; copy < copies; ++copy) count += histograms[bin * copies + (copy + local_id) % copies];
-    add_count(&counts[bin], count);
+    add_to_total(&counts[bin], count);
   }
 }

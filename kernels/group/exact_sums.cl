@@ -4,19 +4,7 @@
 // goes to a table of its own. Digits that are 0, as most low ones are, cost no access. With IS_WHOLE, the
 // values are integers and there is one table.
 
-#ifdef cl_khr_int64_base_atomics
-#pragma OPENCL EXTENSION cl_khr_int64_base_atomics : enable
-INLINE void add_digit(global ulong* total, ulong digit) {
-  if (digit != 0) atom_add(total, digit);
-}
-#else
-INLINE void add_digit(global ulong* total, ulong digit) {
-  global uint* halves = (global uint*)total;
-  const uint low = digit;
-  const uint high = (digit >> 32) + (low != 0 && atomic_add(halves, low) > UINT_MAX - low);
-  if (high != 0) atomic_add(halves + 1, high);
-}
-#endif
+#include "lib/totals.cl"
 
 typedef struct {
   global ulong* tables;
@@ -32,7 +20,7 @@ INLINE void visit(Visitor* sums, Item item, uint index) {
   if ((ulong)item.key >= sums->bins) return;
   const uint bin = item.key;
   if (bin != sums->run_bin) {
-    add_digit(&sums->tables[sums->run_bin], sums->run_digits);
+    add_to_total(&sums->tables[sums->run_bin], sums->run_digits);
     sums->run_bin = bin;
     sums->run_digits = 0;
   }
@@ -45,7 +33,7 @@ INLINE void visit(Visitor* sums, Item item, uint index) {
   for (uint at = bin + sums->bins; rest != digit; at += sums->bins) {
     rest = (rest - digit) * sums->base;
     digit = rest;
-    add_digit(&sums->tables[at], digit);
+    add_to_total(&sums->tables[at], digit);
   }
 #endif
 }
@@ -58,5 +46,5 @@ KERNEL void exact_sums(uint first_group, uint packs, uint span_size, global ulon
   const uint begin = (first_group + get_group_id(0)) * span_size;
   Visitor visitor = {tables, bins, scale, base, 0, 0};
   walk_packs(&operands, begin, min(begin + span_size, packs), &visitor);
-  add_digit(&tables[visitor.run_bin], visitor.run_digits);
+  add_to_total(&tables[visitor.run_bin], visitor.run_digits);
 }

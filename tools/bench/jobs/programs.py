@@ -11,6 +11,7 @@ import numpy as np
 from library import Context, Handle, median_seconds
 from program_list import PROGRAMS, Program
 from program_peers import PEERS
+from program_variants import VARIANTS
 
 
 def on_tilecl(context: Context, program: Program, share: float) -> tuple[dict[str, Handle], Callable[[], Any]]:
@@ -55,24 +56,27 @@ def time_peer(name: str, program: Program, inputs: dict[str, Any], ours: Any) ->
 def main() -> None:
     installed = [name for name in ("cupy", "jax", "torch") if importlib.util.find_spec(name)]
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("names", nargs="*", default=list(PROGRAMS))
+    parser.add_argument("names", nargs="*", default=list(PROGRAMS), help="or 'variants' for all of those")
     parser.add_argument("--share", type=float, default=1, help="of the full size")
     parser.add_argument("--peers", nargs="*", default=installed, choices=PEERS)
     arguments = parser.parse_args()
     context = Context()
     copy_rate = copy_bytes_per_second(context, arguments.share)
     print(json.dumps({"name": "copy", "device": context.device(), "GB_per_second": copy_rate / 1e9}))
-    for name in arguments.names:
-        program = PROGRAMS[name]
+    for name in VARIANTS if arguments.names == ["variants"] else arguments.names:
+        program = (PROGRAMS | VARIANTS)[name]
         inputs, run = on_tilecl(context, program, arguments.share)
         seconds, results = median_seconds(lambda run=run: run)  # type: ignore[misc]
-        on_host = {key: context.read(key, inputs) for key in inputs}
         figures = {"ms": 1e3 * seconds}
         if program.moves > 0:
-            figures["of_copy"] = program.moves * next(iter(on_host.values())).nbytes / seconds / copy_rate
-        ours = context.read(program.results[0], results)
-        for peer in arguments.peers:
-            if peer not in program.left_out:
+            first = next(iter(inputs))
+            item_bytes = context.read(f"zeros(1, dtype={first}.dtype)", inputs).itemsize
+            moved = program.moves * item_bytes * int(context.read(f"array({first}.size)", inputs))
+            figures["of_copy"] = moved / seconds / copy_rate
+        if peers := [peer for peer in arguments.peers if peer not in program.left_out]:
+            on_host = {key: context.read(key, inputs) for key in inputs}
+            ours = context.read(program.results[0], results)
+            for peer in peers:
                 figures |= time_peer(peer, program, on_host, ours)
         print(json.dumps({"name": name, **figures}), flush=True)
 
