@@ -9,11 +9,13 @@ target_include_directories(tilecl_host SYSTEM PRIVATE ${VKFFT_FOLDER})
 set_source_files_properties(ops/reduce/reducers.cpp PROPERTIES COMPILE_OPTIONS -Wno-psabi)
 # VkFFT's 30,000 lines only write kernels, and would take minutes to optimise.
 set_source_files_properties(ops/fourier/vkfft_adapter.cpp PROPERTIES COMPILE_OPTIONS -O0)
+# More optimisation of Eigen's templates would double their time to build.
+set_source_files_properties(ops/linalg/eigen_adapter.cpp PROPERTIES COMPILE_OPTIONS "-O1;-g0")
 compile_by_folder(tilecl_host ops/elementwise/functions.cpp ops/elementwise/cpp_names.cpp ops/reduce/reducers.cpp
-  ops/fourier/vkfft_adapter.cpp)
+  ops/fourier/vkfft_adapter.cpp ops/linalg/eigen_adapter.cpp)
 target_link_libraries(tilecl_host PUBLIC tilecl_runtime
   PRIVATE nlohmann_json::nlohmann_json PkgConfig::formats PkgConfig::xxhash FastFloat::fast_float tsl::robin_map ${CSV_LIBRARY}
-          clblast PkgConfig::clfft OpenCL::OpenCL ${CMAKE_DL_LIBS})
+          clblast Eigen3::Eigen PkgConfig::clfft OpenCL::OpenCL ${CMAKE_DL_LIBS})
 
 add_library(tilecl SHARED lasting_statics.cpp)
 add_library(tilecl::tilecl ALIAS tilecl)

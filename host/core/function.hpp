@@ -20,8 +20,9 @@ enum class Computes {
   choice,    ///< As promoted, leaving out the first operand, which becomes bool.
 };
 
-/// Its result's type, given the type in which it computes. `bits` is the unsigned type of that size.
-enum class Yields { same, boolean, real, bits };
+/// Its result's type, given the type in which it computes. `bits` is the unsigned type of that size, and
+/// `from_bits` the float.
+enum class Yields { same, boolean, real, complex, bits, from_bits };
 
 /// OpenCL C for each kind of operand; empty where that kind is refused. {0}, {1} and {2} are the operands,
 /// {t} is their type, {r} the type of its real part, and {u} the unsigned type in which it wraps.

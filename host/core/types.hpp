@@ -63,6 +63,12 @@ constexpr std::string_view opencl_name(DType dtype) { return traits_of(dtype).st
 
 /// NumPy's promote_types: the narrowest type of the lowest kind that holds the values of both.
 DType promote(DType a, DType b);
+/// NumPy's "same_kind" rule: whether the cast keeps the kind of number or raises it, signs included.
+constexpr bool casts_within_kind(DType from, DType to) {
+  return kind_of(from) <= kind_of(to) &&
+         !(is_unsigned(to) && kind_of(from) == Kind::integer && !is_unsigned(from));
+}
+
 /// The narrowest floating-point or complex type that serves the values of `dtype`.
 DType inexact(DType dtype);
 /// The unsigned integer type of that size, which is 1, 2, 4 or 8.

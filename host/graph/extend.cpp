@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "host/graph/agenda.hpp"
+#include "host/graph/evaluate.hpp"
 #include "host/graph/execute.hpp"
 #include "host/storage/storage.hpp"
 
@@ -83,6 +84,20 @@ std::optional<Array> extended(const Array& x, Extension extension) {
     if (!input.storage) return std::nullopt;
     input.extension = std::make_shared<Extension>(std::move(extension));
     return make_array(node.engine, Expression::load(std::move(shape), std::move(input)));
+  });
+}
+
+Array shared_wrapped_copy(const Array& x, const Shape& shape, const std::function<Array()>& copy) {
+  Node& node = *Handles::node(x);
+  return node.engine->locked([&] {
+    // Ranks let go of a copy at different times if only some have used it.
+    if (node.reads_borrowed || node.engine->ranks() != nullptr) return copy();
+    std::shared_ptr<Storage> storage = node.wrapped_copy.lock();
+    if (!storage) {
+      node.wrapped_copy = storage = whole_storage(copy());
+      storage->freeze();
+    }
+    return make_array(node.engine, stored(shape, storage));
   });
 }
 

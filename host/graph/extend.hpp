@@ -12,4 +12,8 @@ namespace tilecl::detail {
 /// tile leases all of x, so that has to be small for the device.
 std::optional<Array> extended(const Array& x, Extension extension);
 
+/// What `copy` gives, which is x with wrapped margins in that shape. Later calls for x share it, for as long
+/// as something else keeps it.
+Array shared_wrapped_copy(const Array& x, const Shape& shape, const std::function<Array()>& copy);
+
 }  // namespace tilecl::detail

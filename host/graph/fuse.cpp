@@ -39,6 +39,15 @@ DType inexact_type(std::span<const Operand> operands, DType promoted) {
   return promote(inexact(operands.front().array()->dtype()), inexact(operands.back().array()->dtype()));
 }
 
+DType yielded_type(Yields yields, DType dtype) {
+  if (yields == Yields::boolean) return DType::boolean;
+  if (yields == Yields::real) return real_part(dtype);
+  if (yields == Yields::complex) return promote(dtype, DType::complex64);
+  if (yields == Yields::bits) return unsigned_type(item_bytes(dtype));
+  if (yields == Yields::from_bits) return item_bytes(dtype) == 4 ? DType::float32 : DType::float64;
+  return dtype;
+}
+
 /// The lazy application of a function, or a cast. `type_of` gives the type as which it takes each operand.
 template <class TypeOf>
 Array applied(const std::shared_ptr<Engine>& engine, Shape shape, DType dtype, const Function* function,
@@ -87,10 +96,7 @@ Array fuse(const Function& function, std::span<const Operand> operands) {
     shape = broadcast_shapes(function.label(), shape, operand.array()->shape());
   }
   const DType dtype = engine->precision().by_default(computing_type(function, operands));
-  const DType result = function.yields == Yields::boolean ? DType::boolean
-                       : function.yields == Yields::real  ? real_part(dtype)
-                       : function.yields == Yields::bits  ? unsigned_type(item_bytes(dtype))
-                                                          : dtype;
+  const DType result = yielded_type(function.yields, dtype);
   return applied(engine, std::move(shape), result, &function, operands, [&](std::size_t at) {
     return at == 0 && function.computes == Computes::choice ? DType::boolean : dtype;
   });

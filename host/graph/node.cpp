@@ -112,6 +112,7 @@ void Node::become_leaf(Expression expression) {
 void Node::renew() {
   fingerprint = {next_serial(), 0};
   as_written.reset();
+  wrapped_copy.reset();
   std::get<Expression>(definition).forget_imprints();
   round = 0;
   reads_borrowed = as_view()->storage->is_borrowed();

@@ -114,6 +114,7 @@ struct Node : std::enable_shared_from_this<Node> {
   /// What a leaf was before it was transposed into C order. Reductions go on reading that, and keep their
   /// bits.
   std::shared_ptr<const Expression> as_written{};
+  std::weak_ptr<Storage> wrapped_copy{};  ///< Of shared_wrapped_copy().
 
   std::uint64_t serial;     ///< It rises with each node that is made.
   Fingerprint fingerprint;  ///< Nodes with equal ones have equal items.

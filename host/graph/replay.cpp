@@ -18,7 +18,8 @@ runtime::Buffer only_buffer(const Node& node, runtime::Device& device) {
 
 bool is_only_owner(const std::shared_ptr<Node>& node) {
   const std::shared_ptr<Storage>& storage = node->as_view()->storage;
-  return node.use_count() == 1 && storage.use_count() == 1 && !storage->chunks().shares_chunks();
+  return node.use_count() == 1 && storage.use_count() == 1 && !storage->chunks().shares_chunks() &&
+         !storage->is_frozen() && node->wrapped_copy.expired();
 }
 
 }  // namespace

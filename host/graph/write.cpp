@@ -57,7 +57,8 @@ Input& unshare(Array& x) {
   Node& node = *Handles::node(x);
   node.renew();
   Input& place = std::get<Expression>(node.definition).inputs[0];
-  if (place.storage.use_count() > 1) place.storage = std::make_shared<Storage>(*place.storage);
+  if (place.storage.use_count() > 1 || place.storage->is_frozen())
+    place.storage = std::make_shared<Storage>(*place.storage);
   return place;
 }
 

@@ -89,6 +89,25 @@ Array from_boxes(const std::shared_ptr<Engine>& engine, const Shape& shape, DTyp
   return result;
 }
 
+std::vector<Array> from_boxes(const std::shared_ptr<Engine>& engine, const std::vector<Outline>& outlines,
+                              const std::function<void(const std::vector<PutBox>&)>& produce) {
+  std::vector<Array> results;
+  std::vector<PutBox> puts;
+  const std::function<void(std::size_t)> open = [&](std::size_t at) {
+    if (at == outlines.size()) return puts.size() == at ? produce(puts) : void();
+    bool is_open = false;
+    const Array result = from_boxes(engine, outlines[at].shape, outlines[at].dtype, [&](const PutBox& put) {
+      is_open = true;
+      puts.push_back(put);
+      open(at + 1);
+    });
+    if (!is_open) open(at + 1);
+    results.insert(results.begin(), result);
+  };
+  open(0);
+  return results;
+}
+
 Array map_boxes(const std::shared_ptr<Engine>& engine, const Shape& shape, DType dtype, const Shape& steps,
                 const std::function<Array(const Box&, runtime::Device&)>& compute) {
   return from_boxes(engine, shape, dtype, [&](const PutBox& put) {

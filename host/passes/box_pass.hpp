@@ -25,7 +25,17 @@ using PutBox = std::function<void(const Box& box, const Array& items)>;
 Array from_boxes(const std::shared_ptr<Engine>& engine, const Shape& shape, DType dtype,
                  const std::function<void(const PutBox&)>& produce);
 
-/// The two together, for boxes that are independent.
+struct Outline {
+  Shape shape;
+  DType dtype;
+};
+
+/// The same for several arrays at once, of which `produce` gets a function for each. All of them have items,
+/// or none.
+std::vector<Array> from_boxes(const std::shared_ptr<Engine>& engine, const std::vector<Outline>& outlines,
+                              const std::function<void(const std::vector<PutBox>&)>& produce);
+
+/// for_each_box() and from_boxes() together, for boxes that are independent.
 Array map_boxes(const std::shared_ptr<Engine>& engine, const Shape& shape, DType dtype, const Shape& steps,
                 const std::function<Array(const Box&, runtime::Device&)>& compute);
 

@@ -38,6 +38,9 @@ class Storage {
   bool is_host_scalar() const { return size() == 1 && !stays_on_device_; }
   /// Lets kernels read its one item where an earlier kernel has left it.
   void keep_on_device() { stays_on_device_ = true; }
+  /// Makes even its only owner write to a copy, since a cache may hand it out again.
+  void freeze() { is_frozen_ = true; }
+  bool is_frozen() const { return is_frozen_; }
 
   // These bring the items from wherever they lie. On a cluster, that works only during a pass.
   runtime::Chunk& chunk(std::int64_t index) const;
@@ -70,6 +73,7 @@ class Storage {
   mutable ChunkTable chunks_;
   mutable Distribution distribution_;
   bool stays_on_device_ = false;
+  bool is_frozen_ = false;
 };
 
 /// How a tiler sees an operand that lies in this storage.

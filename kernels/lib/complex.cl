@@ -129,6 +129,14 @@ INLINE T NAME(atan)(T a) {
   return copysign(NAME(over_i)(NAME(log1p)(turned) - NAME(log1p)(-turned)) / (R)2, a);
 }
 
+INLINE T NAME(asinh)(T a) { return NAME(over_i)(NAME(asin)(NAME(times_i)(a))); }
+INLINE T NAME(atanh)(T a) { return NAME(over_i)(NAME(atan)(NAME(times_i)(a))); }
+
+INLINE T NAME(acosh)(T a) {
+  const T angle = NAME(acos)(a);
+  return (T)(fabs(angle.y), copysign(angle.x, a.y));
+}
+
 #undef NAME
 #undef R
 #undef T

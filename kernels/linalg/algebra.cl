@@ -1,9 +1,11 @@
 // Precedes every kernel in this folder, with arithmetic that reads the same for real and complex values, and
-// strided matrices. The host defines VALUE, the name of value_t; REAL, the type of its parts; and IS_COMPLEX.
+// strided matrices. The host defines VALUE, the name of value_t; REAL, the type of its parts; BITS, the
+// unsigned type of their size; and IS_COMPLEX.
 
 #pragma OPENCL FP_CONTRACT ON
 
 typedef REAL real_t;
+#define EPSILON (sizeof(real_t) == 4 ? (real_t)0x1p-23f : (real_t)0x1p-52f)
 
 #define divide_parts JOIN(divide_parts_, VALUE)
 
@@ -23,6 +25,8 @@ INLINE real_t abs1(value_t a) { return fabs(a.x) + fabs(a.y); }
 #define conjugate(a) (a)
 #define abs1(a) fabs(a)
 #endif
+
+INLINE real_t squared(value_t a) { return real_part(times(conjugate(a), a)); }
 
 typedef struct {
   global value_t* items;

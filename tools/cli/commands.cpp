@@ -248,7 +248,9 @@ std::string list_functions() {
 
 std::string describe_function(const std::string& name) {
   const tilecl::FunctionInfo function = tilecl::function_named(name);
-  return fmt::format("{}\n  {}\n", function.signature, function.summary);
+  return fmt::format(
+      "{}\n  {}\n{}", function.signature, function.summary,
+      function.lacks.empty() ? "" : fmt::format("  Lacks: {}\n", fmt::join(function.lacks, ", ")));
 }
 
 }  // namespace cli

@@ -85,6 +85,8 @@ struct FunctionInfo {
   std::string family{};
   std::string signature{};  ///< Such as "sum(x, *, axis=None, keepdims=False)".
   std::string summary{};
+  /// The arguments of NumPy's or SciPy's function that it refuses, unless they have their defaults.
+  std::vector<std::string> lacks{};
 };
 
 /// The functions of the job language, family by family.

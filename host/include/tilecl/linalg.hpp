@@ -1,7 +1,9 @@
 #pragma once
 
 #include <optional>
+#include <string_view>
 #include <tilecl/array.hpp>
+#include <utility>
 
 // As in NumPy, the last two axes hold matrices, and the axes before them are broadcast.
 
@@ -23,6 +25,49 @@ TILECL_API Array cholesky(const Array& a);
 /// The x with the least norm(a @ x - b), or the shortest such x if a is wider than tall. `a` is one matrix of
 /// full rank.
 TILECL_API Array lstsq(const Array& a, const Array& b);
+
+TILECL_API Array det(const Array& a);
+/// The determinant's sign, and the logarithm of its size.
+TILECL_API std::pair<Array, Array> slogdet(const Array& a);
+
+struct FactorOptions {
+  bool full_matrices = false;  ///< The orthogonal factors are square, and not just as large as is needed.
+};
+
+struct Qr {
+  Array q;
+  Array r;
+};
+
+struct Svd {
+  Array u;
+  Array s;  ///< The largest first.
+  Array vh;
+};
+
+struct Eigensystem {
+  Array values;
+  Array vectors;  ///< As columns, of length 1.
+};
+
+// A tall matrix streams, unless full matrices are asked for. Any other has to fit the device. One that is not
+// finite gives NaN.
+TILECL_API Qr qr(const Array& a, const FactorOptions& options = {});
+/// Only the R of qr().
+TILECL_API Array qr_triangle(const Array& a);
+TILECL_API Svd svd(const Array& a, const FactorOptions& options = {});
+TILECL_API Array svdvals(const Array& a);
+/// Of a symmetric or Hermitian matrix, from its lower triangle. The least eigenvalue comes first.
+TILECL_API Eigensystem eigh(const Array& a);
+TILECL_API Array eigvalsh(const Array& a);
+
+// These two run on the host. A real matrix whose eigenvalues are all real gives real results.
+TILECL_API Eigensystem eig(const Array& a);
+TILECL_API Array eigvals(const Array& a);
+
+/// NumPy's einsum, such as "ij,jk->ik". It multiplies two operands at a time, in an order that keeps the
+/// results small.
+TILECL_API Array einsum(std::string_view subscripts, const std::vector<Array>& operands);
 
 struct CovarianceOptions {
   std::optional<Array> y{};      ///< Further variables.

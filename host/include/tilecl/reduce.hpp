@@ -43,6 +43,7 @@ TILECL_API Array nansum(const Array& x, const ReduceOptions& options = {});
 TILECL_API Array nanmean(const Array& x, const ReduceOptions& options = {});
 TILECL_API Array nanmin(const Array& x, const ReduceOptions& options = {});
 TILECL_API Array nanmax(const Array& x, const ReduceOptions& options = {});
+TILECL_API Array nanvar(const Array& x, const SpreadOptions& options = {});
 TILECL_API Array nanstd(const Array& x, const SpreadOptions& options = {});
 
 /// Sums over a's last axis and b's last but one, or only one. With a scalar, it multiplies.

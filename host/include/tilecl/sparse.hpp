@@ -39,6 +39,15 @@ TILECL_API Sparse transpose(const Sparse& a);
 TILECL_API Array matmul(const Sparse& a, const Array& x);
 TILECL_API Array matmul(const Array& x, const Sparse& a);
 
+// Entries that come to 0 are dropped from these four. `*` multiplies entry by entry, as for SciPy's
+// csr_array.
+TILECL_API Sparse operator+(const Sparse& a, const Sparse& b);
+TILECL_API Sparse operator-(const Sparse& a, const Sparse& b);
+TILECL_API Sparse operator*(const Sparse& a, const Sparse& b);
+TILECL_API Sparse matmul(const Sparse& a, const Sparse& b);
+/// Scales the entries, by a number or by an array that broadcasts to the matrix.
+TILECL_API Sparse operator*(const Sparse& a, const Operand& factor);
+
 /// The reverse Cuthill-McKee order of a square matrix, which brings its entries near the diagonal.
 TILECL_API Array rcm(const Sparse& a);
 /// a[order][:, order]

@@ -13,6 +13,7 @@
 #include <tilecl/job.hpp>
 #include <tilecl/kernel.hpp>
 #include <tilecl/linalg.hpp>
+#include <tilecl/ndimage.hpp>
 #include <tilecl/number.hpp>
 #include <tilecl/order.hpp>
 #include <tilecl/program.hpp>
@@ -22,6 +23,7 @@
 #include <tilecl/running.hpp>
 #include <tilecl/scan.hpp>
 #include <tilecl/select.hpp>
+#include <tilecl/signal.hpp>
 #include <tilecl/sparse.hpp>
 #include <tilecl/tune.hpp>
 #include <tilecl/value.hpp>

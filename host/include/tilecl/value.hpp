@@ -26,6 +26,8 @@ class TILECL_API Value {
   static Value tuple_of(std::vector<Value> items);
   /// A list serves wherever a tuple does, except that as an index it means an array.
   static Value list_of(std::vector<Value> items);
+  /// A tuple whose items are also its attributes, as those of NumPy's `svd` are.
+  static Value named_tuple_of(std::vector<std::string> names, std::vector<Value> items);
 
   bool is_none() const { return content_ == nullptr; }
   bool is_list() const;
@@ -35,13 +37,15 @@ class TILECL_API Value {
   const Sparse* sparse() const;
   const std::string* text() const;
   const std::vector<Value>* tuple() const;
+  /// Those of a named tuple's items; otherwise none.
+  std::vector<std::string> item_names() const;
 
  private:
   friend class detail::KernelSteps;
   struct Content;
   /// The array in this value, which no copy of the value then shares.
   Array& own_array();
-  static Value sequence(std::vector<Value> items, bool is_list);
+  static Value sequence(std::vector<Value> items, bool is_list, std::vector<std::string> names = {});
 
   std::shared_ptr<const Content> content_;
 };

@@ -8,7 +8,11 @@ namespace tilecl {
 namespace {
 
 FunctionInfo info_of(const detail::Builtin& row) {
-  return {row.name, std::string(row.family), row.signature, row.summary};
+  FunctionInfo info{row.name, std::string(row.family), row.signature, row.summary};
+  for (const detail::Builtin::Parameter& parameter : row.parameters) {
+    if (parameter.is_lacking) info.lacks.push_back(parameter.name);
+  }
+  return info;
 }
 
 }  // namespace

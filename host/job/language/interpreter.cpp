@@ -1,23 +1,13 @@
 #include "host/job/language/interpreter.hpp"
 
 #include <algorithm>
-#include <cmath>
-#include <numbers>
 
 #include "host/graph/node.hpp"
+#include "host/job/language/attributes.hpp"
 #include "host/job/language/operators.hpp"
 #include "host/ops/function_table.hpp"
 
 namespace tilecl::detail {
-
-std::optional<Value> predefined(std::string_view name) {
-  if (name == "pi") return std::numbers::pi;
-  if (name == "inf") return INFINITY;
-  if (name == "nan") return NAN;
-  if (name == "int" || name == "float" || name == "complex") return std::string(name_of(dtype_named(name)));
-  if (std::ranges::count(all_types, name, &TypeTraits::name) > 0) return std::string(name);
-  return std::nullopt;
-}
 
 Value Interpreter::variable(const std::string& name) const {
   const auto found = scope_.variables.find(name);
@@ -50,6 +40,8 @@ Value Interpreter::evaluate(const Syntax& expression) {
       return evaluate(children[to_truth(evaluate(children[1]), "'if'") ? 0 : 2]);
     case call:
       return evaluate_call(expression);
+    case method:
+      return evaluate_method(expression);
     case attribute:
       return evaluate_attribute(expression);
     case index: {
@@ -98,12 +90,24 @@ Value Interpreter::evaluate_chain(const Syntax& chain) {
   return result;
 }
 
+std::optional<std::string> Interpreter::member_name(const Syntax& syntax) const {
+  return module_member(syntax, [&](const std::string& name) { return scope_.variables.contains(name); });
+}
+
+Value Interpreter::evaluate_method(const Syntax& method) {
+  const std::optional<std::string> function = member_name(method);
+  const std::ptrdiff_t skipped = function ? 1 : 0;
+  std::vector<Value> arguments;
+  for (const Syntax& child : std::span(method.children).subspan(skipped))
+    arguments.push_back(evaluate(child));
+  const Builtin& row = function ? builtin_named(*function) : method_of(arguments[0], method.text);
+  return row.run(Call(context_, scope_, row, {method.words.begin() + skipped, method.words.end()},
+                      std::move(arguments)));
+}
+
 Value Interpreter::evaluate_attribute(const Syntax& attribute) {
-  const Syntax& owner = attribute.children[0];
-  if (owner.kind == Syntax::Kind::name && owner.text == "device" && !scope_.variables.contains("device")) {
-    return device_attribute(context_, attribute.text);
-  }
-  return attribute_of(context_, evaluate(owner), attribute.text);
+  if (const std::optional<std::string> name = member_name(attribute)) return member_value(context_, *name);
+  return attribute_of(context_, evaluate(attribute.children[0]), attribute.text);
 }
 
 std::vector<Index> Interpreter::evaluate_index(const Syntax& index) {
@@ -131,6 +135,7 @@ std::vector<Index> Interpreter::evaluate_index(const Syntax& index) {
 
 void Interpreter::execute(const Statement& statement) {
   try {
+    if (!statement.operation.empty()) return update(statement);
     const auto is_tuple = [](const Syntax& side) { return side.kind == Syntax::Kind::tuple; };
     if (statement.target && is_tuple(*statement.target) && is_tuple(statement.value) &&
         statement.target->children.size() == statement.value.children.size()) {
@@ -146,9 +151,23 @@ void Interpreter::execute(const Statement& statement) {
   }
 }
 
+void Interpreter::update(const Statement& statement) {
+  const Syntax& target = *statement.target;
+  const auto updated = [&](const Value& old) {
+    return operation_in_place(context_, statement.operation, old, evaluate(statement.value));
+  };
+  if (target.kind == Syntax::Kind::name) return define(target.text, updated(variable(target.text)));
+  // The index is evaluated once, since it may draw random numbers.
+  const std::string& name = target.children[0].text;
+  const std::vector<Index> index = evaluate_index(target.children[1]);
+  const Value items = updated(indexed(variable(name), index));
+  assign_items(name, index, items);
+}
+
 void Interpreter::assign(const Syntax& target, const Value& value) {
   if (target.kind == Syntax::Kind::name) return define(target.text, value);
-  if (target.kind == Syntax::Kind::index) return assign_items(target, value);
+  if (target.kind == Syntax::Kind::index)
+    return assign_items(target.children[0].text, evaluate_index(target.children[1]), value);
   const std::int64_t wanted = std::ssize(target.children);
   const bool fits = value.tuple() != nullptr ? std::ssize(*value.tuple()) == wanted
                                              : value.array() != nullptr && value.array()->ndim() > 0 &&
@@ -158,9 +177,7 @@ void Interpreter::assign(const Syntax& target, const Value& value) {
     assign(target.children[at], value.tuple() != nullptr ? (*value.tuple())[at] : indexed(value, {at}));
 }
 
-void Interpreter::assign_items(const Syntax& target, const Value& value) {
-  const std::string& name = target.children[0].text;
-  const std::vector<Index> index = evaluate_index(target.children[1]);
+void Interpreter::assign_items(const std::string& name, const std::vector<Index>& index, const Value& value) {
   if (variable(name).array() == nullptr)
     refuse_value(fmt::format("'{}', whose items are assigned,", name), "an array", variable(name));
   // The variable lets go of the array meanwhile, so that a sole owner writes in place.

@@ -36,11 +36,14 @@ class Interpreter {
   std::vector<Value> evaluate_children(const Syntax& parent);
   Value evaluate_call(const Syntax& call);
   Value evaluate_chain(const Syntax& chain);
+  std::optional<std::string> member_name(const Syntax& syntax) const;
+  Value evaluate_method(const Syntax& method);
   Value evaluate_attribute(const Syntax& attribute);
   std::vector<Index> evaluate_index(const Syntax& index);
 
+  void update(const Statement& statement);
   void assign(const Syntax& target, const Value& value);
-  void assign_items(const Syntax& target, const Value& value);
+  void assign_items(const std::string& name, const std::vector<Index>& index, const Value& value);
   void forget(const Syntax& target);
   [[noreturn]] void fail_assertion(const Statement& statement);
 
@@ -57,8 +60,5 @@ auto if_known(Work work) -> std::optional<decltype(work())> {
     return std::nullopt;
   }
 }
-
-/// The value of pi, inf, nan or a type's name, unless a variable hides it.
-std::optional<Value> predefined(std::string_view name);
 
 }  // namespace tilecl::detail

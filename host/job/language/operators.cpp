@@ -1,28 +1,20 @@
 #include "host/job/language/operators.hpp"
 
-#include <fmt/ranges.h>
-
 #include <algorithm>
 #include <tilecl/create.hpp>
-#include <tilecl/reduce.hpp>
-#include <tilecl/reshape.hpp>
+#include <tilecl/elementwise.hpp>
 
 #include "host/core/shape.hpp"
-#include "host/driver/communicator.hpp"
 #include "host/graph/node.hpp"
 #include "host/ops/call/coerce.hpp"
 #include "host/ops/elementwise/elementwise.hpp"
 #include "host/ops/elementwise/functions.hpp"
 #include "host/ops/index/indexing.hpp"
 #include "host/ops/linalg/table_rows.hpp"
-#include "runtime/base/text.hpp"
+#include "host/ops/sparse/table_rows.hpp"
 
 namespace tilecl::detail {
 namespace {
-
-const std::vector<std::string> array_attributes{"shape", "size", "ndim",    "dtype",
-                                                "T",     "data", "indices", "indptr"};
-const std::vector<std::string> device_attributes{"max_group", "local_bytes", "compute_units", "fp64"};
 
 bool is_numeric(const Value& value) { return value.number() != nullptr || value.array() != nullptr; }
 
@@ -50,16 +42,6 @@ Value operate(const Context& context, std::string_view symbol, std::initializer_
   for (const Value& value : values)
     operands.push_back(to_operand(context, value, is_numeric(value) ? "" : what()));
   return value_of(compute(*function, operands));
-}
-
-Value sparse_attribute(const Sparse& a, std::string_view name) {
-  if (name == "shape") return Value::tuple_of({a.shape()[0], a.shape()[1]});
-  if (name == "ndim") return 2;
-  if (name == "dtype") return std::string(name_of(a.dtype()));
-  if (name == "T") return transpose(a);
-  if (engine_of(a.data())->is_dry()) throw ValueUnknown{};
-  if (name == "size") return a.data().size();
-  return name == "data" ? a.data() : name == "indices" ? a.indices() : a.indptr();
 }
 
 bool are_equal(const Context& context, const Value& a, const Value& b) {
@@ -99,6 +81,8 @@ Value sequence_operation(std::string_view symbol, const Value& left, const Value
 
 Value unary_operation(const Context& context, std::string_view symbol, const Value& operand) {
   if (symbol == "not") return !to_truth(operand, "'not'");
+  if (operand.sparse() != nullptr && symbol != "~")
+    return sparse_operation(context, "*", operand, symbol == "-" ? -1 : 1);
   if (symbol == "+") return value_of(to_operand(context, operand, "the operand of '+'"));
   return operate(context, symbol, {operand});
 }
@@ -106,8 +90,9 @@ Value unary_operation(const Context& context, std::string_view symbol, const Val
 Value binary_operation(const Context& context, std::string_view symbol, const Value& left,
                        const Value& right) {
   if (symbol == "@") return matmul_of_values(context, left, right);
-  const bool has_array = left.array() != nullptr || right.array() != nullptr || left.sparse() != nullptr ||
-                         right.sparse() != nullptr;
+  if (left.sparse() != nullptr || right.sparse() != nullptr)
+    return sparse_operation(context, symbol, left, right);
+  const bool has_array = left.array() != nullptr || right.array() != nullptr;
   if (!has_array && !(is_numeric(left) && is_numeric(right))) {
     if (symbol == "==" || symbol == "!=") return are_equal(context, left, right) == (symbol == "==");
     if (left.tuple() != nullptr || right.tuple() != nullptr) return sequence_operation(symbol, left, right);
@@ -115,38 +100,22 @@ Value binary_operation(const Context& context, std::string_view symbol, const Va
   return operate(context, symbol, {left, right});
 }
 
-void check_attribute(std::string_view name, bool of_device) {
-  const std::vector<std::string>& known = of_device ? device_attributes : array_attributes;
-  if (std::ranges::count(known, name) > 0) return;
-  refuse("{} has no attribute '{}', only {}{}", of_device ? "device" : "an array", name,
-         fmt::join(known, ", "), runtime::suggestion(name, known));
-}
-
-Value attribute_of(const Context& context, const Value& owner, std::string_view name) {
-  if (owner.sparse() != nullptr) return sparse_attribute(*owner.sparse(), name);
-  if (name == "data" || name.starts_with("ind"))
-    refuse_value(fmt::format("what stands before '.{}'", name), "a sparse matrix", owner);
-  if (!is_numeric(owner)) refuse_value(fmt::format("what stands before '.{}'", name), "an array", owner);
-  if (owner.array() == nullptr) return attribute_of(context, to_array(context, owner, name), name);
-  const Array& x = *owner.array();
-  if (name == "size") return x.size();
-  if (name == "ndim") return x.ndim();
-  if (name == "dtype") return std::string(name_of(x.dtype()));
-  if (name == "T") return transpose(x);
-  return Value::tuple_of({x.shape().begin(), x.shape().end()});
-}
-
-Value device_attribute(const Context& context, std::string_view name) {
-  Engine& engine = *engine_of(context);
-  if (name == "fp64" && !(engine.is_dry() && engine.precision().has_fp64()))
-    return engine.precision().has_fp64();
-  if (engine.is_dry()) throw ValueUnknown{};
-  // With several devices, what all of them can give.
-  const auto member = name == "max_group"     ? &DeviceInfo::max_group
-                      : name == "local_bytes" ? &DeviceInfo::local_bytes
-                                              : &DeviceInfo::compute_units;
-  const auto own = static_cast<std::int64_t>(std::ranges::min(context.devices(), {}, member).*member);
-  return engine.locked([&] { return least_of_ranks(engine, own); });
+Value operation_in_place(const Context& context, std::string_view symbol, const Value& left,
+                         const Value& right) {
+  Value result = binary_operation(context, symbol, left, right);
+  const Array* before = left.array();
+  const Array* after = result.array();
+  if (before == nullptr || after == nullptr) return result;
+  // An array without axes stands for one of NumPy's scalars, which are replaced and not written.
+  if (before->ndim() == 0) return result;
+  if (after->shape() != before->shape())
+    refuse("'{}=' cannot put a result of shape {} into an array of shape {}", symbol,
+           shape_text(after->shape()), shape_text(before->shape()));
+  if (!casts_within_kind(after->dtype(), before->dtype())) {
+    refuse("'{0}=' cannot put a result of {1} into an array of {2}; write 'a = a {0} b' to change the type",
+           symbol, name_of(after->dtype()), name_of(before->dtype()));
+  }
+  return astype(*after, before->dtype());
 }
 
 Index index_from(const Context& context, const Value& value) {
@@ -163,6 +132,7 @@ Index index_from(const Context& context, const Value& value) {
 
 Value indexed(const Value& owner, const std::vector<Index>& index) {
   if (owner.array() != nullptr) return (*owner.array())[index];
+  if (owner.sparse() != nullptr) return sparse_rows(*owner.sparse(), index);
   if (owner.tuple() == nullptr) refuse_value("what is indexed", "an array, a tuple or a list", owner);
   const std::vector<Value>& items = *owner.tuple();
   const std::int64_t count = std::ssize(items);

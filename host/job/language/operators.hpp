@@ -4,17 +4,15 @@
 #include <tilecl/value.hpp>
 #include <vector>
 
-// What the job language's operators, attributes and indexes do to values.
+// What the job language's operators and indexes do to values.
 namespace tilecl::detail {
 
 Value unary_operation(const Context& context, std::string_view symbol, const Value& operand);
 Value binary_operation(const Context& context, std::string_view symbol, const Value& left,
                        const Value& right);
-
-/// Refuses a name that is no attribute of an array, or of `device`.
-void check_attribute(std::string_view name, bool of_device);
-Value attribute_of(const Context& context, const Value& owner, std::string_view name);
-Value device_attribute(const Context& context, std::string_view name);
+/// What `left` is after `+=` and its like: an array keeps its shape and type, by NumPy's casting rule.
+Value operation_in_place(const Context& context, std::string_view symbol, const Value& left,
+                         const Value& right);
 
 /// One position of an index that is neither a slice nor an ellipsis.
 Index index_from(const Context& context, const Value& value);

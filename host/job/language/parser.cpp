@@ -41,6 +41,25 @@ void check_target(const Syntax& target) {
   }
 }
 
+/// NumPy's `ufunc.at`, which changes its first argument and gives nothing.
+bool updates_in_place(const Syntax& syntax) {
+  return syntax.kind == Syntax::Kind::method && syntax.text == "at";
+}
+
+/// Its changes would be lost within an expression.
+void refuse_updates_in(const Syntax& syntax) {
+  if (updates_in_place(syntax))
+    refuse("np.add.at has to be a step of its own, with a name as its first argument");
+  std::ranges::for_each(syntax.children, refuse_updates_in);
+}
+
+/// Arrays are values, so the name is assigned the changed array.
+Statement as_assignment(Syntax update) {
+  if (update.children.size() < 2 || update.children[1].kind != Syntax::Kind::name || !update.words[1].empty())
+    refuse_updates_in(update);
+  return {update.children[1], std::move(update)};
+}
+
 class Parser {
  public:
   explicit Parser(std::string_view text) : tokens_(tokenise(text)) {}
@@ -62,11 +81,22 @@ class Parser {
       return result;
     }
     result.target = sequence(&Parser::expression);
+    if (current().kind == Token::Kind::end && updates_in_place(*result.target))
+      return as_assignment(*result.target);
     if (current().kind == Token::Kind::end)
       refuse("a step has to be 'name = expression' or 'assert expression'");
-    expect("=");
+    if (const std::string_view symbol = current().text;
+        current().kind == Token::Kind::symbol && symbol.size() > 1 && symbol.ends_with('=')) {
+      result.operation = symbol.substr(0, symbol.size() - 1);
+      if (result.target->kind != Syntax::Kind::name && result.target->kind != Syntax::Kind::index)
+        refuse("only a name, or a name with one index, can stand before '{}'", symbol);
+      ++at_;
+    } else {
+      expect("=");
+    }
     check_target(*result.target);
     result.value = whole_expression();
+    refuse_updates_in(result.value);
     return result;
   }
 
@@ -106,11 +136,8 @@ class Parser {
 
   [[noreturn]] void unexpected(std::string_view wanted) const {
     if (current().kind == Token::Kind::end) refuse("expected {}, but the text ends", wanted);
-    const bool is_augmented =
-        sees("=") && at_ > 0 && tokens_[at_ - 1].kind == Token::Kind::symbol &&
-        std::string_view("+-*/%&|^").find(tokens_[at_ - 1].text[0]) != std::string_view::npos;
-    refuse("expected {} at column {}, but found '{}'{}", wanted, current().column,
-           current().text.substr(0, 40), is_augmented ? "; write 'a = a + b' for 'a += b'" : "");
+    refuse("expected {} at column {}, but found '{}'", wanted, current().column,
+           current().text.substr(0, 40));
   }
 
   void expect(std::string_view symbol) {
@@ -179,23 +206,24 @@ class Parser {
         if (current().kind != Token::Kind::name) unexpected("a name");
         value = node(Syntax::Kind::attribute, tokens_[at_++].text, std::move(value));
       } else if (sees("(")) {
-        value = call(value);
+        value = call(std::move(value));
       } else {
         return value;
       }
     }
   }
 
-  Syntax call(const Syntax& callee) {
-    if (callee.kind == Syntax::Kind::attribute)
-      refuse("there are no methods or modules; write {}(x, ...)", callee.text);
-    if (callee.kind != Syntax::Kind::name) unexpected("an operator");
-    Syntax result = node(Syntax::Kind::call, callee.text);
+  Syntax call(Syntax callee) {
+    if (callee.kind != Syntax::Kind::name && callee.kind != Syntax::Kind::attribute)
+      unexpected("an operator");
+    Syntax result = std::move(callee);
+    result.kind = result.kind == Syntax::Kind::name ? Syntax::Kind::call : Syntax::Kind::method;
+    result.words.resize(result.children.size());
     expect("(");
     while (!take(")")) {
       const bool is_keyword = current().kind == Token::Kind::name && tokens_[at_ + 1].text == "=";
       if (!is_keyword && !result.words.empty() && !result.words.back().empty()) {
-        refuse("{}: the argument at column {} follows a keyword, so it needs one too", callee.text,
+        refuse("{}: the argument at column {} follows a keyword, so it needs one too", result.text,
                current().column);
       }
       result.words.emplace_back(is_keyword ? current().text : "");
@@ -238,6 +266,14 @@ class Parser {
 };
 
 }  // namespace
+
+std::optional<std::string> dotted_name(const Syntax& syntax) {
+  if (syntax.kind == Syntax::Kind::name) return syntax.text;
+  const bool has_owner = syntax.kind == Syntax::Kind::attribute || syntax.kind == Syntax::Kind::method;
+  if (!has_owner || syntax.children[0].kind == Syntax::Kind::method) return std::nullopt;
+  const std::optional<std::string> owner = dotted_name(syntax.children[0]);
+  return owner ? std::optional(*owner + '.' + syntax.text) : std::nullopt;
+}
 
 Syntax parse_expression(std::string_view text) { return Parser(text).whole_expression(); }
 

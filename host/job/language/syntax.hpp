@@ -21,6 +21,7 @@ struct Syntax {
     logical,      ///< As binary, with `and` or `or`.
     conditional,  ///< child 0 if child 1 else child 2
     call,         ///< `text`(children), with a keyword or an empty word for each
+    method,       ///< child 0.`text`(the other children), with words as for a call
     attribute,    ///< child.`text`
     index,        ///< child 0[child 1]
     slice,        ///< child 0 : child 1 : child 2
@@ -34,12 +35,17 @@ struct Syntax {
   Value literal{};
 };
 
-/// `target = value`, or, without a target, `assert value, message`.
+/// `target = value` or `target += value`, or, without a target, `assert value, message`.
 struct Statement {
   std::optional<Syntax> target{};
   Syntax value{};
   std::optional<Syntax> message{};
+  std::string operation{};  ///< Such as "+" for `+=`.
 };
+
+/// The text of a name and its attributes, such as "np.linalg.norm", or of a method's. Nothing for other
+/// syntax.
+std::optional<std::string> dotted_name(const Syntax& syntax);
 
 Syntax parse_expression(std::string_view text);
 Statement parse_statement(std::string_view text);

@@ -18,7 +18,7 @@ bool only_takes_views(const Syntax& syntax) {
   if (syntax.kind == index && is_size(syntax) && syntax.children[1].kind == binary)
     return only_takes_views(syntax.children[0]) &&
            std::ranges::all_of(syntax.children[1].children, only_takes_views);
-  return syntax.kind != call && syntax.kind != binary && syntax.kind != comparison &&
+  return syntax.kind != call && syntax.kind != method && syntax.kind != binary && syntax.kind != comparison &&
          !(syntax.kind == name && syntax.text == "block_start") &&
          std::ranges::all_of(syntax.children, only_takes_views);
 }

@@ -20,6 +20,7 @@ void add_target(NameFlow& flow, const Syntax& target) {
 void add_action(NameFlow& flow, const Statement& statement) {
   flow.add(statement.value);
   if (statement.message) flow.add(*statement.message);
+  if (!statement.operation.empty()) flow.add(*statement.target);
   if (statement.target) add_target(flow, *statement.target);
 }
 
@@ -45,15 +46,27 @@ std::set<std::string> add_optional(NameFlow& flow, const Steps& steps, const std
   return certain;
 }
 
+void add_loop(NameFlow& flow, const LoopBody& body, const std::string& counter = {}) {
+  auto of_outer_loop = flow.certain_at_jumps;
+  add_optional(flow, body.steps, counter);
+  flow.certain_at_jumps = std::move(of_outer_loop);
+}
+
+void add_action(NameFlow& flow, JumpStep /*step*/) {
+  if (!flow.certain_at_jumps) flow.certain_at_jumps = flow.certain;
+  std::erase_if(*flow.certain_at_jumps,
+                [&](const std::string& name) { return !flow.certain.contains(name); });
+}
+
 void add_action(NameFlow& flow, const CountStep& step) {
   flow.add(step.range);
-  add_optional(flow, step.body.steps, step.name);
+  add_loop(flow, step.body, step.name);
 }
 
 void add_action(NameFlow& flow, const WhileStep& step) {
   flow.add(step.limit);
   flow.add(step.condition);
-  add_optional(flow, step.body.steps);
+  add_loop(flow, step.body);
 }
 
 void add_action(NameFlow& flow, const BranchStep& step) {
@@ -103,10 +116,13 @@ LoopBody loop_body(Steps steps, const Syntax& condition) {
   flow.add(condition);
   flow.add(steps);
   LoopBody body{std::move(steps)};
+  body.has_jumps = flow.certain_at_jumps.has_value();
+  // The end of a pass is one more way out of it.
+  add_action(flow, JumpStep::next_pass);
   for (const std::string& name : flow.bound) {
     if (flow.read.contains(name)) {
       body.carried.push_back(name);
-    } else if (flow.certain.contains(name)) {
+    } else if (flow.certain_at_jumps->contains(name)) {
       body.dead.push_back(name);
     }
   }

@@ -13,6 +13,8 @@ struct NameFlow {
   std::set<std::string> certain;  ///< Given a new value whichever way the steps go.
   std::set<std::string> written;  ///< Their items perhaps changed.
   bool reads_clock = false;       ///< Which computes every named array.
+  /// What is certain at each `break` and `continue` of the loop around the steps, if they have any.
+  std::optional<std::set<std::string>> certain_at_jumps;
 
   void add(const Syntax& expression);
   void add(const Step& step);

@@ -3,8 +3,7 @@
 #include <algorithm>
 
 #include "host/core/refuse.hpp"
-#include "host/job/language/interpreter.hpp"
-#include "host/job/language/operators.hpp"
+#include "host/job/language/attributes.hpp"
 #include "host/ops/function_table.hpp"
 #include "runtime/base/text.hpp"
 
@@ -13,19 +12,33 @@ namespace tilecl::detail {
 void NameChecker::check(const Syntax& expression) const {
   if (expression.kind == Syntax::Kind::name) check_variable(expression.text);
   if (expression.kind == Syntax::Kind::call) check_call(expression);
-  if (expression.kind == Syntax::Kind::attribute) {
-    const Syntax& owner = expression.children[0];
-    const bool of_device =
-        owner.kind == Syntax::Kind::name && owner.text == "device" && !defined_.contains("device");
-    if (!of_device) check(owner);
-    return check_attribute(expression.text, of_device);
-  }
+  if (expression.kind == Syntax::Kind::attribute || expression.kind == Syntax::Kind::method)
+    return check_dotted(expression);
   for (const Syntax& child : expression.children) check(child);
+}
+
+void NameChecker::check_dotted(const Syntax& syntax) const {
+  const std::optional<std::string> member =
+      module_member(syntax, [&](const std::string& name) { return defined_.contains(name); });
+  for (const Syntax& child : std::span(syntax.children).subspan(member ? 1 : 0)) check(child);
+  if (syntax.kind == Syntax::Kind::attribute)
+    return member ? check_member(*member) : check_attribute(syntax.text);
+  if (member) {
+    builtin_named(*member).match({syntax.words.begin() + 1, syntax.words.end()});
+  } else if (const Syntax& owner = syntax.children[0];
+             owner.kind == Syntax::Kind::name && is_module(owner.text) &&
+             find_builtin(owner.text + '.' + syntax.text) != nullptr && !is_method(syntax.text)) {
+    refuse("the job's own name '{0}' hides the module, so there is no {0}.{1}; rename it", owner.text,
+           syntax.text);
+  } else {
+    check_method(syntax.text, syntax.words);
+  }
 }
 
 void NameChecker::check(const Statement& statement) {
   check(statement.value);
   if (statement.message) check(*statement.message);
+  if (!statement.operation.empty()) check(*statement.target);
   if (statement.target) define_targets(*statement.target);
 }
 
@@ -94,10 +107,12 @@ void NameChecker::check_call(const Syntax& call) const {
 
 void NameChecker::check_variable(const std::string& name) const {
   if (defined_.contains(name) || predefined(name)) return;
-  if (find_builtin(name) != nullptr) refuse("'{0}' is a function, not a variable; call it as {0}(...)", name);
   std::vector<std::string> known(defined_.begin(), defined_.end());
   known.insert(known.end(), {"True", "False", "None", "inf", "nan", "device"});
   const std::string hint = runtime::suggestion(name, known);
+  // Many a misspelt variable is also the name of one of NumPy's functions.
+  if (const Builtin* row = find_builtin(name); row != nullptr && (hint.empty() || row->name == name))
+    refuse("'{0}' is a function, not a variable; call it as {0}(...)", name);
   refuse("unknown name '{}'{}", name, hint.empty() ? "; no param, input or earlier step defines it" : hint);
 }
 

@@ -26,6 +26,9 @@ class NameChecker {
   void check(const WhileStep& step);
   void check(const BranchStep& step);
   void check(const LoopBody& body);
+  void check(const JumpStep& /*step*/) {}
+  /// An attribute or a method.
+  void check_dotted(const Syntax& syntax) const;
   void check_call(const Syntax& call) const;
   void check_variable(const std::string& name) const;
   void define_targets(const Syntax& target);

@@ -76,7 +76,16 @@ class StepParser {
     const auto inner = [&](const char* key, std::size_t before = 0) {
       return steps(expect(required(json, key), Type::array, fmt::format("'{}'", key)), outer, before);
     };
-    if (json.is_string()) {
+    const auto body = [&](const Syntax& condition) {
+      ++loops_;
+      LoopBody result = loop_body(inner("steps"), condition);
+      --loops_;
+      return result;
+    };
+    if (json == "break" || json == "continue") {
+      if (loops_ == 0) refuse("it has to be within a loop");
+      step.action = json == "break" ? JumpStep::leave_loop : JumpStep::next_pass;
+    } else if (json.is_string()) {
       step.action = parse_statement(json.get<std::string>());
     } else if (json.contains("kernel")) {
       step.action = kernel_step(json, folder_);
@@ -84,12 +93,11 @@ class StepParser {
       check_keys(json, {"for", "range", "steps"});
       expect_string(json["for"], "'for'");
       step.action = CountStep{parse_names(json["for"], "'for'")[0],
-                              term_at(json, "range", required(json, "range")), loop_body(inner("steps"), {})};
+                              term_at(json, "range", required(json, "range")), body({})};
     } else if (json.contains("while")) {
       check_keys(json, {"while", "limit", "steps"});
       const Syntax condition = term_at(json, "while", {});
-      step.action =
-          WhileStep{condition, term_at(json, "limit", usual_limit), loop_body(inner("steps"), condition)};
+      step.action = WhileStep{condition, term_at(json, "limit", usual_limit), body(condition)};
     } else if (json.contains("if")) {
       check_keys(json, {"if", "steps", "else"});
       BranchStep branch{term_at(json, "if", {}), inner("steps"), {}};
@@ -105,6 +113,7 @@ class StepParser {
 
   const path& folder_;
   int count_ = 0;
+  int loops_ = 0;  ///< Around the present step.
 };
 
 }  // namespace

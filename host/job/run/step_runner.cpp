@@ -40,7 +40,7 @@ void StepRunner::run(const Step& step) {
 }
 
 void StepRunner::run(const Steps& steps) {
-  for (const Step& step : steps) run(step);
+  for (auto step = steps.begin(); step != steps.end() && !jump_; ++step) run(*step);
 }
 
 void StepRunner::run(const Statement& statement) {
@@ -77,7 +77,7 @@ void StepRunner::run(const CountStep& step) {
   const bool passes_are_alike = step.body.only_assigns_names && !step.body.read.contains(step.name);
   std::optional<LoopReplay> replay;
   if (may_replay(step)) replay.emplace(engine_of(interpreter_.context()));
-  for (Wide next = range.start, done = 0; range.holds(next); ++done) {
+  for (Wide next = range.start, done = 0; !leaves_loop() && range.holds(next); ++done) {
     // The last pass runs its steps, since it has to assign the other names too.
     const auto before_last = static_cast<std::int64_t>(std::min<Wide>(range.count_from(next) - 1, INT64_MAX));
     if (done == most_recorded || before_last < fewest_alike) replay.reset();
@@ -100,7 +100,8 @@ void StepRunner::run(const CountStep& step) {
 bool StepRunner::may_replay(const CountStep& step) const {
   const Engine& engine = *engine_of(interpreter_.context());
   return engine.devices().size() == 1 && engine.ranks() == nullptr && engine.fuses() &&
-         !watch_.counts_steps() && !step.body.reads_clock && !step.body.read.contains(step.name);
+         !watch_.counts_steps() && !step.body.reads_clock && !step.body.has_jumps &&
+         !step.body.read.contains(step.name);
 }
 
 std::optional<LoopReplay::Variables> StepRunner::loop_variables(const LoopBody& body) {
@@ -146,7 +147,7 @@ void StepRunner::run(const WhileStep& step) {
     if (starts != false) rehearse(step.body, starts.has_value());
     return;
   }
-  for (std::int64_t passes = 0; *holds(step.condition, "'while'"); ++passes) {
+  for (std::int64_t passes = 0; !leaves_loop() && *holds(step.condition, "'while'"); ++passes) {
     if (passes == limit)
       throw Error(ErrorKind::assertion,
                   fmt::format("the condition still holds at the limit of {} passes", limit));
@@ -213,7 +214,9 @@ std::int64_t StepRunner::run_passes_alike(const LoopBody& body, std::int64_t mos
 
 void StepRunner::rehearse(const LoopBody& body, bool is_reached) {
   const std::size_t outer = carried_.size();
+  const bool was_reached = is_reached_;
   rehearse({&body.steps}, is_reached, body.carried);
+  is_reached_ = was_reached;
   carried_.resize(outer);
 }
 
@@ -233,8 +236,10 @@ void StepRunner::rehearse(std::initializer_list<const Steps*> ways, bool is_reac
   for (const Steps* steps : ways) {
     variables = start;
     run(*steps);
+    jump_.reset();
   }
-  is_reached_ = was_reached;
+  // The rest of a pass may have been skipped.
+  is_reached_ = was_reached && !flow.certain_at_jumps;
   variables = before;
   for (const std::string& name : flow.written) interpreter_.forget_items(name);
   for (const std::string& name : flow.bound) variables[name] = std::nullopt;

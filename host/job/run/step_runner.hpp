@@ -1,5 +1,7 @@
 #pragma once
 
+#include <utility>
+
 #include "host/graph/replay.hpp"
 #include "host/job/run/kernel_steps.hpp"
 #include "host/job/run/step_watch.hpp"
@@ -21,6 +23,9 @@ class StepRunner {
   void run(const CountStep& step);
   void run(const WhileStep& step);
   void run(const BranchStep& step);
+  void run(JumpStep step) { jump_ = step; }
+  /// Ends a jump, and says whether it leaves the loop.
+  bool leaves_loop() { return std::exchange(jump_, std::nullopt) == JumpStep::leave_loop; }
 
   void run_pass(const LoopBody& body);
   /// Runs a pass, and then up to `most` - 1 more without the steps if it was purely element-wise. Returns how
@@ -51,6 +56,7 @@ class StepRunner {
   StepWatch& watch_;
   KernelSteps kernels_;
   bool is_reached_ = true;
+  std::optional<JumpStep> jump_;      ///< Steps are skipped until their loop has seen it.
   std::vector<std::string> carried_;  ///< By the loops that are being rehearsed.
 };
 

@@ -59,6 +59,7 @@ struct LoopBody {
   std::vector<std::string> written{};  ///< Others whose items a pass may change.
   bool only_assigns_names = false;
   bool reads_clock = false;
+  bool has_jumps = false;
 };
 
 struct CountStep {
@@ -79,9 +80,12 @@ struct BranchStep {
   Steps otherwise;
 };
 
+/// `break` or `continue`.
+enum class JumpStep { leave_loop, next_pass };
+
 struct Step {
   std::string label;  ///< Its number and text, for errors.
-  std::variant<Statement, KernelStep, CountStep, WhileStep, BranchStep> action;
+  std::variant<Statement, KernelStep, CountStep, WhileStep, BranchStep, JumpStep> action;
 };
 
 }  // namespace tilecl::detail

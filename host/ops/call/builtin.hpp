@@ -39,11 +39,18 @@ struct Builtin {
   struct Parameter {
     std::string name;
     std::optional<Value> fallback;
+    bool is_lacking = false;
+    std::string alias{};  ///< Another name by which `run` may ask for it.
   };
 
-  /// `signature` is Python's, such as "sum(x, *, axis=None)".
+  /// `signature` is Python's, such as "np.sum(a, axis=None, ~out=None, *, ~where)". An argument with a `~` is
+  /// one that NumPy or SciPy has and tilecl lacks: it is refused, unless it is given its default.
   Builtin(std::string_view family, std::string signature, std::string summary,
           std::function<Value(const Call&)> run);
+
+  /// The same function under another signature. Its required parameters may have other names there, and
+  /// others may be missing.
+  Builtin under(std::string_view other_family, std::string other_signature) const;
 
   /// The parameter that each argument goes to, given its keyword or an empty word. Refuses a wrong call.
   std::vector<std::size_t> match(const std::vector<std::string>& keywords) const;
@@ -54,7 +61,9 @@ struct Builtin {
   std::function<Value(const Call&)> run;
   std::string name;
   std::vector<Parameter> parameters;
-  std::size_t positional = 0;  ///< How many parameters need no keyword.
+  std::size_t positional = 0;      ///< How many parameters need no keyword.
+  bool is_variadic = false;        ///< The last of those takes any number of arguments, as a tuple.
+  std::vector<Parameter> fixed{};  ///< What `run` may ask for, but no caller can give.
 };
 
 /// The arguments of one call, by their parameters' names.
@@ -66,11 +75,18 @@ class Call {
   const Context& context() const { return context_; }
   const Scope& scope() const { return scope_; }
   const std::vector<Value>& values() const { return values_; }
+  const std::string& name() const { return builtin_.name; }
   const Value& operator[](std::string_view parameter) const;
   /// Names the parameter in an error.
   std::string label(std::string_view parameter) const;
 
+  /// Whether it is other than None.
+  bool has(std::string_view name) const { return !(*this)[name].is_none(); }
   Array array(std::string_view name) const { return to_array(context_, (*this)[name], label(name)); }
+  /// A tuple of arrays, or the slices of one along its first axis.
+  std::vector<Array> arrays(std::string_view name) const;
+  /// The argument, which has to be one of these words.
+  std::string_view choice(std::string_view name, std::initializer_list<std::string_view> words) const;
   Operand operand(std::string_view name) const { return to_operand(context_, (*this)[name], label(name)); }
   Number number(std::string_view name) const { return to_number((*this)[name], label(name)); }
   double real(std::string_view name) const { return to_real((*this)[name], label(name)); }
@@ -81,7 +97,8 @@ class Call {
   Axes axes(std::string_view name = "axis") const;
   // Nothing for None.
   std::optional<int> axis() const;
-  std::optional<DType> dtype() const;
+  std::optional<DType> dtype(std::string_view name = "dtype") const;
+  std::optional<Array> optional_array(std::string_view name) const;
 
  private:
   const Context& context_;

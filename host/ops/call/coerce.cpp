@@ -94,8 +94,10 @@ std::string describe(const Value& value) {
 
 void refuse_value(std::string_view what, std::string_view wanted, const Value& value) {
   refuse("{} has to be {}, not {}{}", what, wanted, describe(value),
-         value.sparse() != nullptr ? "; it takes .T and @, and for the rest use its .data or todense()" : "");
+         value.sparse() != nullptr ? "; use its .data or todense()" : "");
 }
+
+Value tuple_of(const std::vector<Array>& arrays) { return Value::tuple_of({arrays.begin(), arrays.end()}); }
 
 Value value_of(const Operand& operand) {
   return operand.array() != nullptr ? Value(*operand.array()) : Value(*operand.number());
@@ -197,6 +199,17 @@ std::vector<std::int64_t> to_integers(const Value& value, std::string_view what)
   std::vector<std::int64_t> integers;
   for (const Value& item : *value.tuple()) integers.push_back(to_integer(item, what));
   return integers;
+}
+
+DType to_dtype(const Value& value, std::string_view what) {
+  const std::string& name = to_string(value, what);
+  for (const TypeTraits& type : all_types) {
+    const std::string code = fmt::format(
+        "{}{}", type.is_unsigned ? 'u' : std::string_view("bifc").at(static_cast<std::size_t>(type.kind)),
+        type.bytes);
+    if (name == code || name == '<' + code) return type.dtype;
+  }
+  return dtype_named(name);
 }
 
 const std::string& to_string(const Value& value, std::string_view what) {

@@ -14,6 +14,7 @@ namespace tilecl::detail {
 std::string describe(const Value& value);
 [[noreturn]] void refuse_value(std::string_view what, std::string_view wanted, const Value& value);
 
+Value tuple_of(const std::vector<Array>& arrays);
 Value value_of(const Operand& operand);
 /// Appends the arrays in a value, also those within its tuples.
 void append_arrays(std::vector<Array>& arrays, const Value& value);
@@ -41,6 +42,8 @@ bool to_truth(const Value& value, std::string_view what);
 
 /// One integer, or a tuple of them.
 std::vector<std::int64_t> to_integers(const Value& value, std::string_view what);
+/// A type's name, also as NumPy's short codes such as 'f4' spell it.
+DType to_dtype(const Value& value, std::string_view what);
 const std::string& to_string(const Value& value, std::string_view what);
 
 }  // namespace tilecl::detail

@@ -16,7 +16,9 @@ using namespace std::string_view_literals;
 
 constexpr std::array keywords{"and"sv, "or"sv, "not"sv, "if"sv, "else"sv, "assert"sv};
 constexpr std::array constants{"True"sv, "False"sv, "None"sv};
-constexpr std::array long_symbols{"..."sv, "**"sv, "//"sv, "<<"sv, ">>"sv, "<="sv, ">="sv, "=="sv, "!="sv};
+constexpr std::array long_symbols{"..."sv, "**="sv, "//="sv, "<<="sv, ">>="sv, "+="sv, "-="sv, "*="sv,
+                                  "/="sv,  "%="sv,  "@="sv,  "&="sv,  "|="sv,  "^="sv, "**"sv, "//"sv,
+                                  "<<"sv,  ">>"sv,  "<="sv,  ">="sv,  "=="sv,  "!="sv};
 constexpr std::string_view short_symbols = "+-*/%@&|^~<>=()[],:.";
 
 bool is_digit(char letter) { return letter >= '0' && letter <= '9'; }

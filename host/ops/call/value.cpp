@@ -10,6 +10,7 @@ struct Value::Content {
   bool is_list = false;
   int depth = 0;
   std::int64_t nested_items = 0;  ///< Of all levels. One that is shared counts each time.
+  std::vector<std::string> names{};
 };
 
 Value::Value(Number number) : content_(std::make_shared<Content>(Content{number})) {}
@@ -23,7 +24,13 @@ Value Value::tuple_of(std::vector<Value> items) { return sequence(std::move(item
 
 Value Value::list_of(std::vector<Value> items) { return sequence(std::move(items), true); }
 
-Value Value::sequence(std::vector<Value> items, bool is_list) {
+Value Value::named_tuple_of(std::vector<std::string> names, std::vector<Value> items) {
+  if (names.size() != items.size())
+    detail::refuse("a named tuple of {} items cannot have {} names", items.size(), names.size());
+  return sequence(std::move(items), false, std::move(names));
+}
+
+Value Value::sequence(std::vector<Value> items, bool is_list, std::vector<std::string> names) {
   constexpr int deepest = 64;
   constexpr std::int64_t most_nested_items = std::int64_t{1} << 28;
   int depth = 0;
@@ -37,7 +44,8 @@ Value Value::sequence(std::vector<Value> items, bool is_list) {
     detail::refuse("{} items in nested tuples and lists pass the limit of 2**28; use an array", nested_items);
   if (depth == deepest) detail::refuse("tuples and lists nest deeper than the limit of {}", deepest);
   Value result;
-  result.content_ = std::make_shared<Content>(Content{std::move(items), is_list, depth + 1, nested_items});
+  result.content_ = std::make_shared<Content>(
+      Content{std::move(items), is_list, depth + 1, nested_items, std::move(names)});
   return result;
 }
 
@@ -59,6 +67,10 @@ const std::string* Value::text() const {
 
 const std::vector<Value>* Value::tuple() const {
   return content_ ? std::get_if<std::vector<Value>>(&content_->held) : nullptr;
+}
+
+std::vector<std::string> Value::item_names() const {
+  return content_ ? content_->names : std::vector<std::string>{};
 }
 
 }  // namespace tilecl

@@ -3,7 +3,7 @@
 //
 // A row starts with NumPy's name, and for an operator its symbol. Then come the members of Function: the type in which it
 // computes, the type that it yields, its OpenCL C for each kind of operand, its form for plain numbers and, unless it is
-// an operator, its summary.
+// an operator, its summary. One with an empty summary has no bare name in jobs.
 //
 //   UNARY, BINARY, TERNARY   a function of that many operands
 //   PREFIX, INFIX            an operator of jobs and of C++
@@ -79,6 +79,22 @@ BINARY(arctan2, Computes::inexact, same, reals("atan2({0}, {1})"),
 ANALYTIC(sinh, sinh, "The hyperbolic sine.")
 ANALYTIC(cosh, cosh, "The hyperbolic cosine.")
 ANALYTIC(tanh, tanh, "The hyperbolic tangent.")
+ANALYTIC(arcsinh, asinh, "The inverse hyperbolic sine.")
+ANALYTIC(arccosh, acosh, "The inverse hyperbolic cosine.")
+ANALYTIC(arctanh, atanh, "The inverse hyperbolic tangent.")
+UNARY(exp2, Computes::inexact, same, {{}, {}, "exp2({0})", "exp_{t}({0} * log(({r})2))"},
+  {nullptr, [](double a, double) { return std::exp2(a); }, [](Complex a, Complex) { return std::exp(a * std::numbers::ln2); }},
+  "2 to the power x.")
+UNARY(cbrt, Computes::inexact, same, reals("cbrt({0})"), {nullptr, [](double a, double) { return std::cbrt(a); }}, "The cube root.")
+BINARY(copysign, Computes::inexact, same, reals("copysign({0}, {1})"),
+  {nullptr, [](double a, double b) { return std::copysign(a, b); }}, "The size of a with the sign of b.")
+UNARY(signbit, promoted, boolean, {"0", "{0} < 0", "signbit({0}) != 0", {}},
+  {nullptr, [](double a, double) { return std::signbit(a) ? 1.0 : 0.0; }}, "True where the sign is negative, as that of -0 is.")
+UNARY(trunc, promoted, same, rounding("trunc({0})"),
+  {unchanged, [](double a, double) { return std::trunc(a); }}, "The nearest whole number towards 0.")
+UNARY(erf, Computes::inexact, same, reals("erf({0})"), {nullptr, [](double a, double) { return std::erf(a); }}, {})
+UNARY(erfc, Computes::inexact, same, reals("erfc({0})"), {nullptr, [](double a, double) { return std::erfc(a); }}, {})
+UNARY(gammaln, Computes::inexact, same, reals("isinf({0}) ? {0} : lgamma({0})"), {nullptr, log_gamma}, {})
 BINARY(hypot, Computes::inexact, same, reals("hypot({0}, {1})"),
   {nullptr, [](double a, double b) { return std::hypot(a, b); }}, "sqrt(a*a + b*b), without overflow.")
 BINARY(nextafter, Computes::inexact, same, reals("nextafter({0}, {1})"),

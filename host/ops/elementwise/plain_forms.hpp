@@ -55,6 +55,12 @@ inline Complex direction(Complex a) {
   return a == Complex{} ? a : a / std::abs(a);
 }
 
+/// std::lgamma() is not safe for threads.
+inline double log_gamma(double a, double /*b*/) {
+  int sign = 0;
+  return std::isinf(a) ? a : lgamma_r(a, &sign);
+}
+
 inline Whole unchanged(Wide a, Wide /*b*/) { return a; }
 
 inline Whole times(Wide a, Wide b) {

@@ -31,7 +31,7 @@ Value call_clip(const Call& call) {
 void add_elementwise(Table& table) {
   constexpr std::string_view family = "element-wise";
   for (const Function& function : elementwise_functions()) {
-    if (!function.symbol.empty()) continue;
+    if (function.summary.empty()) continue;
     table.emplace_back(family,
                        fmt::format("{}({})", function.name,
                                    std::array{"x", "a, b", "condition, a, b"}.at(function.arity - 1)),
@@ -47,7 +47,7 @@ void add_elementwise(Table& table) {
   table.emplace_back("types", "astype(x, dtype)",
                      "Casts. From float to integer it saturates, and NaN gives 0.", [](const Call& call) {
                        return to_type(call.context(), call["x"], call.label("x"),
-                                      dtype_named(to_string(call["dtype"], call.label("dtype"))));
+                                      to_dtype(call["dtype"], call.label("dtype")));
                      });
   for (const TypeTraits& type : all_types) {
     const DType dtype = type.dtype;

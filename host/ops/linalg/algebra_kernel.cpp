@@ -12,8 +12,9 @@ runtime::Kernel& built(runtime::Device& device, std::string_view name, DType dty
   for (const Define& define : group_defines(device, group)) defines.push_back(define);
   defines.push_back({"IS_COMPLEX", kind_of(dtype) == Kind::complex ? 1 : 0});
   const std::string preamble =
-      fmt::format("#define VALUE {}\n#define REAL {}\n#include \"linalg/algebra.cl\"", opencl_name(dtype),
-                  opencl_name(real_part(dtype)));
+      fmt::format("#define VALUE {}\n#define REAL {}\n#define BITS {}\n#include \"linalg/algebra.cl\"",
+                  opencl_name(dtype), opencl_name(real_part(dtype)),
+                  opencl_name(unsigned_type(item_bytes(real_part(dtype)))));
   return kernel_for(device, {name, std::move(defines), dtype, preamble});
 }
 

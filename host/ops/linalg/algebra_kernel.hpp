@@ -1,6 +1,7 @@
 #pragma once
 
 #include "host/codegen/generator.hpp"
+#include "runtime/base/arithmetic.hpp"
 
 namespace tilecl::detail {
 
@@ -14,6 +15,10 @@ class AlgebraKernel {
   /// `cost` is roughly in instructions, and `bytes` is what it has to read and write.
   void launch(std::int64_t groups, const runtime::Arguments& arguments, double cost,
               std::int64_t bytes = 0) const;
+  /// With a work-item for each of so many tasks.
+  void launch_each(std::int64_t tasks, const runtime::Arguments& arguments, double cost) const {
+    launch(divide_up(tasks, group_), arguments, cost);
+  }
 
  private:
   runtime::Device& device_;

@@ -13,15 +13,12 @@
 namespace tilecl::detail {
 namespace {
 
-constexpr std::string_view without_exponent_text = "scaled_{t}({0}, -1 - exponent_of_{t}({1}))";
-constexpr Function without_exponent{.name = "without_exponent",
-                                    .symbol = {},
-                                    .arity = 2,
-                                    .computes = Computes::promoted,
-                                    .yields = Yields::same,
-                                    .text = {{}, {}, without_exponent_text, without_exponent_text},
-                                    .plain = {},
-                                    .summary = {}};
+constexpr Function scaling(std::string_view name, std::string_view text) {
+  return {name, {}, 2, Computes::promoted, Yields::same, {{}, {}, text, text}, {}, {}};
+}
+constexpr Function without_exponent =
+    scaling("without_exponent", "scaled_{t}({0}, -1 - exponent_of_{t}({1}))");
+constexpr Function with_exponent = scaling("with_exponent", "scaled_{t}({0}, 1 + exponent_of_{t}({1}))");
 
 /// The error of a pivot of Cholesky's factor grows with the terms that it is the sum of.
 double cholesky_noise(const Array& factors) {
@@ -45,6 +42,10 @@ Array equilibrated(const Array& x, const Array& sizes) {
   return fuse(without_exponent, std::array<Operand, 2>{x, sizes});
 }
 
+Array rescaled(const Array& x, const Array& sizes) {
+  return fuse(with_exponent, std::array<Operand, 2>{x, sizes});
+}
+
 // U's columns show the matrix's scale, and also any growth during the elimination.
 Array squared_lu_errors(const Array& factors, const Array& inverse_rows) {
   const Array errors = abs(factors) * inverse_rows[{Slice{}, NewAxis{}}] * epsilon_of(factors.dtype());
@@ -59,15 +60,15 @@ Array lost_lu_pivots(const Array& factors) {
       noise_share(dtype) * static_cast<double>(needs_fp64(dtype) ? factors.shape().back() : 1);
   const Array terms =
       where(below_diagonal(factors, 1), abs(factors) * noise * abs(matrix_transpose(factors)), 0);
-  const Array pivots = abs(diagonals(factors));
+  const Array pivots = abs(diagonal_of(factors));
   return (pivots <= sum(terms, {.axis = -1})) & isfinite(pivots);
 }
 
 // With a diagonal of ones, the other eigenvalues multiply to less than e. So the least exceeds the
 // determinant over e.
 bool are_clearly_definite(const Array& matrices, const Array& factors) {
-  const Array pivots = real(diagonals(factors));
-  const Array determinants = prod(pivots * pivots / real(diagonals(matrices)), {.axis = -1});
+  const Array pivots = real(diagonal_of(factors));
+  const Array determinants = prod(pivots * pivots / real(diagonal_of(matrices)), {.axis = -1});
   return min(determinants).item<double>() > std::numbers::e * cholesky_noise(factors) / doubtful_error;
 }
 
@@ -77,7 +78,7 @@ Array cholesky_errors(const Array& matrices, const Array& factors, runtime::Devi
   const std::int64_t side = factors.shape().back();
   const std::int64_t count = std::min<std::int64_t>(side, 8);
   Array probed = (probes(factors.context(), side, count, factors.dtype()) *
-                  sqrt(real(diagonals(matrices)))[{Ellipsis{}, NewAxis{}}])
+                  sqrt(real(diagonal_of(matrices)))[{Ellipsis{}, NewAxis{}}])
                      .eval();
   substitute(device, Triangle::lower, readable(factors, device), writable(probed, device));
   const Array sizes = abs(probed);

@@ -23,6 +23,8 @@ Array row_sizes_of(const Array& matrices);
 /// Divides by the power of two that is next above `sizes`, which rounds nothing. A right-hand side is then no
 /// larger than its solution, and cannot overflow unless that does.
 Array equilibrated(const Array& x, const Array& sizes);
+/// The inverse of that.
+Array rescaled(const Array& x, const Array& sizes);
 
 /// Terms whose sum over a matrix is the square of its solutions' estimated relative error. It takes a flat
 /// stack of LU factors, and the lengths of the inverses' rows, which the solutions for probes estimate.

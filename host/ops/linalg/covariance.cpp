@@ -52,7 +52,7 @@ Array cov(const Array& x, const CovarianceOptions& options) {
 
 Array corrcoef(const Array& x, const CovarianceOptions& options) {
   const Array table = covariances("corrcoef", x, options).eval();
-  const Array deviations = sqrt(real(diagonals(table)));
+  const Array deviations = sqrt(real(diagonal_of(table)));
   const Array ratios = table / deviations[{Slice{}, NewAxis{}}] / deviations;
   // Rounding may take a ratio past 1.
   const Array real_parts = clip(real(ratios), -1, 1);

@@ -112,7 +112,7 @@ Dependence dependence_of(const Array& triangle, const Array& inverse, std::int64
   if (bound * noise < 1) return {bound};
   // A matrix with NaN passes all of these, and shows it in the result.
   const Array conditions = column_conditions(triangle, inverse);
-  const Array sizes = abs(diagonals(triangle));
+  const Array sizes = abs(diagonal_of(triangle));
   std::optional<std::int64_t> column =
       first_holding((sizes <= norm(triangle, {.axis = 0}) * noise) & isfinite(sizes));
   if (!column) column = first_holding(conditions * epsilon_of(triangle.dtype()) >= doubtful_error);

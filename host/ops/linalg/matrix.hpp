@@ -27,6 +27,20 @@ struct Matrix {
             binding.layout.offset, steps[0], steps[1], steps[2]};
   }
 
+  /// New ones in C order, whose items are undefined.
+  static Matrix scratch(runtime::Device& device, DType dtype, std::int64_t count, std::int64_t rows,
+                        std::int64_t columns) {
+    return {device.allocate(count * rows * columns * size_of(dtype)),
+            dtype,
+            count,
+            rows,
+            columns,
+            0,
+            rows * columns,
+            columns,
+            1};
+  }
+
   Matrix rows_from(std::int64_t first, std::int64_t height) const {
     Matrix part = *this;
     part.offset += first * row_step;
@@ -61,6 +75,8 @@ struct Matrix {
     other.is_conjugate = !is_conjugate && kind_of(dtype) == Kind::complex;
     return other;
   }
+
+  Matrix adjoint() const { return transposed().conjugate(); }
 
   Matrix upside_down() const {
     Matrix other = rows_from(rows - 1, rows);

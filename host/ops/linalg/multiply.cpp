@@ -127,11 +127,50 @@ bool is_large(const Product& product, std::int64_t side) {
 
 void multiply(runtime::Device& device, const Product& product) {
   if (product.cost() == 0) return;
+  // The kernels store rows.
+  if (product.result.row_step == 1 && product.result.column_step > 1)
+    return multiply(device, {product.right.transposed(), product.left.transposed(),
+                             product.result.transposed(), product.update});
   const bool prefetches_first = device.tuning()[tunables::prefetch_first] != 0;
   if (prefetches_first && multiply_prefetched(device, product)) return;
   if (is_large(product, device.tuning()[tunables::clblast_side]) && multiply_on_clblast(device, product))
     return;
   if (prefetches_first || !multiply_prefetched(device, product)) multiply_in_tiles(device, product);
+}
+
+Matrix deep_product(runtime::Device& device, const Matrix& left, const Matrix& right) {
+  constexpr std::int64_t shortest_sum = 128;
+  constexpr std::int64_t most_parts = 1024;
+  constexpr std::int64_t enough_results = std::int64_t{1} << 21;
+  Matrix result = Matrix::scratch(device, left.dtype, left.count, left.rows, right.columns);
+  const std::int64_t size = result.rows * result.columns;
+  const auto room = static_cast<std::int64_t>(std::min(device.limits().alloc, device.limits().memory / 16) /
+                                              size_of(left.dtype));
+  const std::int64_t wanted =
+      std::min({left.columns / shortest_sum, std::min(enough_results, room) / size, most_parts});
+  if (left.count > 1 || wanted < 2) {
+    multiply(device, {left, right, result});
+    return result;
+  }
+  // Parts of such a length keep the alignment of packs.
+  const std::int64_t length = round_up(left.columns / wanted, 16);
+  const std::int64_t count = left.columns / length;
+  const auto in_parts = [&](const Matrix& whole) {
+    Matrix parts = whole.rows_from(0, length);
+    parts.count = count;
+    parts.matrix_step = length * whole.row_step;
+    return parts;
+  };
+  const Matrix sums = Matrix::scratch(device, left.dtype, count, result.rows, result.columns);
+  multiply(device, {in_parts(left.transposed()).transposed(), in_parts(right), sums});
+  const std::int64_t rest = left.columns - count * length;
+  multiply(device, {left.columns_from(count * length, rest), right.rows_from(count * length, rest),
+                    sums.only(0), Update::add});
+  AlgebraKernel(device, "linalg/sum_parts", left.dtype,
+                group_size(device, device.tuning()[tunables::product_group]))
+      .launch_each(size, {Uint(size), Uint(count), sums.buffer, result.buffer},
+                   static_cast<double>(8 * size * count));
+  return result;
 }
 
 }  // namespace tilecl::detail

@@ -24,12 +24,6 @@ using namespace detail;
 
 namespace {
 
-std::int64_t side_of(std::string_view function, const Array& a) {
-  if (a.ndim() < 2 || a.shape().back() != a.shape().end()[-2])
-    refuse("{}: the matrix has to be square, not of shape {}", function, shape_text(a.shape()));
-  return a.shape().back();
-}
-
 /// So many columns of probes ride along with the right-hand sides.
 constexpr std::int64_t lu_probes = 4;
 constexpr std::int64_t longest_fused_row = 16;
@@ -193,8 +187,8 @@ Array factor_box(const Array& matrices, std::int64_t first, Verdicts& verdicts, 
     factor_cholesky(device, matrix);
   if (!are_clearly_definite(matrices, factors)) {
     const std::int64_t side = matrices.shape().back();
-    const Array noise = sqrt(real(diagonals(matrices))) * std::sqrt(noise_share(matrices.dtype()));
-    const Array is_lost = ~(real(diagonals(factors)) > noise);
+    const Array noise = sqrt(real(diagonal_of(matrices))) * std::sqrt(noise_share(matrices.dtype()));
+    const Array is_lost = ~(real(diagonal_of(factors)) > noise);
     if (const auto at =
             first_holding(is_lost | ~(cholesky_errors(matrices, factors, device) < doubtful_error))) {
       if (const auto lost = first_holding(is_lost))

@@ -23,8 +23,7 @@ Value call_cov(const Call& call) {
 }  // namespace
 
 Value matmul_of_values(const Context& context, const Value& left, const Value& right) {
-  if (left.sparse() != nullptr && right.sparse() != nullptr)
-    refuse("'@' takes at most one sparse matrix; write A @ (B @ x), or use todense()");
+  if (left.sparse() != nullptr && right.sparse() != nullptr) return matmul(*left.sparse(), *right.sparse());
   const auto dense = [&](const Value& value) { return to_array(context, value, "an operand of '@'"); };
   if (left.sparse() != nullptr) return matmul(*left.sparse(), dense(right));
   if (right.sparse() != nullptr) return matmul(dense(left), *right.sparse());
@@ -35,7 +34,7 @@ void add_linalg(Table& table) {
   const auto add = [&](const char* signature, const char* summary, Value (*run)(const Call&)) {
     table.emplace_back("linear algebra", signature, summary, run);
   };
-  add("matmul(a, b)", "a @ b: the product of the matrices in the last two axes. One may be sparse.",
+  add("matmul(a, b)", "a @ b: the product of the matrices in the last two axes. They may be sparse.",
       [](const Call& call) { return matmul_of_values(call.context(), call["a"], call["b"]); });
   add("solve(a, b)", "x in a @ x = b. A singular matrix is an error.",
       [](const Call& call) -> Value { return solve(call.array("a"), call.array("b")); });

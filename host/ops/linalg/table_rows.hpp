@@ -4,7 +4,7 @@
 
 namespace tilecl::detail {
 
-/// `left @ right`, for arrays, lists and at most one sparse matrix.
+/// `left @ right`, for arrays, lists and sparse matrices.
 Value matmul_of_values(const Context& context, const Value& left, const Value& right);
 
 }  // namespace tilecl::detail

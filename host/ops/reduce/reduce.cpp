@@ -198,6 +198,10 @@ Array stddev(const Array& x, const SpreadOptions& options) {
   return spread("std", x, options, {.take_root = true});
 }
 
+Array nanvar(const Array& x, const SpreadOptions& options) {
+  return spread("nanvar", x, options, {.skip_nan = true});
+}
+
 Array nanstd(const Array& x, const SpreadOptions& options) {
   return spread("nanstd", x, options, {.skip_nan = true, .take_root = true});
 }

@@ -9,24 +9,6 @@
 namespace tilecl::detail {
 namespace {
 
-/// A tuple of arrays, or the slices of one along its first axis.
-std::vector<Array> parts_of(const Call& call) {
-  const Value& given = call["arrays"];
-  std::vector<Array> parts;
-  if (given.tuple() != nullptr) {
-    for (const Value& part : *given.tuple())
-      parts.push_back(to_array(call.context(), part, call.label("arrays")));
-    return parts;
-  }
-  constexpr std::int64_t most_slices = 1 << 16;
-  const Array* whole = given.array();
-  if (whole == nullptr || whole->ndim() == 0 || whole->shape()[0] > most_slices) {
-    refuse_value(call.label("arrays"), "a tuple of arrays", given);
-  }
-  for (std::int64_t at = 0; at < whole->shape()[0]; ++at) parts.push_back((*whole)[at]);
-  return parts;
-}
-
 Value call_arange(const Call& call) {
   if (call["stop"].is_none())
     return arange(call.context(), 0, call.number("start"), call.number("step"), call.dtype());
@@ -114,9 +96,9 @@ void add_shapes(Table& table) {
   add("transpose(x, axes=None)", "Permutes the axes; by default it reverses them.",
       [](const Call& call) -> Value { return transpose(call.array("x"), call.axes("axes")); });
   add("concatenate(arrays, *, axis=0)", "Joins arrays along an axis that they have.",
-      [](const Call& call) -> Value { return concatenate(parts_of(call), call.axis()); });
+      [](const Call& call) -> Value { return concatenate(call.arrays("arrays"), call.axis()); });
   add("stack(arrays, *, axis=0)", "Joins arrays along a new axis.",
-      [](const Call& call) -> Value { return stack(parts_of(call), call.small_integer("axis")); });
+      [](const Call& call) -> Value { return stack(call.arrays("arrays"), call.small_integer("axis")); });
   add("roll(x, shift, *, axis=None)", "Moves items along, and those that fall off to the front.",
       [](const Call& call) -> Value { return roll(call.array("x"), call.integers("shift"), call.axes()); });
   add("pad(x, pad_width, mode='constant', *, constant_values=0)",

@@ -1,4 +1,5 @@
 #include "host/ops/sort/line_selection.hpp"
+#include "host/ops/elementwise/bits.hpp"
 
 #include <algorithm>
 #include <cstring>
@@ -16,15 +17,6 @@ namespace {
 
 constexpr int digit_bits = 11;
 
-constexpr Function bits_of{.name = "bits_of",
-                           .symbol = {},
-                           .arity = 1,
-                           .computes = Computes::promoted,
-                           .yields = Yields::bits,
-                           .text = {"{0}", "{0}", "bits_of_{t}({0})", {}},
-                           .plain = {},
-                           .summary = {}};
-
 /// Unsigned keys that rise as the items do. Those of NaNs lie beyond the infinities', at either end.
 class SelectionKeys {
  public:
@@ -36,7 +28,7 @@ class SelectionKeys {
   int bits() const { return static_cast<int>(8 * item_bytes(dtype_)); }
 
   Array of(const Array& items) const {
-    const Array raw = fuse(bits_of, std::array<Operand, 1>{items});
+    const Array raw = bits_of(items);
     const Array keys = is_inexact(dtype_) ? where(raw >= sign_, ~raw, raw | sign_) : raw ^ flip_;
     return cast(keys, bits() > 32 ? DType::uint64 : DType::uint32);
   }

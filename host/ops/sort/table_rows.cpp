@@ -10,7 +10,7 @@ namespace {
 
 SortOptions sort_options(const Call& call) { return {call.axis(), call.truth("descending")}; }
 
-Value tuple_of(const std::pair<Array, Array>& pair) { return Value::tuple_of({pair.first, pair.second}); }
+Value pair_of(const std::pair<Array, Array>& pair) { return Value::tuple_of({pair.first, pair.second}); }
 
 auto split_beside(const Call& call, std::string_view reals, std::string_view integers) {
   return to_split(call.context(), call[reals], call[integers], call.label(reals));
@@ -20,12 +20,13 @@ Value call_searchsorted(const Call& call) {
   const std::string& name = to_string(call["side"], call.label("side"));
   if (name != "left" && name != "right") refuse_value(call.label("side"), "'left' or 'right'", call["side"]);
   const Side side = name == "left" ? Side::left : Side::right;
+  if (call.has("sorter")) return searchsorted(call.array("a")[call.array("sorter")], call.operand("v"), side);
   if (const auto both = split_beside(call, "v", "a")) return search_sorted(both->second, both->first, side);
   if (const auto both = split_beside(call, "a", "v")) return search_sorted(both->first, both->second, side);
   return searchsorted(call.array("a"), call.operand("v"), side);
 }
 
-Value call_isin(const Call& call) {
+Array membership(const Call& call) {
   if (call["candidates"].number() != nullptr) return call.array("x") == call.operand("candidates");
   if (const auto both = split_beside(call, "candidates", "x")) return is_in(both->second, both->first);
   if (const auto both = split_beside(call, "x", "candidates")) return is_in(both->first, both->second);
@@ -50,7 +51,7 @@ void add_order(Table& table) {
       [](const Call& call) -> Value { return argsort(call.array("x"), sort_options(call)); });
   add("sort_by_key(keys, values, *, axis=-1, descending=False)",
       "(keys, values), both in the keys' order; a key's value may be a row.", [](const Call& call) {
-        return tuple_of(sort_by_key(call.array("keys"), call.array("values"), sort_options(call)));
+        return pair_of(sort_by_key(call.array("keys"), call.array("values"), sort_options(call)));
       });
   add("segment_sort(x, offsets, *, descending=False)", "Sorts each segment of a line, and leaves the rest.",
       [](const Call& call) -> Value {
@@ -58,16 +59,18 @@ void add_order(Table& table) {
       });
   add("top_k(x, k, *, axis=-1, largest=True)",
       "(the k largest or smallest items, their positions), in order, with NaN last.", [](const Call& call) {
-        return tuple_of(
+        return pair_of(
             top_k(call.array("x"), call.integer("k"), {call.small_integer("axis"), call.truth("largest")}));
       });
-  add("searchsorted(a, v, side='left')", "Where each item of v would go in the sorted line a.",
-      call_searchsorted);
+  add("searchsorted(a, v, side='left', sorter=None)",
+      "Where each item of v would go in the sorted line a, or in a[sorter].", call_searchsorted);
   add("unique(x)", "The distinct items, sorted.",
       [](const Call& call) -> Value { return unique(call.array("x")); });
   add("unique_counts(x)", "(the distinct items, their counts).",
-      [](const Call& call) { return tuple_of(unique_counts(call.array("x"))); });
-  add("isin(x, candidates)", "Whether each item is among the candidates.", call_isin);
+      [](const Call& call) { return pair_of(unique_counts(call.array("x"))); });
+  add("isin(x, candidates, *, invert=False)",
+      "Whether each item is among the candidates, or with invert is not.",
+      [](const Call& call) -> Value { return call.truth("invert") ? ~membership(call) : membership(call); });
   add("intersect1d(a, b)", "The distinct items that are in both, sorted.", call_intersect1d);
   add("median(x, *, axis=None, keepdims=False)", "The middle item, or the mean of the middle two.",
       [](const Call& call) -> Value {

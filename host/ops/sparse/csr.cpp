@@ -31,33 +31,20 @@ const std::vector<Band>& detail::bands_of(const Csr& a, BandSize size) {
   return a.bands.emplace(size, cut_into_bands(a.shape[0], a.indptr, a.indices, size)).first->second;
 }
 
+Sparse Csr::with_data(const Array& values) const { return make(shape, values, indices, indptr); }
+
 Array Csr::row_lengths() const { return indptr[Slice{1}] - indptr[Slice{0, -1}]; }
 
 Array Csr::rows_of_entries() const {
   return repeat(arange(data.context(), shape[0], indices.dtype()), row_lengths());
 }
 
-const Shape& Sparse::shape() const { return content_->shape; }
-DType Sparse::dtype() const { return content_->data.dtype(); }
-Array Sparse::data() const { return content_->data; }
-Array Sparse::indices() const { return content_->indices; }
-Array Sparse::indptr() const { return content_->indptr; }
-
-namespace {
-
-Sparse without_entries(const Context& context, const Shape& shape, DType dtype) {
+Sparse detail::without_entries(const Context& context, const Shape& shape, DType dtype) {
   return Csr::make(shape, zeros(context, {0}, dtype), zeros(context, {0}, DType::int32),
                    zeros(context, {shape[0] + 1}, DType::int32));
 }
 
-/// As inferred(), for a matrix whose count of entries only `compute` can tell.
-template <class Compute>
-Sparse inferred_matrix(const Context& context, const Shape& shape, DType dtype, Compute compute) {
-  const std::optional<Sparse> matrix = computed_if_possible(*engine_of(context), compute);
-  return matrix ? *matrix : without_entries(context, shape, dtype);
-}
-
-void check_size(std::string_view function, const Shape& shape) {
+void detail::check_sparse_shape(std::string_view function, const Shape& shape) {
   if (shape.size() != 2 || std::min(shape[0], shape[1]) < 0)
     refuse("{}: the shape has to be (rows, columns), not {}", function, shape_text(shape));
   if (std::max(shape[0], shape[1]) > INT64_MAX / 32 ||
@@ -65,8 +52,8 @@ void check_size(std::string_view function, const Shape& shape) {
     refuse("{}: the shape {} passes the limit of 2**63 positions", function, shape_text(shape));
 }
 
-/// The triplets are known to lie within the shape.
-Sparse from_triplets(const Array& values, const Array& rows, const Array& columns, const Shape& shape) {
+Sparse detail::from_triplets(const Array& values, const Array& rows, const Array& columns,
+                             const Shape& shape) {
   const Context context = values.context();
   if (values.size() == 0) return without_entries(context, shape, values.dtype());
   const DType key_type = shape[0] * shape[1] <= UINT32_MAX ? DType::uint32 : DType::int64;
@@ -81,6 +68,23 @@ Sparse from_triplets(const Array& values, const Array& rows, const Array& column
                    searchsorted(keys, arange(context, shape[0] + 1, key_type) * shape[1]));
 }
 
+Sparse detail::take_rows(const Csr& a, const Array& order) {
+  const Context context = order.context();
+  const Array lengths = cast(a.row_lengths()[order], DType::int64);
+  const Array indptr = concatenate({full(context, {1}, 0), cumsum(lengths)});
+  const Array shifts = repeat(a.indptr[Slice{0, -1}][order] - indptr[Slice{0, -1}], lengths);
+  const Array entries = shifts + arange(context, shifts.size());
+  return Csr::make({order.size(), a.shape[1]}, a.data[entries], a.indices[entries], indptr);
+}
+
+const Shape& Sparse::shape() const { return content_->shape; }
+DType Sparse::dtype() const { return content_->data.dtype(); }
+Array Sparse::data() const { return content_->data; }
+Array Sparse::indices() const { return content_->indices; }
+Array Sparse::indptr() const { return content_->indptr; }
+
+namespace {
+
 void check_indexes(std::string_view what, const Array& indexes, std::int64_t extent) {
   if (kind_of(indexes.dtype()) != Kind::integer && indexes.size() > 0)
     refuse("sparse: the {}s have to be integers, not {}; cast them with int64()", what,
@@ -88,15 +92,6 @@ void check_indexes(std::string_view what, const Array& indexes, std::int64_t ext
   if (const auto bad = first_holding(cast(indexes, DType::uint64) >= extent))
     refuse("sparse: the {0} {1}, at position {2}, is out of range for {3} {0}s, which count from 0", what,
            item_text(indexes, *bad), *bad, extent);
-}
-
-Sparse take_rows(const Csr& a, const Array& order) {
-  const Context context = order.context();
-  const Array lengths = cast(a.row_lengths()[order], DType::int64);
-  const Array indptr = concatenate({full(context, {1}, 0), cumsum(lengths)});
-  const Array shifts = repeat(a.indptr[Slice{0, -1}][order] - indptr[Slice{0, -1}], lengths);
-  const Array entries = shifts + arange(context, shifts.size());
-  return Csr::make({order.size(), a.shape[1]}, a.data[entries], a.indices[entries], indptr);
 }
 
 Sparse turned(const Csr& a) {
@@ -112,7 +107,7 @@ Sparse turned(const Csr& a) {
 }  // namespace
 
 Sparse sparse(const Array& values, const Array& rows, const Array& columns, const Shape& shape) {
-  check_size("sparse", shape);
+  check_sparse_shape("sparse", shape);
   for (const Array* other : {&rows, &columns}) check_engine("sparse", *other, engine_of(values));
   if (rows.ndim() != 1 || columns.shape() != rows.shape() ||
       (values.ndim() > 0 && values.shape() != rows.shape())) {
@@ -139,7 +134,7 @@ Array todense(const Sparse& a) {
 }
 
 Sparse astype(const Sparse& a, DType dtype) {
-  return dtype == a.dtype() ? a : Csr::make(a.shape(), astype(a.data(), dtype), a.indices(), a.indptr());
+  return dtype == a.dtype() ? a : Csr::of(a).with_data(astype(a.data(), dtype));
 }
 
 Sparse transpose(const Sparse& a) {
@@ -159,7 +154,7 @@ Sparse permute(const Sparse& a, const Array& order) {
     refuse("permute: the order has to be a line of integers, not {} with shape {}", name_of(order.dtype()),
            shape_text(order.shape()));
   const Shape shape{order.size(), order.size()};
-  check_size("permute", shape);
+  check_sparse_shape("permute", shape);
   const auto columns_as_rows = [&](const Sparse& x) { return turned(Csr::of(take_rows(Csr::of(x), order))); };
   return inferred_matrix(order.context(), shape, a.dtype(),
                          [&] { return columns_as_rows(columns_as_rows(a)); });

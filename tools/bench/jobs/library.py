@@ -1,4 +1,4 @@
-"""As much of tilecl's C interface as it takes to time a job on data that is on the device already."""
+"""As much of tilecl's C interface as it takes to time and to test work on data that is on the device already."""
 
 import json
 import statistics
@@ -39,8 +39,17 @@ def named(values: dict[str, Handle]) -> tuple[Any, ...]:
 
 
 class Context:
-    def __init__(self) -> None:
-        self.handle = Handle("context", "context_create", None, None, None)
+    def __init__(self, **options: str) -> None:
+        self.handle = Handle("context", "context_create", json.dumps(options).encode(), None, None)
+
+    def upload(self, items: Any) -> Handle:
+        items = np.asarray(items, order="C")
+        shape, address = (c_int64 * items.ndim)(*items.shape), c_void_p(items.ctypes.data)
+        dtype = items.dtype.name.encode()
+        return Handle("value", "value_from_array", self.handle, dtype, c_size_t(items.ndim), shape, address)
+
+    def evaluate(self, expression: str, values: dict[str, Handle]) -> Handle:
+        return Handle("value", "eval", self.handle, expression.encode(), *named(values))
 
     def parse(self, job: dict[str, Any], folder: Path) -> Handle:
         return Handle("job", "job_from_text", json.dumps(job).encode(), bytes(folder))
@@ -58,7 +67,7 @@ class Context:
         return str(C.tilecl_context_device(self.handle).decode())
 
     def read(self, expression: str, values: dict[str, Handle]) -> Any:
-        value = Handle("value", "eval", self.handle, expression.encode(), *named(values))
+        value = self.evaluate(expression, values)
         shape = [C.tilecl_value_extent(value, c_size_t(axis)) for axis in range(C.tilecl_value_ndim(value))]
         items = np.empty(shape, C.tilecl_value_dtype(value).decode())
         check(

@@ -1,0 +1,147 @@
+#include "host/ops/linalg/householder.hpp"
+
+#include <algorithm>
+
+#include "host/codegen/vendor_paths.hpp"
+#include "host/ops/linalg/algebra_kernel.hpp"
+#include "host/ops/linalg/multiply.hpp"
+#include "host/ops/linalg/tuning.hpp"
+
+namespace tilecl::detail {
+namespace {
+
+constexpr std::int64_t reflector_block = 128;
+constexpr std::int64_t warp_size = 32;
+
+/// Many small matrices run better in small groups.
+std::int64_t group_for_rows(const runtime::Device& device, std::int64_t rows,
+                            std::int64_t local_bytes_per_item) {
+  const std::int64_t wanted = device.tuning()[tunables::product_group];
+  return group_size(device, rows <= 2 * warp_size ? std::min(wanted, warp_size) : wanted,
+                    local_bytes_per_item);
+}
+
+/// A CPU's one work-item is worth its start only for many rows.
+std::int64_t least_rows(std::int64_t group) { return group > 1 ? group : 256; }
+
+double sweep_cost(const Matrix& matrix) {
+  return (8 + multiply_add_cost(matrix.dtype)) *
+         static_cast<double>(matrix.count * matrix.rows * matrix.columns);
+}
+
+/// Multiplies the matrix by the product of the reflectors, or by its adjoint.
+void apply_block(runtime::Device& device, const Reflectors& block, const Matrix& matrix, bool is_adjoint) {
+  if (matrix.columns == 0) return;
+  const Matrix& vectors = block.vectors;
+  const std::int64_t side = vectors.columns;
+  const Matrix products = deep_product(device, vectors.adjoint(), vectors);
+  const Matrix triangle = Matrix::scratch(device, matrix.dtype, matrix.count, side, side).transposed();
+  AlgebraKernel(device, "linalg/householder/block_triangle", matrix.dtype, group_for_rows(device, 0, 0))
+      .launch_each(matrix.count * side,
+                   Arguments{Uint(matrix.count), Uint(side)} + products.arguments() + block.taus.arguments() +
+                       triangle.arguments(),
+                   sweep_cost(triangle) * static_cast<double>(side));
+  const Matrix shares = Matrix::scratch(device, matrix.dtype, matrix.count, side, matrix.columns);
+  multiply(device, {is_adjoint ? triangle.adjoint() : triangle,
+                    deep_product(device, vectors.adjoint(), matrix), shares});
+  multiply(device, {vectors, shares, matrix, Update::subtract});
+}
+
+/// A work-item holds three rows of a panel in registers.
+std::int64_t qr_panel_width(DType dtype) { return dtype == DType::complex128 ? 8 : 16; }
+
+void reflect_panel(runtime::Device& device, const Matrix& panel, const Reflectors& reflectors) {
+  constexpr std::int64_t most_groups = 512;
+  const std::int64_t width = qr_panel_width(panel.dtype);
+  const std::int64_t row_bytes = width * item_bytes(panel.dtype);
+  // Each sub-group leaves a row in local memory.
+  std::int64_t group = group_for_rows(device, panel.rows, 0);
+  while (std::cmp_greater((group / sub_group_width(device, group) + 2) * row_bytes, device.limits().local))
+    group /= 2;
+  const std::int64_t groups = std::clamp<std::int64_t>(
+      std::min(most_groups / panel.count, divide_up(panel.rows, least_rows(group))), 1, most_groups);
+  const AlgebraKernel kernel(device, "linalg/householder/reflect_panel", panel.dtype, group,
+                             {{"WIDTH", width}});
+  const runtime::Buffer published = device.allocate(panel.count * 2 * (groups + 1) * row_bytes);
+  const Arguments matrices = panel.arguments() + reflectors.vectors.arguments() + reflectors.taus.arguments();
+  const std::int64_t steps = groups == 1 ? panel.columns + 1 : 1;
+  for (std::int64_t step = 0; step <= panel.columns; step += steps) {
+    kernel.launch(panel.count * groups,
+                  matrices + Arguments{Uint(panel.rows), Uint(panel.columns), Uint(groups), Uint(step),
+                                       Uint(step + steps - 1), published},
+                  sweep_cost(panel) * static_cast<double>(steps));
+  }
+}
+
+/// Factors blocks of that width, and applies each to the columns after it.
+void factor_in_blocks(runtime::Device& device, const Matrix& matrix, const Reflectors& reflectors,
+                      std::int64_t width) {
+  const std::int64_t narrowest = qr_panel_width(matrix.dtype);
+  for (std::int64_t first = 0; first < reflectors.vectors.columns; first += width) {
+    const std::int64_t count = std::min(width, reflectors.vectors.columns - first);
+    const Matrix rows = matrix.rows_from(first, matrix.rows - first);
+    const Reflectors block = reflectors.block(first, count);
+    if (count <= narrowest) {
+      reflect_panel(device, rows.columns_from(first, count), block);
+    } else {
+      factor_in_blocks(device, rows.columns_from(first, count), block, narrowest);
+    }
+    apply_block(device, block, rows.columns_from(first + count, matrix.columns - first - count), true);
+  }
+}
+
+}  // namespace
+
+void factor_qr(runtime::Device& device, const Matrix& matrix, const Reflectors& reflectors) {
+  factor_in_blocks(device, matrix, reflectors, reflector_block);
+}
+
+void apply_reflectors(runtime::Device& device, const Reflectors& reflectors, const Matrix& matrix,
+                      bool is_identity) {
+  const std::int64_t count = reflectors.vectors.columns;
+  for (std::int64_t first = round_up(count, reflector_block) - reflector_block; first >= 0;
+       first -= reflector_block) {
+    const std::int64_t untouched = is_identity ? first : 0;
+    apply_block(
+        device, reflectors.block(first, std::min(reflector_block, count - first)),
+        matrix.rows_from(first, matrix.rows - first).columns_from(untouched, matrix.columns - untouched),
+        false);
+  }
+}
+
+void tridiagonalise(runtime::Device& device, const Matrix& matrix, const Reflectors& reflectors,
+                    const runtime::Buffer& diagonals, const runtime::Buffer& couplings) {
+  const std::int64_t side = matrix.rows;
+  const std::int64_t width = std::clamp<std::int64_t>(side / 4, 1, 32);
+  const std::int64_t group = group_for_rows(device, side, item_bytes(matrix.dtype));
+  const std::int64_t workers = std::min(group, warp_size);
+  const AlgebraKernel next_column(device, "linalg/householder/next_column", matrix.dtype, group,
+                                  {{"ROWS", least_rows(group)}});
+  const AlgebraKernel reflect_column(device, "linalg/householder/reflect_column", matrix.dtype, group,
+                                     {{"WORKERS", workers}});
+  const Matrix scratch = Matrix::scratch(device, matrix.dtype, matrix.count, width + 4, side);
+  for (std::int64_t first = 0; first < side; first += width) {
+    const std::int64_t end = std::min(first + width, side);
+    const Arguments panel{
+        Uint(side),     Uint(first),           Uint(width), matrix.buffer, reflectors.vectors.buffer,
+        scratch.buffer, reflectors.taus.buffer};
+    for (std::int64_t column = first; column <= std::min(end, side - 1); ++column) {
+      const std::int64_t rows = side - column;
+      std::int64_t groups = divide_up(rows, least_rows(group));
+      next_column.launch(matrix.count * groups, panel + Arguments{Uint(column), Uint(groups)},
+                         4 * sweep_cost(scratch));
+      if (column == end) break;
+      groups = divide_up((rows + 2 * (column - first)) * workers, group);
+      reflect_column.launch(matrix.count * groups,
+                            panel + Arguments{Uint(column), Uint(groups), diagonals, couplings},
+                            sweep_cost(matrix.square_from(column, rows)));
+    }
+    const Matrix v =
+        reflectors.vectors.rows_from(first, end - first).columns_from(end, side - end).transposed();
+    const Matrix w = scratch.rows_from(0, end - first).columns_from(end, side - end).transposed();
+    multiply(device, {v, w.adjoint(), matrix.square_from(end, side - end), Update::subtract});
+    multiply(device, {w, v.adjoint(), matrix.square_from(end, side - end), Update::subtract});
+  }
+}
+
+}  // namespace tilecl::detail

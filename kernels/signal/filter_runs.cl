@@ -1,0 +1,69 @@
+// Runs a cascade of SECTIONS recursive filters of one ORDER, in the transposed direct form II. A work-item
+// takes a run of `run_size` samples of a row, and the group moves SLICE samples of each of its runs at a
+// time, through local memory.
+//
+// Without WRITES, each run starts from rest and leaves its last state in `states`. With it, a run starts from
+// its entry there, and a row's last run leaves its state in `last_states`.
+
+#define STATE (SECTIONS * ORDER)
+#if STATE <= 32
+#define IN_REGISTERS UNROLLED
+#else
+#define IN_REGISTERS
+#endif
+
+// A section's coefficients are its ORDER + 1 of b, and then its ORDER of a from a[1] on.
+#define SECTION_SIZE (2 * ORDER + 1)
+
+INLINE value_t filter_sample(value_t sample, value_t* state, global const value_t* restrict coefficients) {
+  IN_REGISTERS for (int section = 0; section < SECTIONS; ++section) {
+    global const value_t* b = coefficients + section * SECTION_SIZE;
+    value_t* delays = state + section * ORDER;
+    const value_t result = times(b[0], sample) + delays[0];
+    IN_REGISTERS for (int at = 0; at < ORDER; ++at) delays[at] =
+        (at + 1 < ORDER ? delays[at + 1] : (value_t)0) + times(b[at + 1], sample) -
+        times(b[ORDER + at + 1], result);
+    sample = result;
+  }
+  return sample;
+}
+
+KERNEL void filter_runs(uint first_group, uint rows, uint pitch, uint first_sample, uint length,
+                        uint run_size, global const value_t* restrict coefficients,
+                        global const value_t* restrict samples, global value_t* restrict results,
+                        global value_t* states, global value_t* last_states) {
+  const uint local_id = get_local_id(0);
+  const uint runs = (length + run_size - 1) / run_size;
+  const uint run = (first_group + get_group_id(0)) * GROUP + local_id;
+  const uint done_before = run % runs * run_size;
+  const uint count = run < rows * runs ? min(run_size, length - done_before) : 0;
+  local value_t slices[GROUP][SLICE + 1];
+  local uint2 places[GROUP];
+  places[local_id] = (uint2)(run / runs * pitch + first_sample + done_before, count);
+  value_t state[STATE];
+  IN_REGISTERS for (int at = 0; at < STATE; ++at) state[at] =
+      WRITES && count > 0 ? states[run * STATE + at] : (value_t)0;
+  barrier(CLK_LOCAL_MEM_FENCE);
+
+#define EACH_STAGED(statement)                                \
+  UNROLLED_BY(16) for (uint turn = 0; turn < SLICE; ++turn) { \
+    const uint owner = (turn * GROUP + local_id) / SLICE;     \
+    const uint at = (turn * GROUP + local_id) % SLICE;        \
+    const uint address = places[owner].x + done + at;         \
+    if (done + at < places[owner].y) statement;               \
+  }
+  for (uint done = 0; done < min(run_size, length); done += SLICE) {
+    EACH_STAGED(slices[owner][at] = samples[address])
+    barrier(CLK_LOCAL_MEM_FENCE);
+    UNROLLED_BY(4) for (int at = 0; at < min(SLICE, (int)(count - done)); ++at) {
+      const value_t result = filter_sample(slices[local_id][at], state, coefficients);
+      if (WRITES) slices[local_id][at] = result;
+    }
+    barrier(CLK_LOCAL_MEM_FENCE);
+    if (WRITES) EACH_STAGED(results[address] = slices[owner][at])
+  }
+
+  if (count == 0 || (WRITES && run % runs + 1 < runs)) return;
+  IN_REGISTERS for (int at = 0; at < STATE;
+                    ++at)(WRITES ? last_states + run / runs * STATE : states + run * STATE)[at] = state[at];
+}
