@@ -1,35 +1,65 @@
 // The eigenvalues, in rising order, and the eigenvectors of Hermitian matrices of at most SIDE rows, whose
-// items are scaled to about 1. A group keeps a matrix in local memory, and takes Jacobi's rotations in rounds
-// of disjoint pairs.
+// items are scaled to about 1. A group takes MATRIX_COUNT of them through Jacobi's rotations, in Brent and
+// Luk's order: a round rotates each even index against the next, and then all but the first move on in a
+// ring. After a sweep of SIDE - 1 rounds, every two have met and are back in their places.
+//
+// A slot is two neighbouring rows of a matrix. Its work-item finds their rotation, and keeps those rows of
+// the eigenvectors in registers.
 
 #define PAIRS (SIDE / 2)
+#define SLOTS (MATRIX_COUNT * PAIRS)
+#define OWN_SLOTS ((SLOTS + GROUP - 1) / GROUP)
 #define MOST_SWEEPS 40
+
+// Unrolling keeps a GPU's rows in registers.
+#if OWN_SLOTS == 1
+#define EACH(index, count) UNROLLED for (int index = 0; index < (count); ++index)
+#else
+#define EACH(index, count) for (int index = 0; index < (count); ++index)
+#endif
+#define EACH_OWN_SLOT                                                              \
+  for (int own = 0, slot = get_local_id(0); own < OWN_SLOTS; ++own, slot += GROUP) \
+    if (slot < SLOTS)
+
+// The index is [row % 2][column][slot], so that neighbouring work-items use neighbouring banks.
+typedef local value_t (*Slots)[SIDE][SLOTS];
 
 // It takes the columns p and q to (cosine p - conj(sine) q, sine p + cosine q).
 typedef struct {
   value_t sine;
   real_t cosine;
-  real_t shift;  // The diagonal's item q gains it, and item p loses it.
-  int p, q;
 } Rotation;
 
-typedef local value_t (*Rows)[SIDE + 1];
+INLINE int next_in_ring(int index) {
+  return index == 0          ? 0
+         : index == 1        ? 2
+         : index == SIDE - 2 ? SIDE - 1
+         : index % 2 == 0    ? index + 2
+                             : index - 2;
+}
 
-// Index `last` stays, and the others pass it in a ring, as in a tournament.
-INLINE Rotation rotation_of(Rows a, int round, int pair, int last) {
-  const int p = (round + pair) % last;
-  const int q = pair == 0 ? last : (round + last - pair) % last;
-  Rotation rotation = {(value_t)0, 1, 0, p, q};
-  const real_t squares = squared(a[p][q]);
-  if (squares <=
-      EPSILON * EPSILON * max(fabs(real_part(a[p][p]) * real_part(a[q][q])) / 4, EPSILON * EPSILON))
-    return rotation;
-  const real_t gap = real_part(a[q][q] - a[p][p]) / 2;
-  // The tangent is this times the size of the item that vanishes.
-  const real_t ratio = DIVIDE((real_t)1, gap + copysign(SQRT(gap * gap + squares), gap));
-  rotation.shift = ratio * squares;
-  rotation.cosine = DIVIDE((real_t)1, SQRT(1 + ratio * rotation.shift));
-  rotation.sine = a[p][q] * (ratio * rotation.cosine);
+INLINE real_t diagonal_item(Slots a, int slot, int index) {
+  return real_part(a[index % 2][index][slot - slot % PAIRS + index / 2]);
+}
+
+INLINE bool is_negligible(value_t item, real_t one_diagonal, real_t other_diagonal) {
+  return squared(item) <= EPSILON * EPSILON * max(fabs(one_diagonal * other_diagonal) / 4, EPSILON * EPSILON);
+}
+
+// The rotation that makes `item` vanish. The diagonal's item q gains `shift`, and item p loses it.
+INLINE Rotation rotation_of(value_t item, real_t p, real_t q, real_t* shift) {
+  const real_t gap = (q - p) / 2;
+  const real_t inverse_radius = copysign(rsqrt(gap * gap + squared(item)), gap);
+  const real_t squared_cosine = (1 + gap * inverse_radius) / 2;
+  const real_t secant = rsqrt(squared_cosine);
+  const real_t cosine = squared_cosine * secant;
+  const value_t sine = item * (inverse_radius * secant / 2);
+  // The roots are a few bits off, which would add up over the rounds.
+  const real_t correction = (1 - cosine * cosine - squared(sine)) / 2;
+  const bool rotates = !is_negligible(item, p, q);
+  *shift = rotates ? real_part(times(conjugate(item), sine)) * secant : 0;
+  const Rotation rotation = {rotates ? sine + sine * correction : (value_t)0,
+                             rotates ? cosine + cosine * correction : 1};
   return rotation;
 }
 
@@ -39,81 +69,117 @@ INLINE void rotate_pair(value_t* p, value_t* q, real_t cosine, value_t sine) {
   *p = turned;
 }
 
-// Rotates the four items that two pairs share, from both sides.
-INLINE void rotate_block(Rows a, Rotation down, Rotation across) {
-  value_t block[2][2] = {{a[down.p][across.p], a[down.p][across.q]},
-                         {a[down.q][across.p], a[down.q][across.q]}};
-  if (down.p == across.p) {
-    block[0][0] = from_real(real_part(block[0][0]) - down.shift);
-    block[1][1] = from_real(real_part(block[1][1]) + down.shift);
-    block[0][1] = block[1][0] = 0;
-  } else {
-    UNROLLED for (int row = 0; row < 2; ++row)
-        rotate_pair(&block[row][0], &block[row][1], across.cosine, across.sine);
-    UNROLLED for (int column = 0; column < 2; ++column)
-        rotate_pair(&block[0][column], &block[1][column], down.cosine, conjugate(down.sine));
+// Rotates a slot's rows from both sides, and moves them and their columns on.
+INLINE void rotate_slot(Slots from, Slots to, local const Rotation* rotations, int slot, real_t shift,
+                        value_t vectors[2][SIDE]) {
+  const int pair = slot % PAIRS;
+  const Rotation down = rotations[slot];
+  value_t moved[2][SIDE];
+  EACH(other, PAIRS) {
+    const Rotation across = rotations[slot - pair + other];
+    value_t block[2][2];
+    EACH(row, 2) EACH(column, 2) block[row][column] = from[row][2 * other + column][slot];
+    EACH(row, 2) rotate_pair(&block[row][0], &block[row][1], across.cosine, across.sine);
+    EACH(column, 2) rotate_pair(&block[0][column], &block[1][column], down.cosine, conjugate(down.sine));
+    EACH(row, 2) {
+      rotate_pair(&vectors[row][2 * other], &vectors[row][2 * other + 1], across.cosine, across.sine);
+      const int next_row = next_in_ring(2 * pair + row);
+      EACH(column, 2) {
+        to[next_row % 2][next_in_ring(2 * other + column)][slot - pair + next_row / 2] = block[row][column];
+        moved[row][next_in_ring(2 * other + column)] = vectors[row][2 * other + column];
+      }
+    }
   }
-  a[down.p][across.p] = block[0][0];
-  a[down.p][across.q] = block[0][1];
-  a[down.q][across.p] = block[1][0];
-  a[down.q][across.q] = block[1][1];
+  EACH(row, 2) EACH(column, SIDE) vectors[row][column] = moved[row][column];
+  // The block on the diagonal is known more exactly.
+  EACH(row, 2) {
+    const int next_row = next_in_ring(2 * pair + row);
+    const real_t diagonal = real_part(from[row][2 * pair + row][slot]) + (row == 0 ? -shift : shift);
+    to[next_row % 2][next_row][slot - pair + next_row / 2] = from_real(diagonal);
+    to[next_row % 2][next_in_ring(2 * pair + 1 - row)][slot - pair + next_row / 2] = 0;
+  }
 }
 
-KERNEL void jacobi(uint first_group, uint side, MATRICES(matrix), global real_t* values, MATRICES(vectors)) {
-  const uint number = first_group + get_group_id(0);
-  const Matrix matrix = MATRIX(matrix, number);
-  const Matrix vectors = MATRIX(vectors, number);
-  const int pairs = (side + 1) / 2;
-  local value_t a[SIDE][SIDE + 1];
-  local value_t v[SIDE][SIDE + 1];
-  local Rotation rotations[PAIRS];
-  local int last_busy_sweep[PAIRS];
-
-  // An odd side gains a row and a column of zeros, which no rotation touches.
-  EACH_POSITION(row, 2 * pairs, column, 2 * pairs, SIDE) {
-    a[row][column] = row < side && column < side ? item_of(matrix, row, column) : (value_t)0;
-    v[row][column] = from_real((real_t)(row == column));
+INLINE bool has_converged(Slots a, int slot) {
+  bool is_diagonal = true;
+  EACH(row, 2) {
+    const int index = 2 * (slot % PAIRS) + row;
+    for (int column = index + 1; column < SIDE; ++column)
+      is_diagonal &= is_negligible(a[row][column][slot], 2 * diagonal_item(a, slot, index),
+                                   2 * diagonal_item(a, slot, column));
   }
-  for (int pair = get_local_id(0); pair < pairs; pair += GROUP) last_busy_sweep[pair] = -1;
+  return is_diagonal;
+}
+
+// Stores an eigenvalue, which finds its place by counting, and its vector, whose length has drifted by the
+// rotations' rounding.
+INLINE void store_column(Slots a, Slots v, int slot, int column, int side, global real_t* values,
+                         Matrix vectors) {
+  const real_t value = diagonal_item(a, slot, column);
+  int place = 0;
+  real_t squares = 0;
+  for (int other = 0; other < side; ++other) {
+    place +=
+        diagonal_item(a, slot, other) < value || (diagonal_item(a, slot, other) == value && other < column);
+    squares += squared(v[other % 2][column][slot - slot % PAIRS + other / 2]);
+  }
+  values[place] = value;
+  const real_t scale = DIVIDE((real_t)1, SQRT(squares));
+  for (int row = 0; row < side; ++row)
+    *address_of(vectors, row, place) = v[row % 2][column][slot - slot % PAIRS + row / 2] * scale;
+}
+
+KERNEL void jacobi(uint first_group, uint count, uint side, MATRICES(matrix), global real_t* values,
+                   MATRICES(vectors)) {
+  const uint first = (first_group + get_group_id(0)) * MATRIX_COUNT;
+  local value_t buffers[2][2][SIDE][SLOTS];
+  local Rotation rotations[SLOTS];
+  local int is_done[SLOTS];
+  value_t rows[OWN_SLOTS][2][SIDE];
+  real_t shifts[OWN_SLOTS];
+
+  // A smaller matrix gains rows and columns of zeros, which no rotation touches. Its columns are read as
+  // conjugate rows.
+  EACH_OWN_SLOT EACH(row, 2) {
+    const Matrix matrix = MATRIX(matrix, min(first + slot / PAIRS, count - 1));
+    const int index = 2 * (slot % PAIRS) + row;
+    EACH(column, SIDE) {
+      buffers[0][row][column][slot] =
+          index < side && column < side ? conjugate(item_of(matrix, column, index)) : (value_t)0;
+      rows[own][row][column] = from_real((real_t)(index == column));
+    }
+  }
   barrier(CLK_LOCAL_MEM_FENCE);
 
-  bool is_busy = true;
-  for (int sweep = 0; sweep < MOST_SWEEPS && is_busy; ++sweep) {
-    for (int round = 0; round < 2 * pairs - 1; ++round) {
-      for (int pair = get_local_id(0); pair < pairs; pair += GROUP) {
-        rotations[pair] = rotation_of(a, round, pair, 2 * pairs - 1);
-        if (abs1(rotations[pair].sine) != 0) last_busy_sweep[pair] = sweep;
+  int present = 0;
+  bool all_are_done = false;
+  for (int sweep = 0; sweep < MOST_SWEEPS && !all_are_done; ++sweep) {
+    UNROLLED_BY(1) for (int round = 1; round < SIDE; ++round, present ^= 1) {
+      EACH_OWN_SLOT {
+        const Slots a = buffers[present];
+        const int p = 2 * (slot % PAIRS);
+        rotations[slot] = rotation_of(a[0][p + 1][slot], real_part(a[0][p][slot]),
+                                      real_part(a[1][p + 1][slot]), &shifts[own]);
       }
       barrier(CLK_LOCAL_MEM_FENCE);
-      EACH_POSITION(down, pairs, across, pairs, PAIRS) {
-        const Rotation rotation = rotations[across];
-        rotate_block(a, rotations[down], rotation);
-        UNROLLED for (int row = 2 * down; row < 2 * down + 2; ++row) {
-          value_t p = v[row][rotation.p];
-          value_t q = v[row][rotation.q];
-          rotate_pair(&p, &q, rotation.cosine, rotation.sine);
-          v[row][rotation.p] = p;
-          v[row][rotation.q] = q;
-        }
-      }
+      EACH_OWN_SLOT rotate_slot(buffers[present], buffers[present ^ 1], rotations, slot, shifts[own],
+                                rows[own]);
       barrier(CLK_LOCAL_MEM_FENCE);
     }
-    is_busy = false;
-    for (int pair = 0; pair < pairs; ++pair) is_busy |= last_busy_sweep[pair] == sweep;
+    EACH_OWN_SLOT is_done[slot] = has_converged(buffers[present], slot);
     barrier(CLK_LOCAL_MEM_FENCE);
+    all_are_done = true;
+    for (int slot = 0; slot < SLOTS; ++slot) all_are_done &= is_done[slot];
   }
 
-  // Each eigenvalue finds its place by counting. Its vector's length has drifted by the rotations' rounding.
-  for (int column = get_local_id(0); column < side; column += GROUP) {
-    const real_t value = real_part(a[column][column]);
-    int place = 0;
-    real_t squares = 0;
-    for (int other = 0; other < side; ++other) {
-      place += real_part(a[other][other]) < value || (real_part(a[other][other]) == value && other < column);
-      squares += squared(v[other][column]);
-    }
-    values[number * side + place] = value;
-    for (int row = 0; row < side; ++row)
-      *address_of(vectors, row, place) = divide_parts(v[row][column], SQRT(squares));
+  EACH_OWN_SLOT EACH(row, 2) EACH(column, SIDE) buffers[present ^ 1][row][column][slot] =
+      rows[own][row][column];
+  barrier(CLK_LOCAL_MEM_FENCE);
+  EACH_OWN_SLOT {
+    const uint number = first + slot / PAIRS;
+    const Matrix vectors = MATRIX(vectors, min(number, count - 1));
+    for (int column = slot % PAIRS; column < (number < count ? side : 0); column += PAIRS)
+      store_column(buffers[present], buffers[present ^ 1], slot, column, side, values + number * side,
+                   vectors);
   }
 }

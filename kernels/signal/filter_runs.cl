@@ -28,6 +28,17 @@ INLINE value_t filter_sample(value_t sample, value_t* state, global const value_
   return sample;
 }
 
+// Runs the statement for a work-item's share of the slices that start so far into their runs.
+#define EACH_STAGED(start, statement)                                                                   \
+  UNROLLED for (uint turn = 0; turn < SLICE; ++turn) {                                                  \
+    const uint owner =                                                                                  \
+        GROUP >= SLICE ? turn * (GROUP / SLICE) + local_id / SLICE : (turn * GROUP + local_id) / SLICE; \
+    const uint at = GROUP >= SLICE ? local_id % SLICE : (turn * GROUP + local_id) % SLICE;              \
+    const uint address = places[owner].x + (start) + at;                                                \
+    const bool is_within = (start) + at < places[owner].y;                                              \
+    statement;                                                                                          \
+  }
+
 KERNEL void filter_runs(uint first_group, uint rows, uint pitch, uint first_sample, uint length,
                         uint run_size, global const value_t* restrict coefficients,
                         global const value_t* restrict samples, global value_t* restrict results,
@@ -45,22 +56,20 @@ KERNEL void filter_runs(uint first_group, uint rows, uint pitch, uint first_samp
       WRITES && count > 0 ? states[run * STATE + at] : (value_t)0;
   barrier(CLK_LOCAL_MEM_FENCE);
 
-#define EACH_STAGED(statement)                                \
-  UNROLLED_BY(16) for (uint turn = 0; turn < SLICE; ++turn) { \
-    const uint owner = (turn * GROUP + local_id) / SLICE;     \
-    const uint at = (turn * GROUP + local_id) % SLICE;        \
-    const uint address = places[owner].x + done + at;         \
-    if (done + at < places[owner].y) statement;               \
-  }
+  // The next slices are on their way while the present ones are filtered.
+  value_t fetched[SLICE];
+  EACH_STAGED(0, fetched[turn] = is_within ? samples[address] : (value_t)0)
   for (uint done = 0; done < min(run_size, length); done += SLICE) {
-    EACH_STAGED(slices[owner][at] = samples[address])
+    EACH_STAGED(done, slices[owner][at] = fetched[turn])
     barrier(CLK_LOCAL_MEM_FENCE);
-    UNROLLED_BY(4) for (int at = 0; at < min(SLICE, (int)(count - done)); ++at) {
+    if (done + SLICE < run_size)
+      EACH_STAGED(done + SLICE, fetched[turn] = is_within ? samples[address] : (value_t)0)
+    UNROLLED_BY(8) for (int at = 0; at < min(SLICE, (int)(count - done)); ++at) {
       const value_t result = filter_sample(slices[local_id][at], state, coefficients);
       if (WRITES) slices[local_id][at] = result;
     }
     barrier(CLK_LOCAL_MEM_FENCE);
-    if (WRITES) EACH_STAGED(results[address] = slices[owner][at])
+    if (WRITES) EACH_STAGED(done, if (is_within) results[address] = slices[owner][at])
   }
 
   if (count == 0 || (WRITES && run % runs + 1 < runs)) return;

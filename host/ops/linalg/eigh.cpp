@@ -38,7 +38,7 @@ Eigensystem by_way_of_tridiagonal(Array matrices, bool wants_vectors, runtime::D
   const Reflectors reflectors{
       readable(vectors, device).transposed().rows_from(1, side - 1).columns_from(0, side - 1),
       readable(taus, device)};
-  apply_reflectors(device, reflectors, writable(system.vectors, device).rows_from(1, side - 1), false);
+  apply_reflectors(device, reflectors, writable(system.vectors, device).rows_from(1, side - 1));
   return system;
 }
 

@@ -29,34 +29,55 @@ double sweep_cost(const Matrix& matrix) {
          static_cast<double>(matrix.count * matrix.rows * matrix.columns);
 }
 
-/// Multiplies the matrix by the product of the reflectors, or by its adjoint.
-void apply_block(runtime::Device& device, const Reflectors& block, const Matrix& matrix, bool is_adjoint) {
-  if (matrix.columns == 0) return;
+Matrix triangle_of_block(runtime::Device& device, const Reflectors& block) {
   const Matrix& vectors = block.vectors;
   const std::int64_t side = vectors.columns;
   const Matrix products = deep_product(device, vectors.adjoint(), vectors);
-  const Matrix triangle = Matrix::scratch(device, matrix.dtype, matrix.count, side, side).transposed();
-  AlgebraKernel(device, "linalg/householder/block_triangle", matrix.dtype, group_for_rows(device, 0, 0))
-      .launch_each(matrix.count * side,
-                   Arguments{Uint(matrix.count), Uint(side)} + products.arguments() + block.taus.arguments() +
-                       triangle.arguments(),
-                   sweep_cost(triangle) * static_cast<double>(side));
-  const Matrix shares = Matrix::scratch(device, matrix.dtype, matrix.count, side, matrix.columns);
-  multiply(device, {is_adjoint ? triangle.adjoint() : triangle,
-                    deep_product(device, vectors.adjoint(), matrix), shares});
+  Matrix triangle = Matrix::scratch(device, vectors.dtype, vectors.count, side, side);
+  AlgebraKernel(device, "linalg/householder/block_triangle", vectors.dtype,
+                std::min(group_for_rows(device, side, 0), reflector_block), {{"MOST_SIDE", reflector_block}})
+      .launch(vectors.count * side,
+              Arguments{Uint(side)} + products.arguments() + block.taus.arguments() + triangle.arguments(),
+              sweep_cost(triangle) * static_cast<double>(side));
+  return triangle;
+}
+
+/// Subtracts V T times `overlaps`, which is V^H times the matrix.
+void subtract_reflection(runtime::Device& device, const Matrix& vectors, const Matrix& triangle,
+                         const Matrix& overlaps, const Matrix& matrix) {
+  const Matrix shares = Matrix::scratch(device, matrix.dtype, matrix.count, vectors.columns, matrix.columns);
+  multiply(device, {triangle, overlaps, shares});
   multiply(device, {vectors, shares, matrix, Update::subtract});
 }
 
-/// A work-item holds three rows of a panel in registers.
+/// Multiplies the matrix by I - V T V^H.
+void apply_block(runtime::Device& device, const Matrix& vectors, const Matrix& triangle,
+                 const Matrix& matrix) {
+  if (matrix.columns > 0)
+    subtract_reflection(device, vectors, triangle, deep_product(device, vectors.adjoint(), matrix), matrix);
+}
+
+/// Visits each block and its first column, from the last block back.
+void for_blocks_backwards(const Reflectors& reflectors, const auto& visit) {
+  const std::int64_t count = reflectors.vectors.columns;
+  for (std::int64_t first = round_up(count, reflector_block) - reflector_block; first >= 0;
+       first -= reflector_block)
+    visit(reflectors.block(first, std::min(reflector_block, count - first)), first);
+}
+
+/// A work-item holds two rows of a panel in registers.
 std::int64_t qr_panel_width(DType dtype) { return dtype == DType::complex128 ? 8 : 16; }
 
 void reflect_panel(runtime::Device& device, const Matrix& panel, const Reflectors& reflectors) {
-  constexpr std::int64_t most_groups = 512;
+  // Many groups also keep the sums of each short.
+  const std::int64_t most_groups =
+      std::max<std::int64_t>(2 * static_cast<std::int64_t>(device.description().compute_units), 128);
   const std::int64_t width = qr_panel_width(panel.dtype);
   const std::int64_t row_bytes = width * item_bytes(panel.dtype);
   // Each sub-group leaves a row in local memory.
   std::int64_t group = group_for_rows(device, panel.rows, 0);
-  while (std::cmp_greater((group / sub_group_width(device, group) + 2) * row_bytes, device.limits().local))
+  while (std::cmp_greater((std::max(group / sub_group_width(device, group), group / width) + 3) * row_bytes,
+                          device.limits().local))
     group /= 2;
   const std::int64_t groups = std::clamp<std::int64_t>(
       std::min(most_groups / panel.count, divide_up(panel.rows, least_rows(group))), 1, most_groups);
@@ -74,9 +95,10 @@ void reflect_panel(runtime::Device& device, const Matrix& panel, const Reflector
 }
 
 /// Factors blocks of that width, and applies each to the columns after it.
-void factor_in_blocks(runtime::Device& device, const Matrix& matrix, const Reflectors& reflectors,
-                      std::int64_t width) {
+BlockTriangles factor_in_blocks(runtime::Device& device, const Matrix& matrix, const Reflectors& reflectors,
+                                std::int64_t width) {
   const std::int64_t narrowest = qr_panel_width(matrix.dtype);
+  BlockTriangles triangles;
   for (std::int64_t first = 0; first < reflectors.vectors.columns; first += width) {
     const std::int64_t count = std::min(width, reflectors.vectors.columns - first);
     const Matrix rows = matrix.rows_from(first, matrix.rows - first);
@@ -86,27 +108,39 @@ void factor_in_blocks(runtime::Device& device, const Matrix& matrix, const Refle
     } else {
       factor_in_blocks(device, rows.columns_from(first, count), block, narrowest);
     }
-    apply_block(device, block, rows.columns_from(first + count, matrix.columns - first - count), true);
+    if (first + count == matrix.columns) break;
+    apply_block(device, block.vectors, triangles.emplace_back(triangle_of_block(device, block)).adjoint(),
+                rows.columns_from(first + count, matrix.columns - first - count));
   }
+  return triangles;
 }
 
 }  // namespace
 
-void factor_qr(runtime::Device& device, const Matrix& matrix, const Reflectors& reflectors) {
-  factor_in_blocks(device, matrix, reflectors, reflector_block);
+BlockTriangles factor_qr(runtime::Device& device, const Matrix& matrix, const Reflectors& reflectors) {
+  return factor_in_blocks(device, matrix, reflectors, reflector_block);
 }
 
-void apply_reflectors(runtime::Device& device, const Reflectors& reflectors, const Matrix& matrix,
-                      bool is_identity) {
-  const std::int64_t count = reflectors.vectors.columns;
-  for (std::int64_t first = round_up(count, reflector_block) - reflector_block; first >= 0;
-       first -= reflector_block) {
-    const std::int64_t untouched = is_identity ? first : 0;
-    apply_block(
-        device, reflectors.block(first, std::min(reflector_block, count - first)),
-        matrix.rows_from(first, matrix.rows - first).columns_from(untouched, matrix.columns - untouched),
-        false);
-  }
+void apply_reflectors(runtime::Device& device, const Reflectors& reflectors, const Matrix& matrix) {
+  for_blocks_backwards(reflectors, [&](const Reflectors& block, std::int64_t first) {
+    apply_block(device, block.vectors, triangle_of_block(device, block),
+                matrix.rows_from(first, matrix.rows - first));
+  });
+}
+
+void form_q(runtime::Device& device, const Reflectors& reflectors, const BlockTriangles& known,
+            const Matrix& identity) {
+  for_blocks_backwards(reflectors, [&](const Reflectors& block, std::int64_t first) {
+    const std::int64_t number = first / reflector_block;
+    const Matrix triangle = number < std::ssize(known) ? known[number] : triangle_of_block(device, block);
+    const std::int64_t count = block.vectors.columns;
+    const Matrix rows = identity.rows_from(first, identity.rows - first);
+    // The block's own columns are still the identity's, and those before them are 0 in these rows.
+    subtract_reflection(device, block.vectors, triangle, block.vectors.rows_from(0, count).adjoint(),
+                        rows.columns_from(first, count));
+    apply_block(device, block.vectors, triangle,
+                rows.columns_from(first + count, identity.columns - first - count));
+  });
 }
 
 void tridiagonalise(runtime::Device& device, const Matrix& matrix, const Reflectors& reflectors,

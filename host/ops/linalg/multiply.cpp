@@ -153,7 +153,12 @@ Matrix deep_product(runtime::Device& device, const Matrix& left, const Matrix& r
     return result;
   }
   // Parts of such a length keep the alignment of packs.
-  const std::int64_t length = round_up(left.columns / wanted, 16);
+  const std::int64_t shortest = round_up(left.columns / wanted, 16);
+  std::int64_t length = shortest;
+  // A rest would take a launch of its own.
+  for (std::int64_t longer = 2 * shortest; longer >= shortest; longer -= 16) {
+    if (left.columns % longer == 0) length = longer;
+  }
   const std::int64_t count = left.columns / length;
   const auto in_parts = [&](const Matrix& whole) {
     Matrix parts = whole.rows_from(0, length);

@@ -32,7 +32,7 @@ std::vector<Array> qr_of_box(const Array& matrices, std::int64_t q_columns, runt
   const auto reflectors = [&] {
     return Reflectors{writable(vectors, device).transposed(), writable(taus, device)};
   };
-  factor_qr(device, writable(columns, device).transposed(), reflectors());
+  const BlockTriangles triangles = factor_qr(device, writable(columns, device).transposed(), reflectors());
 
   const Array upper = sliced(matrix_transpose(columns), 1, {0, std::max(shorter, q_columns)});
   std::vector results{
@@ -41,7 +41,7 @@ std::vector<Array> qr_of_box(const Array& matrices, std::int64_t q_columns, runt
   if (q_columns == 0) return results;
   Array q =
       full(context, {count, rows, q_columns}, eye(context, rows, {q_columns, 0, matrices.dtype()})).eval();
-  apply_reflectors(device, reflectors(), writable(q, device), true);
+  form_q(device, reflectors(), triangles, writable(q, device));
   results.push_back(q);
   return results;
 }

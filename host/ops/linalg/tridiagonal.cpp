@@ -22,6 +22,15 @@ runtime::Buffer leased(const Array& x, runtime::Device& device) {
   return whole_storage(x)->read_whole(device);
 }
 
+std::int64_t warp_sized_group(const runtime::Device& device) {
+  return group_size(device, std::min<std::int64_t>(device.tuning()[tunables::product_group], 32));
+}
+
+/// For each matrix.
+std::int64_t jacobi_local_bytes(std::int64_t side, DType dtype) {
+  return 2 * side * (side + 1) * item_bytes(dtype);
+}
+
 /// The eigensystems of neighbouring pairs of blocks, from those of the blocks and the coupling within each
 /// pair. The vectors may lack all rows but the first and the last.
 Eigensystem merged_pairs(const Eigensystem& blocks, const Array& couplings, runtime::Device& device) {
@@ -41,9 +50,9 @@ Eigensystem merged_pairs(const Eigensystem& blocks, const Array& couplings, runt
   const Array mixes = uninitialised(engine, {2 * count, half, size}, dtype);
   for (const Array* x : {&halves, &order, &ends, &couplings}) whole_storage(*x);
   {
-    const std::int64_t group =
-        group_size(device, std::min<std::int64_t>(device.tuning()[tunables::product_group], 32));
-    const auto kernel = [&](std::string_view name) { return AlgebraKernel(device, name, dtype, group); };
+    const auto kernel = [&](std::string_view name) {
+      return AlgebraKernel(device, name, dtype, warp_sized_group(device));
+    };
     const runtime::Buffer lines = device.allocate(count * lines_of_problem * size * item_bytes(dtype));
     const runtime::Buffer new_values = whole_storage(values)->write_whole(device);
     const Arguments problems{Uint(count), Uint(size), lines};
@@ -79,25 +88,28 @@ Array torn_blocks(const Array& diagonals, const Array& couplings, std::int64_t s
 }  // namespace
 
 std::int64_t largest_jacobi_side(const runtime::Device& device, DType dtype) {
-  std::int64_t side = 32;
-  while (side > 4 && std::cmp_greater(2 * side * (side + 3) * item_bytes(dtype), device.limits().local))
-    side /= 2;
+  std::int64_t side =
+      std::min<std::int64_t>(device.tuning()[tunables::jacobi_row_bytes] / item_bytes(dtype), 32) / 4 * 4;
+  while (side > 4 && std::cmp_greater(jacobi_local_bytes(side, dtype), device.limits().local)) side -= 4;
   return side;
 }
 
 Eigensystem jacobi_eigensystem(const Array& matrices, runtime::Device& device) {
   const std::int64_t count = matrices.shape()[0];
   const std::int64_t side = matrices.shape()[1];
-  const std::int64_t room = power_above(std::max<std::int64_t>(side, 4));
+  const std::int64_t room = round_up(side, 4);
   const DType dtype = matrices.dtype();
   whole_storage(matrices);
   const Array values = uninitialised(engine_of(matrices), {count, side}, real_part(dtype));
   Array vectors = uninitialised(engine_of(matrices), matrices.shape(), dtype);
-  const std::int64_t group =
-      group_size(device, std::min(device.tuning()[tunables::product_group], room * room / 4));
-  AlgebraKernel(device, "linalg/jacobi", dtype, group, {{"SIDE", room}})
-      .launch(count,
-              Arguments{Uint(side)} + readable(matrices, device).arguments() +
+  const std::int64_t group = warp_sized_group(device);
+  const std::int64_t together =
+      std::max<std::int64_t>(std::min(2 * group / room, static_cast<std::int64_t>(device.limits().local) /
+                                                            jacobi_local_bytes(room, dtype)),
+                             1);
+  AlgebraKernel(device, "linalg/jacobi", dtype, group, {{"SIDE", room}, {"MATRIX_COUNT", together}})
+      .launch(divide_up(count, together),
+              Arguments{Uint(count), Uint(side)} + readable(matrices, device).arguments() +
                   Arguments{whole_storage(values)->write_whole(device)} +
                   writable(vectors, device).arguments(),
               200 * multiply_add_cost(dtype) * static_cast<double>(matrices.size() * side));

@@ -45,5 +45,8 @@ inline const Tunable dgemm_lanes{"dgemm_lanes", {0, 16}, {.gpu = 2}};
 inline const Tunable panel_width{"panel_width", {1, 64}, {.gpu = 32, .cpu = 32, .amd = 16, .intel = 16}};
 /// The rows of a panel that one group takes.
 inline const Tunable panel_rows{"panel_rows", {1, 4096}, {.gpu = 64, .cpu = 512}};
+/// The bytes in a row of the largest matrix whose eigensystem is found by Jacobi's rotations, with two rows
+/// in registers.
+inline const Tunable jacobi_row_bytes{"jacobi_row_bytes", {64, 256}, {.gpu = 128, .cpu = 256, .nvidia = 256}};
 
 }  // namespace tilecl::tunables

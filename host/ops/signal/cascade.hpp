@@ -20,7 +20,7 @@ struct Cascade {
 };
 
 /// The spans that a level of the scan joins into one.
-inline constexpr std::int64_t carry_block = 32;
+inline constexpr std::int64_t carry_block = 16;
 
 /// How a row is filtered in parallel: in runs, whose states are then carried by a scan.
 struct RunPlan {

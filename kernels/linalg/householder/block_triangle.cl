@@ -1,19 +1,24 @@
 // The upper triangle T with which `side` reflectors multiply to I - V T V^H, from their taus and from V^H V.
-// A work-item takes a row of T, which needs no other.
+// A group takes a row of T, which needs no other: each of its items is subtracted from the later ones, times
+// a row of V^H V.
 
-KERNEL void block_triangle(uint first_group, uint count, uint side, MATRICES(products), MATRICES(taus),
+KERNEL void block_triangle(uint first_group, uint side, MATRICES(products), MATRICES(taus),
                            MATRICES(triangle)) {
-  const uint own = (first_group + get_group_id(0)) * GROUP + get_local_id(0);
-  if (own >= count * side) return;
-  const int row = own % side;
-  const Matrix products = MATRIX(products, own / side);
-  const Matrix taus = MATRIX(taus, own / side);
-  const Matrix triangle = MATRIX(triangle, own / side);
-  for (int column = 0; column < side; ++column) {
-    value_t sum = from_real((real_t)(column == row));
-    UNROLLED_BY(8)
-    for (int at = 0; at < column; ++at) sum -=
-        times(*address_of(triangle, row, at), *address_of(products, at, column));
-    *address_of(triangle, row, column) = times(sum, *address_of(taus, 0, column));
+  const uint number = (first_group + get_group_id(0)) / side;
+  const int row = (first_group + get_group_id(0)) % side;
+  const Matrix products = MATRIX(products, number);
+  const Matrix taus = MATRIX(taus, number);
+  const Matrix triangle = MATRIX(triangle, number);
+  local value_t sums[MOST_SIDE];
+  for (int column = get_local_id(0); column < side; column += GROUP)
+    sums[column] = from_real((real_t)(column == row));
+  barrier(CLK_LOCAL_MEM_FENCE);
+  for (int at = row; at + 1 < side; ++at) {
+    const value_t item = times(sums[at], *address_of(taus, 0, at));
+    for (int column = at + 1 + get_local_id(0); column < side; column += GROUP)
+      sums[column] -= times(item, *address_of(products, at, column));
+    barrier(CLK_LOCAL_MEM_FENCE);
   }
+  for (int column = get_local_id(0); column < side; column += GROUP)
+    *address_of(triangle, row, column) = times(sums[column], *address_of(taus, 0, column));
 }

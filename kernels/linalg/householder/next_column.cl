@@ -12,9 +12,14 @@ KERNEL void next_column(uint first_group, PANEL_PARAMETERS, uint next, uint grou
   // Every group needs the reflected matrix's v^H A v, and row `next` of its A v.
   value_t energy = 0;
   value_t head = 0;
-  UNROLLED_BY(4)
-  for (uint row = next + get_local_id(0); row < (latest >= 0 ? side : 0); row += GROUP) energy +=
-      times(conjugate(v[row]), panel.image[row]);
+  // The sum is compensated, since the errors of many equal terms would not cancel.
+  value_t lost = 0;
+  UNROLLED_BY(8) for (uint row = next + get_local_id(0); row < (latest >= 0 ? side : 0); row += GROUP) {
+    const value_t term = times(conjugate(v[row]), panel.image[row]) + lost;
+    const value_t sum = energy + term;
+    lost = term - (sum - energy);
+    energy = sum;
+  }
   for (int line = get_local_id(0); line < latest; line += GROUP) {
     const value_t with_w = panel.overlaps[2 * line];
     const value_t with_v = panel.overlaps[2 * line + 1];

@@ -3,8 +3,8 @@
 // its norm too.
 #include "linalg/householder/tridiagonal.cl"
 
-// On a GPU these keep as many loads in flight, and on a CPU they fill a vector register.
-#define SUMS 8
+// On a GPU these keep as many loads in flight, and on a CPU they fill vector registers.
+#define SUMS (WORKERS == 1 ? 32 : 8)
 
 KERNEL void reflect_column(uint first_group, PANEL_PARAMETERS, uint present, uint groups,
                            global real_t* diagonals, global real_t* couplings) {
@@ -36,9 +36,11 @@ KERNEL void reflect_column(uint first_group, PANEL_PARAMETERS, uint present, uin
     UNROLLED for (int sum = 0; sum < SUMS; ++sum) ADD_TERM(sum, at + sum * WORKERS)
   }
   UNROLLED for (int sum = 0; sum < SUMS - 1; ++sum) if (at + sum * WORKERS < end)
-      ADD_TERM(sum, at + sum * WORKERS) UNROLLED for (int sum = 1; sum < SUMS; ++sum) {
-    products[0] += products[sum];
-    squares[0] += squares[sum];
+      ADD_TERM(sum, at + sum * WORKERS) UNROLLED for (int apart = SUMS / 2; apart > 0; apart /= 2) {
+    UNROLLED for (int sum = 0; sum < SUMS / 2; ++sum) if (sum < apart) {
+      products[sum] += products[sum + apart];
+      squares[sum] += squares[sum + apart];
+    }
   }
   const value_t product = reduce_across(products[0], WORKERS, temp);
   const real_t rest = real_part(reduce_across(from_real(squares[0]), WORKERS, temp));

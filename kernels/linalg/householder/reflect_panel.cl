@@ -14,6 +14,30 @@ INLINE global value_t* published_at(global value_t* buffers, uint groups, int st
   return buffers + step % 2 * (groups + 1) * WIDTH;
 }
 
+// The work-items that add up the groups' products for each column.
+#define ADDERS (GROUP > WIDTH ? GROUP / WIDTH : 1)
+#define PARTS (ADDERS > GROUP / SUB_GROUP ? ADDERS : GROUP / SUB_GROUP)
+
+// Leaves the sums of the groups' products in `totals`, and after them the row on the diagonal. Without
+// groups, those are 0.
+INLINE void gather_products(global const value_t* published, uint groups, local value_t (*totals)[WIDTH],
+                            local value_t (*parts)[WIDTH]) {
+  for (uint at = get_local_id(0); at < ADDERS * WIDTH; at += GROUP) {
+    value_t part = 0;
+    UNROLLED_BY(4)
+    for (uint from = at; from < groups * WIDTH; from += ADDERS * WIDTH) part += published[from];
+    if (at < WIDTH) totals[1][at] = groups > 0 ? published[groups * WIDTH + at] : (value_t)0;
+    parts[at / WIDTH][at % WIDTH] = part;
+  }
+  barrier(CLK_LOCAL_MEM_FENCE);
+  for (int column = get_local_id(0); column < WIDTH; column += GROUP) {
+    value_t total = 0;
+    for (int adder = 0; adder < ADDERS; ++adder) total += parts[adder][column];
+    totals[0][column] = total;
+  }
+  barrier(CLK_LOCAL_MEM_FENCE);
+}
+
 // Gives the group's sums of `products` to the first WIDTH items of `sums`.
 INLINE void publish_products(const value_t* products, global value_t* sums, local value_t (*parts)[WIDTH]) {
   EACH_COLUMN {
@@ -38,33 +62,21 @@ KERNEL void reflect_panel(uint first_group, MATRICES(panel), MATRICES(vectors), 
   const int span = ((height + groups - 1) / groups + GROUP - 1) / GROUP * GROUP;
   const int end = min((int)(group + 1) * span, (int)height);
   buffers += number * 2 * (groups + 1) * WIDTH;
-  local value_t totals[WIDTH];
-  local value_t parts[GROUP / SUB_GROUP][WIDTH];
+  local value_t totals[2][WIDTH];
+  local value_t losses[WIDTH];
+  local value_t parts[PARTS][WIDTH];
 
   for (int step = first_step; step <= (int)last_step; ++step) {
     // The groups' products give the reflector, and how much of its vector each later column loses.
-    const int done = step - 1;
-    global const value_t* earlier = published_at(buffers, groups, step + 1);
-    for (int column = get_local_id(0); column < WIDTH; column += GROUP) {
-      value_t total = 0;
-      UNROLLED_BY(8)
-      for (uint other = 0; other < (step > 0 ? groups : 0); ++other) total += earlier[other * WIDTH + column];
-      totals[column] = total;
-    }
+    const int done = max(step - 1, 0);
+    gather_products(published_at(buffers, groups, step + 1), step > 0 ? groups : 0, totals, parts);
+    const Reflector reflector = reflector_of(totals[1][done], real_part(totals[0][done]));
+    for (int column = get_local_id(0); column < WIDTH; column += GROUP)
+      losses[column] = times(conjugate(reflector.tau),
+                             totals[1][column] + times(conjugate(reflector.scale), totals[0][column]));
     barrier(CLK_LOCAL_MEM_FENCE);
-    global const value_t* diagonal_row = earlier + groups * WIDTH;
-    const Reflector reflector =
-        reflector_of(step > 0 ? diagonal_row[done] : (value_t)0, real_part(totals[max(done, 0)]));
-    value_t losses[WIDTH];
-    value_t products[WIDTH];
-    EACH_COLUMN {
-      const bool loses = step > 0 && column >= step && column < width;
-      losses[column] = loses ? times(conjugate(reflector.tau),
-                                     diagonal_row[column] + times(conjugate(reflector.scale), totals[column]))
-                             : (value_t)0;
-      products[column] = 0;
-    }
 
+    value_t products[WIDTH] = {(value_t)0};
     global value_t* published = published_at(buffers, groups, step);
     for (int row = group * span + get_local_id(0); row < end; row += GROUP) {
       if (row < done) continue;
@@ -72,12 +84,10 @@ KERNEL void reflect_panel(uint first_group, MATRICES(panel), MATRICES(vectors), 
       value_t items[WIDTH];
       EACH_COLUMN items[column] =
           column >= step && column < width ? *address_of(panel, row, column) : (value_t)0;
-      value_t own = 0;
-      if (step > 0) {
-        own = row == done ? from_real((real_t)1) : times(*address_of(panel, row, done), reflector.scale);
-        *address_of(vectors, row, done) = own;
-      }
-      if (row == done) {
+      const value_t own =
+          row == done ? from_real((real_t)1) : times(*address_of(panel, row, done), reflector.scale);
+      if (step > 0) *address_of(vectors, row, done) = own;
+      if (step > 0 && row == done) {
         *address_of(panel, row, done) = from_real(reflector.beta);
         *address_of(taus, 0, done) = reflector.tau;
       }
