@@ -90,6 +90,13 @@ add_check(optimised "${optimised}" tilecl-tests --test-suite=optimised)
 find_program(TILECL_PYTHON python3 HINTS /usr/bin REQUIRED)
 add_check(recipes "${usual};TILECL=$<TARGET_FILE:tilecl_program>" ${TILECL_PYTHON} ${CMAKE_CURRENT_SOURCE_DIR}/recipes/test_recipes.py)
 add_check(manual "${usual};TILECL=$<TARGET_FILE:tilecl_program>" ${TILECL_PYTHON} ${CMAKE_CURRENT_SOURCE_DIR}/recipes/test_manual.py)
+# These need a later NumPy than Debian's, and SciPy. tools/test installs them.
+set(TILECL_NUMPY_PYTHON ${PROJECT_BINARY_DIR}/python/bin/python CACHE FILEPATH "Has tests/numpy/requirements.txt")
+foreach(part functions linalg scipy steps table)
+  add_check(numpy/${part} "${usual};${for_barriers};LD_LIBRARY_PATH=$<TARGET_FILE_DIR:tilecl>"
+    ${TILECL_NUMPY_PYTHON} ${CMAKE_CURRENT_SOURCE_DIR}/numpy/test_${part}.py)
+endforeach()
+set_tests_properties(numpy/functions numpy/linalg numpy/scipy PROPERTIES COST 500)
 set_tests_properties(recipes PROPERTIES COST 1000)
 # One test for each file, so that CTest can run them side by side.
 list(FILTER sources INCLUDE REGEX "_test.cpp$")

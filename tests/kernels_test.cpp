@@ -1,3 +1,5 @@
+#include <numbers>
+
 #include "tests/support/reference.hpp"
 #include "tests/support/support.hpp"
 
@@ -115,6 +117,45 @@ TEST_CASE("each kernel of sorts and searches") {
     check_items(x[argsort(x)], rising);
     check_items(searchsorted(rising.on(on, DType::int32), x), keys);
   }
+}
+
+TEST_CASE("each kernel of qr and eigh") {
+  const Context& on = support::context("group=8", "gpu,jacobi_row_bytes=64");
+  constexpr std::int64_t side = 19;
+  // The least of two indexes has an inverse with three diagonals, and so known eigenvalues.
+  const Reference items =
+      Reference::generate({side, side}, [](const auto& at) { return 1 + std::min(at[0], at[1]); });
+  const Array a = items.on(on, DType::float32);
+  const Qr factors = qr(a);
+  check_items(matmul(factors.q, factors.r), items, 1e-4);
+  const Eigensystem system = eigh(a);
+  check_items(matmul(system.vectors * system.values, transpose(system.vectors)), items, 1e-4);
+  check_items(system.values,
+              Reference::generate({side},
+                                  [](const auto& at) {
+                                    return 0.25 / std::pow(std::cos(static_cast<double>(at[0] + 1) *
+                                                                    std::numbers::pi / (2 * side + 1)),
+                                                           2);
+                                  }),
+              1e-3);
+  check_items(abs(qr_triangle(concatenate(
+                  {ones(on, {289, 1}, DType::float32), eye(on, 289, {16, 0, DType::float32})}, 1))[{0, 0}]),
+              {{}, {17}}, 1e-5);
+}
+
+TEST_CASE("each kernel of image filters and recursive filters") {
+  const Context& on = support::context("group=8", "gpu,recurrence_run=16");
+  const Reference ramp = Reference::generate({9, 11}, [](const auto& at) { return at[1]; });
+  check_items(median_filter(ramp.on(on, DType::float32), {3, 3}), ramp);
+  const Array sums = lfilter(ones(on, {1}, DType::float32), array(on, std::vector<float>{1, -1}),
+                             ones(on, {2, 301}, DType::float32))
+                         .signal;
+  check_items(sums, Reference::generate({2, 301}, [](const auto& at) { return at[1] + 1; }));
+  // A union-find reads parents while others lower them, which a race detector reports. So this has one
+  // work-item.
+  const Reference stripes =
+      Reference::generate({9, 11}, [](const auto& at) { return at[1] % 3 == 2 ? 0 : at[1] / 3 + 1; });
+  check_items(label(stripes.on(support::context({}, "cpu"), DType::int8)).labels, stripes);
 }
 
 TEST_CASE("each kernel of linear algebra and sparse products") {

@@ -69,6 +69,13 @@ const std::vector<Builtin>& function_table() {
     add_ndimage(all);
     add_signal(all);
     add_special(all);
+    for (Builtin& row : all) {
+      if (!module_of(row.name).empty()) continue;
+      const auto other = std::ranges::find_if(all, [&](const Builtin& named) {
+        return &named != &row && last_word(named.name) == row.name && has_bare_name(named.name);
+      });
+      if (other != all.end()) row.numpy_name = other->name;
+    }
     return all;
   }();
   return rows;

@@ -100,6 +100,7 @@ INLINE void rotate_slot(Slots from, Slots to, local const Rotation* rotations, i
   }
 }
 
+// The bound is twice that for a rotation, so that rounding cannot keep a matrix busy.
 INLINE bool has_converged(Slots a, int slot) {
   bool is_diagonal = true;
   EACH(row, 2) {
@@ -172,8 +173,9 @@ KERNEL void jacobi(uint first_group, uint count, uint side, MATRICES(matrix), gl
     for (int slot = 0; slot < SLOTS; ++slot) all_are_done &= is_done[slot];
   }
 
-  EACH_OWN_SLOT EACH(row, 2) EACH(column, SIDE) buffers[present ^ 1][row][column][slot] =
-      rows[own][row][column];
+  EACH_OWN_SLOT EACH(row, 2) {
+    EACH(column, SIDE) buffers[present ^ 1][row][column][slot] = rows[own][row][column];
+  }
   barrier(CLK_LOCAL_MEM_FENCE);
   EACH_OWN_SLOT {
     const uint number = first + slot / PAIRS;

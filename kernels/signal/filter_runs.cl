@@ -11,6 +11,7 @@
 #else
 #define IN_REGISTERS
 #endif
+#define EACH_DELAY IN_REGISTERS for (int at = 0; at < STATE; ++at)
 
 // A section's coefficients are its ORDER + 1 of b, and then its ORDER of a from a[1] on.
 #define SECTION_SIZE (2 * ORDER + 1)
@@ -52,8 +53,7 @@ KERNEL void filter_runs(uint first_group, uint rows, uint pitch, uint first_samp
   local uint2 places[GROUP];
   places[local_id] = (uint2)(run / runs * pitch + first_sample + done_before, count);
   value_t state[STATE];
-  IN_REGISTERS for (int at = 0; at < STATE; ++at) state[at] =
-      WRITES && count > 0 ? states[run * STATE + at] : (value_t)0;
+  EACH_DELAY state[at] = WRITES && count > 0 ? states[run * STATE + at] : (value_t)0;
   barrier(CLK_LOCAL_MEM_FENCE);
 
   // The next slices are on their way while the present ones are filtered.
@@ -73,6 +73,6 @@ KERNEL void filter_runs(uint first_group, uint rows, uint pitch, uint first_samp
   }
 
   if (count == 0 || (WRITES && run % runs + 1 < runs)) return;
-  IN_REGISTERS for (int at = 0; at < STATE;
-                    ++at)(WRITES ? last_states + run / runs * STATE : states + run * STATE)[at] = state[at];
+  global value_t* last_state = WRITES ? last_states + run / runs * STATE : states + run * STATE;
+  EACH_DELAY last_state[at] = state[at];
 }

@@ -1,4 +1,5 @@
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <cmath>
 
@@ -88,7 +89,8 @@ TEST_CASE("the reference page lists every function as the table has it") {
   const Folder folder;
   const std::string page = shell(folder, "cat '" SOURCE_FOLDER "/docs/functions.md'").output;
   for (const FunctionInfo& function : functions()) {
-    const std::string row = fmt::format("| `{}` | {} |", function.signature, function.summary);
+    const std::string row = fmt::format("| `{}` | {} | {} |", function.signature, function.summary,
+                                        fmt::join(function.lacks, ", "));
     CHECK_MESSAGE(page.find(row) != std::string::npos, "run tools/function-page for ", function.name);
   }
 }

@@ -71,6 +71,19 @@ TEST_CASE("padded arrays agree with the host, whatever the border and its width"
   }
 }
 
+TEST_CASE("rolls of a large array share one copy, which no write changes") {
+  Reference x = support::small_numbers({130, 140});
+  Array stored = x.on(support::context("alloc=32KiB,memory=1MiB"), DType::float32);
+  Array written = roll(stored, {1}, 0);
+  written.assign({3}, 99);
+  support::check_items(roll(stored, {1, -4}, {0, 1}), rolled_on_host(x, {1, -4}));
+  const Array kept = roll(stored, {-1}, 1);
+  const Reference kept_items = rolled_on_host(x, {0, -1});
+  stored.assign({0, 0}, x.items[0] = 77);
+  support::check_items(roll(stored, {2}, 0), rolled_on_host(x, {2, 0}));
+  support::check_items(kept, kept_items);
+}
+
 TEST_CASE("rolled arrays agree with the host, also of views and of rolls") {
   const Reference x = support::small_numbers({3, 4, 32});
   for (const Context& context : support::every_context()) {

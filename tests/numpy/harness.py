@@ -17,7 +17,7 @@ sys.path.insert(0, str(Path(__file__).resolve().parents[2] / "tools/bench/jobs")
 from library import C, Context  # noqa: E402
 
 C.tilecl_value_kind.restype = c_char_p
-warnings.simplefilter("ignore")
+np.seterr(all="ignore")
 random = np.random.default_rng(int(os.environ.get("TILECL_TEST_SEED", "1")))
 PYTHON_NAMES = {
     "np": np,
@@ -97,7 +97,8 @@ class Comparison(unittest.TestCase):
         """Checks each line of the text."""
         for line in lines_in(text):
             with self.subTest(line, **options):
-                expected = eval(line, PYTHON_NAMES | arrays)
+                with warnings.catch_warnings(action="ignore"):
+                    expected = eval(line, PYTHON_NAMES | arrays)
                 self.check_same(in_tilecl(line, arrays, **options), expected, tolerance, "fp64=off" not in str(options))
 
     def check_refused(self, text, arrays):

@@ -187,6 +187,26 @@ class Functions(Comparison):
             ARRAYS,
         )
 
+    def test_infinities_and_bools(self):
+        self.check(
+            """
+            np.nanmedian([1, np.inf, np.nan]); np.interp([0.5, 1.5], [0, 1, 2], [np.inf, 0, np.inf]); float('-inf')
+            np.square(b); np.reciprocal(b | True); np.add(True, True); np.linspace(f.min(), 9, 3); np.size(t, 1)
+            """,
+            ARRAYS,
+        )
+
+    def test_wide_integers_without_fp64(self):
+        self.check(
+            """
+            np.digitize(k + 1700000000, [1700000001.5]); np.digitize(k + 2**30, [2**30 + 2.5, 2**30 + 0.5])
+            np.gradient(k + 2**30, np.arange(20) + 1700000000); np.interp(k + 2**30, [2**30, 2**30 + 4], [0, 4])
+            np.isclose(k + 2**30, 2**30 + 1, rtol=0)
+            """,
+            ARRAYS,
+            limits="fp64=off",
+        )
+
     def test_many_chunks(self):
         arrays = {"x": normal(150, 130), "k": random.integers(0, 50, 9000), "v": normal(9000)}
         self.check(
@@ -222,6 +242,10 @@ class Functions(Comparison):
             x[0, :3].view('complex128') => no whole number
             x.sort() => np.sort(x) gives a new array
             x.sum => is a method
+            x.size() => is an attribute
+            unique(x, return_counts=True) => np.unique has NumPy's arguments
+            np.einsum('i,i', v, v, dtype='int32') => does not hold
+            np.add.at(x, 0, 1) + 1 => a step of its own
             np.float16 => unknown constant or type
             """,
             ARRAYS,

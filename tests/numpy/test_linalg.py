@@ -104,6 +104,7 @@ class Factorisations(Comparison):
             np.linalg.qr(x); np.linalg.qr(x.T, 'r'); np.linalg.qr(none, 'complete'); np.linalg.svd(none); np.linalg.svd(x).S
             np.linalg.svd(x.T, compute_uv=False); np.linalg.svdvals(t); np.linalg.eigh(t, 'U').eigenvalues
             np.linalg.eigvalsh(big); np.linalg.det(t); np.linalg.det(c); np.linalg.det([[1, 2], [2, 4]]); np.linalg.slogdet(big)
+            np.linalg.det(np.diag([1e200, 1e200, 1e-200, 1e-200]) * np.ones((2, 1, 1)))
             np.linalg.det(none[:, :0]); np.linalg.solve(t, x[0]); np.linalg.inv(t); np.linalg.cholesky(x.T @ x, upper=True)
             np.linalg.lstsq(x, y); np.linalg.lstsq(np.hstack([x, x]), y[:, 0]); np.linalg.lstsq(x[:, [0, 1, 0]], y)
             np.linalg.lstsq(x, y, 0.5)[0]; np.linalg.pinv(t); np.linalg.pinv(np.outer(x[0], y[0])); np.linalg.pinv(x, rtol=0.5)
@@ -116,9 +117,25 @@ class Factorisations(Comparison):
             2000,
         )
 
+    def test_least_squares_of_columns_that_differ_in_scale(self):
+        table = np.vander(np.linspace(0, 100, 60), 7)
+        wanted = 100.0 ** -np.arange(6, -1, -1)
+        found = in_tilecl("np.linalg.lstsq(a, b)[0]", {"a": table, "b": table @ wanted})
+        np.testing.assert_allclose(found, wanted, rtol=1e-7)
+        arrays = {"a": np.float32(table[:, 4:] * [2500, 50, 1]), "b": np.float32(table[:, 4:] @ wanted[4:])}
+        for options in {}, {"limits": "fp64=off"}:
+            found = in_tilecl("np.linalg.lstsq(a, b)[0]", arrays, **options)
+            np.testing.assert_allclose(found, wanted[4:] / [2500, 50, 1], rtol=1e-4)
+
+    def test_long_sums_of_equal_items(self):
+        groups = np.arange(100000) % 3
+        arrays = {"a": np.float32(np.c_[groups * 0 + 1, np.eye(3)[groups]]), "b": np.float32(groups)}
+        self.check("np.linalg.lstsq(a, b)[::2]", arrays, 200, limits="fp64=off")
+
     def test_general_eigenvalues(self):
         scales = 10.0 ** np.arange(-6, 6, 2)
-        for a in normal(2, 7, 7), normal(5, 5, dtype="complex64"), np.triu(normal(4, 4)), normal(6, 6) * scales / scales[:, None]:
+        unbalanced, huge = normal(6, 6) * scales / scales[:, None], normal(3, 3, dtype="complex128") * 1e200
+        for a in normal(2, 7, 7), normal(5, 5, dtype="complex64"), np.triu(normal(4, 4)), unbalanced, huge:
             values, vectors = in_tilecl("np.linalg.eig(a)", {"a": a})
             self.check_same(np.sort(values), np.sort(np.linalg.eigvals(a)), 2000)
             self.check_same(in_tilecl("np.linalg.eigvals(a)", {"a": a}), values, 8)

@@ -55,7 +55,7 @@ class Images(Comparison):
             ndimage.maximum_filter(u, (2, 5), mode='constant', cval=99, origin=(0, 1)); ndimage.maximum_filter(x, footprint=w > 0)
             ndimage.binary_erosion(u > 40); ndimage.binary_dilation(x > 1.5, w > 0, origin=(1, 0), border_value=1)
             ndimage.binary_erosion(f > -1.5, iterations=2, border_value=1); ndimage.binary_dilation(x > 2, None, -1, x > 0)
-            ndimage.generate_binary_structure(3, 2)
+            ndimage.generate_binary_structure(3, 2); ndimage.minimum_filter(u, 3, mode='constant', cval=256)
             """,
             ARRAYS,
         )
@@ -65,7 +65,8 @@ class Images(Comparison):
         self.check(in_every_mode("ndimage.map_coordinates(u, places / 2, order=0, MODE)"), ARRAYS)
         self.check(
             """
-            ndimage.map_coordinates(u, np.abs(places) / 3, order=1); ndimage.zoom(x, (2, 0.5), order=1, mode='nearest')
+            ndimage.map_coordinates(u, places / 3, order=1, cval=300); ndimage.zoom(v > 0, 2, order=1, mode='nearest')
+            ndimage.map_coordinates(x, np.float32(places / 9), order=1); ndimage.zoom(x, (2, 0.5), order=1, mode='nearest')
             ndimage.zoom(f, 1.3, order=0, mode='nearest'); ndimage.zoom(x, 2, order=1, mode='reflect', grid_mode=True)
             """,
             ARRAYS,
@@ -158,7 +159,7 @@ class Signals(Comparison):
             """
             special.erf(x); special.erfc(f * 3); special.gammaln(x * 9); special.expit(x * 400); special.erf(1)
             special.softmax(x * 99, 1); special.softmax(k); special.logsumexp(x * 999, 0); special.logsumexp([0, -40])
-            special.logsumexp(x, 1, k, True, True); special.logsumexp(v - np.inf)
+            special.logsumexp(x, 1, k, True, True); special.logsumexp(v - np.inf); special.logsumexp(v[:0])
             """,
             ARRAYS,
         )

@@ -55,6 +55,8 @@ const Builtin* array_method(const std::string& name) {
 }
 
 [[noreturn]] void refuse_method(std::string_view owner, const std::string& name) {
+  if (is_among(array_attributes, name))
+    refuse("'{0}' is an attribute, not a method; write .{0} without ()", name);
   const bool has_function = find_builtin("np." + name) != nullptr;
   refuse("{} has no method '{}'{}", owner, name,
          has_function ? fmt::format("; np.{}(x) gives a new array", name) : "");
@@ -156,7 +158,7 @@ void check_attribute(std::string_view name) {
       is_among(item_attributes, name))
     return;
   if (array_method(std::string(name)) != nullptr) refuse("'{0}' is a method; call it as .{0}()", name);
-  refuse("an array has no attribute '{}', only {}{}", name, fmt::join(array_attributes, ", "),
+  refuse("there is no attribute '{}'; an array has {}{}", name, fmt::join(array_attributes, ", "),
          runtime::suggestion(name, array_attributes));
 }
 

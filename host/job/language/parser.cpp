@@ -41,23 +41,14 @@ void check_target(const Syntax& target) {
   }
 }
 
-/// NumPy's `ufunc.at`, which changes its first argument and gives nothing.
-bool updates_in_place(const Syntax& syntax) {
-  return syntax.kind == Syntax::Kind::method && syntax.text == "at";
-}
-
-/// Its changes would be lost within an expression.
-void refuse_updates_in(const Syntax& syntax) {
-  if (updates_in_place(syntax))
-    refuse("np.add.at has to be a step of its own, with a name as its first argument");
-  std::ranges::for_each(syntax.children, refuse_updates_in);
-}
-
-/// Arrays are values, so the name is assigned the changed array.
-Statement as_assignment(Syntax update) {
-  if (update.children.size() < 2 || update.children[1].kind != Syntax::Kind::name || !update.words[1].empty())
-    refuse_updates_in(update);
-  return {update.children[1], std::move(update)};
+/// A step that is only a method's call. Arrays are values, so for `ufunc.at` the name is assigned the changed
+/// array.
+Statement as_assignment(Syntax method) {
+  if (!updates_in_place(method))
+    refuse("'{0}' changes no array, so its result has to be assigned, as in y = np.{0}(x)", method.text);
+  if (method.children.size() < 2 || method.children[1].kind != Syntax::Kind::name || !method.words[1].empty())
+    refuse("'at' needs a name as its first argument, which it changes");
+  return {.target = method.children[1], .value = std::move(method), .is_call = true};
 }
 
 class Parser {
@@ -81,7 +72,7 @@ class Parser {
       return result;
     }
     result.target = sequence(&Parser::expression);
-    if (current().kind == Token::Kind::end && updates_in_place(*result.target))
+    if (current().kind == Token::Kind::end && result.target->kind == Syntax::Kind::method)
       return as_assignment(*result.target);
     if (current().kind == Token::Kind::end)
       refuse("a step has to be 'name = expression' or 'assert expression'");
@@ -96,7 +87,6 @@ class Parser {
     }
     check_target(*result.target);
     result.value = whole_expression();
-    refuse_updates_in(result.value);
     return result;
   }
 

@@ -41,11 +41,17 @@ struct Statement {
   Syntax value{};
   std::optional<Syntax> message{};
   std::string operation{};  ///< Such as "+" for `+=`.
+  bool is_call = false;     ///< It was written as just its value, which updates the target in place.
 };
 
 /// The text of a name and its attributes, such as "np.linalg.norm", or of a method's. Nothing for other
 /// syntax.
 std::optional<std::string> dotted_name(const Syntax& syntax);
+
+/// Whether it is NumPy's `ufunc.at`, which changes its first argument and gives nothing.
+inline bool updates_in_place(const Syntax& syntax) {
+  return syntax.kind == Syntax::Kind::method && syntax.text == "at";
+}
 
 Syntax parse_expression(std::string_view text);
 Statement parse_statement(std::string_view text);

@@ -5,10 +5,13 @@
 namespace tilecl::detail {
 namespace {
 
-/// As in x.size, x.shape or x.shape[0].
+/// As in x.size, x.shape[0] or len(x).
 bool is_size(const Syntax& syntax) {
-  const Syntax& measure = syntax.kind == Syntax::Kind::index ? syntax.children[0] : syntax;
-  return measure.kind == Syntax::Kind::attribute && (measure.text == "shape" || measure.text == "size");
+  using enum Syntax::Kind;
+  const Syntax& measure = syntax.kind == index ? syntax.children[0] : syntax;
+  return (measure.kind == attribute || measure.kind == call || measure.kind == method) &&
+         (measure.text == "shape" || measure.text == "size" || measure.text == "nbytes" ||
+          measure.text == "len");
 }
 
 /// Whether it can be evaluated before the first block, and at no cost.

@@ -117,7 +117,7 @@ Value evaluate(const Context& context, std::string_view expression, const Values
     checker.define(name);
     interpreter.define(name, value);
   }
-  checker.check(syntax);
+  checker.check_call_or_value(syntax);
   return detail::guarded([&] { return interpreter.evaluate(syntax); });
 }
 

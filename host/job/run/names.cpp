@@ -10,6 +10,13 @@
 namespace tilecl::detail {
 
 void NameChecker::check(const Syntax& expression) const {
+  // Its changes would be lost.
+  if (updates_in_place(expression))
+    refuse("{} has to be a step of its own", dotted_name(expression).value_or("'at'"));
+  check_call_or_value(expression);
+}
+
+void NameChecker::check_call_or_value(const Syntax& expression) const {
   if (expression.kind == Syntax::Kind::name) check_variable(expression.text);
   if (expression.kind == Syntax::Kind::call) check_call(expression);
   if (expression.kind == Syntax::Kind::attribute || expression.kind == Syntax::Kind::method)
@@ -36,7 +43,7 @@ void NameChecker::check_dotted(const Syntax& syntax) const {
 }
 
 void NameChecker::check(const Statement& statement) {
-  check(statement.value);
+  statement.is_call ? check_call_or_value(statement.value) : check(statement.value);
   if (statement.message) check(*statement.message);
   if (!statement.operation.empty()) check(*statement.target);
   if (statement.target) define_targets(*statement.target);

@@ -13,6 +13,8 @@ class NameChecker {
  public:
   void define(const std::string& name) { defined_.insert(name); }
   void check(const Syntax& expression) const;
+  /// The same, but it may be a call of `np.add.at`, whose result is the changed array.
+  void check_call_or_value(const Syntax& expression) const;
   /// Also defines what the steps may assign.
   void check(const Steps& steps);
   void check(const KernelStep& step);

@@ -67,7 +67,9 @@ void StepRunner::run(const CountStep& step) {
   }
   if (is_dry() && range.holds(range.start)) {
     interpreter_.define(step.name, range.start);
+    carried_.push_back(step.name);
     rehearse(step.body, true);
+    carried_.pop_back();
     return interpreter_.define(step.name, std::nullopt);
   }
   // A loop that has not settled after some passes is not going to.
@@ -157,7 +159,15 @@ void StepRunner::run(const WhileStep& step) {
 
 void StepRunner::run(const BranchStep& step) {
   const std::optional<bool> is_taken = holds(step.condition, "'if'");
-  is_taken ? run(*is_taken ? step.steps : step.otherwise) : rehearse({&step.steps, &step.otherwise}, false);
+  if (is_taken) return run(*is_taken ? step.steps : step.otherwise);
+  rehearse({&step.steps, &step.otherwise}, false);
+  NameFlow flow;
+  flow.add(step.steps);
+  flow.add(step.otherwise);
+  if (!flow.certain_at_jumps) return;
+  // After a jump that might have been taken, the rest of the pass is as a branch that might be.
+  is_reached_ = false;
+  for (const std::string& name : carried_) interpreter_.define(name, std::nullopt);
 }
 
 void StepRunner::start_pass(const LoopBody& body) {
@@ -214,9 +224,7 @@ std::int64_t StepRunner::run_passes_alike(const LoopBody& body, std::int64_t mos
 
 void StepRunner::rehearse(const LoopBody& body, bool is_reached) {
   const std::size_t outer = carried_.size();
-  const bool was_reached = is_reached_;
   rehearse({&body.steps}, is_reached, body.carried);
-  is_reached_ = was_reached;
   carried_.resize(outer);
 }
 
@@ -238,8 +246,7 @@ void StepRunner::rehearse(std::initializer_list<const Steps*> ways, bool is_reac
     run(*steps);
     jump_.reset();
   }
-  // The rest of a pass may have been skipped.
-  is_reached_ = was_reached && !flow.certain_at_jumps;
+  is_reached_ = was_reached;
   variables = before;
   for (const std::string& name : flow.written) interpreter_.forget_items(name);
   for (const std::string& name : flow.bound) variables[name] = std::nullopt;

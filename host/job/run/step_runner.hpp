@@ -57,7 +57,7 @@ class StepRunner {
   KernelSteps kernels_;
   bool is_reached_ = true;
   std::optional<JumpStep> jump_;      ///< Steps are skipped until their loop has seen it.
-  std::vector<std::string> carried_;  ///< By the loops that are being rehearsed.
+  std::vector<std::string> carried_;  ///< By the loops that are being rehearsed, with their counters.
 };
 
 }  // namespace tilecl::detail

@@ -31,13 +31,18 @@ bool takes_rest(const Builtin& row, std::size_t place) {
   return row.is_variadic && place + 1 == row.positional;
 }
 
+std::string hint_at_numpy(const Builtin& row) {
+  return row.numpy_name.empty() ? "" : fmt::format("; {} has NumPy's arguments", row.numpy_name);
+}
+
 std::size_t place_by_position(const Builtin& row, std::size_t position) {
   if (position < row.positional) return position;
   if (row.is_variadic) return row.positional - 1;
   const bool is_extreme = row.name == "min" || row.name == "max";
-  refuse("{} takes at most {} without a keyword, as in {}{}", row.name,
-         row.positional == 1 ? "1 argument" : fmt::format("{} arguments", row.positional), row.signature,
-         is_extreme ? fmt::format("; to compare two values, use {}imum(a, b)", row.name) : "");
+  refuse(
+      "{} takes at most {} without a keyword, as in {}{}", row.name,
+      row.positional == 1 ? "1 argument" : fmt::format("{} arguments", row.positional), row.signature,
+      is_extreme ? fmt::format("; to compare two values, use {}imum(a, b)", row.name) : hint_at_numpy(row));
 }
 
 std::size_t place_by_name(const Builtin& row, const std::string& keyword,
@@ -49,10 +54,20 @@ std::size_t place_by_name(const Builtin& row, const std::string& keyword,
     for (const Builtin::Parameter& parameter : row.parameters) {
       if (!parameter.is_lacking && parameter.name != keyword) names.push_back(parameter.name);
     }
-    refuse("{} has no argument '{}'{}", row.signature, keyword, runtime::suggestion(keyword, names));
+    const std::string near = runtime::suggestion(keyword, names);
+    refuse("{} has no argument '{}'{}", row.signature, keyword, near.empty() ? hint_at_numpy(row) : near);
   }
   if (std::ranges::count(taken, place) > 0) refuse("{}: the argument '{}' is given twice", row.name, keyword);
   return place;
+}
+
+/// Leaves out the lacking arguments that need their keyword.
+std::string shown_signature(std::string text) {
+  for (std::size_t at = 0; (at = text.find(", ~", text.find('*'))) != std::string::npos;)
+    text.erase(at, text.find_first_of(",)", at + 1) - at);
+  if (text.ends_with(", *)")) text.erase(text.size() - 4, 3);
+  std::erase(text, '~');
+  return text;
 }
 
 [[noreturn]] void refuse_lacking(const Builtin& row, const Builtin::Parameter& parameter) {
@@ -86,7 +101,7 @@ Builtin::Builtin(std::string_view family, std::string signature, std::string sum
     }
     needs_keywords = needs_keywords || before == "*";
   }
-  std::erase(this->signature, '~');
+  this->signature = shown_signature(this->signature);
 }
 
 Builtin Builtin::under(std::string_view other_family, std::string other_signature) const {

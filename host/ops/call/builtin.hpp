@@ -64,6 +64,8 @@ struct Builtin {
   std::size_t positional = 0;      ///< How many parameters need no keyword.
   bool is_variadic = false;        ///< The last of those takes any number of arguments, as a tuple.
   std::vector<Parameter> fixed{};  ///< What `run` may ask for, but no caller can give.
+  std::string
+      numpy_name{};  ///< For a bare name, that of the row with NumPy's own arguments, if there is one.
 };
 
 /// The arguments of one call, by their parameters' names.

@@ -37,14 +37,21 @@ Array signed_pivots(std::string_view function, const Array& a) {
                      stack_shape(a));
 }
 
-}  // namespace
-
-// Adding 0 turns -0 into 0.
-Array det(const Array& a) { return prod(signed_pivots("det", a), {.axis = -1}) + 0; }
-
-std::pair<Array, Array> slogdet(const Array& a) {
-  const Array pivots = signed_pivots("slogdet", a);
+std::pair<Array, Array> sign_and_logarithm(const Array& pivots) {
+  // Adding 0 turns -0 into 0.
   return {prod(sign(pivots), {.axis = -1}) + 0, sum(log(abs(pivots)), {.axis = -1})};
 }
+
+}  // namespace
+
+Array det(const Array& a) {
+  const Array pivots = signed_pivots("det", a);
+  const Array product = prod(pivots, {.axis = -1});
+  // A short product may overflow or vanish on its way.
+  const auto [direction, logarithm] = sign_and_logarithm(pivots);
+  return where(isfinite(product) & (product != 0), product, direction * exp(logarithm));
+}
+
+std::pair<Array, Array> slogdet(const Array& a) { return sign_and_logarithm(signed_pivots("slogdet", a)); }
 
 }  // namespace tilecl

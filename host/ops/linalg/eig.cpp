@@ -35,7 +35,7 @@ Eigensystem general_eigensystem(std::string_view function, const Array& a, bool 
             std::span(matrices).subspan(row * side, side * side), is_real,
             std::span(values).subspan(row, side),
             wants_vectors ? std::span(vectors).subspan(row * side, side * side) : std::span(vectors)))
-      refuse("{}: the eigenvalues of matrix {} did not converge", function, row / side);
+      refuse("{}: matrix {} is defective, or its eigenvalues do not converge", function, row / side);
   }
   const bool stays_real =
       is_real && std::ranges::all_of(values, [](std::complex<double> value) { return value.imag() == 0; });

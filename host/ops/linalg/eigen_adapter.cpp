@@ -1,6 +1,7 @@
 #include "host/ops/linalg/eigen_adapter.hpp"
 
 #include <Eigen/Eigenvalues>
+#include <algorithm>
 #include <utility>
 
 namespace tilecl::detail {
@@ -36,14 +37,16 @@ bool host_eigensystem(std::span<const std::complex<double>> matrix, bool is_real
   const Eigen::Index side = std::ssize(values);
   Eigen::MatrixXcd balanced = Eigen::Map<const ByRows>(matrix.data(), side, side);
   const Eigen::VectorXd scales = balance(balanced);
+  const double size = std::ldexp(1.0, std::clamp(std::ilogb(balanced.cwiseAbs().maxCoeff()), -1000, 1000));
+  balanced *= 1 / size;
   const auto take = [&](const auto& solver) {
     if (solver.info() != Eigen::Success) return false;
-    Eigen::Map<Eigen::VectorXcd>(values.data(), side) = solver.eigenvalues();
+    Eigen::Map<Eigen::VectorXcd>(values.data(), side) = solver.eigenvalues() * size;
     if (vectors.empty()) return true;
     Eigen::Map<ByRows> columns(vectors.data(), side, side);
     columns = scales.asDiagonal() * solver.eigenvectors();
-    columns.colwise().normalize();
-    return true;
+    for (Eigen::Index at = 0; at < side; ++at) columns.col(at).stableNormalize();
+    return columns.allFinite();
   };
   return is_real ? take(Eigen::EigenSolver<Eigen::MatrixXd>(balanced.real().eval(), !vectors.empty()))
                  : take(Eigen::ComplexEigenSolver<Eigen::MatrixXcd>(balanced, !vectors.empty()));

@@ -19,7 +19,6 @@
 #include "host/ops/linalg/tuning.hpp"
 #include "host/passes/array_fold_pass.hpp"
 #include "host/passes/box_pass.hpp"
-#include "host/passes/uncut_pass.hpp"
 #include "host/storage/storage.hpp"
 #include "runtime/base/arithmetic.hpp"
 
@@ -137,17 +136,6 @@ void report(const Dependence& dependence, std::string_view line, Engine& engine)
 
 Array identity_like(const Array& triangle) {
   return eye(triangle.context(), triangle.shape()[0], {.dtype = triangle.dtype()});
-}
-
-Array substituted(Triangle kind, const Array& triangle, const Array& sides) {
-  std::vector<Array> solution{sides};
-  UncutPass(*engine_of(sides)).replace(solution, [&](runtime::Device& device) {
-    Array matrix = triangle[NewAxis{}].eval();
-    Array x = sides[NewAxis{}].eval();
-    substitute(device, kind, writable(matrix, device), writable(x, device));
-    solution[0] = x[0];
-  });
-  return solution[0];
 }
 
 struct Fit {

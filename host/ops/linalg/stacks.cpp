@@ -7,6 +7,7 @@
 #include "host/graph/evaluate.hpp"
 #include "host/graph/views.hpp"
 #include "host/graph/write.hpp"
+#include "host/passes/uncut_pass.hpp"
 #include "host/storage/storage.hpp"
 
 namespace tilecl::detail {
@@ -90,6 +91,17 @@ Array unflattened(const Array& x, const Shape& stack) {
   Shape shape = stack;
   shape.insert(shape.end(), x.shape().begin() + 1, x.shape().end());
   return reshape(x, shape);
+}
+
+Array substituted(Triangle kind, const Array& triangle, const Array& sides) {
+  std::vector<Array> solution{sides};
+  UncutPass(*engine_of(sides)).replace(solution, [&](runtime::Device& device) {
+    Array matrix = triangle[NewAxis{}].eval();
+    Array x = sides[NewAxis{}].eval();
+    substitute(device, kind, writable(matrix, device), writable(x, device));
+    solution[0] = x[0];
+  });
+  return solution[0];
 }
 
 Matrix readable(const Array& x, runtime::Device& device) {

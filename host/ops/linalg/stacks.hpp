@@ -1,7 +1,7 @@
 #pragma once
 
 #include "host/graph/node.hpp"
-#include "host/ops/linalg/matrix.hpp"
+#include "host/ops/linalg/factor.hpp"
 #include "host/ops/shape/axes.hpp"
 #include "host/passes/box_pass.hpp"
 
@@ -35,6 +35,9 @@ std::vector<Array> map_matrices(
     const std::function<std::vector<Array>(const Array&, runtime::Device&)>& compute);
 /// Puts that stack in place of the first axis.
 Array unflattened(const Array& x, const Shape& stack);
+
+/// The solutions for one triangular matrix. Call it under the engine's lock.
+Array substituted(Triangle kind, const Array& triangle, const Array& sides);
 
 /// Leases a flat stack, after making it dense.
 Matrix readable(const Array& x, runtime::Device& device);

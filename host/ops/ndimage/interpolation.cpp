@@ -38,15 +38,15 @@ Array interpolated_from(const Array& x, const std::vector<Array>& coordinates, s
   };
   if (!is_linear) return at(cast(coordinates[axis] + 0.5, DType::int64));
   const Array below = cast(coordinates[axis], DType::int64);
-  const Array share = coordinates[axis] - floor(coordinates[axis]);
   const Array low = as_floats(at(below));
+  const Array share = cast(coordinates[axis] - floor(coordinates[axis]),
+                           promote(real_part(low.dtype()), coordinates[axis].dtype()));
   return (low * (1 - share) + as_floats(at(below + 1)) * share).eval();
 }
 
 Array rounded_output(const Array& x, DType output) {
-  return cast(
-      kind_of(output) == Kind::integer && kind_of(x.dtype()) == Kind::real ? trunc(x + copysign(0.5, x)) : x,
-      output);
+  if (is_inexact(output) || kind_of(x.dtype()) != Kind::real) return cast(x, output);
+  return cast(trunc(output == DType::boolean ? x : x + copysign(0.5, x)), output);
 }
 
 /// The coordinates broadcast to the result's shape.
@@ -72,7 +72,8 @@ Array sampled(const Call& call, const Array& x, std::vector<Array> coordinates, 
     }
     const Array items = rounded_output(
         interpolated_from(x, coordinates, 0, zeros(call.context(), shape, DType::int64), order == 1), output);
-    return mode == "constant" ? where(is_inside, items, rounded_output(call.array("cval"), output)) : items;
+    return mode == "constant" ? where(is_inside, items, rounded_output(as_floats(call.array("cval")), output))
+                              : items;
   });
 }
 

@@ -24,10 +24,17 @@ Shape window_extents(const Call& call, const Array& x) {
   return extents;
 }
 
+/// A constant beyond an integer type ranks as that type's nearest value does.
+PadOptions border_within(const Call& call, DType dtype, const Value& mode) {
+  PadOptions border = border_from(call, mode);
+  if (!fits(border.value, dtype)) border.value = as<double>(border.value);
+  return border;
+}
+
 Value call_median_filter(const Call& call) {
   const Array x = call.array("input");
   const Neighbourhood window =
-      neighbourhood_from(call, x, window_extents(call, x), border_from(call, call["mode"]));
+      neighbourhood_from(call, x, window_extents(call, x), border_within(call, x.dtype(), call["mode"]));
   const std::optional<Array> footprint =
       call.has("footprint") ? std::optional(reshape(call.array("footprint"), window.extents)) : std::nullopt;
   return as_output(median_filter(x, window.extents, {window.border, footprint, window.origin}),
@@ -55,14 +62,15 @@ Array extreme_filter(const Call& call, bool largest) {
   const Shape extents = window_extents(call, x);
   if (call.has("footprint"))
     return as_output(
-        extreme_in_footprint(call, x, neighbourhood_from(call, x, extents, border_from(call, call["mode"])),
-                             largest),
+        extreme_in_footprint(
+            call, x, neighbourhood_from(call, x, extents, border_within(call, x.dtype(), call["mode"])),
+            largest),
         output);
   const std::vector<std::size_t> axes = normal_axes(call.name(), call.axes("axes"), x.ndim());
   const Neighbourhood whole = neighbourhood_from(call, x, extents, {});
   for (std::size_t at = 0; at < axes.size(); ++at) {
     Neighbourhood line{Shape(x.ndim(), 1), Shape(x.ndim()),
-                       border_from(call, for_each_axis(call, "mode", axes.size())[at])};
+                       border_within(call, x.dtype(), for_each_axis(call, "mode", axes.size())[at])};
     line.extents[axes[at]] = whole.extents[axes[at]];
     line.origin[axes[at]] = whole.origin[axes[at]];
     x = (largest ? max : min)(line.windows_of(line.padded(call.name(), x)), {line.window_axes()});

@@ -3,6 +3,7 @@
 #include <tilecl/scan.hpp>
 
 #include "host/graph/views.hpp"
+#include "host/ops/elementwise/wide_integers.hpp"
 #include "host/ops/index/bad_item.hpp"
 #include "host/ops/numpy/families.hpp"
 #include "host/ops/signal/convolution.hpp"
@@ -15,6 +16,13 @@ Array line_argument(const Call& call, std::string_view name) {
   if (x.ndim() != 1 || x.size() == 0)
     refuse_value(call.label(name), "a line of at least one item", call[name]);
   return x;
+}
+
+/// As floats that keep their differences. Without fp64, wide integers are measured from `origin` for that.
+Array floats_from(const Array& x, const Array& origin) {
+  return rounds_as_float(x) && origin.size() > 0
+             ? float_difference(x, origin[std::vector<Index>(origin.ndim(), 0)])
+             : as_floats(x);
 }
 
 Value call_diff(const Call& call) {
@@ -42,16 +50,17 @@ Array parabola_slope(const std::array<Array, 3>& values, const Array& first, con
 
 /// `spacing` is one distance, or the coordinates.
 Array gradient_along(const Array& x, std::size_t axis, const Array& spacing, std::int64_t edge_order) {
+  check_not_complex("gradient's spacing", spacing.dtype());
   const std::int64_t extent = x.shape()[axis];
   if (extent <= edge_order)
     refuse("gradient: axis {} needs at least {} items, not {}", axis, edge_order + 1, extent);
   if (spacing.ndim() > 0 && spacing.shape() != Shape{extent})
     refuse("gradient: coordinates of shape {} do not match the {} items of axis {}",
            shape_text(spacing.shape()), extent, axis);
-  const Array gaps = along_axis(
-      cast(spacing.ndim() > 0 ? diff(as_floats(spacing)) : full(x.context(), {extent - 1}, spacing),
-           real_part(x.dtype())),
-      axis, x.ndim());
+  const Array gaps = along_axis(cast(spacing.ndim() > 0 ? diff(floats_from(spacing, spacing))
+                                                        : full(x.context(), {extent - 1}, spacing),
+                                     real_part(x.dtype())),
+                                axis, x.ndim());
   const auto part = [&](const Array& of, std::int64_t first, std::int64_t count) {
     return sliced(of, axis, {first, first + count});
   };
@@ -71,7 +80,7 @@ Array gradient_along(const Array& x, std::size_t axis, const Array& spacing, std
 }
 
 Value call_gradient(const Call& call) {
-  const Array x = as_floats(call.array("f"));
+  const Array x = floats_from(call.array("f"), call.array("f"));
   const std::vector<std::size_t> axes = normal_axes(call.name(), call.axes(), x.ndim());
   std::vector<Array> spacings = call.arrays("varargs");
   if (spacings.empty()) spacings.push_back(full(call.context(), {}, 1));
@@ -104,7 +113,11 @@ Array interpolated(const Array& x, const Array& points, const Array& values) {
   const Array start = points[before];
   const Array low = values[before];
   const Array slopes = where(values[Slice{1}] == values[Slice{0, -1}], 0, diff(values) / diff(points));
-  return where(x == points[-1], values[-1], where(x == start, low, slopes[before] * (x - start) + low));
+  const Array slope = slopes[before];
+  // From an infinite value, only the other end gives a result.
+  const Array from_end = slope * (x - points[before + 1]) + values[before + 1];
+  const Array between = where(isinf(low), from_end, slope * (x - start) + low);
+  return where(x == points[-1], values[-1], where(x == start, low, between));
 }
 
 Value call_interp(const Call& call) {
@@ -112,8 +125,11 @@ Value call_interp(const Call& call) {
   const auto wide = [&](const Array& items) {
     return cast(items, precision.by_default(promote(items.dtype(), DType::float64)));
   };
-  Array x = wide(call.array("x"));
-  Array points = wide(line_argument(call, "xp"));
+  Array x = call.array("x");
+  Array points = line_argument(call, "xp");
+  const bool shifts = rounds_as_float(x) && rounds_as_float(points) && !call.has("period");
+  x = wide(shifts ? floats_from(x, points) : x);
+  points = wide(shifts ? floats_from(points, points) : points);
   Array values = wide(line_argument(call, "fp"));
   for (const Array* items : {&x, &points}) check_not_complex(call.name(), items->dtype());
   if (points.size() != values.size())

@@ -2,12 +2,15 @@
 #include <limits>
 
 #include "host/ops/elementwise/bits.hpp"
+#include "host/ops/elementwise/wide_integers.hpp"
 #include "host/ops/numpy/families.hpp"
 
 namespace tilecl::detail {
 namespace {
 
 Array closeness(const Call& call) {
+  if (const Array a = call.array("a"), b = call.array("b"); rounds_as_float(a) && rounds_as_float(b))
+    return abs(float_difference(a, b)) <= call.operand("atol") + call.operand("rtol") * abs(as_floats(b));
   const bool is_plain = call["b"].number() != nullptr;
   // A plain number takes the type of the array that it meets.
   const Array b = is_plain ? zeros(call.context(), {}, as_floats(call.array("a")).dtype()) + call.operand("b")

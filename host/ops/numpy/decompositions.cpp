@@ -1,5 +1,6 @@
 #include <tilecl/linalg.hpp>
 
+#include "host/ops/index/bad_item.hpp"
 #include "host/ops/linalg/condition.hpp"
 #include "host/ops/linalg/low_rank.hpp"
 #include "host/ops/linalg/stacks.hpp"
@@ -58,6 +59,7 @@ Value call_matrix_rank(const Call& call) {
   const Array a = call.array("A");
   if (a.ndim() < 2) return cast(any(a), DType::int64);
   const Array values = svdvals(a);
+  if (first_holding(isnan(values))) refuse("matrix_rank: the matrix has items that are not finite");
   const auto for_each_matrix = [&](std::string_view name) {
     return call.array(name)[{Ellipsis{}, NewAxis{}}];
   };

@@ -106,7 +106,12 @@ Value call_matrix_power(const Call& call) {
 
 Value call_einsum(const Call& call) {
   std::vector<Array> operands = call.arrays("operands");
-  for (Array& x : operands) x = astype(x, call.dtype().value_or(x.dtype()));
+  for (Array& x : operands) {
+    const DType dtype = call.dtype().value_or(x.dtype());
+    if (promote(x.dtype(), dtype) != dtype)
+      refuse("einsum: the 'dtype' {} does not hold an operand of {}", name_of(dtype), name_of(x.dtype()));
+    x = astype(x, dtype);
+  }
   return einsum(to_string(call["subscripts"], call.label("subscripts")), operands);
 }
 
@@ -136,7 +141,12 @@ void add_products(const Rows& rows) {
            [](const Call& call) {
              return along_axis(flattened(call.array("a")), 0, 2) * flattened(call.array("b"));
            });
-  rows.repeat("np.outer", "np.linalg.outer(x1, x2)");
+  rows.add("np.linalg.outer(x1, x2)", "The same, of two lines.", [](const Call& call) {
+    for (const char* name : {"x1", "x2"}) {
+      if (call.array(name).ndim() != 1) refuse_value(call.label(name), "a line", call[name]);
+    }
+    return along_axis(call.array("x1"), 0, 2) * call.array("x2");
+  });
   rows.add("np.tensordot(a, b, axes=2)", "The sums of products over pairs of axes.", call_tensordot);
   rows.repeat("np.tensordot", "np.linalg.tensordot(x1, x2, *, axes=2)");
   rows.add(

@@ -137,7 +137,13 @@ void add_diagonals(const Rows& rows) {
 void add_rearranging(const Rows& rows) {
   rows.add("np.shape(a)", "a.shape.", [](const Call& call) { return shape_value(call.array("a").shape()); });
   rows.add("np.ndim(a)", "a.ndim.", [](const Call& call) { return call.array("a").ndim(); });
-  rows.add("np.size(a, ~axis=None)", "a.size.", [](const Call& call) { return call.array("a").size(); });
+  rows.add("np.size(a, axis=None)", "a.size, or the count of items along those axes.", [](const Call& call) {
+    const Array x = call.array("a");
+    Shape extents;
+    for (const std::size_t axis : normal_axes(call.name(), call.axes(), x.ndim()))
+      extents.push_back(x.shape()[axis]);
+    return count_items(extents);
+  });
   rows.add("np.reshape(a, shape, order='C', *, copy=None)",
            "The same items in another shape; one extent may be -1.",
            [](const Call& call) { return reshaped_in_order(call, call.integers("shape")); });

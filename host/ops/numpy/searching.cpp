@@ -6,6 +6,7 @@
 #include "host/ops/index/indexing.hpp"
 #include "host/ops/numpy/families.hpp"
 #include "host/ops/sort/several_keys.hpp"
+#include "host/ops/sort/table_rows.hpp"
 
 namespace tilecl::detail {
 namespace {
@@ -82,8 +83,11 @@ Value call_digitize(const Call& call) {
   const bool falls = holds_somewhere(bins[Slice{1}] < bins[Slice{0, -1}]);
   if (falls && holds_somewhere(bins[Slice{1}] > bins[Slice{0, -1}]))
     refuse("digitize: the bins have to rise or to fall");
-  const Array places = searchsorted(falls ? flipped(bins, {0}) : bins, call.array("x"),
-                                    call.truth("right") ? Side::left : Side::right);
+  const std::vector<Value>* listed = call["bins"].tuple();
+  const Value rising = !falls              ? call["bins"]
+                       : listed != nullptr ? Value::list_of({listed->rbegin(), listed->rend()})
+                                           : flipped(bins, {0});
+  const Array places = search_values(call, rising, call["x"], call.truth("right") ? Side::left : Side::right);
   return falls ? bins.size() - places : places;
 }
 

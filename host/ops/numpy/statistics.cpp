@@ -72,7 +72,8 @@ Array nan_quantile(const Call& call, const Operand& q) {
   const Array low = cast(take_along_axis(sorted, below), dtype);
   const Array high = cast(take_along_axis(sorted, minimum(below + 1, last)), dtype);
   const Array part = cast(places - below, dtype);
-  const Array between = where(part < 0.5, low + (high - low) * part, high - (high - low) * (1 - part));
+  const Array finite = where(part < 0.5, low + (high - low) * part, high - (high - low) * (1 - part));
+  const Array between = where(isinf(low) | isinf(high), low + high, finite);
   shape.insert(shape.begin(), shares.shape().begin(), shares.shape().end());
   return reshape(transpose(where((low == high) | (part == 0), low, between)), shape);
 }

@@ -1,7 +1,7 @@
 #include <algorithm>
+#include <cmath>
 #include <limits>
 
-#include "host/ops/elementwise/functions.hpp"
 #include "host/ops/numpy/families.hpp"
 
 namespace tilecl::detail {
@@ -84,6 +84,12 @@ Value call_len(const Call& call) {
   return given.array()->shape()[0];
 }
 
+Value call_float(const Call& call) {
+  if (call["x"].text() == nullptr) return call.real("x");
+  const std::string_view word = call.choice("x", {"inf", "-inf", "nan"});
+  return word == "nan" ? NAN : word == "inf" ? INFINITY : -INFINITY;
+}
+
 Value call_int(const Call& call) {
   const Number number = call.number("x");
   if (kind_of(number) == Kind::integer) return number;
@@ -95,8 +101,7 @@ Value call_int(const Call& call) {
 void add_type_functions(const Rows& rows) {
   rows.add("len(x)", "The length of a tuple, or of an array's first axis.", call_len);
   rows.add("int(x)", "A single item as a plain integer, rounded towards 0. It waits for the item.", call_int);
-  rows.add("float(x)", "A single item as a plain float. It waits for the item.",
-           [](const Call& call) { return call.real("x"); });
+  rows.add("float(x)", "A single item as a plain float. It waits for the item.", call_float);
   for (const TypeTraits& type : all_types) rows.repeat(type.name, fmt::format("np.{}(value)", type.name));
   rows.repeat("astype", "np.astype(x, dtype, *, copy=True, ~device=None)");
   rows.add("np.dtype(dtype)", "The type of that name or code.", [](const Call& call) {

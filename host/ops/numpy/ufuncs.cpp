@@ -33,6 +33,11 @@ void add_ufunc(const Rows& rows, std::string_view names, int arity, const std::s
     Operands operands;
     for (const char* parameter : arity == 1 ? std::vector{"x"} : std::vector{"x1", "x2"})
       operands.push_back(dtype ? operand_as(call, parameter, *dtype) : call.operand(parameter));
+    // Python's own arithmetic would count them.
+    const auto is_plain_bool = [](const Operand& x) {
+      return x.number() != nullptr && kind_of(*x.number()) == Kind::boolean;
+    };
+    if (std::ranges::all_of(operands, is_plain_bool)) operands[0] = full(call.context(), {}, operands[0]);
     const Operand result = ufunc(operands);
     if (dtype && result.array()->dtype() != *dtype)
       refuse("{} cannot give the 'dtype' {}", call.name(), name_of(*dtype));
@@ -65,8 +70,9 @@ void add_primitive_ufuncs(const Rows& rows) {
   for (const Function& function : elementwise_functions()) {
     if (std::ranges::count(no_ufuncs, function.name) > 0) continue;
     const auto others = other_names.find(function.name);
-    const std::string summary = function.symbol.empty() ? std::string(function.summary)
-                                                        : fmt::format("The operator {}.", function.symbol);
+    const std::string summary = function.symbol.empty()  ? std::string(function.summary)
+                                : function.symbol == "|" ? "The bitwise or."
+                                                         : fmt::format("The operator `{}`.", function.symbol);
     add_ufunc(rows, fmt::format("{}{}", function.name, others != other_names.end() ? others->second : ""),
               function.arity, summary,
               [&function](const Operands& operands) { return compute(function, operands); });
@@ -74,6 +80,11 @@ void add_primitive_ufuncs(const Rows& rows) {
 }
 
 Operand truth_of(const Operand& x) { return compute("not_equal", {x, 0}); }
+
+/// NumPy counts bools in int8 for some functions.
+Operand counted(const Operand& x) {
+  return x.array() != nullptr && x.array()->dtype() == DType::boolean ? cast(*x.array(), DType::int8) : x;
+}
 
 /// As the type in which NumPy takes the sine of it.
 Operand inexact_operand(const Operand& x) {
@@ -95,12 +106,14 @@ Operand reciprocal(const Operands& x) {
   const Array* items = x[0].array();
   if (items == nullptr ? kind_of(*x[0].number()) > Kind::integer : is_inexact(items->dtype()))
     return compute("divide", {1, x[0]});
-  return compute("where", {compute("equal", {compute("abs", {x[0]}), 1}), x[0], 0});
+  return compute("where", {compute("equal", {compute("abs", {x[0]}), 1}), counted(x[0]), 0});
 }
 
 void add_composed_ufuncs(const Rows& rows) {
-  add_ufunc(rows, "positive", 1, "The operator +.", [](const Operands& x) { return x[0]; });
-  add_ufunc(rows, "square", 1, "x * x.", [](const Operands& x) { return compute("multiply", {x[0], x[0]}); });
+  add_ufunc(rows, "positive", 1, "The operator `+` before a value.", [](const Operands& x) { return x[0]; });
+  add_ufunc(rows, "square", 1, "x * x.", [](const Operands& x) {
+    return compute("multiply", {counted(x[0]), x[0]});
+  });
   add_ufunc(rows, "reciprocal", 1, "1 / x, in the type of x.", reciprocal);
   add_ufunc(rows, "logaddexp", 2, "log(exp(x1) + exp(x2)), without overflow.", log_of_sum);
   add_ufunc(rows, "deg2rad radians", 1, "An angle in degrees as radians.", [](const Operands& x) {

@@ -41,7 +41,10 @@ Value call_logsumexp(const Call& call) {
   }
   const ReduceOptions kept{call.axes(), true};
   const ReduceOptions given{call.axes(), call.truth("keepdims")};
-  if (x.size() == 0) return log(sum(x, given));
+  if (x.size() == 0) {
+    const Array nothing = sum(x, given);
+    return call.truth("return_sign") ? tuple_of({log(nothing), nothing - 1}) : log(nothing);
+  }
   const Array largest = max(x, kept);
   const Array shift = where(isfinite(largest), largest, 0);
   // Leaving out the largest terms, which are 1, keeps the digits of a small rest.

@@ -1,6 +1,7 @@
 #include "host/ops/signal/recurrence.hpp"
 
 #include <algorithm>
+#include <map>
 #include <tilecl/reshape.hpp>
 
 #include "host/codegen/group_size.hpp"
@@ -15,6 +16,9 @@
 namespace tilecl::detail {
 namespace {
 
+/// The plans of one call, by their rows' length and their least run.
+using RunPlans = std::map<std::pair<std::int64_t, std::int64_t>, std::optional<RunPlan>>;
+
 /// The kernels of one box of rows.
 class RowFilter {
  public:
@@ -26,15 +30,16 @@ class RowFilter {
         length_(samples.shape()[1]),
         coefficients_(uploaded(samples.context(), cascade.coefficients, samples.dtype())) {}
 
-  Filtered run(Array states) {
+  Filtered run(Array states, RunPlans& plans) {
     // So many rows fill the device by themselves.
     const std::int64_t enough_rows = 2 * static_cast<std::int64_t>(device_.description().compute_units) *
                                      device_.tuning()[tunables::recurrence_group];
     // The runs' states should take no more room than the samples.
     const std::int64_t least_run =
         std::max(device_.tuning()[tunables::recurrence_run], 2 * cascade_.delays());
-    const std::optional<RunPlan> plan =
-        rows_ < enough_rows ? plan_runs(cascade_, length_, least_run) : std::nullopt;
+    const std::pair key(length_, least_run);
+    if (rows_ < enough_rows && !plans.contains(key)) plans[key] = plan_runs(cascade_, length_, least_run);
+    const std::optional<RunPlan> plan = rows_ < enough_rows ? plans[key] : std::nullopt;
     const Array transitions =
         uploaded(samples_.context(), plan ? plan->transitions : Coefficients(1), samples_.dtype());
     whole_storage(samples_);
@@ -124,12 +129,14 @@ Filtered filtered_rows(const Cascade& cascade, const Array& rows, const Array& s
                     std::min(length, room)};
   const auto produce = [&](const std::vector<PutBox>& puts) {
     Carry carry(engine);
+    RunPlans plans;
     const auto filter_box = [&](const Box& box, runtime::Device& device) {
       const Box of_states{{box.first[0], 0}, {box.extents[0], cascade.delays()}};
       const Array samples = part_of(rows, box);
       const Filtered part =
           RowFilter(cascade, samples, device)
-              .run(box.first[1] == 0 ? part_of(states, of_states) : reshape(carry.take(), of_states.extents));
+              .run(box.first[1] == 0 ? part_of(states, of_states) : reshape(carry.take(), of_states.extents),
+                   plans);
       puts[0](box, part.signal);
       box.first[1] + box.extents[1] < length ? carry.give(flattened(part.state))
                                              : puts[1](of_states, part.state);

@@ -1,5 +1,6 @@
+#include "host/ops/sort/table_rows.hpp"
+
 #include <tilecl/elementwise.hpp>
-#include <tilecl/order.hpp>
 
 #include "host/ops/call/coerce.hpp"
 #include "host/ops/call/families.hpp"
@@ -20,10 +21,8 @@ Value call_searchsorted(const Call& call) {
   const std::string& name = to_string(call["side"], call.label("side"));
   if (name != "left" && name != "right") refuse_value(call.label("side"), "'left' or 'right'", call["side"]);
   const Side side = name == "left" ? Side::left : Side::right;
-  if (call.has("sorter")) return searchsorted(call.array("a")[call.array("sorter")], call.operand("v"), side);
-  if (const auto both = split_beside(call, "v", "a")) return search_sorted(both->second, both->first, side);
-  if (const auto both = split_beside(call, "a", "v")) return search_sorted(both->first, both->second, side);
-  return searchsorted(call.array("a"), call.operand("v"), side);
+  return search_values(call, call.has("sorter") ? call.array("a")[call.array("sorter")] : call["a"],
+                       call["v"], side);
 }
 
 Array membership(const Call& call) {
@@ -40,6 +39,16 @@ Value call_intersect1d(const Call& call) {
 }
 
 }  // namespace
+
+Array search_values(const Call& call, const Value& sorted, const Value& values, Side side) {
+  const Context& context = call.context();
+  const std::string what = call.name() + ": an argument";
+  if (const auto both = to_split(context, values, sorted, what))
+    return search_sorted(both->second, both->first, side);
+  if (const auto both = to_split(context, sorted, values, what))
+    return search_sorted(both->first, both->second, side);
+  return searchsorted(to_array(context, sorted, what), to_operand(context, values, what), side);
+}
 
 void add_order(Table& table) {
   const auto add = [&](const char* signature, const char* summary, Value (*run)(const Call&)) {

@@ -71,8 +71,10 @@ Value sparse_operation(const Context& context, std::string_view symbol, const Va
   const Operand other = to_operand(context, left.sparse() != nullptr ? right : left, what);
   if (symbol == "*") return a * other;
   if (symbol == "/" && left.sparse() != nullptr) return a * compute("divide", {1, other});
+  if (symbol == "+" && other.number() != nullptr && !as<bool>(*other.number())) return a;
   if (!adds || other.array() == nullptr || other.array()->ndim() == 0)
-    refuse_value(what, "an array, since the result would not be sparse", a);
+    refuse("'{}' of {} and {} would not be sparse; use the matrix's .data or todense()", symbol,
+           describe(left), describe(right));
   const Array dense = todense(a);
   return symbol == "+" ? dense + other : left.sparse() != nullptr ? dense - other : other - dense;
 }

@@ -6,6 +6,37 @@
 // On a GPU these keep as many loads in flight, and on a CPU they fill vector registers.
 #define SUMS (WORKERS == 1 ? 32 : 8)
 
+typedef struct {
+  value_t product;  // Of the line and the column.
+  real_t squares;   // Of the column.
+} Totals;
+
+INLINE void add_term(Totals* totals, value_t of_line, value_t of_column, bool conjugates) {
+  totals->product += times(conjugates ? conjugate(of_line) : of_line, of_column);
+  totals->squares += squared(of_column);
+}
+
+// One worker's part, from the item `at` up to `end`.
+INLINE Totals totals_of(global const value_t* line, global const value_t* column, uint at, uint end,
+                        bool conjugates) {
+  Totals sums[SUMS] = {{(value_t)0, 0}};
+  for (; at + (SUMS - 1) * WORKERS < end; at += SUMS * WORKERS) {
+    UNROLLED for (int sum = 0; sum < SUMS; ++sum) {
+      add_term(&sums[sum], line[at + sum * WORKERS], column[at + sum * WORKERS], conjugates);
+    }
+  }
+  UNROLLED for (int sum = 0; sum < SUMS - 1; ++sum) {
+    if (at + sum * WORKERS < end)
+      add_term(&sums[sum], line[at + sum * WORKERS], column[at + sum * WORKERS], conjugates);
+  }
+  // They add up as in a binary heap.
+  UNROLLED for (int sum = SUMS - 1; sum > 0; --sum) {
+    sums[(sum - 1) / 2].product += sums[sum].product;
+    sums[(sum - 1) / 2].squares += sums[sum].squares;
+  }
+  return sums[0];
+}
+
 KERNEL void reflect_column(uint first_group, PANEL_PARAMETERS, uint present, uint groups,
                            global real_t* diagonals, global real_t* couplings) {
   const uint number = (first_group + get_group_id(0)) / groups;
@@ -21,29 +52,9 @@ KERNEL void reflect_column(uint first_group, PANEL_PARAMETERS, uint present, uin
              : ((own - rows) % 2 == 0 ? panel.w : panel.v) + (has_line ? (own - rows) / 2 * side : 0);
   local Aggregate temp[GROUP];
 
-  // Columns of W and V are conjugated. So is the product then, with the column conjugated in their place.
-  value_t products[SUMS] = {(value_t)0};
-  real_t squares[SUMS] = {0};
-#define ADD_TERM(sum, at)                                              \
-  {                                                                    \
-    const value_t item = panel.column[at];                             \
-    products[sum] += times(line[at], is_row ? item : conjugate(item)); \
-    squares[sum] += squared(item);                                     \
-  }
-  const uint end = has_line ? side : 0;
-  uint at = head + 1 + worker;
-  for (; at + (SUMS - 1) * WORKERS < end; at += SUMS * WORKERS) {
-    UNROLLED for (int sum = 0; sum < SUMS; ++sum) ADD_TERM(sum, at + sum * WORKERS)
-  }
-  UNROLLED for (int sum = 0; sum < SUMS - 1; ++sum) if (at + sum * WORKERS < end)
-      ADD_TERM(sum, at + sum * WORKERS) UNROLLED for (int apart = SUMS / 2; apart > 0; apart /= 2) {
-    UNROLLED for (int sum = 0; sum < SUMS / 2; ++sum) if (sum < apart) {
-      products[sum] += products[sum + apart];
-      squares[sum] += squares[sum + apart];
-    }
-  }
-  const value_t product = reduce_across(products[0], WORKERS, temp);
-  const real_t rest = real_part(reduce_across(from_real(squares[0]), WORKERS, temp));
+  const Totals own_totals = totals_of(line, panel.column, head + 1 + worker, has_line ? side : 0, !is_row);
+  const value_t product = reduce_across(own_totals.product, WORKERS, temp);
+  const real_t rest = real_part(reduce_across(from_real(own_totals.squares), WORKERS, temp));
   if (worker > 0) return;
 
   const Reflector reflector = reflector_of(rows > 0 ? panel.column[head] : (value_t)0, rest);
@@ -57,6 +68,6 @@ KERNEL void reflect_column(uint first_group, PANEL_PARAMETERS, uint present, uin
         own == 0 ? from_real((real_t)1) : times(panel.column[head + own], reflector.scale);
     panel.image[head + own] = line[head] + times(product, reflector.scale);
   } else if (has_line && rows > 0) {
-    panel.overlaps[own - rows] = conjugate(line[head]) + times(conjugate(product), reflector.scale);
+    panel.overlaps[own - rows] = conjugate(line[head]) + times(product, reflector.scale);
   }
 }

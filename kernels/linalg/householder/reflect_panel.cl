@@ -38,6 +38,14 @@ INLINE void gather_products(global const value_t* published, uint groups, local 
   barrier(CLK_LOCAL_MEM_FENCE);
 }
 
+// A group of one work-item has long sums, which are therefore compensated.
+INLINE void add_product(value_t* sum, value_t* lost, value_t product) {
+  const value_t term = GROUP == 1 ? product + *lost : product;
+  const value_t next = *sum + term;
+  *lost = term - (next - *sum);
+  *sum = next;
+}
+
 // Gives the group's sums of `products` to the first WIDTH items of `sums`.
 INLINE void publish_products(const value_t* products, global value_t* sums, local value_t (*parts)[WIDTH]) {
   EACH_COLUMN {
@@ -77,6 +85,7 @@ KERNEL void reflect_panel(uint first_group, MATRICES(panel), MATRICES(vectors), 
     barrier(CLK_LOCAL_MEM_FENCE);
 
     value_t products[WIDTH] = {(value_t)0};
+    value_t lost[WIDTH] = {(value_t)0};
     global value_t* published = published_at(buffers, groups, step);
     for (int row = group * span + get_local_id(0); row < end; row += GROUP) {
       if (row < done) continue;
@@ -97,7 +106,7 @@ KERNEL void reflect_panel(uint first_group, MATRICES(panel), MATRICES(vectors), 
         if (step > 0) *address_of(panel, row, column) = item;
         if (row == step) published[groups * WIDTH + column] = item;
         if (column == step) leading = conjugate(item);
-        if (row > step) products[column] += times(leading, item);
+        if (row > step) add_product(&products[column], &lost[column], times(leading, item));
       }
     }
     publish_products(products, published + group * WIDTH, parts);
