@@ -31,7 +31,7 @@ TEST_CASE("mistakes get a way out") {
   check_refused("min(1, 2)", {"minimum"});
   check_refused("sum(1, 0)", {"keyword", "axis"});
   check_refused("reshape(1)", {"'shape'"});
-  check_refused("np.sum(1)", {"sum(x"});
+  check_refused("np.summ(1)", {"did you mean 'sum'"});
   check_refused("zeros(3).shap", {"did you mean 'shape'"});
   check_refused("true", {"did you mean 'True'"});
   check_refused("arange(3) and 1", {"any()"});

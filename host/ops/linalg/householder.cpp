@@ -58,11 +58,10 @@ void apply_block(runtime::Device& device, const Matrix& vectors, const Matrix& t
 }
 
 /// Visits each block and its first column, from the last block back.
-void for_blocks_backwards(const Reflectors& reflectors, const auto& visit) {
+void for_blocks_backwards(const Reflectors& reflectors, std::int64_t width, const auto& visit) {
   const std::int64_t count = reflectors.vectors.columns;
-  for (std::int64_t first = round_up(count, reflector_block) - reflector_block; first >= 0;
-       first -= reflector_block)
-    visit(reflectors.block(first, std::min(reflector_block, count - first)), first);
+  for (std::int64_t first = round_up(count, width) - width; first >= 0; first -= width)
+    visit(reflectors.block(first, std::min(width, count - first)), first);
 }
 
 /// A work-item holds two rows of a panel in registers.
@@ -122,7 +121,9 @@ BlockTriangles factor_qr(runtime::Device& device, const Matrix& matrix, const Re
 }
 
 void apply_reflectors(runtime::Device& device, const Reflectors& reflectors, const Matrix& matrix) {
-  for_blocks_backwards(reflectors, [&](const Reflectors& block, std::int64_t first) {
+  // The reflectors of a matrix of low rank are nearly parallel, and wide blocks of them lose orthogonality.
+  const std::int64_t width = matrix.rows > 2048 ? 64 : 32;
+  for_blocks_backwards(reflectors, width, [&](const Reflectors& block, std::int64_t first) {
     apply_block(device, block.vectors, triangle_of_block(device, block),
                 matrix.rows_from(first, matrix.rows - first));
   });
@@ -130,7 +131,7 @@ void apply_reflectors(runtime::Device& device, const Reflectors& reflectors, con
 
 void form_q(runtime::Device& device, const Reflectors& reflectors, const BlockTriangles& known,
             const Matrix& identity) {
-  for_blocks_backwards(reflectors, [&](const Reflectors& block, std::int64_t first) {
+  for_blocks_backwards(reflectors, reflector_block, [&](const Reflectors& block, std::int64_t first) {
     const std::int64_t number = first / reflector_block;
     const Matrix triangle = number < std::ssize(known) ? known[number] : triangle_of_block(device, block);
     const std::int64_t count = block.vectors.columns;

@@ -1,3 +1,5 @@
+#include <algorithm>
+#include <functional>
 #include <tilecl/order.hpp>
 #include <tilecl/select.hpp>
 
@@ -79,11 +81,17 @@ SortOptions partition_of(const Call& call) {
 Value call_digitize(const Call& call) {
   const Array bins = call.array("bins");
   if (bins.ndim() != 1) refuse_value(call.label("bins"), "a line", call["bins"]);
-  const auto holds_somewhere = [](const Array& condition) { return first_holding(condition).has_value(); };
-  const bool falls = holds_somewhere(bins[Slice{1}] < bins[Slice{0, -1}]);
-  if (falls && holds_somewhere(bins[Slice{1}] > bins[Slice{0, -1}]))
-    refuse("digitize: the bins have to rise or to fall");
+  check_not_complex(call.name(), bins.dtype());
   const std::vector<Value>* listed = call["bins"].tuple();
+  const auto holds_somewhere = [&](auto compare) {
+    if (listed == nullptr) return first_holding(compare(bins[Slice{0, -1}], bins[Slice{1}])).has_value();
+    // Without fp64, the array has rounded the numbers of a list.
+    return std::ranges::adjacent_find(*listed, compare, [&](const Value& edge) {
+             return to_real(edge, call.label("bins"));
+           }) != listed->end();
+  };
+  const bool falls = holds_somewhere(std::greater{});
+  if (falls && holds_somewhere(std::less{})) refuse("digitize: the bins have to rise or to fall");
   const Value rising = !falls              ? call["bins"]
                        : listed != nullptr ? Value::list_of({listed->rbegin(), listed->rend()})
                                            : flipped(bins, {0});

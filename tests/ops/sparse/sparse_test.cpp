@@ -90,7 +90,7 @@ TEST_CASE("sparse matrices in expressions") {
   check_refused("sparse([1, 1], [0, -1], [0, 0], (2, 2))", {"row -1", "position 1"});
   check_refused("sparse([1], [0.0], [0], (2, 2))", {"integers", "float"});
   check_refused(std::string(example) + " @ ones(4)", {"(3, 3)", "(4,)"});
-  check_refused(std::string(example) + " * 2", {"sparse", "todense"});
+  check_refused(std::string(example) + " ** 2", {"sparse", "todense"});
 }
 
 TEST_CASE("rcm restores shuffled chains") {

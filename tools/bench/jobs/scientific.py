@@ -40,6 +40,7 @@ CASES = {
         [f"q = np.linalg.qr(normal(({SIDE}, {SIDE}), dtype=T))[0]", f"x = q * astype(arange({SIDE}) // 512, T) @ q.T"],
         "np.linalg.eigh(x)",
     ),
+    "eigh-ones": ([f"x = ones(({SIDE}, {SIDE}), dtype=T)"], "np.linalg.eigh(x)"),
 }
 
 
@@ -98,7 +99,7 @@ def main() -> None:
             figures: dict[str, Any] = {"name": name, "type": dtype, "ms": 1e3 * seconds}
             if not arguments.without_peer and name not in ("copy", "lfilter"):
                 figures["cupy_ms"] = 1e3 * cupy_seconds(name, context.read("x", {"x": x}))
-            if arguments.errors and name in ("qr", "eigh", "eigh-repeated"):
+            if arguments.errors and name in ("qr", "eigh", "eigh-repeated", "eigh-ones"):
                 figures |= errors_beside_lapack(context, name, context.read("x", {"x": x}), results)
             print(json.dumps(figures), flush=True)
 
