@@ -14,7 +14,7 @@ import numpy as np
 from scipy import ndimage, signal, sparse, special
 
 sys.path.insert(0, str(Path(__file__).resolve().parents[2] / "tools/bench/jobs"))
-from library import C, Context  # noqa: E402
+from library import C, Context
 
 C.tilecl_value_kind.restype = c_char_p
 np.seterr(all="ignore")

@@ -41,7 +41,7 @@ class Steps(Comparison):
             steps = text.split("; ")
             name = steps[0].removeprefix("np.add.at(")[0]
             names = PYTHON_NAMES | {key: items.copy() for key, items in ARRAYS.items()}
-            exec(text, names)
+            exec(text, names)  # noqa: S102
             with self.subTest(text):
                 self.check_same(run(steps, name), names[name], 64)
 

@@ -40,7 +40,7 @@ std::pair<Array, Array> triangular_problem(const Array& matrix, const Array& sid
   return {sliced(both, 1, {0, unknowns}), sliced(both, 1, {unknowns})};
 }
 
-bool has_full_rank(const Array& values, double cutoff) {
+bool has_independent_columns(const Array& values, double cutoff) {
   return values.size() > 0 && item_if_known<bool>(all(are_above(values, cutoff))).value_or(false);
 }
 
@@ -73,9 +73,10 @@ LeastSquares least_squares(const Array& a, const Array& b, std::optional<double>
       static_cast<double>(std::max(rows, unknowns)) * epsilon_of(DType::float64), singular_noise(a, dtype)));
   // In single precision, columns that only differ in scale would pass for dependent ones.
   const bool is_regular =
-      rows >= unknowns && (has_full_rank(factors.s, share) ||
-                           (!cutoff && !needs_fp64(dtype) &&
-                            has_full_rank(svdvals(equilibrated(matrix, norm(matrix, {.axis = 0}))), share)));
+      rows >= unknowns &&
+      (has_independent_columns(factors.s, share) ||
+       (!cutoff && !needs_fp64(dtype) &&
+        has_independent_columns(svdvals(equilibrated(matrix, norm(matrix, {.axis = 0}))), share)));
   const Array is_kept = are_above(factors.s, share) | is_regular;
   const Array column_of_values = along_axis(factors.s, 0, 2);
   // Substitution keeps the digits of small columns, which the singular vectors lose.

@@ -57,14 +57,14 @@ def cupy_seconds(name: str, x: Any) -> float:
     from cupyx.scipy import ndimage, signal
 
     names = {"np": cupy, "ndimage": ndimage, "signal": signal, "x": cupy.asarray(x)}
-    seconds = median_seconds(lambda: lambda: (eval(CASES[name][1], names), cupy.cuda.Device().synchronize()))[0]  # noqa: S307
+    seconds = median_seconds(lambda: lambda: (eval(CASES[name][1], names), cupy.cuda.Device().synchronize()))[0]
     cupy.get_default_memory_pool().free_all_blocks()
     return seconds
 
 
 def errors_of(name: str, x: Any, factors: list[Any]) -> dict[str, float]:
     """In Frobenius's norm, computed in double precision."""
-    x, (first, second) = np.float64(x), map(np.float64, factors)
+    x, first, second = (np.asarray(items, np.float64) for items in (x, *factors))
     if name == "qr":
         q, gap = first, first @ second - x
     else:
