@@ -79,7 +79,7 @@ TEST_CASE("a malformed job is refused before it runs") {
   refused(R"("params": {"a": 1, "a": 2})", {"'a'", "repeated"});
   refused(R"("steps": "a = 1")", {"'steps'", "array"});
   refused(R"("steps": ["total = 1", "b = totl"])", {"step 2", "did you mean 'total'"});
-  refused(R"("steps": ["a = 1", "a.sort()"])", {"np.sort(x)"});
+  refused(R"json("steps": ["a = 1", "a.sort()"])json", {"np.sort(x)"});
   refused(R"("inputs": {"x": {"pth": "x.npy"}})", {"input 'x'", "did you mean 'path'"});
   refused(R"("params": {"x": 1}, "inputs": {"x": "x.npy"})", {"already"});
   refused(R"("outputs": {"z": "z.npy"})", {"output 'z'"});
