@@ -1,10 +1,11 @@
 # The objects are a library of their own so that the tests can reach what libtilecl hides.
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
-list(FILTER sources EXCLUDE REGEX "/(mpi_link|lasting_statics).cpp$")
+list(FILTER sources EXCLUDE REGEX "/(mpi_link|lasting_statics|libraries/module).cpp$")
 add_library(tilecl_host OBJECT ${sources})
 target_include_directories(tilecl_host PUBLIC include)
 target_compile_definitions(tilecl_host PRIVATE TILECL_VERSION="${PROJECT_VERSION}" CL_TARGET_OPENCL_VERSION=120)
-target_include_directories(tilecl_host SYSTEM PRIVATE ${VKFFT_FOLDER})
+target_include_directories(tilecl_host SYSTEM PRIVATE ${VKFFT_FOLDER}
+  ${hdf5_INCLUDE_DIRS} ${png_INCLUDE_DIRS} ${zip_INCLUDE_DIRS})
 # No over-aligned state crosses into code from another compiler, so the note about its ABI is noise.
 set_source_files_properties(ops/reduce/reducers.cpp PROPERTIES COMPILE_OPTIONS -Wno-psabi)
 # VkFFT's 30,000 lines only write kernels, and would take minutes to optimise.
@@ -14,7 +15,7 @@ set_source_files_properties(ops/linalg/eigen_adapter.cpp PROPERTIES COMPILE_OPTI
 compile_by_folder(tilecl_host ops/elementwise/functions.cpp ops/elementwise/cpp_names.cpp ops/reduce/reducers.cpp
   ops/fourier/vkfft_adapter.cpp ops/linalg/eigen_adapter.cpp)
 target_link_libraries(tilecl_host PUBLIC tilecl_runtime
-  PRIVATE nlohmann_json::nlohmann_json PkgConfig::formats PkgConfig::xxhash FastFloat::fast_float tsl::robin_map ${CSV_LIBRARY}
+  PRIVATE nlohmann_json::nlohmann_json PkgConfig::xxhash FastFloat::fast_float tsl::robin_map
           clblast Eigen3::Eigen PkgConfig::clfft OpenCL::OpenCL ${CMAKE_DL_LIBS})
 
 add_library(tilecl SHARED lasting_statics.cpp)
@@ -30,6 +31,21 @@ target_link_options(tilecl PRIVATE LINKER:--version-script=${exports} LINKER:--n
 target_link_options(tilecl PRIVATE LINKER:--wrap=__cxa_atexit LINKER:-z,nodelete)
 set_target_properties(tilecl PROPERTIES
   VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR} LINK_DEPENDS ${exports})
+
+# libtilecl loads each of these when a file first needs its library.
+function(add_format_module name symbols library)
+  add_library(tilecl-${name} MODULE io/libraries/module.cpp)
+  target_include_directories(tilecl-${name} PRIVATE ${PROJECT_SOURCE_DIR} include)
+  target_compile_definitions(tilecl-${name} PRIVATE
+    TILECL_LIBRARY_HEADER="host/io/libraries/${name}.hpp" TILECL_LIBRARY_SYMBOLS=${symbols})
+  target_link_libraries(tilecl-${name} PRIVATE ${library})
+  set_target_properties(tilecl-${name} PROPERTIES SUFFIX .so.${PROJECT_VERSION})
+  add_dependencies(tilecl_host tilecl-${name})
+endfunction()
+add_format_module(csv CsvSymbols ${CSV_LIBRARY})
+add_format_module(hdf5 Hdf5Symbols PkgConfig::hdf5)
+add_format_module(png PngSymbols PkgConfig::png)
+add_format_module(zip ZipSymbols PkgConfig::zip)
 
 if(MPI_FOUND)
   add_subdirectory(mpi)

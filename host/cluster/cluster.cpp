@@ -1,35 +1,28 @@
-#include <dlfcn.h>
-
-#include <filesystem>
 #include <tilecl/cluster.hpp>
 
 #include "host/cluster/messenger.hpp"
-#include "host/core/refuse.hpp"
+#include "host/core/modules.hpp"
 
 namespace tilecl {
 namespace {
 
-/// libtilecl-mpi lies beside libtilecl.
-std::unique_ptr<detail::Link> link_to_world() {
-  Dl_info own{};
-  dladdr(reinterpret_cast<void*>(&link_to_world), &own);
-  const auto path = std::filesystem::path(own.dli_fname).replace_filename("libtilecl-mpi.so." TILECL_VERSION);
+template <class... Arguments>
+std::unique_ptr<detail::Link> link_from(const char* entry, Arguments... arguments) {
   // Open MPI's plugins need its symbols to be global.
-  void* library = dlopen(path.c_str(), RTLD_NOW | RTLD_GLOBAL);
-  void* entry = library != nullptr ? dlsym(library, "tilecl_link_to_world") : nullptr;
-  if (entry == nullptr) {
-    throw Error(
-        ErrorKind::machine,
-        fmt::format("cannot load MPI: {}; install libopenmpi-dev, and build tilecl again", dlerror()));
-  }
-  return std::unique_ptr<detail::Link>(reinterpret_cast<detail::Link* (*)()>(entry)());
+  void* address = detail::module_symbol("mpi", entry, "MPI", true);
+  return std::unique_ptr<detail::Link>(
+      reinterpret_cast<detail::Link* (*)(Arguments...)>(address)(arguments...));
 }
 
 }  // namespace
 
 Cluster Cluster::world() {
-  static const Cluster all(link_to_world());
+  static const Cluster all(link_from("tilecl_link_to_world"));
   return all;
+}
+
+Cluster Cluster::from_fortran(int communicator) {
+  return Cluster(link_from("tilecl_link_to_fortran_communicator", communicator));
 }
 
 Cluster::Cluster(std::unique_ptr<detail::Link> link)

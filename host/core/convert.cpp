@@ -83,8 +83,8 @@ bool fits(const Number& number, DType dtype) {
 
 Scalar scalar_of(const Number& number, DType dtype) {
   if (!fits(number, dtype)) {
-    refuse("the number {} is out of range for {}; cast the array to a wider type", number_text(number),
-           name_of(dtype));
+    refuse(ErrorCause::overflow, "the number {} is out of range for {}; cast the array to a wider type",
+           number_text(number), name_of(dtype));
   }
   Scalar plain{default_type(number)};
   std::visit([&](const auto& value) { std::memcpy(plain.bytes.data(), &value, sizeof value); },

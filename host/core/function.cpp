@@ -10,7 +10,7 @@ std::string_view KernelText::of(Kind kind) const {
 
 void refuse_type(const Function& function, DType dtype) {
   const bool wants_integers = function.text.real.empty();
-  refuse("'{}' does not take {}; {}", function.label(), name_of(dtype),
+  refuse(ErrorCause::type, "'{}' does not take {}; {}", function.label(), name_of(dtype),
          wants_integers            ? "it needs integers or bools, and comparisons next to it need parentheses"
          : dtype == DType::boolean ? "use ^ or ~, or cast to an integer type"
                                    : "take real(), imag() or abs() first");

@@ -13,6 +13,11 @@ template <class... Values>
   throw Error(ErrorKind::usage, fmt::format(format, std::forward<Values>(values)...));
 }
 
+template <class... Values>
+[[noreturn]] void refuse(ErrorCause cause, fmt::format_string<Values...> format, Values&&... values) {
+  throw Error(ErrorKind::usage, fmt::format(format, std::forward<Values>(values)...), cause);
+}
+
 /// Rethrows the exception in flight; the runtime's, the driver's and a lack of memory become an Error.
 [[noreturn]] void rethrow_public();
 
@@ -34,9 +39,9 @@ decltype(auto) at_place(const Place& place, Work&& work) {
     return guarded(work);
   } catch (const Error& error) {
     if constexpr (std::is_invocable_v<Place>) {
-      throw Error(error.kind(), fmt::format("{}: {}", place(), error.what()));
+      throw Error(error.kind(), fmt::format("{}: {}", place(), error.what()), error.cause());
     } else {
-      throw Error(error.kind(), fmt::format("{}: {}", place, error.what()));
+      throw Error(error.kind(), fmt::format("{}: {}", place, error.what()), error.cause());
     }
   }
 }

@@ -49,7 +49,7 @@ Shape broadcast_shapes(std::string_view function, const Shape& a, const Shape& b
 std::size_t normal_axis(std::string_view function, std::int64_t axis, std::size_t rank) {
   const auto count = static_cast<std::int64_t>(rank);
   if (axis < -count || axis >= count) {
-    refuse("{}: axis {} is out of range for an array of {} {}", function, axis, rank,
+    refuse(ErrorCause::axis, "{}: axis {} is out of range for an array of {} {}", function, axis, rank,
            rank == 1 ? "axis" : "axes");
   }
   return axis < 0 ? axis + count : axis;

@@ -22,7 +22,7 @@ DType dtype_named(std::string_view name) {
     if (type.name == name) return type.dtype;
     names.emplace_back(type.name);
   }
-  detail::refuse("unknown type '{}' (the types are {}){}", name, fmt::join(names, ", "),
+  detail::refuse(ErrorCause::type, "unknown type '{}' (the types are {}){}", name, fmt::join(names, ", "),
                  runtime::suggestion(name, names));
 }
 
@@ -73,7 +73,8 @@ std::uint64_t infinity_bits(DType dtype) {
 
 void check_not_complex(std::string_view function, DType dtype) {
   if (kind_of(dtype) == Kind::complex)
-    refuse("{} does not take {}; take real(), imag() or abs() first", function, name_of(dtype));
+    refuse(ErrorCause::type, "{} does not take {}; take real(), imag() or abs() first", function,
+           name_of(dtype));
 }
 
 }  // namespace detail

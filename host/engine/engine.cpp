@@ -17,6 +17,7 @@ Engine::Engine(Dry dry)
 
 Engine::Engine(const ContextOptions& options)
     : notices_(options.on_notice), lock_(notices_, true), progress_(options.on_progress, monitor_) {
+  monitor_.should_stop = options.should_stop;
   if (options.trace) monitor_.trace.emplace();
 }
 

@@ -17,6 +17,7 @@ DType Precision::by_default(DType dtype) const {
 DType Precision::required(DType dtype, std::string_view subject) const {
   if (has_fp64() || !needs_fp64(dtype)) return dtype;
   refuse(
+      ErrorCause::type,
       "{}: {} needs fp64, which {} lacks or has turned off; ask for the dtype {} (for a file, as \"dtype\" "
       "on a job's input), or choose another device",
       subject, name_of(dtype), lacks_fp64_, dtype == DType::float64 ? "float32" : "complex64");

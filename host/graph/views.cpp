@@ -70,11 +70,16 @@ std::optional<Array> view_of_postponed(Node& node, const Shape& shape, const Mov
   auto* operation = std::get_if<Postponed>(&node.definition);
   if (operation == nullptr || !operation->compute_view || operation->views++ >= most_views)
     return std::nullopt;
-  if (shape == node.shape && may_plan_ahead(*node.engine) && !node.operands[0]->is_pending())
-    return postponed_view(node, shape, move);
+  const bool is_whole =
+      shape == node.shape && may_plan_ahead(*node.engine) && !node.operands[0]->is_pending();
   // The operation's own calls may run it, which drops its definition.
   const auto compute = operation->compute_view;
-  return compute(Handles::array(node.operands[0]->shared_from_this()), shape, move);
+  std::optional<Array> part =
+      is_whole ? postponed_view(node, shape, move)
+               : compute(Handles::array(node.operands[0]->shared_from_this()), shape, move);
+  // A caller may hold the whole only for the sake of its part, as a view in Python does.
+  if (part && !Agenda::of(*node.engine).is_of_job()) Agenda::of(*node.engine).forget(node);
+  return part;
 }
 
 }  // namespace

@@ -70,8 +70,11 @@ std::optional<Box> interior_of(const Shape& whole, const Layout& selected, const
       count_items(shape) < std::max(count_items(whole) / 4 * 3, least_items))
     return std::nullopt;
   Box box{{}, shape};
-  for (std::size_t axis = 0; axis < whole.size(); ++axis)
+  for (std::size_t axis = 0; axis < whole.size(); ++axis) {
     box.first.push_back(selected.offset / dense.strides[axis] % whole[axis]);
+    // Rows that run on into the next ones have the same strides.
+    if (box.first[axis] + shape[axis] > whole[axis]) return std::nullopt;
+  }
   return box;
 }
 

@@ -25,7 +25,8 @@ hid_t little_endian_type(DType dtype) {
 }
 
 std::string member_name(hid_t type, unsigned member) {
-  const std::unique_ptr<char, decltype(&H5free_memory)> name(H5Tget_member_name(type, member), H5free_memory);
+  const std::unique_ptr<char, decltype(&::H5free_memory)> name(H5Tget_member_name(type, member),
+                                                               H5free_memory);
   return name ? name.get() : "";
 }
 

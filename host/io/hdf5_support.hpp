@@ -1,7 +1,5 @@
 #pragma once
 
-#include <hdf5.h>
-
 #include <mutex>
 #include <optional>
 #include <string>
@@ -9,6 +7,7 @@
 #include <vector>
 
 #include "host/io/items.hpp"
+#include "host/io/libraries/hdf5.hpp"
 
 namespace tilecl::detail::hdf5 {
 

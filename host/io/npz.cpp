@@ -1,9 +1,8 @@
 #include <unistd.h>
-#include <zip.h>
-
 #include <algorithm>
 
 #include "host/engine/engine.hpp"
+#include "host/io/libraries/zip.hpp"
 #include "host/io/loading.hpp"
 #include "host/io/npy_header.hpp"
 #include "host/io/patterns.hpp"
@@ -93,7 +92,7 @@ class Member {
   std::lock_guard<std::mutex> lock_;
   Zip zip_;
   std::string name_;
-  std::unique_ptr<zip_file_t, decltype(&zip_fclose)> stream_;
+  std::unique_ptr<zip_file_t, decltype(&::zip_fclose)> stream_;
 
   NpyHeader header_;
 };

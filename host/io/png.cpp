@@ -1,5 +1,3 @@
-#include <png.h>
-
 #include <algorithm>
 #include <cmath>
 #include <cstring>
@@ -7,6 +5,7 @@
 #include "host/core/refuse.hpp"
 #include "host/core/shape.hpp"
 #include "host/core/types.hpp"
+#include "host/io/libraries/png.hpp"
 #include "host/io/loading.hpp"
 #include "host/io/writers.hpp"
 
@@ -27,8 +26,8 @@ struct Codec {
   Codec(std::string file, bool writes)
       : name(std::move(file)),
         writes(writes),
-        png((writes ? png_create_write_struct : png_create_read_struct)(PNG_LIBPNG_VER_STRING, &name,
-                                                                        on_error, on_warning)),
+        png(writes ? png_create_write_struct(PNG_LIBPNG_VER_STRING, &name, on_error, on_warning)
+                   : png_create_read_struct(PNG_LIBPNG_VER_STRING, &name, on_error, on_warning)),
         info(png_create_info_struct(png)) {
     if (info == nullptr) throw std::bad_alloc();
     png_set_user_limits(png, longest_side, longest_side);

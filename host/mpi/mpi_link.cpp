@@ -171,9 +171,32 @@ bool has_mpi_started() {
   return flag != 0;
 }
 
+[[noreturn]] void refuse_communicator() {
+  throw Error(ErrorKind::usage,
+              "cluster_of: call MPI_Init first, and give an intracommunicator of this rank");
+}
+
+bool is_mpi_running() { return has_mpi_started() && !has_mpi_ended(); }
+
+std::unique_ptr<Link> link_to(MPI_Comm communicator) {
+  if (!is_mpi_running() || communicator == MPI_COMM_NULL) refuse_communicator();
+  int is_inter = 0;
+  MPI_Comm_test_inter(communicator, &is_inter);
+  if (is_inter != 0) refuse_communicator();
+  return std::make_unique<MpiLink>(communicator);
+}
+
 }  // namespace
 
-/// libtilecl looks this up by its name.
+// libtilecl looks these two up by their names.
+extern "C" TILECL_API Link* tilecl_link_to_fortran_communicator(int handle) {
+  if (!is_mpi_running()) refuse_communicator();
+  MPI_Comm communicator = MPI_Comm_f2c(handle);
+  // Open MPI gives this for a handle that it does not know.
+  if (communicator == MPI_Comm{}) refuse_communicator();
+  return link_to(communicator).release();
+}
+
 extern "C" TILECL_API Link* tilecl_link_to_world() {
   if (!has_mpi_started()) {
     int level = 0;
@@ -189,11 +212,5 @@ extern "C" TILECL_API Link* tilecl_link_to_world() {
 }  // namespace tilecl::detail
 
 tilecl::Cluster tilecl::cluster_of(MPI_Comm communicator) {
-  int is_inter = 0;
-  const bool exists = detail::has_mpi_started() && !detail::has_mpi_ended() && communicator != MPI_COMM_NULL;
-  if (exists) MPI_Comm_test_inter(communicator, &is_inter);
-  if (!exists || is_inter != 0)
-    throw Error(ErrorKind::usage,
-                "cluster_of: call MPI_Init first, and give an intracommunicator of this rank");
-  return detail::Link::cluster_over(std::make_unique<detail::MpiLink>(communicator));
+  return detail::Link::cluster_over(detail::link_to(communicator));
 }

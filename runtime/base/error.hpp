@@ -8,8 +8,8 @@
 
 namespace tilecl::runtime {
 
-/// Who has to act on a failure.
-enum class Blame { request, machine, cancel };
+/// Who has to act on a failure. `process` is a request that comes after a fork or late in an exit.
+enum class Blame { request, machine, cancel, process };
 
 class Error : public std::runtime_error {
  public:

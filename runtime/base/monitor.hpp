@@ -1,6 +1,7 @@
 #pragma once
 
 #include <atomic>
+#include <functional>
 #include <optional>
 
 #include "runtime/base/error.hpp"
@@ -13,9 +14,10 @@ struct Monitor {
   std::atomic<bool> cancelled = false;
   std::atomic<double> launch_fraction = 0;  ///< How far a launch that is being cut has come.
   std::optional<Trace> trace;
+  std::function<bool()> should_stop;  ///< It is set before any work starts.
 
   void check() const {
-    if (cancelled) throw Error(Blame::cancel, "cancelled");
+    if (cancelled || (should_stop && should_stop())) throw Error(Blame::cancel, "cancelled");
   }
 };
 

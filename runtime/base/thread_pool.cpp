@@ -72,8 +72,24 @@ void ThreadPool::Task::run(std::uint64_t at, std::size_t worker) const {
 }
 
 void ThreadPool::Task::wait() {
+  constexpr std::chrono::milliseconds between_checks(100);
   std::unique_lock lock(pool_.mutex_);
-  pool_.task_ended_.wait(lock, [&] { return running_ == 0 && next_ == bytes_; });
+  while (
+      !pool_.task_ended_.wait_for(lock, between_checks, [&] { return running_ == 0 && next_ == bytes_; })) {
+    // A reason to stop may show to this thread alone. The pieces that are left then fail with it.
+    lock.unlock();
+    std::exception_ptr stop;
+    try {
+      pool_.monitor_.check();
+    } catch (...) {
+      stop = std::current_exception();
+    }
+    lock.lock();
+    if (stop && next_ < bytes_) {
+      failure_ = stop;
+      pool_.stop(*this);
+    }
+  }
   if (failure_) std::rethrow_exception(failure_);
 }
 

@@ -82,7 +82,7 @@ bool is_forked() { return forked; }
 
 void check_not_forked() {
   if (!forked) return;
-  fail(Blame::request,
+  fail(Blame::process,
        "this process was forked after tilecl had started OpenCL, whose drivers do not survive a fork; fork "
        "before the first context, or start a new program (in Python, multiprocessing's method 'spawn')");
 }
@@ -91,7 +91,7 @@ bool is_compiler_gone() { return compiler_gone; }
 
 void check_compiler_exists() {
   if (!compiler_gone) return;
-  fail(Blame::request,
+  fail(Blame::process,
        "the process is exiting, and the OpenCL driver can no longer compile what this call needs; make the "
        "call before main returns, rather than from a global's destructor or an exit handler");
 }

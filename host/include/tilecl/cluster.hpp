@@ -17,6 +17,8 @@ class TILECL_API Cluster {
  public:
   /// All the ranks that mpirun has started. It loads libtilecl-mpi, and starts MPI unless the program has.
   static Cluster world();
+  /// As cluster_of() in <tilecl/mpi.hpp>, for a communicator's Fortran handle, which needs no MPI to pass on.
+  static Cluster from_fortran(int communicator);
 
   /// This process, from 0, and their count.
   int rank() const;

@@ -62,6 +62,9 @@ struct ContextOptions {
   bool trace = false;
   /// The ranks that share the work. All of them have to make the context.
   std::optional<Cluster> cluster{};
+  /// Asked often while a call works, on any thread and under the context's lock, so it must be quick and not
+  /// call tilecl. True stops that call as Context::cancel() would, and no other.
+  std::function<bool()> should_stop{};
 };
 
 /// Totals over a context's devices since it was made.

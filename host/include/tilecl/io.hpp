@@ -1,6 +1,7 @@
 #pragma once
 
 #include <filesystem>
+#include <functional>
 #include <optional>
 #include <string>
 #include <tilecl/array.hpp>
@@ -43,6 +44,14 @@ TILECL_API Array load(const Context& context, const std::filesystem::path& path,
 /// From a Matrix Market file of coordinates.
 TILECL_API Sparse load_sparse(const Context& context, const std::filesystem::path& path,
                               const LoadOptions& options = {});
+
+/// Fills `items` with whole items, from the position `first` in C order on.
+using ItemReader = std::function<void(std::int64_t first, std::span<std::byte> items)>;
+
+/// An array that is read on demand, as a file is, and so may exceed memory. `read` has to give the same items
+/// each time. Several threads may call it at once, and it must not call tilecl. What it throws reaches the
+/// call that needed the items.
+TILECL_API Array on_demand(const Context& context, DType dtype, const Shape& shape, ItemReader read);
 
 struct TableFile {
   std::filesystem::path path;

@@ -19,6 +19,10 @@ using Values = std::map<std::string, Value>;
 /// Evaluates one expression of the job language, such as "sum(x * y)".
 TILECL_API Value evaluate(const Context& context, std::string_view expression, const Values& names = {});
 
+/// Calls a function of the job language, such as "np.linalg.svd". The last arguments have the `keywords`.
+TILECL_API Value call_function(const Context& context, std::string_view name, std::vector<Value> arguments,
+                               const std::vector<std::string>& keywords = {});
+
 /// As a job reads an input: by load(), or by load_sparse() if the file holds a sparse matrix.
 TILECL_API Value load_value(const Context& context, const std::filesystem::path& path,
                             const LoadOptions& options = {});

@@ -74,6 +74,8 @@ class TILECL_API Kernel {
   }
   /// The same, for arguments that are known only at run time.
   void run(const Launch& launch, const std::vector<Argument>& arguments) const;
+  /// Whether the parameter at this position, from 0, is a global pointer that is not const.
+  bool writes(std::size_t parameter) const;
 
  private:
   friend class Program;

@@ -1,5 +1,3 @@
-#include <csv.h>
-
 #include <algorithm>
 #include <boost/algorithm/string/predicate.hpp>
 
@@ -7,6 +5,7 @@
 #include "host/core/shape.hpp"
 #include "host/graph/node.hpp"
 #include "host/io/item_text.hpp"
+#include "host/io/libraries/csv.hpp"
 #include "host/io/table/labels.hpp"
 #include "host/io/table/rows.hpp"
 #include "host/io/writers.hpp"

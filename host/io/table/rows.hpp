@@ -1,9 +1,8 @@
 #pragma once
 
-#include <csv.h>
-
 #include <vector>
 
+#include "host/io/libraries/csv.hpp"
 #include "host/io/table/text_file.hpp"
 
 namespace tilecl::detail::table {

@@ -40,7 +40,7 @@ std::size_t place_by_position(const Builtin& row, std::size_t position) {
   if (row.is_variadic) return row.positional - 1;
   const bool is_extreme = row.name == "min" || row.name == "max";
   refuse(
-      "{} takes at most {} without a keyword, as in {}{}", row.name,
+      ErrorCause::type, "{} takes at most {} without a keyword, as in {}{}", row.name,
       row.positional == 1 ? "1 argument" : fmt::format("{} arguments", row.positional), row.signature,
       is_extreme ? fmt::format("; to compare two values, use {}imum(a, b)", row.name) : hint_at_numpy(row));
 }
@@ -55,9 +55,11 @@ std::size_t place_by_name(const Builtin& row, const std::string& keyword,
       if (!parameter.is_lacking && parameter.name != keyword) names.push_back(parameter.name);
     }
     const std::string near = runtime::suggestion(keyword, names);
-    refuse("{} has no argument '{}'{}", row.signature, keyword, near.empty() ? hint_at_numpy(row) : near);
+    refuse(ErrorCause::type, "{} has no argument '{}'{}", row.signature, keyword,
+           near.empty() ? hint_at_numpy(row) : near);
   }
-  if (std::ranges::count(taken, place) > 0) refuse("{}: the argument '{}' is given twice", row.name, keyword);
+  if (std::ranges::count(taken, place) > 0)
+    refuse(ErrorCause::type, "{}: the argument '{}' is given twice", row.name, keyword);
   return place;
 }
 
@@ -71,7 +73,8 @@ std::string shown_signature(std::string text) {
 }
 
 [[noreturn]] void refuse_lacking(const Builtin& row, const Builtin::Parameter& parameter) {
-  refuse("{}: the argument '{}' is not supported; leave it out", row.name, parameter.name);
+  refuse(ErrorCause::unsupported, "{}: the argument '{}' is not supported; leave it out", row.name,
+         parameter.name);
 }
 
 }  // namespace
@@ -131,7 +134,8 @@ std::vector<std::size_t> Builtin::match(const std::vector<std::string>& keywords
     const bool is_given = std::ranges::count(places, place) > 0;
     if (parameter.fallback || takes_rest(*this, place)) continue;
     if (parameter.is_lacking && is_given) refuse_lacking(*this, parameter);
-    if (!parameter.is_lacking && !is_given) refuse("{} needs the argument '{}'", signature, parameter.name);
+    if (!parameter.is_lacking && !is_given)
+      refuse(ErrorCause::type, "{} needs the argument '{}'", signature, parameter.name);
   }
   return places;
 }

@@ -43,7 +43,7 @@ void flatten(const Value& value, const Shape& shape, std::size_t axis, std::stri
              std::vector<Number>& numbers) {
   const std::vector<Value>* items = value.tuple();
   if (items == nullptr && value.number() == nullptr && value.array() == nullptr)
-    refuse_value(what, "made of numbers", value);
+    refuse_value(what, "made of numbers", value, ErrorCause::type);
   if (axis == shape.size() ? items != nullptr : items == nullptr || std::ssize(*items) != shape[axis]) {
     refuse("{} has lists of unequal lengths; the first ones give the shape {}", what, shape_text(shape));
   }
@@ -92,8 +92,8 @@ std::string describe(const Value& value) {
   return to_text(value);
 }
 
-void refuse_value(std::string_view what, std::string_view wanted, const Value& value) {
-  refuse("{} has to be {}, not {}{}", what, wanted, describe(value),
+void refuse_value(std::string_view what, std::string_view wanted, const Value& value, ErrorCause cause) {
+  refuse(cause, "{} has to be {}, not {}{}", what, wanted, describe(value),
          value.sparse() != nullptr ? "; use its .data or todense()" : "");
 }
 
@@ -118,7 +118,7 @@ Array to_array(const Context& context, const Value& value, std::string_view what
                std::optional<DType> dtype) {
   if (const Array* x = value.array()) return dtype ? astype(*x, *dtype) : *x;
   if (const Number* number = value.number()) return full(context, {}, *number, dtype);
-  if (value.tuple() == nullptr) refuse_value(what, "an array", value);
+  if (value.tuple() == nullptr) refuse_value(what, "an array", value, ErrorCause::type);
   if (arrays_in(value).empty()) return from_lists(context, value, what, dtype);
   std::map<const void*, Array> repeated;
   std::vector<Array> layers;
@@ -155,7 +155,8 @@ std::optional<std::pair<Split, Array>> to_split(const Context& context, const Va
 
 Number to_number(const Value& value, std::string_view what) {
   if (value.number() != nullptr) return *value.number();
-  if (value.array() == nullptr || value.array()->size() != 1) refuse_value(what, "a single number", value);
+  if (value.array() == nullptr || value.array()->size() != 1)
+    refuse_value(what, "a single number", value, ErrorCause::type);
   Scalar item{value.array()->dtype()};
   value.array()->read(item.dtype, {item.bytes.data(), size_of(item.dtype)});
   return number_of(item);
@@ -174,7 +175,9 @@ std::int64_t to_integer(const Value& value, std::string_view what) {
   const bool is_whole = kind_of(number) == Kind::real
                             ? real == std::floor(real) && std::abs(real) < 0x1p63
                             : kind_of(number) != Kind::complex && fits(number, DType::int64);
-  if (!is_whole) refuse_value(what, "a whole number of at most 63 bits", number);
+  if (!is_whole)
+    refuse_value(what, "a whole number of at most 63 bits", number,
+                 kind_of(number) == Kind::integer ? ErrorCause::overflow : ErrorCause::type);
   return as<std::int64_t>(number);
 }
 
@@ -213,7 +216,7 @@ DType to_dtype(const Value& value, std::string_view what) {
 }
 
 const std::string& to_string(const Value& value, std::string_view what) {
-  if (value.text() == nullptr) refuse_value(what, "a quoted string", value);
+  if (value.text() == nullptr) refuse_value(what, "a quoted string", value, ErrorCause::type);
   return *value.text();
 }
 

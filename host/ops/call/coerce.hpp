@@ -3,6 +3,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <tilecl/error.hpp>
 #include <tilecl/value.hpp>
 
 #include "host/ops/elementwise/wide_integers.hpp"
@@ -12,7 +13,8 @@ namespace tilecl::detail {
 
 /// For example "a float32 array of shape (3,)".
 std::string describe(const Value& value);
-[[noreturn]] void refuse_value(std::string_view what, std::string_view wanted, const Value& value);
+[[noreturn]] void refuse_value(std::string_view what, std::string_view wanted, const Value& value,
+                               ErrorCause cause = ErrorCause::none);
 
 Value tuple_of(const std::vector<Array>& arrays);
 Value value_of(const Operand& operand);

@@ -16,7 +16,8 @@ Wide wide(const Number& number) {
 
 Number narrowed(Wide value, const Function& function, const Number& a, const Number& b) {
   if (value < std::numeric_limits<std::int64_t>::min() || value > std::numeric_limits<std::uint64_t>::max()) {
-    refuse("'{}' of {}{} passes the limit of 64-bit integers; write one number as a float", function.label(),
+    refuse(ErrorCause::overflow,
+           "'{}' of {}{} passes the limit of 64-bit integers; write one number as a float", function.label(),
            number_text(a), function.arity == 2 ? " and " + number_text(b) : "");
   }
   return value < 0 ? Number(static_cast<std::int64_t>(value)) : Number(static_cast<std::uint64_t>(value));

@@ -36,10 +36,10 @@ std::size_t axes_taken(const Index& item) {
 
 void check_mask(const Array& mask, const Shape& shape, std::size_t axis) {
   const auto start = shape.begin() + static_cast<std::ptrdiff_t>(axis);
-  if (mask.ndim() == 0) refuse("index: a mask needs at least one axis");
+  if (mask.ndim() == 0) refuse(ErrorCause::index, "index: a mask needs at least one axis");
   if (mask.ndim() > shape.end() - start || !std::equal(mask.shape().begin(), mask.shape().end(), start)) {
-    refuse("index: a mask of shape {} does not match the shape {} from axis {} on", shape_text(mask.shape()),
-           shape_text(shape), axis);
+    refuse(ErrorCause::index, "index: a mask of shape {} does not match the shape {} from axis {} on",
+           shape_text(mask.shape()), shape_text(shape), axis);
   }
 }
 
@@ -57,7 +57,8 @@ class ArraySelection {
     std::size_t taken = 0;
     for (const Index& item : index) taken += axes_taken(item);
     if (taken > shape_.size())
-      refuse("index: {} indexes are too many for an array of shape {}", taken, shape_text(shape_));
+      refuse(ErrorCause::index, "index: {} indexes are too many for an array of shape {}", taken,
+             shape_text(shape_));
     bool is_after = false;
     for (const Index& item : index) {
       const bool is_advanced =
@@ -114,14 +115,16 @@ class ArraySelection {
   }
 
   Array checked(const Array& given) const {
-    if (axis_ >= shape_.size()) refuse("index: there can be only one '...'");
+    if (axis_ >= shape_.size()) refuse(ErrorCause::index, "index: there can be only one '...'");
     if (is_inexact(given.dtype()) && given.size() > 0)
-      refuse("index: an array of {} is no index; cast it with int64(), or compare it to make a mask",
+      refuse(ErrorCause::index,
+             "index: an array of {} is no index; cast it with int64(), or compare it to make a mask",
              name_of(given.dtype()));
     const std::int64_t extent = shape_[axis_];
     if (const auto bad =
             given.size() > 0 ? first_holding((given < -extent) | (given >= extent)) : std::nullopt) {
-      refuse("index {}, at position {} of its array, is out of range for axis {} of an array of shape {}",
+      refuse(ErrorCause::index,
+             "index {}, at position {} of its array, is out of range for axis {} of an array of shape {}",
              item_text(given, *bad), position_text(given.shape(), *bad), axis_, shape_text(shape_));
     }
     const Array positions = cast(given, DType::int64);

@@ -24,9 +24,10 @@ class Selection {
     };
     const std::size_t consumed = count(std::int64_t{}) + count(Slice{});
     if (consumed > shape.size()) {
-      refuse("index: {} indexes are too many for an array of shape {}", consumed, shape_text(shape));
+      refuse(ErrorCause::index, "index: {} indexes are too many for an array of shape {}", consumed,
+             shape_text(shape));
     }
-    if (count(Ellipsis{}) > 1) refuse("index: there can be only one '...'");
+    if (count(Ellipsis{}) > 1) refuse(ErrorCause::index, "index: there can be only one '...'");
     skipped_ = shape.size() - consumed;
     for (const Index& item : index) std::visit([this](const auto& kind) { add(kind); }, Handles::held(item));
     add(Ellipsis{});
@@ -54,8 +55,8 @@ class Selection {
   void add(std::int64_t position) {
     const std::int64_t extent = from_[starts_.size()];
     if (position < -extent || position >= extent) {
-      refuse("index {} is out of range for axis {} of an array of shape {}", position, starts_.size(),
-             shape_text(from_));
+      refuse(ErrorCause::index, "index {} is out of range for axis {} of an array of shape {}", position,
+             starts_.size(), shape_text(from_));
     }
     starts_.push_back(position < 0 ? position + extent : position);
   }
@@ -118,14 +119,18 @@ Array Array::operator[](const std::vector<Index>& index) const {
   return view(*this, selection.shape(), std::cref(selection));
 }
 
-void Array::assign(const std::vector<Index>& index, const Operand& value) {
+Array detail::items_to_assign(const Array& target, const Operand& value) {
   if (value.number() != nullptr && kind_of(*value.number()) == Kind::complex &&
-      kind_of(dtype()) != Kind::complex) {
-    refuse("assignment: {} does not fit an array of {}; take its real() first", number_text(*value.number()),
-           name_of(dtype()));
+      kind_of(target.dtype()) != Kind::complex) {
+    refuse(ErrorCause::type, "assignment: {} does not fit an array of {}; take its real() first",
+           number_text(*value.number()), name_of(target.dtype()));
   }
-  const Array items =
-      full(context(), value.array() != nullptr ? value.array()->shape() : Shape{}, value, dtype());
+  return full(target.context(), value.array() != nullptr ? value.array()->shape() : Shape{}, value,
+              target.dtype());
+}
+
+void Array::assign(const std::vector<Index>& index, const Operand& value) {
+  const Array items = items_to_assign(*this, value);
   if (holds_arrays(index)) return assign_by_arrays(*this, index, items);
   const Selection selection(shape(), index);
   write_items(*this, std::cref(selection), without_spare_axes(items, selection.shape().size()),

@@ -13,6 +13,8 @@ struct SliceRange {
 
 SliceRange resolve(const Slice& slice, std::int64_t extent);
 
+/// The value in the target's type, or an error if NumPy would not assign it.
+Array items_to_assign(const Array& target, const Operand& value);
 /// As in NumPy, spare leading axes of extent 1 do not stand in the way of an assignment.
 Array without_spare_axes(Array values, std::size_t ndim);
 

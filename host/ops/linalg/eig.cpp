@@ -23,8 +23,8 @@ Eigensystem general_eigensystem(std::string_view function, const Array& a, bool 
   const auto side = static_cast<std::size_t>(side_of(function, a));
   const DType dtype = solving_type(function, a, a);
   if (const auto bad = first_holding(~isfinite(a)))
-    refuse("{}: the item at {} is {}, but all have to be finite", function, position_text(a.shape(), *bad),
-           item_text(a, *bad));
+    refuse(ErrorCause::matrix, "{}: the item at {} is {}, but all have to be finite", function,
+           position_text(a.shape(), *bad), item_text(a, *bad));
   const ComplexItems matrices = a.to_vector<std::complex<double>>();
   ComplexItems values(side > 0 ? matrices.size() / side : 0);
   ComplexItems vectors(wants_vectors ? matrices.size() : 0);
@@ -35,7 +35,8 @@ Eigensystem general_eigensystem(std::string_view function, const Array& a, bool 
             std::span(matrices).subspan(row * side, side * side), is_real,
             std::span(values).subspan(row, side),
             wants_vectors ? std::span(vectors).subspan(row * side, side * side) : std::span(vectors)))
-      refuse("{}: matrix {} is defective, or its eigenvalues do not converge", function, row / side);
+      refuse(ErrorCause::matrix, "{}: matrix {} is defective, or its eigenvalues do not converge", function,
+             row / side);
   }
   const bool stays_real =
       is_real && std::ranges::all_of(values, [](std::complex<double> value) { return value.imag() == 0; });

@@ -54,7 +54,8 @@ Array LeastSquares::residuals() const {
 
 LeastSquares least_squares(const Array& a, const Array& b, std::optional<double> cutoff) {
   if (a.ndim() != 2 || b.ndim() < 1 || b.ndim() > 2 || a.shape()[0] != b.shape()[0]) {
-    refuse("lstsq takes a matrix, and a vector or a matrix with as many rows, not the shapes {} and {}",
+    refuse(ErrorCause::matrix,
+           "lstsq takes a matrix, and a vector or a matrix with as many rows, not the shapes {} and {}",
            shape_text(a.shape()), shape_text(b.shape()));
   }
   const std::shared_ptr<Engine>& engine = engine_of(a);

@@ -51,7 +51,8 @@ class Verdicts {
   Verdicts(std::string_view function, Shape stack) : function_(function), stack_(std::move(stack)) {}
 
   [[noreturn]] void refuse_matrix(std::int64_t number, std::string_view fault, std::int64_t column) const {
-    refuse("{} is {}, to the precision of its type; that shows in column {}", subject(number), fault, column);
+    refuse(ErrorCause::matrix, "{} is {}, to the precision of its type; that shows in column {}",
+           subject(number), fault, column);
   }
 
   void doubt(std::int64_t number) { first_doubtful_ = std::min(first_doubtful_, number); }

@@ -21,12 +21,14 @@ Shape with_matrices(Shape stack, std::int64_t rows, std::int64_t columns) {
 
 void check_matrices(std::string_view function, const Array& a) {
   if (a.ndim() < 2)
-    refuse("{} takes a matrix or a stack of them, not the shape {}", function, shape_text(a.shape()));
+    refuse(ErrorCause::matrix, "{} takes a matrix or a stack of them, not the shape {}", function,
+           shape_text(a.shape()));
 }
 
 std::int64_t side_of(std::string_view function, const Array& a) {
   if (a.ndim() < 2 || a.shape().back() != a.shape().end()[-2])
-    refuse("{}: the matrix has to be square, not of shape {}", function, shape_text(a.shape()));
+    refuse(ErrorCause::matrix, "{}: the matrix has to be square, not of shape {}", function,
+           shape_text(a.shape()));
   return a.shape().back();
 }
 

@@ -150,7 +150,8 @@ Array max(const Array& x, const ReduceOptions& options) {
 
 Array ptp(const Array& x, const ReduceOptions& options) {
   check_not_complex("ptp", x.dtype());
-  if (x.dtype() == DType::boolean) refuse("ptp does not take bool; cast it to an integer type first");
+  if (x.dtype() == DType::boolean)
+    refuse(ErrorCause::type, "ptp does not take bool; cast it to an integer type first");
   return ReducedAxes("ptp", x, options).not_empty().folded(x, "peak_to_peak");
 }
 

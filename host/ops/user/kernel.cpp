@@ -59,8 +59,8 @@ class KernelState::Call {
     if (arguments.size() != parameters_.size()) {
       std::vector<std::string> declarations(parameters_.size());
       std::ranges::transform(parameters_, declarations.begin(), &TypedParameter::declaration);
-      refuse("it takes {} argument{} ({}), not {}", parameters_.size(), parameters_.size() == 1 ? "" : "s",
-             fmt::join(declarations, ", "), arguments.size());
+      refuse(ErrorCause::type, "it takes {} argument{} ({}), not {}", parameters_.size(),
+             parameters_.size() == 1 ? "" : "s", fmt::join(declarations, ", "), arguments.size());
     }
 
     for (std::size_t at = 0; at < arguments.size(); ++at) {
@@ -258,6 +258,8 @@ void KernelState::run(const Launch& launch, const std::vector<Argument>& given) 
 Kernel Program::kernel(const std::string& name) const {
   return Kernel(state_->engine->locked([&] { return std::make_shared<detail::KernelState>(state_, name); }));
 }
+
+bool Kernel::writes(std::size_t parameter) const { return state_->writes(parameter); }
 
 void Kernel::run(const Launch& launch, const std::vector<Argument>& arguments) const {
   state_->engine().locked(

@@ -12,6 +12,11 @@ class KernelState {
   Engine& engine() const { return *program_->engine; }
   const std::string& name() const { return name_; }
 
+  /// It needs no lock.
+  bool writes(std::size_t parameter) const {
+    return parameter < parameters_.size() && parameters_[parameter].is_written();
+  }
+
   void run(const Launch& launch, const std::vector<Argument>& given);
 
  private:

@@ -24,7 +24,7 @@ std::string describe(const Argument& argument) {
 }
 
 [[noreturn]] void refuse_argument(std::string_view wanted, const Argument& argument) {
-  refuse("it takes {}, not {}", wanted, describe(argument));
+  refuse(ErrorCause::type, "it takes {}, not {}", wanted, describe(argument));
 }
 
 bool is_same_scalar(DType given, DType declared) {
@@ -36,8 +36,8 @@ bool is_same_scalar(DType given, DType declared) {
 void check_items(const CType& type, const Array& x, const Argument& argument) {
   if (type.is_spelt_out) {
     if (!is_same_scalar(x.dtype(), *type.scalar))
-      refuse("it takes an array of {0}, not {1}; cast that with {0}()", name_of(*type.scalar),
-             describe(argument));
+      refuse(ErrorCause::type, "it takes an array of {0}, not {1}; cast that with {0}()",
+             name_of(*type.scalar), describe(argument));
     if (type.lanes == 3 && (x.ndim() == 0 || x.shape().back() != 4))
       refuse_argument("an array whose last axis has 4 items, as OpenCL pads vectors of 3", argument);
     return;

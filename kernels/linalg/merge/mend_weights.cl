@@ -12,7 +12,8 @@ KERNEL void mend_weights(uint first_group, uint count, uint size, global real_t*
   const real_t pole = problem.poles[at];
   real_t product = 1;
   UNROLLED_BY(4)
-  for (int other = 0; other < poles; ++other) product *= DIVIDE(
-      root_less(&problem, other, pole), other == at ? problem.summary[RHO] : problem.poles[other] - pole);
+  for (int other = 0; other < poles; ++other)
+    product *= DIVIDE(root_less(&problem, other, pole),
+                      other == at ? problem.summary[RHO] : problem.poles[other] - pole);
   problem.weights[at] = copysign(SQRT(product), problem.weights[at]);
 }
