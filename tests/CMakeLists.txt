@@ -10,7 +10,7 @@ if(NOT MPI_FOUND)
 endif()
 add_executable(tilecl-tests ${sources})
 target_link_libraries(tilecl-tests PRIVATE tilecl_host doctest::doctest nlohmann_json::nlohmann_json OpenCL::OpenCL
-  PkgConfig::formats ${CMAKE_DL_LIBS})
+  PkgConfig::hdf5 PkgConfig::png PkgConfig::zip ${CMAKE_DL_LIBS})
 target_compile_definitions(tilecl-tests PRIVATE
   CL_TARGET_OPENCL_VERSION=120 DOCTEST_CONFIG_SUPER_FAST_ASSERTS SOURCE_FOLDER="${PROJECT_SOURCE_DIR}")
 # The tests' time goes into the kernels; optimising their own code would only slow the build.
@@ -51,6 +51,7 @@ if(MPI_FOUND)
     --mca pml ob1 --mca btl self,vader ${on_loopback} -n 3)
   list(JOIN mpirun_three " " mpirun_text)
   target_compile_definitions(tilecl-tests PRIVATE MPIRUN_THREE="${mpirun_text}")
+  set(launcher_for_python "TILECL_TEST_MPIRUN=${mpirun_text}")
 endif()
 compile_by_folder(tilecl-tests main.cpp)
 # Most families have one file of tests, so they share a unit.
@@ -96,7 +97,14 @@ foreach(part functions linalg scipy steps table)
   add_check(numpy/${part} "${usual};${for_barriers};LD_LIBRARY_PATH=$<TARGET_FILE_DIR:tilecl>"
     ${TILECL_NUMPY_PYTHON} ${CMAKE_CURRENT_SOURCE_DIR}/numpy/test_${part}.py)
 endforeach()
-set_tests_properties(numpy/functions numpy/linalg numpy/scipy PROPERTIES COST 500)
+# They run on the wheel that tools/build-wheel has installed there.
+file(GLOB python_tests python/test_*.py)
+foreach(file ${python_tests})
+  string(REGEX REPLACE ".*/test_(.*).py" "python/\\1" name ${file})
+  add_check(${name} "${usual};${for_barriers};${launcher_for_python}"
+    ${TILECL_NUMPY_PYTHON} -B -m pytest -q -p no:cacheprovider ${file})
+endforeach()
+set_tests_properties(numpy/functions numpy/linalg numpy/scipy python/aliasing PROPERTIES COST 500)
 set_tests_properties(recipes PROPERTIES COST 1000)
 # One test for each file, so that CTest can run them side by side.
 list(FILTER sources INCLUDE REGEX "_test.cpp$")

@@ -1,9 +1,6 @@
 """As much of tilecl's C interface as it takes to time and to test work on data that is on the device already."""
 
 import json
-import statistics
-import time
-from collections.abc import Callable
 from ctypes import CDLL, byref, c_char_p, c_int64, c_size_t, c_void_p
 from pathlib import Path
 from typing import Any
@@ -74,14 +71,3 @@ class Context:
             C.tilecl_value_read(value, items.dtype.name.encode(), c_void_p(items.ctypes.data), c_size_t(items.nbytes))
         )
         return items
-
-
-def median_seconds(prepare: Callable[[], Callable[[], Any]]) -> tuple[float, Any]:
-    """Also gives the last result. The first run compiles, and does not count."""
-    times: list[float] = []
-    while len(times) < 2 or (len(times) < 30 and sum(times[1:]) < 0.5):
-        work, result = prepare(), None
-        start = time.perf_counter()
-        result = work()
-        times.append(time.perf_counter() - start)
-    return statistics.median(times[1:]), result

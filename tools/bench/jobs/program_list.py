@@ -169,3 +169,61 @@ PROGRAMS = {
         ["x"],
     ),
 }
+
+# With those above, less `sum`, these are the 32 programs that from_python.py times.
+FURTHER_PROGRAMS = {
+    "median-3x3": Program(
+        4096,
+        {"image": "uniform((n, 4096))"},
+        ["smooth = median(reshape(sliding_window_view(image, (3, 3)), (-1, 4094, 9)), axis=2)"],
+        ["smooth"],
+    ),
+    "logistic": Program(
+        2**20,
+        {"x": "normal((n, 128))", "labels": "float32(uniform(n, 1) > 0.5)", "w": "zeros(128, dtype='float32')"},
+        ["w = w - 1e-6 * (x.T @ (1 / (1 + exp(-(x @ w))) - labels))"],
+        ["w"],
+        passes=20,
+    ),
+    "gather": Program(
+        2**26,
+        {"table": "uniform(n)", "at": "integers(0, n, n, dtype='int32')"},
+        ["picked = table[at] * 2 + 1"],
+        ["picked"],
+    ),
+    "unique": Program(2**26, {"ids": "integers(0, 10**6, n, dtype='int32')"}, ["seen = unique(ids)"], ["seen"]),
+    "grey": Program(
+        8192,
+        {"photo": "integers(0, 256, (n, 8192, 3), dtype='uint8')"},
+        ["rgb = photo.astype('float32')", "grey = 0.299 * rgb[:, :, 0] + 0.587 * rgb[:, :, 1] + 0.114 * rgb[:, :, 2]"],
+        ["grey"],
+    ),
+    "summed-area": Program(
+        8192, {"image": "uniform((n, 8192))"}, ["sums = cumsum(cumsum(image, axis=0), axis=1)"], ["sums"]
+    ),
+    "gemm-1024": Program(1024, {"a": "normal((n, 1024))", "b": "normal((1024, 1024), 1)"}, ["c = a @ b"], ["c"]),
+    "gemm-3000": Program(3001, {"a": "normal((n, 3003))", "b": "normal((3003, 2999), 1)"}, ["c = a @ b"], ["c"]),
+    "gram": Program(2**20, {"x": "normal((n, 256))"}, ["gram = x.T @ x"], ["gram"]),
+    "mlp": Program(
+        2**18,
+        {"x": "normal((n, 256))", "first": "normal((256, 512), 1)", "second": "normal((512, 10), 2)"},
+        ["scores = maximum(x @ first + 0.1, 0) @ second"],
+        ["scores"],
+    ),
+    "attention": Program(
+        64,
+        {"q": "normal((n, 1024, 64)) / 8", "k": "normal((n, 64, 1024), 1)", "v": "normal((n, 1024, 64), 2)"},
+        [
+            "scores = q @ k",
+            "odds = exp(scores - max(scores, axis=2, keepdims=True))",
+            "mixed = (odds / sum(odds, axis=2, keepdims=True)) @ v",
+        ],
+        ["mixed"],
+    ),
+    "spectrum": Program(
+        32768,
+        {"frames": "normal((n, 2048))", "window": "uniform(2048, 1)"},
+        ["power = mean(abs(rfft(frames * window))**2, axis=0)"],
+        ["power"],
+    ),
+}

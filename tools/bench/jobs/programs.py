@@ -8,10 +8,11 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from library import Context, Handle, median_seconds
+from library import Context, Handle
 from program_list import PROGRAMS, Program
 from program_peers import PEERS
 from program_variants import VARIANTS
+from timing import median_seconds
 
 
 def on_tilecl(context: Context, program: Program, share: float) -> tuple[dict[str, Handle], Callable[[], Any]]:

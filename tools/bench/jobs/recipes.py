@@ -12,7 +12,8 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from library import Context, median_seconds
+from library import Context
+from timing import median_seconds
 
 EXAMPLES = Path(__file__).resolve().parents[3] / "examples"
 

@@ -7,7 +7,8 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from library import Context, Handle, median_seconds
+from library import Context, Handle
+from timing import median_seconds
 
 SIDE = 4096
 BUTTERWORTH = "[0.02008337, 0.04016673, 0.02008337]", "[1, -1.56101808, 0.64135154]"

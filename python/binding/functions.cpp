@@ -1,0 +1,67 @@
+#include <nanobind/stl/filesystem.h>
+#include <nanobind/stl/string.h>
+#include <nanobind/stl/string_view.h>
+#include <nanobind/stl/vector.h>
+
+#include "convert.hpp"
+#include "parts.hpp"
+
+namespace tilecl::python {
+namespace {
+
+nb::object call(std::string_view name, const nb::tuple& arguments, const nb::dict& keywords,
+                nb::handle context, bool keeps_types) {
+  Converter converter(
+      context, keywords.size() == 0 ? arguments : nb::make_tuple(arguments, keywords.values()), keeps_types);
+  Owned values{std::vector<Value>()};
+  values->reserve(arguments.size() + keywords.size());
+  for (const nb::handle argument : arguments) converter.add(*values, argument);
+  std::vector<std::string> words;
+  for (const auto [word, argument] : keywords) {
+    words.push_back(nb::cast<std::string>(word));
+    converter.add(*values, argument);
+  }
+  const Context& target = context_in(converter.context());
+  return to_python(*run([&] { return call_function(target, name, values.take(), words); }),
+                   converter.context());
+}
+
+nb::object evaluate_expression(std::string_view expression, const nb::dict& names) {
+  Converter converter(nb::none(), names.values(), false);
+  Owned<Values> values = converter.named_values(names);
+  const Context& target = context_in(converter.context());
+  return to_python(*run([&] { return evaluate(target, expression, values.take()); }), converter.context());
+}
+
+nb::dict run_job(const Job& job, const nb::dict& given) {
+  Converter converter(nb::none(), given.values(), false);
+  Owned<Values> values = converter.named_values(given);
+  const Context& target = context_in(converter.context());
+  const Owned<Values> results = run([&] { return job.run(target, values.take()); });
+  nb::dict objects;
+  for (const auto& [name, value] : *results) objects[name.c_str()] = to_python(value, converter.context());
+  return objects;
+}
+
+}  // namespace
+
+void bind_functions(nb::module_& module) {
+  using nb::arg;
+  module.def("call", call, arg(), arg(), arg(), arg().none(), arg());
+  module.def("evaluate", evaluate_expression);
+  module.def("functions", [] {
+    nb::dict rows;
+    for (const FunctionInfo& row : functions())
+      rows[row.name.c_str()] = nb::make_tuple(row.signature, row.summary, row.lacks);
+    return rows;
+  });
+  nb::class_<Job>(module, "Job")
+      .def_static("from_file", Job::from_file)
+      .def_static("from_text", Job::from_text)
+      .def("copy", [](const Job& job) { return job; })
+      .def("set_input", &Job::set_input)
+      .def("set_output", &Job::set_output)
+      .def("run", run_job);
+}
+
+}  // namespace tilecl::python

@@ -1,0 +1,164 @@
+"""load() and save(). docs/files.md describes the formats and their options."""
+
+import errno
+import os
+import tempfile
+import zipfile
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from pathlib import Path
+from typing import IO, Any, Self
+
+import numpy
+
+from tilecl import _core
+from tilecl._aliasing import not_scalar
+from tilecl._array import ndarray
+from tilecl._context import checked_device, current_context
+from tilecl._conversion import asarray, asnumpy
+from tilecl._dtypes import type_name
+from tilecl.sparse import csr_array
+
+FileName = str | os.PathLike[str]
+
+
+class NpzFile(Mapping[str, ndarray]):
+    """The arrays of a .npz file by their names. Each is loaded when it is asked for."""
+
+    def __init__(self, path: Path, load_member: Callable[[str], ndarray]) -> None:
+        with zipfile.ZipFile(path) as archive:
+            self.files = [name.removesuffix(".npy") for name in archive.namelist()]
+        self._load_member = load_member
+
+    def __getitem__(self, key: str) -> ndarray:
+        if key not in self.files:
+            raise KeyError(f"{key!r} is not in the archive, which has {self.files}")
+        return self._load_member(key)
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self.files)
+
+    def __len__(self) -> int:
+        return len(self.files)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *failure: object) -> None:
+        """It keeps no file open."""
+
+
+def load(
+    file: FileName,
+    mmap_mode: str | None = None,
+    *,
+    dtype: Any = None,
+    key: str | None = None,
+    columns: Sequence[int | str] | None = None,
+    column: int | str | None = None,
+    ragged: bool = False,
+    categories: bool = False,
+    skip_rows: int | None = None,
+    delimiter: str | None = None,
+    decimal: str | None = None,
+    header: bool | None = None,
+    encoding: str | None = None,
+    shape: Sequence[int] | None = None,
+    offset: int = 0,
+    device: Any = None,
+) -> Any:
+    """The array in a .npy, .npz, .h5, .csv, .mtx, .png or raw file. A * in the name or the key stacks the matches.
+
+    Binary files are read on demand, so they may exceed memory. A .npz without a `key` gives a mapping, and a .mtx of
+    coordinates a csr_array. With `categories`, a table gives its cells' codes and the list of their labels.
+    """
+    path, context = Path(file), checked_device(device) or current_context()
+    if mmap_mode not in (None, "r", "c"):
+        raise ValueError("writes to a loaded array never reach its file; leave mmap_mode out, and save() the result")
+    if "*" not in str(path):
+        os.stat(path)
+    options = {
+        "dtype": None if dtype is None else type_name(dtype),
+        "key": key,
+        "shape": shape,
+        "offset": offset,
+        "columns": columns,
+        "column": column,
+        "ragged": ragged,
+        "skip_rows": skip_rows,
+        "header": header,
+        "delimiter": delimiter,
+        "decimal": decimal,
+        "encoding": encoding,
+    }
+    if categories:
+        return _core.load_categories(context, path, options)
+
+    def load_member(member: str | None) -> Any:
+        loaded = _core.load(context, path, options | {"key": member})
+        return not_scalar(loaded) if isinstance(loaded, ndarray) else loaded
+
+    if key is None and path.suffix.lower() == ".npz" and zipfile.is_zipfile(path):
+        path = path.absolute()
+        return NpzFile(path, load_member)
+    return load_member(key)
+
+
+def _write_whole(path: Path, write: Callable[[IO[bytes]], None]) -> None:
+    """The file appears whole or not at all."""
+    with tempfile.TemporaryDirectory(dir=path.parent, prefix=".tilecl-") as folder:
+        with open(Path(folder, path.name), "wb") as draft:
+            write(draft)
+        os.replace(draft.name, path)
+
+
+def _write_matrix_market(file: IO[bytes], matrix: Any) -> None:
+    is_sparse = isinstance(matrix, csr_array)
+    if matrix.ndim != 2:
+        raise ValueError(f"a .mtx file holds a matrix, not the shape {matrix.shape}")
+    values = asnumpy(matrix.data if is_sparse else matrix.T).ravel()
+    field = {"f": "real", "c": "complex"}.get(values.dtype.kind, "integer")
+    numbers = [values.real, values.imag] if field == "complex" else [values]
+    places = [asnumpy(axis) + 1 for axis in matrix._coordinates()] if is_sparse else []
+    sizes = " ".join(map(str, (*matrix.shape, values.size) if is_sparse else matrix.shape))
+    header = f"%%MatrixMarket matrix {'coordinate' if is_sparse else 'array'} {field} general\n{sizes}"
+    formats = ["%d"] * len(places) + ["%d" if field == "integer" else "%.17g"] * len(numbers)
+    numpy.savetxt(file, numpy.rec.fromarrays([*places, *numbers]), formats, header=header, comments="")
+
+
+def save(
+    file: FileName,
+    arr: Any,
+    *,
+    key: str | None = None,
+    delimiter: str | None = None,
+    columns: Sequence[str] | None = None,
+    labels: Sequence[str] | None = None,
+    ragged: bool = False,
+) -> None:
+    """Writes a .npy, .npz, .h5, .csv, .json, .mtx, .png or .bin file, whole or not at all. No ending means .npy."""
+    path = Path(file) if Path(file).suffix else Path(f"{file}.npy")
+    if not path.parent.is_dir():
+        raise FileNotFoundError(errno.ENOENT, os.strerror(errno.ENOENT), str(path))
+    if path.suffix.lower() == ".npz":
+        return savez(path, **{key or "arr_0": arr})
+    if path.suffix.lower() == ".mtx":
+        matrix = arr if isinstance(arr, csr_array) else asarray(arr)
+        return _write_whole(path, lambda draft: _write_matrix_market(draft, matrix))
+    options = {"key": key, "delimiter": delimiter, "columns": columns, "labels": labels, "ragged": ragged}
+    _core.save(asarray(arr), path, options)
+
+
+def _archive(write: Callable[..., None], file: FileName, unnamed: tuple[Any, ...], named: dict[str, Any]) -> None:
+    arrays = {name: asnumpy(x) for name, x in named.items()}
+    path = Path(file if str(file).lower().endswith(".npz") else f"{file}.npz")
+    _write_whole(path, lambda draft: write(draft, *map(asnumpy, unnamed), **arrays))
+
+
+def savez(file: FileName, *args: Any, **kwds: Any) -> None:
+    """Writes several arrays into a .npz file, by their keywords. They have to fit the host's memory."""
+    _archive(numpy.savez, file, args, kwds)
+
+
+def savez_compressed(file: FileName, *args: Any, **kwds: Any) -> None:
+    """As savez(), with compression."""
+    _archive(numpy.savez_compressed, file, args, kwds)

@@ -1,0 +1,53 @@
+"""Jobs and their language, and the means to time work. docs/jobs.md describes the format."""
+
+import json
+import os
+from collections.abc import Mapping
+from typing import Any
+
+from tilecl import _core
+
+FileName = str | os.PathLike[str]
+
+
+class Job:
+    """A job from its file, or from a dict with the same keys, whose paths start at the working folder."""
+
+    __module__ = "tilecl"
+
+    def __init__(self, job: FileName | Mapping[str, Any]) -> None:
+        if isinstance(job, Mapping):
+            self._plan = _core.Job.from_text(json.dumps(job, default=os.fspath), os.getcwd())
+        else:
+            os.stat(job)
+            self._plan = _core.Job.from_file(job)
+
+    def run(
+        self, given: Mapping[str, Any] | None = None, *, outputs: Mapping[str, FileName] | None = None
+    ) -> dict[str, Any]:
+        """Runs it, writes its outputs, and returns those and the names under "print".
+
+        given: values for its params and inputs. A pathlib.Path is another file for an input.
+        outputs: other files for its outputs.
+        """
+        plan, values = self._plan.copy(), {}
+        for name, value in (given or {}).items():
+            if isinstance(value, os.PathLike):
+                plan.set_input(name, value)
+            else:
+                values[name] = value
+        for name, path in (outputs or {}).items():
+            plan.set_output(name, path)
+        return plan.run(values)
+
+
+def evaluate(expression: str, /, **names: Any) -> Any:
+    """One expression of the job language, such as evaluate("sum(x * y)", x=a, y=b)."""
+    return _core.evaluate(expression, names)
+
+
+def compute(*arrays: Any) -> None:
+    """Starts computing the arrays and keeps their items. No result needs it; synchronize() then waits."""
+    for x in arrays:
+        if isinstance(x, _core.Array):
+            x._compute()

@@ -1,0 +1,5 @@
+"""SciPy's ndimage. docs/scientific.md says where it differs."""
+
+from tilecl._namespaces import export as _export
+
+_export(globals(), "ndimage")

@@ -1,0 +1,82 @@
+"""Users' kernels, jobs, and a queue that is shared with PyOpenCL."""
+
+import numpy as np
+import pyopencl
+import pyopencl.array
+import pytest
+import tilecl as tc
+from comparing import assert_same
+
+SOURCE = """
+typedef struct { float scale; int shift; } Line;
+kernel void apply(global const float* x, global float* y, Line line, float2 more, local float* room) {
+  const size_t at = get_global_id(0);
+  room[get_local_id(0)] = x[at] * line.scale + line.shift;
+  y[at] += room[get_local_id(0)] + more.y + EXTRA;
+}
+float softplus(float x) { return log1p(exp(x)); }
+"""
+LINE = np.array((2, 1), dtype=[("scale", "f4"), ("shift", "i4")])[()]
+ITEMS = np.arange(6, dtype=np.float32)
+
+
+@pytest.fixture(scope="module")
+def program():
+    return tc.Program(SOURCE, defines={"EXTRA": 10})
+
+
+def test_a_kernel_writes_owners_views_and_numpys_arrays(program):
+    def apply(x, y):
+        program.kernel("apply")(6, x, y, LINE, (0, 100), tc.Local(8), local_size=2)
+
+    owner, table, host = tc.ones(6, "float32"), tc.ones((6, 2), "float32"), np.ones(6, np.float32)
+    earlier, tail = owner * 1, owner[3:]
+    for target in (owner, table[:, 1], host):
+        apply(ITEMS, target)
+    expected = 2 * ITEMS + 112
+    assert_same([owner, tail, table[:, 1], earlier], [expected, expected[3:], expected, np.ones(6, np.float32)])
+    np.testing.assert_array_equal(host, expected)
+    apply(owner, owner)
+    assert_same(owner, 3 * expected + 111)
+    with pytest.raises(ValueError, match="read-only"):
+        apply(ITEMS, tc.broadcast_to(owner[0, ...], 6))
+    with pytest.raises(TypeError, match="float32"):
+        apply(ITEMS, tc.ones(6))
+    assert_same(owner, 3 * expected + 111)
+
+
+def test_fused_functions_and_reductions(program, tmp_path):
+    assert_same(program.function("softplus")(ITEMS) * 2, np.logaddexp(ITEMS, 0) * 2, 1e-6)
+    (tmp_path / "own.cl").write_text("int gcd(int a, int b) { while (b) { int r = a % b; a = b; b = r; } return a; }")
+    own = tc.Program.from_file(tmp_path / "own.cl")
+    assert_same(own.reduce(np.int32([[12, 18], [7, 21]]), "gcd(a, b)", "0", axis=1), np.int32([6, 7]))
+    with pytest.raises(ValueError, match="missing"):
+        tc.Program("kernel void f(global int* x) { x[0] = missing; }")
+
+
+def test_jobs(tmp_path):
+    steps = {"params": {"k": 2}, "inputs": {"x": {}}, "steps": ["y = x * k", "n = x.size"], "print": ["n"]}
+    job = tc.Job({"version": 1, **steps, "outputs": {"y": tmp_path / "y.npy"}})
+    results = job.run({"x": tc.asarray(ITEMS), "k": 3})
+    assert results["n"] == 6
+    assert_same(results["y"], ITEMS * 3)
+    job.run({"x": tmp_path / "y.npy"}, outputs={"y": tmp_path / "z.npy"})
+    np.testing.assert_array_equal(np.load(tmp_path / "z.npy"), ITEMS * 6)
+    assert_same(tc.evaluate("sum(x * x)", x=ITEMS), np.float32(55))
+    with pytest.raises(AssertionError):
+        tc.Job({"version": 1, "steps": ["assert sum(ones(2)) == 3"]}).run()
+
+
+def test_a_queue_and_buffers_of_pyopencl():
+    name = tc.current_context().devices[0].name
+    devices = [device for platform in pyopencl.get_platforms() for device in platform.get_devices()]
+    queue = pyopencl.CommandQueue(pyopencl.Context([next(device for device in devices if name in device.name)]))
+    theirs, result = pyopencl.array.to_device(queue, ITEMS), pyopencl.array.empty(queue, 6, np.float32)
+    with tc.Context(queue=queue):
+        x = tc.opencl.borrow(theirs)
+        tc.opencl.copy_to(x - x.mean(), result)
+        with pytest.raises(ValueError, match="read-only"):
+            x[0] = 1
+        with pytest.raises(ValueError, match="does not fit"):
+            tc.opencl.copy_to(x[1:], result)
+    np.testing.assert_array_equal(result.get(), ITEMS - 2.5)
