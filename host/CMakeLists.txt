@@ -33,6 +33,8 @@ set_target_properties(tilecl PROPERTIES
   VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR} LINK_DEPENDS ${exports})
 
 # libtilecl loads each of these when a file first needs its library.
+add_custom_target(tilecl-formats)
+add_dependencies(tilecl tilecl-formats)
 function(add_format_module name symbols library)
   add_library(tilecl-${name} MODULE io/libraries/module.cpp)
   target_include_directories(tilecl-${name} PRIVATE ${PROJECT_SOURCE_DIR} include)
@@ -40,7 +42,7 @@ function(add_format_module name symbols library)
     TILECL_LIBRARY_HEADER="host/io/libraries/${name}.hpp" TILECL_LIBRARY_SYMBOLS=${symbols})
   target_link_libraries(tilecl-${name} PRIVATE ${library})
   set_target_properties(tilecl-${name} PROPERTIES SUFFIX .so.${PROJECT_VERSION})
-  add_dependencies(tilecl_host tilecl-${name})
+  add_dependencies(tilecl-formats tilecl-${name})
 endfunction()
 add_format_module(csv CsvSymbols ${CSV_LIBRARY})
 add_format_module(hdf5 Hdf5Symbols PkgConfig::hdf5)

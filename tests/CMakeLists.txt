@@ -11,6 +11,7 @@ endif()
 add_executable(tilecl-tests ${sources})
 target_link_libraries(tilecl-tests PRIVATE tilecl_host doctest::doctest nlohmann_json::nlohmann_json OpenCL::OpenCL
   PkgConfig::hdf5 PkgConfig::png PkgConfig::zip ${CMAKE_DL_LIBS})
+add_dependencies(tilecl-tests tilecl-formats)
 target_compile_definitions(tilecl-tests PRIVATE
   CL_TARGET_OPENCL_VERSION=120 DOCTEST_CONFIG_SUPER_FAST_ASSERTS SOURCE_FOLDER="${PROJECT_SOURCE_DIR}")
 # The tests' time goes into the kernels; optimising their own code would only slow the build.
@@ -128,6 +129,7 @@ add_check(ops/linalg/clblast "${usual}" tilecl-tests "--test-case=CLBlast is use
 # It links only in the build that tools/fuzz sets up.
 add_executable(tilecl-fuzz EXCLUDE_FROM_ALL fuzz/fuzzer.cpp fuzz/targets.cpp)
 target_link_libraries(tilecl-fuzz PRIVATE tilecl_host)
+add_dependencies(tilecl-fuzz tilecl-formats)
 target_link_options(tilecl-fuzz PRIVATE -fsanitize=fuzzer)
 
 # tools/check-package builds and runs the examples of linking; this only shows them to clang-tidy.

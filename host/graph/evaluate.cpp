@@ -7,6 +7,7 @@
 #include "host/driver/map_pass.hpp"
 #include "host/graph/agenda.hpp"
 #include "host/graph/execute.hpp"
+#include "host/graph/growth.hpp"
 
 namespace tilecl {
 namespace detail {
@@ -49,7 +50,10 @@ Array uninitialised(const std::shared_ptr<Engine>& engine, const Shape& shape, D
 }
 
 Expression expression_of(const Array& x) {
-  return engine_of(x)->locked([&] { return settled(*Handles::node(x)); });
+  return engine_of(x)->locked([&] {
+    cut_loop_before_reading(*Handles::node(x));
+    return settled(*Handles::node(x));
+  });
 }
 
 bool is_computed(const Array& x) {
@@ -111,6 +115,7 @@ void read_items(const Array& x, const runtime::Sink& sink) {
   Engine& engine = *node.engine;
   engine.locked([&] {
     if (x.size() == 0) return;
+    cut_loop_before_reading(node);
     if (gains_by_being_stored(node)) make_dense(node, false);
     if (node.is_pending()) execute(node, Goal::view);
     const std::optional<Expression> lazy =

@@ -4,6 +4,7 @@
 #include <map>
 #include <set>
 
+#include "host/driver/affinity.hpp"
 #include "host/graph/agenda.hpp"
 #include "host/graph/execute.hpp"
 #include "host/storage/storage.hpp"
@@ -47,6 +48,8 @@ bool cut_at_held_array(Node& root) {
   for (Node* node : std::span(held).subspan(1)) {
     if (!is_operand_of(root, node)) request.welcome.emplace_back(node->shared_from_this());
   }
+  held[0]->is_loop_variable = true;
+  for (const NodeRef& node : request.welcome) node->is_loop_variable = is_lazy(*node);
   execute(*root.engine, std::move(request));
   return true;
 }
@@ -104,6 +107,20 @@ void cut_history(Node& reduction) {
   }
 }
 
+/// The items of the largest earlier value of a loop's variables among the nodes, or 0 if they show no loop.
+std::int64_t size_of_history(const std::vector<Node*>& nodes) {
+  std::int64_t largest = 0;
+  int passes = 0;
+  for (const Node* node : nodes) {
+    // cut_history() sees to those that follow a reduction.
+    const bool is_repeated = is_lazy(*node) && node->was_read_lazily && node->round == 0;
+    if (node->is_held() || !(is_repeated || node->is_loop_variable)) continue;
+    largest = std::max(largest, node->size());
+    passes += is_repeated ? 1 : 2;
+  }
+  return passes >= 2 ? largest : 0;
+}
+
 /// The storages of some size that only the pending nodes keep alive, and that no `reader` needs.
 std::set<const Storage*> storages_kept_by(const std::vector<NodeRef>& pending,
                                           const std::vector<NodeRef>& readers) {
@@ -159,6 +176,30 @@ void note_step(Node& node, const Agenda& agenda) {
 
 }  // namespace
 
+void cut_loop_before_reading(Node& operand) {
+  Engine& engine = *operand.engine;
+  if (!is_lazy(operand) || engine.ranks() != nullptr || !engine.fuses() || Affinity::current(engine) ||
+      Agenda::of(engine).is_of_job())
+    return;
+  const std::vector<Node*> below = nodes_below(operand, is_lazy);
+  const std::int64_t history = size_of_history(below);
+  const auto is_variable = [&](const Node& node) {
+    return node.size() / 2 <= history && node.fits(engine.plan());
+  };
+  Request request{held_among(below, is_variable), Goal::view, {}, false};
+  if (history == 0 || request.wanted.empty()) {
+    for (Node* node : below)
+      node->was_read_lazily = node->was_read_lazily || (is_lazy(*node) && node->is_held());
+    return;
+  }
+  // The operand itself is most likely a temporary.
+  if (request.wanted.size() > 1) std::erase(request.wanted, &operand);
+  for (Node* node : request.wanted) node->is_loop_variable = true;
+  request.welcome = welcome_nodes(engine, true);
+  std::erase_if(request.welcome, [&](const NodeRef& node) { return node.get() == &operand; });
+  execute(engine, std::move(request));
+}
+
 NodeRef ref_to(const Array& operand) {
   const std::shared_ptr<Node>& node = Handles::node(operand);
   if (node->as<Postponed>() != nullptr) execute(*node, Goal::view);
@@ -189,6 +230,7 @@ Array add_pending(std::shared_ptr<Node> node, bool may_wait) {
     node->engine->monitor().check();
     limit_pending(node, agenda);
     cut_history(*node);
+    cut_loop_before_reading(*node->operands[0]);
     agenda.add_pending(node);
   }
   return Handles::array(std::move(node));

@@ -14,4 +14,8 @@ Array add_lazy(std::shared_ptr<Node> node);
 /// Takes in a reduction or a postponed operation. It runs at once unless `may_wait`.
 Array add_pending(std::shared_ptr<Node> node, bool may_wait);
 
+/// Call it before a kernel computes a lazy array for its own use. If that would compute the earlier passes of
+/// a program's loop again, with a new kernel for each length of that history, it stores the loop's variables.
+void cut_loop_before_reading(Node& operand);
+
 }  // namespace tilecl::detail

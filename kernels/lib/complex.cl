@@ -58,14 +58,19 @@ INLINE T NAME(sqrt)(T a) {
   return a.x >= 0 ? (T)(larger, smaller) : (T)(fabs(smaller), copysign(larger, a.y));
 }
 
+// For infinities and NaN, the functions from here on give the values of C99's Annex G, as NumPy's do.
+INLINE bool NAME(is_infinite)(T a) { return isinf(a.x) || isinf(a.y); }
+
 // The magnitude is applied in two halves, since exp(a.x) may overflow where the result's parts do not.
 INLINE T NAME(exp)(T a) {
   if (a.y == 0) return (T)(exp(a.x), a.y);
+  if (isinf(a.x) && !isfinite(a.y)) return a.x < 0 ? (T)(0, 0) : (T)(a.x, NAN);
   const R root = exp(a.x / 2);
   return root * (T)(cos(a.y), sin(a.y)) * root;
 }
 
 INLINE T NAME(expm1)(T a) {
+  if (isinf(a.x) && !isfinite(a.y)) return NAME(exp)(a) - NAME(one)();
   const R half_sine = sin(a.y / 2);
   return (T)(expm1(a.x) * cos(a.y) - 2 * half_sine * half_sine, NAME(weighted)(exp(a.x), sin(a.y)));
 }
@@ -78,7 +83,7 @@ INLINE T NAME(log)(T a) {
 }
 
 INLINE T NAME(log1p)(T a) {
-  if (fabs(a.x) + fabs(a.y) > 0.5f) return NAME(log)((T)(a.x + 1, a.y));
+  if (!(fabs(a.x) + fabs(a.y) <= 0.5f)) return NAME(log)((T)(a.x + 1, a.y));
   return (T)(log1p(a.x * (2 + a.x) + a.y * a.y) / 2, atan2(a.y, a.x + 1));
 }
 
@@ -95,10 +100,19 @@ INLINE T NAME(power)(T base, T exponent) {
   return NAME(exp)(NAME(times)(exponent, NAME(log)(base)));
 }
 
-INLINE T NAME(sinh)(T a) { return (T)(sinh(a.x) * cos(a.y), NAME(weighted)(cosh(a.x), sin(a.y))); }
-INLINE T NAME(cosh)(T a) { return (T)(cosh(a.x) * cos(a.y), NAME(weighted)(sinh(a.x), sin(a.y))); }
+INLINE T NAME(sinh)(T a) {
+  if (!isfinite(a.y) && (a.x == 0 || isinf(a.x))) return (T)(a.x, NAN);
+  return (T)(sinh(a.x) * cos(a.y), NAME(weighted)(cosh(a.x), sin(a.y)));
+}
+
+INLINE T NAME(cosh)(T a) {
+  if (!isfinite(a.y)) return (T)(isinf(a.x) ? INFINITY : NAN, a.x == 0 ? 0 : NAN);
+  return (T)(cosh(a.x) * cos(a.y), NAME(weighted)(sinh(a.x), sin(a.y)));
+}
 
 INLINE T NAME(tanh)(T a) {
+  if (!isfinite(a.y) && isinf(a.x)) return (T)(copysign((R)1, a.x), copysign((R)0, a.y));
+  if (!isfinite(a.y) || isnan(a.x)) return (T)(a.x == 0 ? a.x : NAN, a.y == 0 ? a.y : NAN);
   const R cosine = cos(a.y);
   // Beyond 22 the real part is 1 in either precision, and sinh may overflow.
   if (fabs(a.x) > 22) return (T)(copysign((R)1, a.x), 4 * sin(a.y) * cosine * exp(-2 * fabs(a.x)));
@@ -112,18 +126,24 @@ INLINE T NAME(tan)(T a) { return NAME(over_i)(NAME(tanh)(NAME(times_i)(a))); }
 
 // Kahan's forms in sqrt(1 - a) and sqrt(1 + a) keep the sign of zero on the branch cuts.
 INLINE T NAME(asin)(T a) {
+  if (NAME(is_infinite)(a)) return (T)(atan2(a.x, fabs(a.y)), copysign((R)INFINITY, a.y));
+  if (a.x == 0 && isnan(a.y)) return a;
   const T below = NAME(sqrt)((T)(1 - a.x, -a.y));
   const T above = NAME(sqrt)((T)(1 + a.x, a.y));
   return (T)(atan2(a.x, below.x * above.x - below.y * above.y), asinh(below.x * above.y - below.y * above.x));
 }
 
 INLINE T NAME(acos)(T a) {
+  if (NAME(is_infinite)(a)) return (T)(atan2(fabs(a.y), a.x), copysign((R)INFINITY, -a.y));
+  if (a.x == 0 && isnan(a.y)) return (T)(acos(a.x), a.y);
   const T below = NAME(sqrt)((T)(1 - a.x, -a.y));
   const T above = NAME(sqrt)((T)(1 + a.x, a.y));
   return (T)(2 * atan2(below.x, above.x), asinh(above.x * below.y - above.y * below.x));
 }
 
 INLINE T NAME(atan)(T a) {
+  if (NAME(is_infinite)(a)) return (T)(isnan(a.x) ? a.x : copysign(acos((R)0), a.x), copysign((R)0, a.y));
+  if (isnan(a.x) && a.y == 0) return a;
   const T turned = NAME(times_i)(a);
   // The difference loses the sign of a zero, which is that of the same part of a.
   return copysign(NAME(over_i)(NAME(log1p)(turned) - NAME(log1p)(-turned)) / (R)2, a);

@@ -21,6 +21,8 @@ ROWS = _core.functions()
 _MANNERS = ("out", "device", "order", "subok")
 # These take NumPy's scalars by their type, as ufuncs do.
 _TYPED = {"np.where", "np.clip", "ndarray.clip", "np.isclose", "np.allclose", "np.round", "np.real", "np.imag"}
+# These give Python's own bool.
+_TRUTHS = {"np.allclose", "np.array_equal"}
 # Without axes these give arrays, where others give scalars.
 _CREATING = re.compile(r"np\.((zeros|ones|empty|full)(_like)?|where)")
 
@@ -87,6 +89,8 @@ def function_of(name: str) -> Function:
             result = _core.call(name, arguments, keywords, None, is_typed)
         else:
             result = _call_with_manners(name, arguments, keywords, manners)
+        if name in _TRUTHS:
+            return bool(result)
         return not_scalar(result) if is_creating and not isinstance(result, tuple | int | float | complex) else result
 
     return describe(function, name)

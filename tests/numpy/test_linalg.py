@@ -137,7 +137,7 @@ class Factorisations(Comparison):
         unbalanced, huge = normal(6, 6) * scales / scales[:, None], normal(3, 3, dtype="complex128") * 1e200
         for a in normal(2, 7, 7), normal(5, 5, dtype="complex64"), np.triu(normal(4, 4)), unbalanced, huge:
             values, vectors = in_tilecl("np.linalg.eig(a)", {"a": a})
-            self.check_same(np.sort(values), np.sort(np.linalg.eigvals(a)), 2000)
+            self.check_same(np.sort(values), np.sort(np.linalg.eigvals(a) + 0j), 2000)
             self.check_same(in_tilecl("np.linalg.eigvals(a)", {"a": a}), values, 8)
             self.check_errors(a, a + a @ vectors - vectors * values[..., None, :])
             np.testing.assert_allclose(np.linalg.norm(vectors, axis=-2), 1, rtol=1e-6)

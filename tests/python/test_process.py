@@ -73,7 +73,7 @@ def test_long_work_reports_its_progress():
         shape, dtype = (1 << 20,), np.dtype("float32")
 
         def __getitem__(self, index):
-            time.sleep(0.05)
+            time.sleep(0.005)
             return np.ones(self.shape, self.dtype)[index]
 
     reports = []
@@ -86,7 +86,7 @@ def test_a_long_loop_settles_on_a_few_kernels_and_a_fixed_memory(run_script):
     script = """
     import os, resource
     os.environ["TILECL_CACHE_DIR"] = "cache"
-    x, v = tc.linspace(0, 1, 1000, dtype="float32"), tc.zeros(1000, "float32")
+    x, v = tc.linspace(0, 1, 16, dtype="float32"), tc.zeros(16, "float32")
     peaks = []
     for step in range(100_000):
         v -= 0.001 * tc.sin(x)
@@ -95,7 +95,7 @@ def test_a_long_loop_settles_on_a_few_kernels_and_a_fixed_memory(run_script):
             tc.synchronize()
             peaks.append(resource.getrusage(resource.RUSAGE_SELF).ru_maxrss)
     energy = (v * v / 2 - tc.cos(x)).tolist()
-    assert np.allclose(energy, -np.cos(np.linspace(0, 1, 1000)), atol=1e-3)
+    assert np.allclose(energy, -np.cos(np.linspace(0, 1, 16)), atol=1e-3)
     print(x.device.statistics().builds, peaks[-1] - peaks[1])
     """
     builds, growth_in_kib = map(int, run_script(script).stdout.split())

@@ -169,6 +169,17 @@ std::string Call::label(std::string_view parameter) const {
                      place < values_.size() ? builtin_.parameters[place].name : parameter);
 }
 
+// These two spare the usual argument the making of its label.
+Array Call::array(std::string_view name) const {
+  const Value& given = (*this)[name];
+  return given.array() != nullptr ? *given.array() : to_array(context_, given, label(name));
+}
+
+Operand Call::operand(std::string_view name) const {
+  const Number* plain = (*this)[name].number();
+  return plain != nullptr ? Operand(*plain) : array(name);
+}
+
 std::vector<Array> Call::arrays(std::string_view name) const {
   const Value& given = (*this)[name];
   std::vector<Array> parts;

@@ -84,12 +84,12 @@ class Call {
 
   /// Whether it is other than None.
   bool has(std::string_view name) const { return !(*this)[name].is_none(); }
-  Array array(std::string_view name) const { return to_array(context_, (*this)[name], label(name)); }
+  Array array(std::string_view name) const;
   /// A tuple of arrays, or the slices of one along its first axis.
   std::vector<Array> arrays(std::string_view name) const;
   /// The argument, which has to be one of these words.
   std::string_view choice(std::string_view name, std::initializer_list<std::string_view> words) const;
-  Operand operand(std::string_view name) const { return to_operand(context_, (*this)[name], label(name)); }
+  Operand operand(std::string_view name) const;
   Number number(std::string_view name) const { return to_number((*this)[name], label(name)); }
   double real(std::string_view name) const { return to_real((*this)[name], label(name)); }
   bool truth(std::string_view name) const { return to_truth((*this)[name], label(name)); }

@@ -38,9 +38,7 @@ Eigensystem general_eigensystem(std::string_view function, const Array& a, bool 
       refuse(ErrorCause::matrix, "{}: matrix {} is defective, or its eigenvalues do not converge", function,
              row / side);
   }
-  const bool stays_real =
-      is_real && std::ranges::all_of(values, [](std::complex<double> value) { return value.imag() == 0; });
-  const DType result = stays_real ? dtype : promote(dtype, DType::complex64);
+  const DType result = promote(dtype, DType::complex64);
   return {reshape(uploaded(a.context(), values, result), {a.shape().begin(), a.shape().end() - 1}),
           reshape(uploaded(a.context(), vectors, result), wants_vectors ? a.shape() : Shape{0})};
 }

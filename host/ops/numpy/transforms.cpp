@@ -41,6 +41,16 @@ Array shifted_spectrum(const Call& call, int direction) {
   return roll(x, shifts, axes);
 }
 
+void add_frequencies(const Rows& rows, std::string_view transform,
+                     Array (*frequencies)(const Context&, std::int64_t, double)) {
+  rows.add(fmt::format("np.fft.{}freq(n, d=1.0, ~device=None, *, dtype=None)", transform),
+           fmt::format("The frequencies of {}, for n samples that lie d apart.", transform),
+           [=](const Call& call) {
+             const Array line = frequencies(call.context(), call.integer("n"), call.real("d"));
+             return astype(line, call.dtype().value_or(line.dtype()));
+           });
+}
+
 }  // namespace
 
 void add_transforms(const Rows& rows) {
@@ -57,8 +67,8 @@ void add_transforms(const Rows& rows) {
   });
   rows.add("np.fft.ihfft" + of_lines, "The inverse of hfft.",
            [](const Call& call) { return conj(rfft(call.array("a"), of_other_direction(call))); });
-  rows.repeat("fftfreq", "np.fft.fftfreq(n, d=1.0, ~device=None)");
-  rows.repeat("rfftfreq", "np.fft.rfftfreq(n, d=1.0, ~device=None)");
+  add_frequencies(rows, "fft", fftfreq);
+  add_frequencies(rows, "rfft", rfftfreq);
   rows.add("np.fft.fftshift(x, axes=None)", "Moves the frequency 0 to the middle.",
            [](const Call& call) { return shifted_spectrum(call, 1); });
   rows.add("np.fft.ifftshift(x, axes=None)", "The inverse of fftshift.",
