@@ -35,6 +35,14 @@ class Agenda {
   /// A reduction with that fingerprint, whether it has run or not.
   std::shared_ptr<Node> find(const Fingerprint& fingerprint) const;
 
+  /// Where a loop has last overflowed a kernel, and beyond which weight it is to be cut there.
+  struct LoopCut {
+    Fingerprint place{};
+    int weight = 0;
+    bool has_served = false;
+  };
+  LoopCut& loop_cut() { return loop_cut_; }
+
   bool is_of_job() const { return is_of_job_; }
   /// It is null unless a job has asked for one.
   Explanation* explanation() const { return explanation_; }
@@ -51,6 +59,7 @@ class Agenda {
   List returned_;
   List pending_;
   List views_;
+  LoopCut loop_cut_;
   bool is_of_job_ = false;
   Explanation* explanation_ = nullptr;
 };

@@ -34,22 +34,55 @@ bool is_operand_of(const Node& root, const Node* node) {
   return std::ranges::count(root.operands, node, &NodeRef::get) > 0;
 }
 
-/// Evaluates the oldest long expression below the root that the caller holds, and says whether there was one.
-/// A loop's variables are older than the temporaries of its present statement, so the loop is cut in the same
-/// places each time, and settles on a few kernels.
-bool cut_at_held_array(Node& root) {
-  const std::vector<Node*> held = held_among(nodes_below(root, is_lazy), [&](const Node& node) {
-    return &node != &root && 2 * node.code_size.weight() >= most_instructions &&
-           node.size() / 2 <= root.size();
-  });
+/// The nodes below the root, and those below the caller's results that share work with it.
+std::vector<Node*> nodes_around(Node& root) {
+  std::vector<Node*> nodes = nodes_below(root, is_lazy);
+  std::set<const Node*> known(nodes.begin(), nodes.end());
+  for (const NodeRef& result : Agenda::of(*root.engine).results()) {
+    const std::vector<Node*> below = nodes_below(*result, is_lazy);
+    if (std::ranges::none_of(below, [&](const Node* node) { return is_lazy(*node) && known.contains(node); }))
+      continue;
+    std::ranges::copy_if(below, std::back_inserter(nodes),
+                         [&](const Node* node) { return known.insert(node).second; });
+  }
+  return nodes;
+}
+
+/// Stores those of the held arrays that are a loop's variables: the oldest, and each that reads the loop's
+/// past other than through those before it. The rest are temporaries.
+void store_variables(const std::vector<Node*>& held) {
+  Request request{{held[0]}, Goal::view, welcome_nodes(*held[0]->engine, false), false};
+  const auto is_open = [&](const Node& node) {
+    return is_lazy(node) && std::ranges::count(request.wanted, &node) == 0;
+  };
+  const auto is_past = [&](const Node* node) {
+    return is_lazy(*node) ? is_open(*node) && node->serial < held[0]->serial
+                          : node->is_loop_variable && !node->is_held();
+  };
+  for (Node* node : std::span(held).subspan(1)) {
+    if (std::ranges::any_of(nodes_below(*node, is_open), is_past)) request.wanted.push_back(node);
+  }
+  for (Node* node : request.wanted) node->is_loop_variable = true;
+  execute(*held[0]->engine, std::move(request));
+}
+
+/// Evaluates long expressions below the root that the caller holds, and says whether there was one.
+bool cut_at_held_arrays(Node& root, int least_weight) {
+  const auto is_long = [&](const Node& node) {
+    return &node != &root && node.code_size.weight() >= least_weight && node.size() / 2 <= root.size();
+  };
+  const std::vector<Node*> held = held_among(nodes_below(root, is_lazy), is_long);
   if (held.empty()) return false;
+  if (!Agenda::of(*root.engine).is_of_job()) {
+    store_variables(held_among(nodes_around(root), is_long));
+    return true;
+  }
+  // A job stores its loops' variables itself, so this is a long run of steps.
   Request request{{held[0]}, Goal::view, welcome_nodes(*root.engine, true), false};
   std::erase_if(request.welcome, [&](const NodeRef& node) { return is_operand_of(root, node.get()); });
   for (Node* node : std::span(held).subspan(1)) {
     if (!is_operand_of(root, node)) request.welcome.emplace_back(node->shared_from_this());
   }
-  held[0]->is_loop_variable = true;
-  for (const NodeRef& node : request.welcome) node->is_loop_variable = is_lazy(*node);
   execute(*root.engine, std::move(request));
   return true;
 }
@@ -62,6 +95,47 @@ CodeSize size_with_sharing(Node& root) {
   return size;
 }
 
+/// Heights still count the operands of nodes that have been evaluated since.
+void recount_heights(Node& root) {
+  std::vector<Node*> nodes = nodes_below(root, is_lazy);
+  std::erase_if(nodes, [](const Node* node) { return !is_lazy(*node); });
+  std::ranges::sort(nodes, {}, &Node::serial);
+  for (Node* node : nodes) {
+    node->height = 0;
+    for (const NodeRef& operand : node->operands) node->height = std::max(node->height, operand->height + 1);
+  }
+}
+
+/// Tells the statements of a loop apart, by the functions at the top of an expression.
+void add_outline(FingerprintBuilder& outline, const Node& node, int depth) {
+  const auto* apply = node.as<Apply>();
+  outline << static_cast<const void*>(apply != nullptr ? apply->function : nullptr) << node.operands.size();
+  if (apply == nullptr || depth == 0) return;
+  for (const NodeRef& operand : node.operands) add_outline(outline, *operand, depth - 1);
+}
+
+Fingerprint place_in_loop(const Node& node) {
+  FingerprintBuilder outline;
+  add_outline(outline, node, 2);
+  return outline.finish();
+}
+
+/// Cuts a loop at the place where it has overflowed, a little before it would again. Cuts wherever it happens
+/// to overflow could give a new kernel for each of its operations.
+void cut_at_same_place(Node& node, Agenda::LoopCut& last) {
+  if (last.weight == 0 || node.code_size.weight() <= last.weight || place_in_loop(node) != last.place) return;
+  node.code_size = size_with_sharing(node);
+  if (node.code_size.weight() <= last.weight || !cut_at_held_arrays(node, last.weight / 2)) return;
+  node.code_size = size_with_sharing(node);
+  last.has_served = true;
+}
+
+/// A loop that has passed the last place by without a cut takes long steps, and needs more room.
+void note_overflow(const Fingerprint& place, Agenda::LoopCut& last) {
+  const bool needs_room = last.weight > 0 && !last.has_served;
+  last = {place, needs_room ? most_instructions / 2 : most_instructions * 3 / 4};
+}
+
 void keep_within_a_kernel(Node& node, bool may_plan) {
   for (;;) {
     const Flattened flat = flatten(node);
@@ -69,7 +143,12 @@ void keep_within_a_kernel(Node& node, bool may_plan) {
       node.code_size = CodeSize::of(flat.expression);
       return;
     }
-    if (!may_plan || !cut_at_held_array(node)) execute(*flat.obstacle, Goal::dense);
+    const Fingerprint place = place_in_loop(node);
+    if (may_plan && cut_at_held_arrays(node, most_instructions / 2)) {
+      note_overflow(place, Agenda::of(*node.engine).loop_cut());
+    } else {
+      execute(*flat.obstacle, Goal::dense);
+    }
   }
 }
 
@@ -186,18 +265,11 @@ void cut_loop_before_reading(Node& operand) {
   const auto is_variable = [&](const Node& node) {
     return node.size() / 2 <= history && node.fits(engine.plan());
   };
-  Request request{held_among(below, is_variable), Goal::view, {}, false};
-  if (history == 0 || request.wanted.empty()) {
-    for (Node* node : below)
-      node->was_read_lazily = node->was_read_lazily || (is_lazy(*node) && node->is_held());
-    return;
-  }
-  // The operand itself is most likely a temporary.
-  if (request.wanted.size() > 1) std::erase(request.wanted, &operand);
-  for (Node* node : request.wanted) node->is_loop_variable = true;
-  request.welcome = welcome_nodes(engine, true);
-  std::erase_if(request.welcome, [&](const NodeRef& node) { return node.get() == &operand; });
-  execute(engine, std::move(request));
+  const std::vector<Node*> held =
+      history > 0 ? held_among(nodes_around(operand), is_variable) : std::vector<Node*>{};
+  if (!held.empty()) return store_variables(held);
+  for (Node* node : below)
+    node->was_read_lazily = node->was_read_lazily || (is_lazy(*node) && node->is_held());
 }
 
 NodeRef ref_to(const Array& operand) {
@@ -210,10 +282,13 @@ Array add_lazy(std::shared_ptr<Node> node) {
   const bool may_plan = may_plan_ahead(*node->engine);
   Agenda& agenda = Agenda::of(*node->engine);
   note_step(*node, agenda);
+  if (may_plan && !agenda.is_of_job() && node->as<Apply>() != nullptr)
+    cut_at_same_place(*node, agenda.loop_cut());
   // Each count is more exact than the one before, and takes longer.
   if (node->code_size.weight() > most_instructions && node->as<Apply>() != nullptr)
     node->code_size = size_with_sharing(*node);
   if (node->code_size.weight() > most_instructions) keep_within_a_kernel(*node, may_plan);
+  if (node->height > greatest_height) recount_heights(*node);
   // Only a long chain of views is so tall, and its code is short.
   if (node->height > greatest_height) node->become_leaf(settled(*node));
   if (may_plan) agenda.add_lazy(node);

@@ -105,9 +105,8 @@ void add_reading(nb::class_<ArrayHolder>& type) {
 }
 
 void add_writing(nb::class_<ArrayHolder>& type) {
-  type.def("_view", [](ArrayHolder& self, nb::object base, ArrayHolder& part) {
-    self.view(std::move(base), part.value());
-  });
+  type.def("_view",
+           [](ArrayHolder& self, nb::handle source, ArrayHolder& part) { self.view(source, part.value()); });
   type.def("_replace", [](ArrayHolder& self, ArrayHolder& other) {
     Owned<Array> items(other.value());
     std::swap(ArrayHolder::Loan(self).value(), *items);

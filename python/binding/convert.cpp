@@ -149,7 +149,12 @@ nb::object to_python(const Value& value, nb::handle context) {
   return names.empty() ? nb::tuple(items) : package.named_tuple(nb::tuple(nb::cast(names)), items);
 }
 
-nb::tuple to_python(const Shape& shape) { return nb::tuple(nb::cast(shape)); }
+nb::tuple to_python(const Shape& shape) {
+  auto extents = nb::steal<nb::tuple>(PyTuple_New(std::ssize(shape)));
+  for (Py_ssize_t axis = 0; axis < std::ssize(shape); ++axis)
+    PyTuple_SetItem(extents.ptr(), axis, PyLong_FromLongLong(shape[axis]));
+  return extents;
+}
 
 Buffer::Buffer(nb::handle object, bool is_written) {
   if (PyObject_GetBuffer(object.ptr(), &view_, PyBUF_C_CONTIGUOUS | (is_written ? PyBUF_WRITABLE : 0)) != 0)

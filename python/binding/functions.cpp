@@ -26,6 +26,19 @@ nb::object call(std::string_view name, const nb::tuple& arguments, const nb::dic
                    converter.context());
 }
 
+/// The base of the package's ufuncs, which takes their usual call without any Python code.
+struct Ufunc {
+  std::string row;
+  std::size_t inputs;
+};
+
+nb::object call_ufunc(nb::pointer_and_handle<Ufunc> self, const nb::args& inputs, const nb::kwargs& options) {
+  if (options.size() > 0 || inputs.size() != self.p->inputs)
+    return self.h.attr("_call_with_options")(inputs, **options);
+  nb::object result = call(self.p->row, inputs, options, nb::none(), true);
+  return ArrayHolder::of(result) != nullptr ? result : self.h.attr("_as_scalar")(result);
+}
+
 nb::object evaluate_expression(std::string_view expression, const nb::dict& names) {
   Converter converter(nb::none(), names.values(), false);
   Owned<Values> values = converter.named_values(names);
@@ -48,6 +61,11 @@ nb::dict run_job(const Job& job, const nb::dict& given) {
 void bind_functions(nb::module_& module) {
   using nb::arg;
   module.def("call", call, arg(), arg(), arg(), arg().none(), arg());
+  nb::class_<Ufunc>(module, "Ufunc")
+      .def(nb::init<std::string, std::size_t>())
+      .def_ro("_row", &Ufunc::row)
+      .def_ro("nin", &Ufunc::inputs)
+      .def("__call__", call_ufunc);
   module.def("evaluate", evaluate_expression);
   module.def("functions", [] {
     nb::dict rows;

@@ -36,9 +36,10 @@ const Array& ArrayHolder::value() {
   return *value_;
 }
 
-void ArrayHolder::view(nb::object base, Array value) {
-  nb::cast<ArrayHolder&>(base).views_.insert(this);
-  base_ = std::move(base);
+void ArrayHolder::view(nb::handle source, Array value) {
+  const nb::object& further = nb::cast<ArrayHolder&>(source).base_;
+  base_ = further.is_valid() ? further : nb::borrow(source);
+  nb::inst_ptr<ArrayHolder>(base_)->views_.insert(this);
   value_ = Owned(std::move(value));
 }
 

@@ -38,8 +38,8 @@ class ArrayHolder {
   /// The present items. The reference lasts until the GIL is released or Python code runs.
   const Array& value();
 
-  /// Holds `value` as its part of the base's present items.
-  void view(nb::object base, Array value);
+  /// Holds `value` as its part of the present items of `source`, or of the base of that.
+  void view(nb::handle source, Array value);
 
   /// Has an array's value for writing. Meanwhile the array holds none, so the items have one owner.
   class Loan {

@@ -29,16 +29,25 @@ def owner_of(x: ndarray) -> ndarray:
 
 
 def layout_of(x: ndarray) -> Layout:
-    return dense_layout(x.shape, x.itemsize) if x._layout is None else x._layout
+    layout = x._layout
+    if layout is None:
+        layout = dense_layout(x.shape, x.itemsize)
+        if layout.ndim > 0:
+            x._layout = layout
+    return layout
 
 
 def made_view(part: ndarray, source: ndarray, layout: Layout) -> ndarray:
-    """Makes `part`, which has just been computed from `source`, its view. Hold the context's lock for both steps."""
-    if source._is_scalar:
+    """Makes `part`, which has just been computed from `source`, its view. Hold the context's lock for both steps.
+
+    The layout comes from layout_of(source). A scalar has no views.
+    """
+    if source._layout is None:
         return part
     part._layout = layout
-    part._view_dtype = source._view_dtype
-    part._view(owner_of(source), part)
+    if source._view_dtype is not None:
+        part._view_dtype = source._view_dtype
+    part._view(source, part)
     return part
 
 
@@ -50,7 +59,7 @@ def read_only(x: ndarray) -> ndarray:
 def not_scalar(x: ndarray) -> ndarray:
     """Marks a result without axes as an array, which `+=` writes, where it would replace a scalar."""
     if x._layout is None and x.ndim == 0:
-        x._layout = layout_of(x)
+        x._layout = dense_layout((), x.itemsize)
     return x
 
 

@@ -60,7 +60,7 @@ class ndarray(_core.Array):
     __module__ = "tilecl"
     __array_priority__ = 100.0
 
-    # Views have both. An owner has a layout only if it is read-only, or has no axes and is no scalar.
+    # An owner gets its layout when that is first needed, and a scalar never does.
     _layout: Layout | None = None
     _view_dtype: numpy.dtype[Any] | None = None  # It is None if the base has the same type.
 

@@ -46,7 +46,7 @@ def _lone_truth(index: Any) -> bool | None:
 
 
 def get_items(x: ndarray, index: Any) -> ndarray:
-    items, is_basic = _parsed(x, index)
+    items, is_basic = ((index,), True) if type(index) in _BASIC else _parsed(x, index)
     if not is_basic:
         truth = _lone_truth(index)
         return x._pick(items) if truth is None else x._pick((None,))._pick((slice(int(truth)),))

@@ -11,24 +11,20 @@ from tilecl._conversion import asarray
 from tilecl._table import ROWS, function_of
 
 
-class ufunc:
+class ufunc(_core.Ufunc):
     """A function that works item by item. Of plain numbers it gives one of NumPy's scalars."""
 
     __module__ = "tilecl"
 
     def __init__(self, row: str) -> None:
         signature, summary, _ = ROWS[row]
-        self._row = row
+        super().__init__(row, 2 if "(x1, x2" in signature else 1)
         self.__name__ = row.rpartition(".")[2]
         self.__doc__ = summary
-        self.nin = 2 if "(x1, x2" in signature else 1
         self.nout = 1
 
-    def __call__(self, *inputs: Any, **options: Any) -> Any:
-        if options or len(inputs) != self.nin:
-            return self._call_with_options(inputs, **options)
-        result = _core.call(self._row, inputs, options, None, True)
-        return result if isinstance(result, _core.Array) else numpy.asarray(result)[()]
+    def _as_scalar(self, number: complex) -> Any:
+        return numpy.asarray(number)[()]
 
     def _call_with_options(
         self,
@@ -48,7 +44,7 @@ class ufunc:
         context = out.device if isinstance(out, _core.Array) else None
         result = _core.call(self._row, inputs, options, context, True)
         if not isinstance(result, _core.Array):
-            result = numpy.asarray(result)[()]
+            result = self._as_scalar(result)
         if out is None:
             # NumPy leaves the other items undefined.
             return result if where is True else _core.call("where", (where, result, False), {}, None, True)

@@ -194,3 +194,15 @@ def test_every_function_has_a_signature_a_docstring_and_a_stub(module):
         if inspect.isfunction(member) or isinstance(member, tc.ufunc):
             assert member.__doc__ and inspect.signature(member) is not None
     assert list(inspect.signature(tc.sum).parameters) == list(inspect.signature(np.sum).parameters)
+
+
+@pytest.mark.parametrize("name", ["exp", "sin", "cosh", "tanh", "arcsin", "arccos", "arccosh", "arctanh"])
+def test_complex_infinities_and_nan(name):
+    parts = [0.0, 0.5, -2.0, np.inf, -np.inf, np.nan]
+    items = np.array([complex(real, imaginary) for real in parts for imaginary in parts])
+    with np.errstate(all="ignore"):
+        theirs = getattr(np, name)(items).view(float).reshape(-1, 2)
+    ours = np.asarray(getattr(tc, name)(items)).view(float).reshape(-1, 2)
+    # Beside NaN, C leaves the sign of the other part open.
+    is_open = np.isnan(theirs).any(axis=1, keepdims=True) | np.isnan(items)[:, None]
+    np.testing.assert_allclose(np.where(is_open, abs(ours), ours), np.where(is_open, abs(theirs), theirs), 1e-12, 1e-15)

@@ -61,7 +61,7 @@ TILECL_API Array svdvals(const Array& a);
 TILECL_API Eigensystem eigh(const Array& a);
 TILECL_API Array eigvalsh(const Array& a);
 
-// These two run on the host. A real matrix whose eigenvalues are all real gives real results.
+// These two run on the host. The results are complex.
 TILECL_API Eigensystem eig(const Array& a);
 TILECL_API Array eigvals(const Array& a);
 
