@@ -7,17 +7,37 @@
 
 namespace tilecl::detail {
 
+namespace {
+
+/// The device to which new items can go at once, which spares their copy in host memory. They must not crowd
+/// it.
+runtime::Device* device_with_room(const Engine& engine, std::uint64_t bytes) {
+  if (engine.devices().size() > 1 || engine.ranks() != nullptr) return nullptr;
+  runtime::Device& device = *engine.devices().front();
+  const bool has_room = device.counters().peak_bytes + bytes <= device.limits().memory / 2;
+  return has_room && !device.description().shares_host_memory ? &device : nullptr;
+}
+
+}  // namespace
+
 void fill_from_host(Storage& storage, const runtime::Fill& source) {
   Engine& engine = storage.chunks().engine();
   if (engine.is_dry()) return;
   ProgressReporter::Pass progress(engine.progress(), storage.size() * item_bytes(storage.dtype()));
+  runtime::Device* device = device_with_room(engine, storage.size() * item_bytes(storage.dtype()));
   std::uint64_t start = 0;
   for (std::int64_t index = 0; index < storage.chunk_count(); ++index) {
     runtime::Chunk& chunk = storage.chunks().at(index);
     progress.start_tile(static_cast<std::int64_t>(chunk.bytes()));
-    engine.host_memory().fill(
-        *chunk.new_home(), chunk.bytes(),
-        [&](std::uint64_t at, std::span<std::byte> piece) { source(start + at, piece); });
+    const runtime::Fill part = [&](std::uint64_t at, std::span<std::byte> piece) {
+      source(start + at, piece);
+    };
+    if (device != nullptr) {
+      const runtime::Buffer buffer = chunk.write_on(*device);
+      device->upload(buffer, 0, chunk.bytes(), part)->wait();
+    } else {
+      engine.host_memory().fill(*chunk.new_home(), chunk.bytes(), part);
+    }
     start += chunk.bytes();
   }
 }

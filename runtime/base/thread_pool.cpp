@@ -1,6 +1,7 @@
 #include "runtime/base/thread_pool.hpp"
 
 #include <algorithm>
+#include <bit>
 
 namespace tilecl::runtime {
 
@@ -30,7 +31,7 @@ void ThreadPool::work(std::size_t worker) {
     if (dismissed_) return;
     Task& task = *tasks_.front();
     const std::uint64_t at = task.next_;
-    task.next_ += piece_bytes_;
+    task.next_ += task.piece_bytes_;
     if (task.next_ >= task.bytes_) stop(task);
     ++task.running_;
     lock.unlock();
@@ -46,9 +47,15 @@ void ThreadPool::work(std::size_t worker) {
   }
 }
 
-ThreadPool::Task::Task(ThreadPool& pool, std::uint64_t bytes, Piece piece)
-    : pool_(pool), bytes_(bytes), piece_(std::move(piece)) {
-  if (bytes <= pool.piece_bytes_) {
+ThreadPool::Task::Task(ThreadPool& pool, std::uint64_t bytes, Piece piece, std::uint64_t least_piece_bytes)
+    : pool_(pool),
+      bytes_(bytes),
+      piece_bytes_(
+          std::min(pool.piece_bytes_, std::max(least_piece_bytes, std::bit_ceil(bytes / pool.size_)))),
+      piece_(std::move(piece)) {
+  // Waking the threads would take longer than a second small piece does.
+  if (bytes <= std::min(pool.piece_bytes_, 2 * piece_bytes_)) {
+    piece_bytes_ = bytes;
     next_ = bytes;
     if (bytes > 0) run(0, pool.size_);
     return;
@@ -68,7 +75,7 @@ ThreadPool::Task::~Task() {
 
 void ThreadPool::Task::run(std::uint64_t at, std::size_t worker) const {
   pool_.monitor_.check();
-  piece_(at, std::min(pool_.piece_bytes_, bytes_ - at), worker);
+  piece_(at, std::min(piece_bytes_, bytes_ - at), worker);
 }
 
 void ThreadPool::Task::wait() {

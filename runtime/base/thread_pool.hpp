@@ -22,8 +22,9 @@ class ThreadPool {
   /// Work in progress. Destroying it drops the pieces that have not started, and waits for the others.
   class Task {
    public:
-    /// A single piece is done at once, by the caller.
-    Task(ThreadPool& pool, std::uint64_t bytes, Piece piece);
+    /// A single piece is done at once, by the caller. A short range is cut into smaller pieces than usual, so
+    /// that more threads share it, but none below `least_piece_bytes`, a power of two.
+    Task(ThreadPool& pool, std::uint64_t bytes, Piece piece, std::uint64_t least_piece_bytes = UINT64_MAX);
     Task(const Task&) = delete;
     Task& operator=(const Task&) = delete;
     ~Task();
@@ -37,6 +38,7 @@ class ThreadPool {
 
     ThreadPool& pool_;
     std::uint64_t bytes_;
+    std::uint64_t piece_bytes_;
     Piece piece_;
     std::uint64_t next_ = 0;
     int running_ = 0;

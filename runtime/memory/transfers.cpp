@@ -55,7 +55,8 @@ class Transfers::Upload : public Transfer {
             if (is_pool_thread) await(event, true);
           }
           send(slot, start + at, count, is_pool_thread ? nullptr : &waits_);
-        });
+        },
+        owner.least_piece_bytes_);
   }
   ~Upload() override {
     quietly([this] { conclude(); });
@@ -98,20 +99,22 @@ class Transfers::Upload : public Transfer {
 class Transfers::Download : public Transfer {
  public:
   Download(Transfers& owner, const Block& block, std::uint64_t start, std::uint64_t bytes, Sink sink)
-      : task_(owner.downloaders_, bytes,
-              [&owner, start, memory = block.memory, waits = waits_for(owner.queues_, block, Queue::download),
-               sink = std::move(sink)](std::uint64_t at, std::uint64_t count, std::size_t worker) {
-                const Queues& queues = owner.queues_;
-                Slot& slot = owner.receivers_[worker];
-                const bool is_pool_thread = worker < owner.downloaders_.size();
-                for (const cl::Event& event : waits) await(event, is_pool_thread);
-                queues[Queue::download].enqueueReadBuffer(memory, CL_FALSE, start + at, count,
-                                                          owner.when_free(slot, is_pool_thread), nullptr,
-                                                          &slot.busy);
-                queues.record(Queue::download, "download", count, slot.busy);
-                queues[Queue::download].flush();
-                sink(at, {owner.when_free(slot, is_pool_thread), count});
-              }) {}
+      : task_(
+            owner.downloaders_, bytes,
+            [&owner, start, memory = block.memory, waits = waits_for(owner.queues_, block, Queue::download),
+             sink = std::move(sink)](std::uint64_t at, std::uint64_t count, std::size_t worker) {
+              const Queues& queues = owner.queues_;
+              Slot& slot = owner.receivers_[worker];
+              const bool is_pool_thread = worker < owner.downloaders_.size();
+              for (const cl::Event& event : waits) await(event, is_pool_thread);
+              queues[Queue::download].enqueueReadBuffer(memory, CL_FALSE, start + at, count,
+                                                        owner.when_free(slot, is_pool_thread), nullptr,
+                                                        &slot.busy);
+              queues.record(Queue::download, "download", count, slot.busy);
+              queues[Queue::download].flush();
+              sink(at, {owner.when_free(slot, is_pool_thread), count});
+            },
+            owner.least_piece_bytes_) {}
 
   void wait() override { task_.wait(); }
 
@@ -171,6 +174,7 @@ Transfers::Transfers(const Queues& queues, const Description& device, const Tuni
                      const Monitor& monitor)
     : queues_(queues),
       shares_host_memory_(device.shares_host_memory),
+      least_piece_bytes_(power_below(static_cast<std::uint64_t>(tuning[tunables::least_transfer_kib]) << 10)),
       uploaders_(tuning[tunables::transfer_threads], piece_bytes(device.limits, tuning), monitor),
       downloaders_(tuning[tunables::transfer_threads], piece_bytes(device.limits, tuning), monitor),
       senders_(uploaders_.size() + 1),

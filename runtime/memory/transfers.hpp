@@ -9,6 +9,13 @@
 #include "runtime/device/queues.hpp"
 #include "runtime/device/tuning.hpp"
 
+namespace tilecl::tunables {
+
+/// The smallest pieces into which a short transfer through pinned memory is cut.
+inline const runtime::Tunable least_transfer_kib{"least_transfer_kib", {1, 65536}, {.gpu = 512, .cpu = 512}};
+
+}  // namespace tilecl::tunables
+
 namespace tilecl::runtime {
 
 /// Moves bytes between the host and one device, in both directions at once. Several threads copy pieces
@@ -39,6 +46,7 @@ class Transfers {
 
   const Queues& queues_;
   bool shares_host_memory_;
+  std::uint64_t least_piece_bytes_;
   ThreadPool uploaders_;
   ThreadPool downloaders_;
   std::vector<Sender> senders_;

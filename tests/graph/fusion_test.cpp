@@ -118,6 +118,30 @@ TEST_CASE("a softmax agrees with the host in every context") {
   }
 }
 
+TEST_CASE("loops that only element-wise work carries settle too, also where they are read") {
+  const support::Folder cache;
+  const support::Variable variable("TILECL_CACHE_DIR", cache.path().string());
+  const Context context;
+  Array x = array(context, std::vector<std::int64_t>(64, 1));
+  Array v = x;
+  std::uint64_t place = 1;
+  std::uint64_t speed = 1;
+  const auto builds_of = [&](int between_reads, const std::function<std::int64_t()>& read) {
+    return added_to(&Statistics::builds, context, [&] {
+      for (int pass = 1; pass <= 420; ++pass) {
+        v = v - 3 * x;
+        x = x + 5 * v;
+        speed -= 3 * place;
+        place += 5 * speed;
+        if (pass % between_reads == 0) REQUIRE(read() == static_cast<std::int64_t>(place));
+      }
+    });
+  };
+  CHECK(builds_of(420, [&] { return x[0].item<std::int64_t>(); }) <= 5);
+  CHECK(builds_of(1, [&] { return max(x).item<std::int64_t>(); }) <= 3);
+  CHECK(builds_of(7, [&] { return x.to_vector<std::int64_t>()[9]; }) <= 3);
+}
+
 TEST_CASE("loops without eval() settle on a few kernels") {
   const support::Folder cache;
   const support::Variable variable("TILECL_CACHE_DIR", cache.path().string());
