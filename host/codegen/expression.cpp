@@ -135,7 +135,15 @@ std::vector<const Layout*> Expression::written_layouts() const {
 }
 
 int Expression::add(const Instruction& instruction) {
-  return place_among(code, instruction, std::equal_to{});
+  // An equal one would follow its operands.
+  const bool has_operands = instruction.op == Op::cast || instruction.op == Op::call;
+  const int first = has_operands ? std::min<int>(std::ranges::max(instruction.from), std::ssize(code)) : 0;
+  const auto found = std::find_if(code.begin() + first, code.end(), [&](const Instruction& known) {
+    return known.from[0] == instruction.from[0] && known == instruction;
+  });
+  if (found != code.end()) return static_cast<int>(found - code.begin());
+  code.push_back(instruction);
+  return static_cast<int>(code.size()) - 1;
 }
 
 int Expression::add(const Constant& constant) {

@@ -144,6 +144,11 @@ void read_own_items(const Array& x, const runtime::Sink& sink) {
 
 }  // namespace detail
 
+void eval_together(const std::vector<Array>& arrays) {
+  detail::evaluate_together(arrays, detail::Reader::host);
+  for (const Array& x : arrays) x.eval();
+}
+
 Array Array::eval() const {
   return node_->engine->locked([&] {
     detail::make_dense(*node_, detail::may_plan_ahead(*node_->engine));

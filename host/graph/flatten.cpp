@@ -73,7 +73,9 @@ class Flattener {
 
   /// Returns the instruction that gives the node's items, broadcast to the target's shape.
   int add(Expression& target, Numbers& numbers, Node& node) {
-    const auto known = std::ranges::find(numbers, &node, &Numbers::value_type::first);
+    // A node with one reader comes only once.
+    const auto known =
+        node.refs > 1 ? std::ranges::find(numbers, &node, &Numbers::value_type::first) : numbers.end();
     if (known != numbers.end()) return known->second;
     int number = 0;
     if (const auto* apply = node.as<Apply>()) {
@@ -85,7 +87,7 @@ class Flattener {
     } else {
       number = leaf(node) != nullptr ? target.include(*leaf(node)) : target.include(expression_for(node));
     }
-    numbers.emplace_back(&node, number);
+    if (node.refs > 1) numbers.emplace_back(&node, number);
     return number;
   }
 

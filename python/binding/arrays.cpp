@@ -2,6 +2,7 @@
 #include <nanobind/stl/tuple.h>
 #include <nanobind/stl/vector.h>
 
+#include <cmath>
 #include <tilecl/create.hpp>
 #include <tilecl/elementwise.hpp>
 #include <tilecl/opencl.hpp>
@@ -39,21 +40,26 @@ void write(ArrayHolder& self, nb::handle value, Work work) {
 
 Strided strided(const Positions& positions) { return std::make_from_tuple<Strided>(positions); }
 
-/// Empty for an object that is no operand, which then gets its turn.
-Owned<Operand> other_operand(ArrayHolder& self, nb::handle other) {
+enum class Role { left, right, comparison };
+
+/// Empty for an object that is no operand, which then gets its turn. Integers compare with an int of any
+/// size.
+Owned<Operand> other_operand(ArrayHolder& self, nb::handle other, bool compares) {
   if (ArrayHolder* array = ArrayHolder::of(other)) return Owned<Operand>(array->value());
   if (const std::optional<Number> number = to_number(other)) return Owned<Operand>(*number);
+  if (compares && PyLong_CheckExact(other.ptr()) && !holds_floats(self.value()))
+    return Owned<Operand>(nb::borrow(other) < nb::int_(0) ? -HUGE_VAL : HUGE_VAL);
   const nb::object owner = nb::find(self);
-  if (!nb::cast<bool>(owner.attr("_takes_operand")(other))) return {};
+  if (!nb::cast<bool>(call_python(owner.attr("_takes_operand"), other))) return {};
   return Converter(self.context(), owner, true).operand(other);
 }
 
-void add_operator(nb::class_<ArrayHolder>& type, const char* name, Operation operation, bool is_reflected) {
+void add_operator(nb::class_<ArrayHolder>& type, const char* name, Operation operation, Role role) {
   const auto apply = [=](ArrayHolder& self, nb::handle other) -> nb::object {
-    Owned<Operand> theirs = other_operand(self, other);
+    Owned<Operand> theirs = other_operand(self, other, role == Role::comparison);
     if (!theirs) return nb::not_implemented();
     return derived(self, [&](const Operand& own) {
-      return is_reflected ? operation(theirs.take(), own) : operation(own, theirs.take());
+      return role == Role::right ? operation(theirs.take(), own) : operation(own, theirs.take());
     });
   };
   type.def(name, apply, nb::arg().none());
@@ -65,13 +71,13 @@ void add_operators(nb::class_<ArrayHolder>& type) {
        {Named{"add", operator+}, Named{"sub", operator-}, Named{"mul", operator*}, Named{"truediv", operator/},
         Named{"floordiv", floor_divide}, Named{"mod", operator%}, Named{"pow", power}, Named{"and", operator&},
         Named{"or", operator|}, Named{"xor", operator^}, Named{"lshift", operator<<}, Named{"rshift", operator>>}}) {
-    add_operator(type, ("__" + name + "__").c_str(), operation, false);
-    add_operator(type, ("__r" + name + "__").c_str(), operation, true);
+    add_operator(type, ("__" + name + "__").c_str(), operation, Role::left);
+    add_operator(type, ("__r" + name + "__").c_str(), operation, Role::right);
   }
   for (const auto& [name, operation] :
        {Named{"__eq__", operator==}, Named{"__ne__", operator!=}, Named{"__lt__", operator<},
         Named{"__le__", operator<=}, Named{"__gt__", operator>}, Named{"__ge__", operator>=}})
-    add_operator(type, name.c_str(), operation, false);
+    add_operator(type, name.c_str(), operation, Role::comparison);
   type.def("__neg__", [](ArrayHolder& self) { return derived(self, [](const Array& x) { return -x; }); });
   type.def("__invert__", [](ArrayHolder& self) { return derived(self, [](const Array& x) { return ~x; }); });
   type.def("__abs__", [](ArrayHolder& self) { return derived(self, [](const Array& x) { return abs(x); }); });
@@ -89,8 +95,7 @@ void add_reading(nb::class_<ArrayHolder>& type) {
       .def_prop_ro("base", &ArrayHolder::base, "The array whose items it shows, or None if it owns them.")
       .def_prop_ro("_type_name", [](ArrayHolder& self) { return name_of(self.value().dtype()); })
       .def_prop_ro("_has_value", &ArrayHolder::has_value)
-      .def("_copy", [](ArrayHolder& self) { return ArrayHolder::make(self.value(), self.context()); })
-      .def("_compute", [](ArrayHolder& self) { use(self, [](const Array& x) { x.eval(); }); });
+      .def("_copy", [](ArrayHolder& self) { return ArrayHolder::make(self.value(), self.context()); });
   type.def("_read", [](ArrayHolder& self, nb::handle destination) {
     const Buffer memory(destination, true);
     use(self, [&](const Array& x) { x.read(x.dtype(), memory.bytes()); });
@@ -131,6 +136,11 @@ void bind_arrays(nb::module_& module) {
   add_writing(type);
   add_operators(type);
 
+  module.def("compute", [](const nb::list& objects) {
+    Owned arrays{std::vector<Array>()};
+    for (const nb::handle object : objects) arrays->push_back(nb::cast<ArrayHolder&>(object).value());
+    perform([&] { eval_together(arrays.take()); });
+  });
   module.def("upload", [](nb::handle context, std::string_view dtype, const Shape& shape, nb::handle items) {
     const Context& target = context_in(context);
     const Buffer memory(items, false);

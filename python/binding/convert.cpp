@@ -33,9 +33,12 @@ nb::object first_held(nb::handle object) {
   return {};
 }
 
-bool holds_floats(const Array& x) { return x.dtype() >= DType::float32; }
-
 }  // namespace
+
+bool holds_floats(const Array& x) {
+  const std::string_view name = name_of(x.dtype());
+  return name.find("float") != std::string_view::npos || name.starts_with("complex");
+}
 
 std::optional<Number> to_number(nb::handle object) {
   PyObject* const raw = object.ptr();
@@ -49,13 +52,15 @@ std::optional<Number> to_number(nb::handle object) {
 }
 
 Converter::Converter(nb::handle context, nb::handle arguments, bool keeps_types) : keeps_types_(keeps_types) {
-  const nb::object first = first_held(arguments);
-  ArrayHolder* array = first.is_valid() ? ArrayHolder::of(first) : nullptr;
-  has_floats_ = array != nullptr && holds_floats(array->value());
-  context_ = !context.is_none() ? nb::borrow(context)
-             : array != nullptr ? array->context()
-             : first.is_valid() ? SparseHolder::of(first)->context
-                                : package.current_context();
+  first_ = first_held(arguments);
+  if (!context.is_none()) {
+    context_ = nb::borrow(context);
+  } else if (!first_.is_valid()) {
+    context_ = call_python(package.current_context);
+  } else {
+    const ArrayHolder* array = ArrayHolder::of(first_);
+    context_ = array != nullptr ? array->context() : SparseHolder::of(first_)->context;
+  }
 }
 
 bool Converter::add_known(std::vector<Value>& values, nb::handle object) {
@@ -70,7 +75,8 @@ bool Converter::add_known(std::vector<Value>& values, nb::handle object) {
   } else if (const SparseHolder* sparse = SparseHolder::of(object)) {
     values.emplace_back(*sparse->matrix);
   } else if (PyLong_CheckExact(object.ptr())) {
-    if (!has_floats_)
+    ArrayHolder* first = first_.is_valid() ? ArrayHolder::of(first_) : nullptr;
+    if (first == nullptr || !holds_floats(first->value()))
       throw Error(ErrorKind::usage, "a Python int passes the limit of 64 bits; write it as a float",
                   ErrorCause::overflow);
     values.emplace_back(nb::cast<double>(nb::float_(object)));
@@ -87,7 +93,8 @@ bool Converter::add_known(std::vector<Value>& values, nb::handle object) {
 }
 
 void Converter::add(std::vector<Value>& values, nb::handle object) {
-  if (!add_known(values, object) && !add_known(values, package.adapt(object, context_, keeps_types_)))
+  if (!add_known(values, object) &&
+      !add_known(values, call_python(package.adapt, object, context_, keeps_types_)))
     nb::raise_type_error("tilecl does not take a %s", nb::inst_name(object).c_str());
 }
 
@@ -146,7 +153,8 @@ nb::object to_python(const Value& value, nb::handle context) {
   for (const Value& item : *value.tuple()) items.append(to_python(item, context));
   if (value.is_list()) return items;
   const std::vector<std::string> names = value.item_names();
-  return names.empty() ? nb::tuple(items) : package.named_tuple(nb::tuple(nb::cast(names)), items);
+  return names.empty() ? nb::tuple(items)
+                       : call_python(package.named_tuple, nb::tuple(nb::cast(names)), items);
 }
 
 nb::tuple to_python(const Shape& shape) {

@@ -12,6 +12,8 @@ namespace tilecl::python {
 /// For exactly Python's bool, int, float and complex. Nothing for others, and for an int of over 64 bits.
 std::optional<Number> to_number(nb::handle object);
 
+bool holds_floats(const Array& x);
+
 /// Converts the arguments of one call.
 class Converter {
  public:
@@ -30,7 +32,7 @@ class Converter {
 
   nb::object context_;
   bool keeps_types_;
-  bool has_floats_ = false;  ///< Whether the first array is of floats, which take an int of any size.
+  nb::object first_;  ///< Of the arrays. If it is of floats, an int may have any size.
 };
 
 /// The index holds only integers, slices, None, ... and arrays.

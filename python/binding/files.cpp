@@ -80,7 +80,7 @@ nb::object read_on_demand(nb::handle context, std::string_view type_name, const 
   const auto reader = [dtype, source = shared_reference(std::move(read))](std::int64_t first,
                                                                           std::span<std::byte> items) {
     const Callback callback;
-    const nb::object piece = nb::handle(source.get())(first, items.size() / size_of(dtype));
+    const nb::object piece = call_python(nb::handle(source.get()), first, items.size() / size_of(dtype));
     const Buffer memory(piece, false);
     if (memory.bytes().size() != items.size())
       throw nb::value_error("a source gave another count of items than its shape says");

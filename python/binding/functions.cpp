@@ -34,9 +34,9 @@ struct Ufunc {
 
 nb::object call_ufunc(nb::pointer_and_handle<Ufunc> self, const nb::args& inputs, const nb::kwargs& options) {
   if (options.size() > 0 || inputs.size() != self.p->inputs)
-    return self.h.attr("_call_with_options")(inputs, **options);
+    return in_python([&] { return self.h.attr("_call_with_options")(inputs, **options); });
   nb::object result = call(self.p->row, inputs, options, nb::none(), true);
-  return ArrayHolder::of(result) != nullptr ? result : self.h.attr("_as_scalar")(result);
+  return ArrayHolder::of(result) != nullptr ? result : call_python(self.h.attr("_as_scalar"), result);
 }
 
 nb::object evaluate_expression(std::string_view expression, const nb::dict& names) {

@@ -31,7 +31,7 @@ const Array& ArrayHolder::value() {
   while (!value_) {
     Callback::refuse_within();
     // It waits for a write on another thread, and gives a view its part of the new items.
-    nb::find(this).attr("_refresh")();
+    call_python(nb::find(this).attr("_refresh"));
   }
   return *value_;
 }

@@ -1,6 +1,5 @@
 #include "interpreter.hpp"
 
-#include <cxxabi.h>
 #include <pthread.h>
 #include <unistd.h>
 
@@ -38,20 +37,10 @@ struct Dropped {
 };
 Dropped& dropped = *new Dropped;
 
+std::atomic<bool> has_python_ended = false;
 pthread_t main_thread{};
 nb::handle get_signal_handler;
 nb::handle default_signal_handler;
-
-/// Python ends a daemon thread that asks for the GIL during the exit, by unwinding it through tilecl's
-/// frames. Such a thread sleeps until the process ends instead.
-template <class Acquire>
-void acquire_or_sleep(Acquire acquire) {
-  try {
-    acquire();
-  } catch (const abi::__forced_unwind&) {
-    for (;;) pause();
-  }
-}
 
 /// Another handler could call tilecl, so it has to wait until the call returns.
 bool takes_keyboard_interrupt() {
@@ -103,6 +92,7 @@ void bind_interpreter(nb::module_& module) {
   get_signal_handler = nb::object(signals.attr("getsignal")).release();
   default_signal_handler = nb::object(signals.attr("default_int_handler")).release();
   main_thread = nb::cast<pthread_t>(nb::module_::import_("threading").attr("main_thread")().attr("ident"));
+  Py_AtExit([] { has_python_ended = true; });
   pthread_atfork(nullptr, nullptr, [] { main_thread = pthread_self(); });
 
   nb::register_exception_translator(translate);
@@ -114,19 +104,23 @@ void bind_interpreter(nb::module_& module) {
   });
 }
 
+void sleep_for_ever() {
+  for (;;) pause();
+}
+
 WithoutGil::~WithoutGil() {
-  acquire_or_sleep([&] { PyEval_RestoreThread(state_); });
+  in_python([&] { PyEval_RestoreThread(state_); });
 }
 
 Callback::Callback() {
-  if (Py_IsInitialized() == 0) throw Error(ErrorKind::cancelled, "Python has ended");
-  acquire_or_sleep([&] { state_ = PyGILState_Ensure(); });
+  if (is_exiting()) throw Error(ErrorKind::cancelled, "Python has ended");
+  in_python([&] { state_ = PyGILState_Ensure(); });
   ++in_hand.callbacks;
 }
 
 Callback::~Callback() {
   // Releasing the thread's state may still drop arrays.
-  PyGILState_Release(state_);
+  in_python([&] { PyGILState_Release(state_); });
   --in_hand.callbacks;
 }
 
@@ -149,7 +143,7 @@ void release_dropped() {
     objects.swap(dropped.objects);
     dropped.has_objects = false;
   }
-  for (PyObject* object : objects) Py_DecRef(object);
+  for (PyObject* object : objects) in_python([&] { Py_DecRef(object); });
 }
 
 std::shared_ptr<PyObject> shared_reference(nb::object object) {
@@ -167,8 +161,9 @@ void keep_notice(std::string_view text) {
 
 bool is_interrupted() {
   constexpr std::chrono::milliseconds between_polls(50);
-  if (in_hand.is_interrupted) return true;
-  if (!in_hand.is_running || pthread_equal(pthread_self(), main_thread) == 0) return false;
+  // Nobody can read what the process would still compute after Python's end.
+  if (in_hand.is_interrupted || has_python_ended) return true;
+  if (!in_hand.is_running || is_exiting() || pthread_equal(pthread_self(), main_thread) == 0) return false;
   const Clock::time_point now = Clock::now();
   if (!in_hand.last_poll) in_hand.last_poll = now;
   if (now - *in_hand.last_poll < between_polls) return false;
@@ -178,7 +173,7 @@ bool is_interrupted() {
 
 void begin_call() {
   Callback::refuse_within();
-  if (!dropped.handles.empty()) const Owned handles(std::exchange(dropped.handles, {}));
+  if (!dropped.handles.empty() && !is_exiting()) const Owned handles(std::exchange(dropped.handles, {}));
   in_hand.is_running = true;
   in_hand.last_poll.reset();
 }
@@ -188,7 +183,7 @@ void end_call(const std::exception_ptr& failure) {
   const bool was_interrupted = std::exchange(in_hand.is_interrupted, false);
   release_dropped();
   if (const std::unique_ptr<std::vector<std::string>> notices{std::exchange(in_hand.notices, nullptr)}) {
-    for (const std::string& notice : *notices) package.warn(decoded(notice));
+    for (const std::string& notice : *notices) call_python(package.warn, decoded(notice));
   }
   if (was_interrupted) {
     PyErr_SetNone(PyExc_KeyboardInterrupt);

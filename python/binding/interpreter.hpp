@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cxxabi.h>
 #include <nanobind/nanobind.h>
 
 #include <exception>
@@ -29,6 +30,27 @@ extern Package package;
 
 /// Registers `connect`, which fills `package`, and turns tilecl's errors into Python's.
 void bind_interpreter(nb::module_& module);
+
+[[noreturn]] void sleep_for_ever();
+
+/// Around whatever may wait for the GIL, as all Python code may. During its exit, Python ends a daemon thread
+/// there by unwinding it, which tilecl's frames would not survive. The thread sleeps instead.
+template <class Work>
+decltype(auto) in_python(Work&& work) {
+  try {
+    return work();
+  } catch (const abi::__forced_unwind&) {
+    sleep_for_ever();
+  }
+}
+
+template <class Function, class... Arguments>
+nb::object call_python(const Function& function, const Arguments&... arguments) {
+  return in_python([&] { return function(arguments...); });
+}
+
+/// Whether the interpreter is being taken apart, or is gone.
+inline bool is_exiting() { return Py_IsInitialized() == 0; }
 
 /// Releases the GIL while it lives.
 class WithoutGil {
@@ -78,7 +100,8 @@ class Owned {
   }
   ~Owned() {
     if (!item_) return;
-    if (Callback::is_running()) {
+    // During the exit, a thread that sleeps may hold the context's lock.
+    if (Callback::is_running() || is_exiting()) {
       destroy_later(std::make_shared<T>(take()));
       return;
     }
@@ -104,7 +127,7 @@ class Owned {
 // For a context's options.
 /// Keeps a notice until the call in hand returns, and then makes it a warning.
 void keep_notice(std::string_view text);
-/// Whether Ctrl-C has been pressed during the call in hand.
+/// Whether Ctrl-C has been pressed during the call in hand, or Python has ended.
 bool is_interrupted();
 
 void begin_call();

@@ -12,7 +12,7 @@ import tilecl
 from tilecl import _aliasing, _conversion, _core, _indexing, _namespaces, _printing, _sources, _views
 from tilecl._aliasing import call, layout_of, store_result, write
 from tilecl._conversion import asarray, asnumpy
-from tilecl._dtypes import DTYPES
+from tilecl._dtypes import DTYPES, type_name
 from tilecl._layout import Layout, is_dense, with_writeable
 from tilecl._table import function_of
 
@@ -46,7 +46,14 @@ def _in_place(operation: Callable[[Any, Any], Any]) -> Callable[[ndarray, Any], 
     def method(self: ndarray, other: Any) -> ndarray:
         with self.device._writing:
             result: ndarray = operation(self, other)
-            return result if result is NotImplemented or self._is_scalar else store_result(self, result)
+            if result is NotImplemented or self._is_scalar:
+                return result
+            if self.base is not None or result.shape != self.shape or result._type_name != self._type_name:
+                store_result(self, result)
+            else:
+                _aliasing.check_writeable(self)
+                self._replace(result)
+            return self
 
     return method
 
@@ -280,6 +287,9 @@ class ndarray(_core.Array):
         """The items as another type. From float to integer it saturates, and NaN gives 0."""
         if casting != "unsafe" and not numpy.can_cast(self.dtype, dtype, casting):
             raise TypeError(f"cannot cast {self.dtype} to {numpy.dtype(dtype)} by the rule {casting!r}")
+        if self.base is None and order == "K" and copy and self.ndim > 0:
+            cast: ndarray = call("astype", self, type_name(dtype))
+            return cast
         return _conversion.in_order(_conversion.astype(self, dtype, copy=copy), order)
 
     def view(self, dtype: Any = None) -> ndarray:

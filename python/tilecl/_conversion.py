@@ -73,7 +73,7 @@ def _imported(given: Any, dtype: str | None, context: Context | None, copy: bool
         lazy = _sources.on_demand(given, dtype or type_name(given.dtype), context)
         if copy:
             lazy = call("where", True, lazy, lazy)
-            lazy._compute()
+            _core.compute([lazy])
         return lazy
     items = numpy.asarray(given, dtype)
     if dtype is None and not context._has_fp64 and not hasattr(given, "dtype") and items.dtype.kind in "fc":

@@ -6,6 +6,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from tilecl import _core
+from tilecl._array import ndarray
 
 FileName = str | os.PathLike[str]
 
@@ -47,7 +48,5 @@ def evaluate(expression: str, /, **names: Any) -> Any:
 
 
 def compute(*arrays: Any) -> None:
-    """Starts computing the arrays and keeps their items. No result needs it; synchronize() then waits."""
-    for x in arrays:
-        if isinstance(x, _core.Array):
-            x._compute()
+    """Starts computing the arrays together, and keeps their items. No result needs it; synchronize() then waits."""
+    _core.compute([x for x in arrays if isinstance(x, ndarray)])

@@ -1,7 +1,6 @@
 #include "runtime/base/thread_pool.hpp"
 
 #include <algorithm>
-#include <bit>
 
 namespace tilecl::runtime {
 
@@ -17,6 +16,11 @@ ThreadPool::~ThreadPool() {
   }
   has_work_.notify_all();
   for (std::thread& thread : threads_) thread.join();
+}
+
+bool ThreadPool::is_idle() {
+  const std::scoped_lock lock(mutex_);
+  return tasks_.empty();
 }
 
 void ThreadPool::stop(Task& task) {
@@ -47,15 +51,12 @@ void ThreadPool::work(std::size_t worker) {
   }
 }
 
-ThreadPool::Task::Task(ThreadPool& pool, std::uint64_t bytes, Piece piece, std::uint64_t least_piece_bytes)
+ThreadPool::Task::Task(ThreadPool& pool, std::uint64_t bytes, Piece piece, std::uint64_t most_piece_bytes)
     : pool_(pool),
       bytes_(bytes),
-      piece_bytes_(
-          std::min(pool.piece_bytes_, std::max(least_piece_bytes, std::bit_ceil(bytes / pool.size_)))),
+      piece_bytes_(std::min(pool.piece_bytes_, most_piece_bytes)),
       piece_(std::move(piece)) {
-  // Waking the threads would take longer than a second small piece does.
-  if (bytes <= std::min(pool.piece_bytes_, 2 * piece_bytes_)) {
-    piece_bytes_ = bytes;
+  if (bytes <= piece_bytes_) {
     next_ = bytes;
     if (bytes > 0) run(0, pool.size_);
     return;

@@ -22,9 +22,8 @@ class ThreadPool {
   /// Work in progress. Destroying it drops the pieces that have not started, and waits for the others.
   class Task {
    public:
-    /// A single piece is done at once, by the caller. A short range is cut into smaller pieces than usual, so
-    /// that more threads share it, but none below `least_piece_bytes`, a power of two.
-    Task(ThreadPool& pool, std::uint64_t bytes, Piece piece, std::uint64_t least_piece_bytes = UINT64_MAX);
+    /// A single piece is done at once, by the caller.
+    Task(ThreadPool& pool, std::uint64_t bytes, Piece piece, std::uint64_t most_piece_bytes = UINT64_MAX);
     Task(const Task&) = delete;
     Task& operator=(const Task&) = delete;
     ~Task();
@@ -52,6 +51,8 @@ class ThreadPool {
 
   std::size_t size() const { return size_; }
   std::uint64_t piece_bytes() const { return piece_bytes_; }
+  /// Whether no piece waits for a thread.
+  bool is_idle();
 
  private:
   void work(std::size_t worker);

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "runtime/base/arithmetic.hpp"
+#include "runtime/memory/store.hpp"
 
 namespace tilecl::runtime {
 namespace {
@@ -48,15 +49,15 @@ class Transfers::Upload : public Transfer {
           Sender& sender = owner_.senders_[worker];
           Slot& slot = sender.slots.at(sender.turn++ % sender.slots.size());
           const bool is_pool_thread = worker < owner_.uploaders_.size();
-          fill(at, {owner_.when_free(slot, is_pool_thread), count});
+          owner_.copy_piece(owner_.uploaders_, worker, at, {owner_.when_free(slot, is_pool_thread), count},
+                            fill);
           // A piece that waited in the queue would hold up those of other buffers. A lone piece is sent by
           // the caller, which has to run ahead.
           for (const cl::Event& event : waits_) {
             if (is_pool_thread) await(event, true);
           }
           send(slot, start + at, count, is_pool_thread ? nullptr : &waits_);
-        },
-        owner.least_piece_bytes_);
+        });
   }
   ~Upload() override {
     quietly([this] { conclude(); });
@@ -99,22 +100,21 @@ class Transfers::Upload : public Transfer {
 class Transfers::Download : public Transfer {
  public:
   Download(Transfers& owner, const Block& block, std::uint64_t start, std::uint64_t bytes, Sink sink)
-      : task_(
-            owner.downloaders_, bytes,
-            [&owner, start, memory = block.memory, waits = waits_for(owner.queues_, block, Queue::download),
-             sink = std::move(sink)](std::uint64_t at, std::uint64_t count, std::size_t worker) {
-              const Queues& queues = owner.queues_;
-              Slot& slot = owner.receivers_[worker];
-              const bool is_pool_thread = worker < owner.downloaders_.size();
-              for (const cl::Event& event : waits) await(event, is_pool_thread);
-              queues[Queue::download].enqueueReadBuffer(memory, CL_FALSE, start + at, count,
-                                                        owner.when_free(slot, is_pool_thread), nullptr,
-                                                        &slot.busy);
-              queues.record(Queue::download, "download", count, slot.busy);
-              queues[Queue::download].flush();
-              sink(at, {owner.when_free(slot, is_pool_thread), count});
-            },
-            owner.least_piece_bytes_) {}
+      : task_(owner.downloaders_, bytes,
+              [&owner, start, memory = block.memory, waits = waits_for(owner.queues_, block, Queue::download),
+               sink = std::move(sink)](std::uint64_t at, std::uint64_t count, std::size_t worker) {
+                const Queues& queues = owner.queues_;
+                Slot& slot = owner.receivers_[worker];
+                const bool is_pool_thread = worker < owner.downloaders_.size();
+                for (const cl::Event& event : waits) await(event, is_pool_thread);
+                queues[Queue::download].enqueueReadBuffer(memory, CL_FALSE, start + at, count,
+                                                          owner.when_free(slot, is_pool_thread), nullptr,
+                                                          &slot.busy);
+                queues.record(Queue::download, "download", count, slot.busy);
+                queues[Queue::download].flush();
+                owner.copy_piece(owner.downloaders_, worker, at,
+                                 {owner.when_free(slot, is_pool_thread), count}, std::cref(sink));
+              }) {}
 
   void wait() override { task_.wait(); }
 
@@ -174,7 +174,7 @@ Transfers::Transfers(const Queues& queues, const Description& device, const Tuni
                      const Monitor& monitor)
     : queues_(queues),
       shares_host_memory_(device.shares_host_memory),
-      least_piece_bytes_(power_below(static_cast<std::uint64_t>(tuning[tunables::least_transfer_kib]) << 10)),
+      shared_copy_bytes_(power_below(static_cast<std::uint64_t>(tuning[tunables::shared_copy_kib]) << 10)),
       uploaders_(tuning[tunables::transfer_threads], piece_bytes(device.limits, tuning), monitor),
       downloaders_(tuning[tunables::transfer_threads], piece_bytes(device.limits, tuning), monitor),
       senders_(uploaders_.size() + 1),
@@ -184,6 +184,17 @@ std::byte* Transfers::when_free(Slot& slot, bool is_pool_thread) const {
   if (!slot.memory) slot.memory.emplace(queues_, uploaders_.piece_bytes());
   if (const cl::Event busy = std::exchange(slot.busy, {}); busy() != nullptr) await(busy, is_pool_thread);
   return slot.memory->data();
+}
+
+void Transfers::copy_piece(ThreadPool& pool, std::size_t worker, std::uint64_t at, std::span<std::byte> piece,
+                           const Fill& copy) const {
+  // The caller must not wait behind the transfers that run in the background.
+  if (worker < pool.size() || piece.size() <= shared_copy_bytes_ || !pool.is_idle()) return copy(at, piece);
+  const auto part = [&](std::uint64_t start, std::uint64_t count, std::size_t /*worker*/) {
+    copy(at + start, piece.subspan(start, count));
+  };
+  ThreadPool::Task(pool, piece.size(), part, std::max<std::uint64_t>(shared_copy_bytes_ / 2, page_bytes))
+      .wait();
 }
 
 std::unique_ptr<Transfer> Transfers::upload(Block& block, std::uint64_t at, std::uint64_t bytes, Fill fill) {

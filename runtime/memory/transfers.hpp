@@ -11,8 +11,9 @@
 
 namespace tilecl::tunables {
 
-/// The smallest pieces into which a short transfer through pinned memory is cut.
-inline const runtime::Tunable least_transfer_kib{"least_transfer_kib", {1, 65536}, {.gpu = 512, .cpu = 512}};
+/// A transfer of one piece is sent by its caller. Beyond this size, several threads share its copying on the
+/// host.
+inline const runtime::Tunable shared_copy_kib{"shared_copy_kib", {1, 65536}, {.gpu = 1024, .cpu = 1024}};
 
 }  // namespace tilecl::tunables
 
@@ -43,10 +44,13 @@ class Transfers {
   };
 
   std::byte* when_free(Slot& slot, bool is_pool_thread) const;
+  /// Runs `copy` on a piece of pinned memory whose first byte is at `at`.
+  void copy_piece(ThreadPool& pool, std::size_t worker, std::uint64_t at, std::span<std::byte> piece,
+                  const Fill& copy) const;
 
   const Queues& queues_;
   bool shares_host_memory_;
-  std::uint64_t least_piece_bytes_;
+  std::uint64_t shared_copy_bytes_;
   ThreadPool uploaders_;
   ThreadPool downloaders_;
   std::vector<Sender> senders_;

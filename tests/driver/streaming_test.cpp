@@ -172,3 +172,13 @@ TEST_CASE("a running reduction takes pieces in constant memory") {
   CHECK(on.statistics().peak_device_bytes == early_peak);
   check_error([&] { running.push(std::vector{0.5F}); }, {"float32", "int32"});
 }
+
+TEST_CASE("a new array goes straight to a device with room, and threads share the copies of one piece") {
+  support::Driver driver;
+  driver.has_own_memory = true;
+  const Context on({.tuning = "shared_copy_kib=8"});
+  const std::vector<float> items = support::Random(1).floats(100'003);
+  const Array x = array(on, items);
+  CHECK(on.statistics().uploaded_bytes == items.size() * sizeof(float));
+  CHECK(x.to_vector<float>() == items);
+}

@@ -36,7 +36,7 @@ def test_files_are_those_of_numpy_scipy_and_h5py(tmp_path):
     tc.save(tmp_path / "x.mtx", tc.sparse.csr_array(ITEMS / 7))
     np.savez(tmp_path / "both", a=ITEMS, b=ITEMS.T)
     np.testing.assert_array_equal(np.load(tmp_path / "x.npy"), ITEMS, strict=True)
-    np.testing.assert_array_equal(scipy.io.mmread(tmp_path / "x.mtx").toarray(), ITEMS / 7)
+    np.testing.assert_array_equal(scipy.io.mmread(tmp_path / "x.mtx", spmatrix=False).toarray(), ITEMS / 7)
     with h5py.File(tmp_path / "x.h5") as file:
         np.testing.assert_array_equal(file["group/x"], ITEMS)
     with tc.load(tmp_path / "both.npz") as archive:

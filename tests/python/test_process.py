@@ -42,8 +42,8 @@ def test_the_exit_is_clean_with_work_pending_and_daemon_threads_at_work(run_scri
     def repeat():
         while True:
             float(tc.asarray(Source()).sum())
-    pending, view = tc.ones(10**5).cumsum().sum(), tc.ones(9)[2:]
     tc.Context(progress=True).make_default()
+    endless, view = tc.sin(tc.arange(2**46)).max(), tc.ones(9).cumsum()[2:]
     float(tc.asarray(Source()).sum())
     threading.Thread(target=repeat, daemon=True).start()
     time.sleep(0.3)

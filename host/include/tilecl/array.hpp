@@ -110,6 +110,9 @@ class TILECL_API Array {
 
 inline Index::Index(const Array& items) : value_(std::make_shared<const Array>(items)) {}
 
+/// As Array::eval() for each, but they share kernels wherever they can.
+TILECL_API void eval_together(const std::vector<Array>& arrays);
+
 /// An argument that may be an array or a plain number.
 class Operand {
  public:

@@ -49,7 +49,7 @@ Array in_blocks(const Array& a, const Array& b) {
 /// Few results would leave most of the device idle, so their long sums are cut into a stack of shorter ones.
 Array of_flat_stacks(const Array& a, const Array& b) {
   constexpr std::int64_t shortest = 2048;
-  constexpr std::int64_t enough_results = std::int64_t{1} << 21;
+  constexpr std::int64_t enough_results = std::int64_t{1} << 22;
   const std::int64_t rows = a.shape()[1];
   const std::int64_t depth = a.shape()[2];
   const std::int64_t columns = b.shape()[2];

@@ -72,6 +72,21 @@ bool has_packs(const Product& product, std::int64_t lanes) {
   });
 }
 
+/// A compute unit runs two groups at a time. If a long product's last wave of them would leave most units
+/// idle, this gives the rows that fill the earlier waves, and otherwise all. The rest is then cut into
+/// smaller squares.
+std::int64_t rows_in_full_waves(const Product& product, std::int64_t side, std::int64_t units) {
+  constexpr std::int64_t long_sum = 1024;
+  constexpr std::int64_t few_waves = 8;
+  const Matrix& result = product.result;
+  const std::int64_t across = divide_up(result.columns, side);
+  const std::int64_t waves = divide_up(result.rows, side) * across / (2 * units);
+  const std::int64_t full_rows = waves * 2 * units / across * side;
+  const bool gains = result.count == 1 && product.left.columns >= long_sum && waves <= few_waves &&
+                     full_rows > 0 && 2 * divide_up(result.rows - full_rows, side) * across <= units;
+  return gains ? std::min(full_rows, result.rows) : result.rows;
+}
+
 /// Returns false if the product or the device does not suit kernels/linalg/multiply_prefetched.cl.
 bool multiply_prefetched(runtime::Device& device, const Product& product) {
   constexpr std::int64_t warp_size = 32;
@@ -112,7 +127,16 @@ bool multiply_prefetched(runtime::Device& device, const Product& product) {
                               {"BLOCKS_ACROSS", columns / 16},
                               {"LEFT_ALONG_TERMS", product.left.column_step == 1 ? 1 : 0},
                               {"RIGHT_ALONG_TERMS", product.right.column_step == 1 ? 0 : 1}});
-  launch_product(kernel, product, side);
+  const std::int64_t first =
+      fills_device
+          ? rows_in_full_waves(product, side, static_cast<std::int64_t>(device.description().compute_units))
+          : result.rows;
+  const auto part = [&](std::int64_t from, std::int64_t count) {
+    return Product{product.left.rows_from(from, count), product.right, result.rows_from(from, count),
+                   product.update};
+  };
+  launch_product(kernel, part(0, first), side);
+  multiply(device, part(first, result.rows - first));
   return true;
 }
 

@@ -64,6 +64,11 @@ TEST_CASE("products that load ahead, in packs and item by item") {
   const Context& on = context({}, "gpu,prefetch_side=128,prefetch_first=1");
   check_product(on, DType::float32, {2, 132, 36, 260});
   check_product(on, widest(DType::float64), {2, 65, 19, 33});
+  // On two compute units, its last rows are a wave of their own.
+  const Array down = arange(on, 550, DType::float32)[{Slice{}, NewAxis{}}];
+  const Array across = arange(on, 128, DType::float32) % 5;
+  const Array product = matmul(full(on, {550, 1024}, down).eval(), full(on, {1024, 128}, across).eval());
+  CHECK(all(product == 1024 * down * across).item<bool>());
 }
 
 TEST_CASE("a product runs on two devices") {

@@ -66,9 +66,13 @@ def time_program(program: Program, share: float, seconds: float) -> dict[str, fl
     }
     figures, samples = {}, []
     for name, run in runs.items():
+        # A loop may build once more in its second run, when tilecl knows where to cut it.
+        run()
         time, result = median_seconds(lambda run=run: run, seconds)  # type: ignore[misc]
         figures[f"{name}_ms"] = 1e3 * time
         samples.append(on_host(result.ravel()[:: 1 + result.size // 10**6]))
+        # While a reduction is held, tilecl answers an equal one with it.
+        del result
     if PEER.__name__ == "cupy":
         PEER.get_default_memory_pool().free_all_blocks()
     return figures | {"relative_gap": float(np.ptp(samples, axis=0).max() / np.abs(samples[0]).max())}
