@@ -4,7 +4,7 @@
 
 #include "host/graph/agenda.hpp"
 #include "host/graph/evaluate.hpp"
-#include "host/graph/execute.hpp"
+#include "host/graph/growth.hpp"
 #include "host/storage/storage.hpp"
 
 namespace tilecl::detail {
@@ -55,7 +55,7 @@ std::shared_ptr<Storage> anchor(Node& node, Extension& extension) {
           (extension.axes[axis].before + second.axes[axis].before) % node.shape[axis];
     return rolled->storage;
   }
-  execute(node, Goal::view);
+  store_with_its_loop(node);
   const Input& view = *node.as_view();
   // The owner of a buffer or a file may change it after the call.
   const bool may_change = view.storage->is_borrowed() ||

@@ -2,7 +2,7 @@
 
 #include <array>
 #include <cstdint>
-#include <string>
+#include <cstring>
 #include <type_traits>
 #include <vector>
 
@@ -14,11 +14,11 @@ using Fingerprint = std::array<std::uint64_t, 2>;
 
 class FingerprintBuilder {
  public:
-  FingerprintBuilder() { bytes_.reserve(128); }
-
   template <class Plain>
   requires std::is_trivially_copyable_v<Plain> FingerprintBuilder& operator<<(const Plain& value) {
-    bytes_.append(reinterpret_cast<const char*>(&value), sizeof(Plain));
+    if (size_ + sizeof(Plain) > bytes_.size()) condense();
+    std::memcpy(&bytes_[size_], &value, sizeof(Plain));
+    size_ += sizeof(Plain);
     return *this;
   }
   template <class Item>
@@ -31,7 +31,11 @@ class FingerprintBuilder {
   Fingerprint finish() const;
 
  private:
-  std::string bytes_;
+  /// Makes room, by putting their fingerprint in the place of the bytes so far.
+  void condense();
+
+  std::array<char, 256> bytes_;
+  std::size_t size_ = 0;
 };
 
 }  // namespace tilecl::detail

@@ -186,6 +186,12 @@ void cut_history(Node& reduction) {
   }
 }
 
+/// A job stores its loops' variables itself, and ranks and turns may hold different arrays.
+bool may_cut_loops(Engine& engine) {
+  return engine.ranks() == nullptr && engine.fuses() && !Affinity::current(engine) &&
+         !Agenda::of(engine).is_of_job();
+}
+
 /// The items of the largest earlier value of a loop's variables among the nodes, or 0 if they show no loop.
 std::int64_t size_of_history(const std::vector<Node*>& nodes) {
   std::int64_t largest = 0;
@@ -257,9 +263,7 @@ void note_step(Node& node, const Agenda& agenda) {
 
 void cut_loop_before_reading(Node& operand) {
   Engine& engine = *operand.engine;
-  if (!is_lazy(operand) || engine.ranks() != nullptr || !engine.fuses() || Affinity::current(engine) ||
-      Agenda::of(engine).is_of_job())
-    return;
+  if (!is_lazy(operand) || !may_cut_loops(engine)) return;
   const std::vector<Node*> below = nodes_below(operand, is_lazy);
   const std::int64_t history = size_of_history(below);
   const auto is_variable = [&](const Node& node) {
@@ -270,6 +274,20 @@ void cut_loop_before_reading(Node& operand) {
   if (!held.empty()) return store_variables(held);
   for (Node* node : below)
     node->was_read_lazily = node->was_read_lazily || (is_lazy(*node) && node->is_held());
+}
+
+void store_with_its_loop(Node& node) {
+  const auto is_earlier_value = [](const Node* below) {
+    return !is_lazy(*below) && below->was_stored_to_load && !below->is_held();
+  };
+  if (is_lazy(node) && may_cut_loops(*node.engine) &&
+      std::ranges::any_of(nodes_below(node, [](const Node&) { return true; }), is_earlier_value)) {
+    const auto is_variable = [&](const Node& other) { return other.round > 0 && other.shape == node.shape; };
+    execute(*node.engine, {held_among(nodes_around(node), is_variable), Goal::view,
+                           welcome_nodes(*node.engine, false), false});
+  }
+  execute(node, Goal::view);
+  node.was_stored_to_load = true;
 }
 
 NodeRef ref_to(const Array& operand) {

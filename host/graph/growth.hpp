@@ -18,4 +18,8 @@ Array add_pending(std::shared_ptr<Node> node, bool may_wait);
 /// a program's loop again, with a new kernel for each length of that history, it stores the loop's variables.
 void cut_loop_before_reading(Node& operand);
 
+/// Evaluates an array that is to be loaded in another way, as by a roll. In a program's loop that does so in
+/// each pass, the other variables are stored by the same kernel, and their scalars stay on the device.
+void store_with_its_loop(Node& node);
+
 }  // namespace tilecl::detail

@@ -123,9 +123,10 @@ struct Node : std::enable_shared_from_this<Node> {
   std::int64_t round = 0;  ///< The reductions on the longest way down to an array that a map has stored.
   int step = 0;            ///< Its number in the Explanation of the job that has made it.
   bool reads_borrowed = false;
-  bool was_read_lazily = false;   ///< A reader has computed it for itself while the caller held it.
-  bool is_loop_variable = false;  ///< It was stored in order to cut a loop's history.
-  std::uint64_t last_walk = 0;    ///< Of nodes_below().
+  bool was_read_lazily = false;     ///< A reader has computed it for itself while the caller held it.
+  bool was_stored_to_load = false;  ///< By store_with_its_loop().
+  bool is_loop_variable = false;    ///< It was stored in order to cut a loop's history.
+  std::uint64_t last_walk = 0;      ///< Of nodes_below().
 
   std::atomic<int> refs = 0;  ///< The NodeRefs to it.
   bool is_common = false;     ///< All the ranks of a cluster know it.

@@ -1,6 +1,7 @@
 #include "runtime/base/thread_pool.hpp"
 
 #include <algorithm>
+#include <bit>
 
 namespace tilecl::runtime {
 
@@ -28,7 +29,7 @@ void ThreadPool::stop(Task& task) {
   std::erase(tasks_, &task);
 }
 
-void ThreadPool::work(std::size_t worker) {
+void ThreadPool::work() {
   std::unique_lock lock(mutex_);
   for (;;) {
     has_work_.wait(lock, [&] { return dismissed_ || !tasks_.empty(); });
@@ -38,6 +39,8 @@ void ThreadPool::work(std::size_t worker) {
     task.next_ += task.piece_bytes_;
     if (task.next_ >= task.bytes_) stop(task);
     ++task.running_;
+    const std::size_t worker = std::countr_one(busy_workers_);
+    busy_workers_ |= std::uint64_t{1} << worker;
     lock.unlock();
     try {
       task.run(at, worker);
@@ -47,6 +50,7 @@ void ThreadPool::work(std::size_t worker) {
       if (!task.failure_) task.failure_ = std::current_exception();
       stop(task);
     }
+    busy_workers_ &= ~(std::uint64_t{1} << worker);
     if (--task.running_ == 0 && task.next_ == task.bytes_) task_ended_.notify_all();
   }
 }
@@ -62,8 +66,7 @@ ThreadPool::Task::Task(ThreadPool& pool, std::uint64_t bytes, Piece piece, std::
     return;
   }
   const std::scoped_lock lock(pool.mutex_);
-  while (pool.threads_.size() < pool.size_)
-    pool.threads_.emplace_back(&ThreadPool::work, &pool, pool.threads_.size());
+  while (pool.threads_.size() < pool.size_) pool.threads_.emplace_back(&ThreadPool::work, &pool);
   pool.tasks_.push_back(this);
   pool.has_work_.notify_all();
 }
@@ -81,23 +84,18 @@ void ThreadPool::Task::run(std::uint64_t at, std::size_t worker) const {
 
 void ThreadPool::Task::wait() {
   constexpr std::chrono::milliseconds between_checks(100);
+  const auto has_ended = [&] { return running_ == 0 && next_ == bytes_; };
   std::unique_lock lock(pool_.mutex_);
-  while (
-      !pool_.task_ended_.wait_for(lock, between_checks, [&] { return running_ == 0 && next_ == bytes_; })) {
-    // A reason to stop may show to this thread alone. The pieces that are left then fail with it.
+  // The monitor's function may answer this thread alone.
+  while (pool_.monitor_.should_stop && !pool_.task_ended_.wait_for(lock, between_checks, has_ended)) {
     lock.unlock();
-    std::exception_ptr stop;
-    try {
-      pool_.monitor_.check();
-    } catch (...) {
-      stop = std::current_exception();
-    }
+    const bool stops = pool_.monitor_.should_stop();
     lock.lock();
-    if (stop && next_ < bytes_) {
-      failure_ = stop;
-      pool_.stop(*this);
-    }
+    if (!stops || next_ == bytes_) continue;
+    failure_ = std::make_exception_ptr(Error(Blame::cancel, "cancelled"));
+    pool_.stop(*this);
   }
+  pool_.task_ended_.wait(lock, has_ended);
   if (failure_) std::rethrow_exception(failure_);
 }
 

@@ -16,7 +16,8 @@ namespace tilecl::runtime {
 /// They start when first needed. One thread at a time may give them work.
 class ThreadPool {
  public:
-  /// `worker` is at most size(), and no two pieces that run at once have the same one.
+  /// `worker` is at most size(), and no two pieces that run at once have the same one. A piece gets the
+  /// lowest that is free, so short ranges need only the first few of whatever the workers own.
   using Piece = std::function<void(std::uint64_t at, std::uint64_t bytes, std::size_t worker)>;
 
   /// Work in progress. Destroying it drops the pieces that have not started, and waits for the others.
@@ -55,10 +56,11 @@ class ThreadPool {
   bool is_idle();
 
  private:
-  void work(std::size_t worker);
+  void work();
   void stop(Task& task);
 
-  std::size_t size_;
+  std::size_t size_;                ///< At most 64.
+  std::uint64_t busy_workers_ = 0;  ///< A bit for each.
   std::uint64_t piece_bytes_;
   const Monitor& monitor_;
   std::mutex mutex_;
