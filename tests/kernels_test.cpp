@@ -155,7 +155,7 @@ TEST_CASE("each kernel of image filters and recursive filters") {
   // work-item.
   const Reference stripes =
       Reference::generate({9, 11}, [](const auto& at) { return at[1] % 3 == 2 ? 0 : at[1] / 3 + 1; });
-  check_items(label(stripes.on(support::context({}, "cpu"), DType::int8)).labels, stripes);
+  check_items(label(stripes.on(support::context({}, "cpu"), DType::int32)).labels, stripes);
 }
 
 TEST_CASE("each kernel of linear algebra and sparse products") {

@@ -42,27 +42,31 @@ Strided strided(const Positions& positions) { return std::make_from_tuple<Stride
 
 enum class Role { left, right, comparison };
 
-/// Empty for an object that is no operand, which then gets its turn. Integers compare with an int of any
-/// size.
-Owned<Operand> other_operand(ArrayHolder& self, nb::handle other, bool compares) {
+/// For one of tilecl's arrays or a plain number. Integers compare with an int of any size.
+Owned<Operand> usual_operand(ArrayHolder& self, nb::handle other, Role role) {
   if (ArrayHolder* array = ArrayHolder::of(other)) return Owned<Operand>(array->value());
   if (const std::optional<Number> number = to_number(other)) return Owned<Operand>(*number);
-  if (compares && PyLong_CheckExact(other.ptr()) && !holds_floats(self.value()))
+  if (role == Role::comparison && PyLong_CheckExact(other.ptr()) &&
+      name_of(self.value().dtype()).find("int") != std::string_view::npos)
     return Owned<Operand>(nb::borrow(other) < nb::int_(0) ? -HUGE_VAL : HUGE_VAL);
-  const nb::object owner = nb::find(self);
-  if (!nb::cast<bool>(call_python(owner.attr("_takes_operand"), other))) return {};
-  return Converter(self.context(), owner, true).operand(other);
+  return {};
 }
 
-void add_operator(nb::class_<ArrayHolder>& type, const char* name, Operation operation, Role role) {
-  const auto apply = [=](ArrayHolder& self, nb::handle other) -> nb::object {
-    Owned<Operand> theirs = other_operand(self, other, role == Role::comparison);
-    if (!theirs) return nb::not_implemented();
+void add_operator(nb::class_<ArrayHolder>& type, const std::string& name, Operation operation, Role role) {
+  const auto apply = [=](ArrayHolder& self, nb::handle other) {
+    Owned<Operand> theirs = usual_operand(self, other, role);
+    if (!theirs) {
+      const nb::object owner = nb::find(self);
+      if (nb::object result = call_python(owner.attr("_special_operation"), name.c_str(), other);
+          !result.is_none())
+        return result;
+      theirs = Converter(self.context(), owner, true).operand(other);
+    }
     return derived(self, [&](const Operand& own) {
       return role == Role::right ? operation(theirs.take(), own) : operation(own, theirs.take());
     });
   };
-  type.def(name, apply, nb::arg().none());
+  type.def(name.c_str(), apply, nb::arg().none());
 }
 
 void add_operators(nb::class_<ArrayHolder>& type) {
@@ -71,13 +75,13 @@ void add_operators(nb::class_<ArrayHolder>& type) {
        {Named{"add", operator+}, Named{"sub", operator-}, Named{"mul", operator*}, Named{"truediv", operator/},
         Named{"floordiv", floor_divide}, Named{"mod", operator%}, Named{"pow", power}, Named{"and", operator&},
         Named{"or", operator|}, Named{"xor", operator^}, Named{"lshift", operator<<}, Named{"rshift", operator>>}}) {
-    add_operator(type, ("__" + name + "__").c_str(), operation, Role::left);
-    add_operator(type, ("__r" + name + "__").c_str(), operation, Role::right);
+    add_operator(type, "__" + name + "__", operation, Role::left);
+    add_operator(type, "__r" + name + "__", operation, Role::right);
   }
   for (const auto& [name, operation] :
        {Named{"__eq__", operator==}, Named{"__ne__", operator!=}, Named{"__lt__", operator<},
         Named{"__le__", operator<=}, Named{"__gt__", operator>}, Named{"__ge__", operator>=}})
-    add_operator(type, name.c_str(), operation, Role::comparison);
+    add_operator(type, name, operation, Role::comparison);
   type.def("__neg__", [](ArrayHolder& self) { return derived(self, [](const Array& x) { return -x; }); });
   type.def("__invert__", [](ArrayHolder& self) { return derived(self, [](const Array& x) { return ~x; }); });
   type.def("__abs__", [](ArrayHolder& self) { return derived(self, [](const Array& x) { return abs(x); }); });

@@ -33,12 +33,19 @@ nb::object first_held(nb::handle object) {
   return {};
 }
 
-}  // namespace
+/// Such a list has a type of its own, as plain numbers do not.
+bool is_list_of_scalars(nb::handle object) {
+  if (!PyList_Check(object.ptr()) || nb::len(object) == 0) return false;
+  return std::all_of(object.begin(), object.end(),
+                     [](nb::handle item) { return nb::isinstance(item, package.scalar_type); });
+}
 
 bool holds_floats(const Array& x) {
   const std::string_view name = name_of(x.dtype());
   return name.find("float") != std::string_view::npos || name.starts_with("complex");
 }
+
+}  // namespace
 
 std::optional<Number> to_number(nb::handle object) {
   PyObject* const raw = object.ptr();
@@ -80,7 +87,7 @@ bool Converter::add_known(std::vector<Value>& values, nb::handle object) {
       throw Error(ErrorKind::usage, "a Python int passes the limit of 64 bits; write it as a float",
                   ErrorCause::overflow);
     values.emplace_back(nb::cast<double>(nb::float_(object)));
-  } else if (is_sequence(object) && !keeps_types_) {
+  } else if (is_sequence(object) && !keeps_types_ && !is_list_of_scalars(object)) {
     const Descent descent;
     Owned items{std::vector<Value>()};
     for (const nb::handle item : object) add(*items, item);

@@ -12,8 +12,6 @@ namespace tilecl::python {
 /// For exactly Python's bool, int, float and complex. Nothing for others, and for an int of over 64 bits.
 std::optional<Number> to_number(nb::handle object);
 
-bool holds_floats(const Array& x);
-
 /// Converts the arguments of one call.
 class Converter {
  public:

@@ -11,8 +11,8 @@ namespace {
 
 nb::object call(std::string_view name, const nb::tuple& arguments, const nb::dict& keywords,
                 nb::handle context, bool keeps_types) {
-  Converter converter(
-      context, keywords.size() == 0 ? arguments : nb::make_tuple(arguments, keywords.values()), keeps_types);
+  Converter converter(context, keywords.empty() ? arguments : nb::make_tuple(arguments, keywords.values()),
+                      keeps_types);
   Owned values{std::vector<Value>()};
   values->reserve(arguments.size() + keywords.size());
   for (const nb::handle argument : arguments) converter.add(*values, argument);
@@ -33,7 +33,7 @@ struct Ufunc {
 };
 
 nb::object call_ufunc(nb::pointer_and_handle<Ufunc> self, const nb::args& inputs, const nb::kwargs& options) {
-  if (options.size() > 0 || inputs.size() != self.p->inputs)
+  if (!options.empty() || inputs.size() != self.p->inputs)
     return in_python([&] { return self.h.attr("_call_with_options")(inputs, **options); });
   nb::object result = call(self.p->row, inputs, options, nb::none(), true);
   return ArrayHolder::of(result) != nullptr ? result : call_python(self.h.attr("_as_scalar"), result);

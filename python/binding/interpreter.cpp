@@ -98,9 +98,9 @@ void bind_interpreter(nb::module_& module) {
   nb::register_exception_translator(translate);
   module.def("connect", [](const nb::kwargs& given) {
     const auto lasting = [&](const char* name) { return nb::object(given[name]).release(); };
-    package = {lasting("array_type"), lasting("sparse_type"), lasting("current_context"),
-               lasting("adapt"),      lasting("named_tuple"), lasting("warn"),
-               lasting("axis_error"), lasting("matrix_error")};
+    package = {lasting("array_type"), lasting("sparse_type"),  lasting("current_context"),
+               lasting("adapt"),      lasting("named_tuple"),  lasting("warn"),
+               lasting("axis_error"), lasting("matrix_error"), lasting("scalar_type")};
   });
 }
 

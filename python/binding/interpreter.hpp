@@ -25,6 +25,7 @@ struct Package {
   nb::handle warn;             ///< (text) -> None
   nb::handle axis_error;
   nb::handle matrix_error;
+  nb::handle scalar_type;  ///< The base of NumPy's scalars.
 };
 extern Package package;
 

@@ -53,6 +53,7 @@ def made_view(part: ndarray, source: ndarray, layout: Layout) -> ndarray:
 
 def read_only(x: ndarray) -> ndarray:
     x._layout = with_writeable(layout_of(x), False)
+    x._is_locked = True
     return x
 
 
@@ -64,6 +65,8 @@ def not_scalar(x: ndarray) -> ndarray:
 
 
 def check_writeable(x: ndarray) -> None:
+    if x._is_scalar:
+        raise TypeError("a scalar cannot be written; for a view of one item, write x[i, ...]")
     if x._layout is not None and not x._layout.flags.writeable:
         raise ValueError("assignment destination is read-only")
 

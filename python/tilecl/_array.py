@@ -34,8 +34,9 @@ class Flags:
 
     @writeable.setter
     def writeable(self, value: bool) -> None:
-        if value and not self.writeable:
-            raise ValueError("a read-only array cannot be made writeable; write to a copy")
+        x = self._array
+        if value and not self.writeable and (x.base is not None or x._is_locked):
+            raise ValueError("this array cannot be made writeable; write to a copy")
         self._array._layout = with_writeable(layout_of(self._array), bool(value))
 
     def __getitem__(self, name: str) -> bool:
@@ -45,7 +46,12 @@ class Flags:
 def _in_place(operation: Callable[[Any, Any], Any]) -> Callable[[ndarray, Any], ndarray]:
     def method(self: ndarray, other: Any) -> ndarray:
         with self.device._writing:
-            result: ndarray = operation(self, other)
+            # A write takes a source's present items.
+            is_source = not isinstance(other, ndarray | int | float) and _sources.is_source(other)
+            result: ndarray = operation(
+                self,
+                asarray(other, device=self.device, copy=True) if is_source and self._takes_operand(other) else other,
+            )
             if result is NotImplemented or self._is_scalar:
                 return result
             if self.base is not None or result.shape != self.shape or result._type_name != self._type_name:
@@ -70,6 +76,8 @@ class ndarray(_core.Array):
     # An owner gets its layout when that is first needed, and a scalar never does.
     _layout: Layout | None = None
     _view_dtype: numpy.dtype[Any] | None = None  # It is None if the base has the same type.
+
+    _is_locked = False  # Whether it stands for items that a write would not reach.
 
     def __new__(cls, shape: Any, dtype: Any = None) -> Any:
         return function_of("np.empty")(shape, dtype)
@@ -157,6 +165,14 @@ class ndarray(_core.Array):
     def __contains__(self, value: Any) -> bool:
         return bool(call("any", self == value))
 
+    def _special_operation(self, name: str, other: Any) -> Any:
+        """What an operator gives for another kind of object, or None if that is to be taken as an array."""
+        if name in ("__eq__", "__ne__") and (other is None or isinstance(other, str)):
+            return call("np.full_like", self, name == "__ne__", "bool")
+        if name in ("__mul__", "__rmul__") and isinstance(other, list | tuple) and self._is_scalar:
+            return other * operator.index(self)
+        return None if self._takes_operand(other) else NotImplemented
+
     def __pos__(self) -> ndarray:
         return self._copy()
 
@@ -236,7 +252,7 @@ class ndarray(_core.Array):
 
     def tobytes(self, order: Any = "C") -> bytes:
         """The bytes of the items."""
-        return asnumpy(self).tobytes(order)
+        return asnumpy(self).tobytes("F" if order == "F" or (order == "A" and self.flags.f_contiguous) else "C")
 
     def __array__(self, dtype: Any = None, copy: bool | None = None) -> numpy.ndarray[Any, Any]:
         if copy is False:
@@ -255,7 +271,7 @@ class ndarray(_core.Array):
         return _HOST
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return asarray, (asnumpy(self),)
+        return (operator.getitem, (asarray(self), ())) if self._is_scalar else (asarray, (asnumpy(self),))
 
     def __copy__(self) -> ndarray:
         return self.copy("K")
@@ -287,7 +303,7 @@ class ndarray(_core.Array):
         """The items as another type. From float to integer it saturates, and NaN gives 0."""
         if casting != "unsafe" and not numpy.can_cast(self.dtype, dtype, casting):
             raise TypeError(f"cannot cast {self.dtype} to {numpy.dtype(dtype)} by the rule {casting!r}")
-        if self.base is None and order == "K" and copy and self.ndim > 0:
+        if self.base is None and order == "K" and copy and self.ndim > 0 and numpy.dtype(dtype).isnative:
             cast: ndarray = call("astype", self, type_name(dtype))
             return cast
         return _conversion.in_order(_conversion.astype(self, dtype, copy=copy), order)

@@ -67,7 +67,7 @@ def _imported(given: Any, dtype: str | None, context: Context | None, copy: bool
         raise TypeError("a sparse matrix is no array; use tilecl.sparse.csr_array(A), or A.toarray()")
     if _holds_arrays(given):
         stacked: ndarray = _core.call("array", (given, dtype), {}, context, False)
-        return stacked
+        return stacked if context in (None, stacked.device) else asarray(stacked, device=context)
     context = context or current_context()
     if _sources.is_source(given):
         lazy = _sources.on_demand(given, dtype or type_name(given.dtype), context)
@@ -137,6 +137,8 @@ def copy(a: Any, order: str = "K") -> ndarray:
 
 def astype(x: Any, dtype: Any, /, *, copy: bool = True, device: Any = None) -> ndarray:
     """The items as another type. From float to integer it saturates, and NaN gives 0."""
+    if not numpy.dtype(dtype).isnative:
+        raise TypeError("tilecl's arrays have only the machine's own order of bytes")
     if getattr(x, "_is_scalar", False) and device is None:
         cast: ndarray = x if not copy and type_name(dtype) == x._type_name else call("astype", x, type_name(dtype))
         return cast
@@ -157,6 +159,8 @@ def adapt(given: Any, context: Context, keeps_type: bool) -> Any:
     """An argument as something that the binding knows. With `keeps_type`, NumPy's scalars become arrays."""
     if isinstance(given, type | numpy.dtype):
         return type_name(given)
+    if isinstance(given, numpy.ma.MaskedArray):
+        raise TypeError("tilecl would lose the mask of a masked array; pass its filled() or its compressed()")
     if isinstance(given, numpy.generic):
         is_too_wide = not context._has_fp64 and given.dtype.name in ("float64", "complex128")
         return asarray(given, device=context) if keeps_type and not is_too_wide else given.item()

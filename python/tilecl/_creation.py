@@ -5,6 +5,7 @@ from typing import Any
 import numpy
 
 from tilecl import _core
+from tilecl._conversion import asarray
 from tilecl._table import Function, describe, function_of
 
 
@@ -22,7 +23,7 @@ def full(shape: Any, fill_value: Any, dtype: Any = None, order: str = "C", **key
 
 
 def full_like(a: Any, fill_value: Any, dtype: Any = None, *arguments: Any, **keywords: Any) -> Any:
-    model: Any = a if isinstance(a, _core.Array) else numpy.asarray(a)
+    model: Any = a if isinstance(a, _core.Array) else asarray(a, device=keywords.get("device"))
     value, dtype = _filling(fill_value, model.dtype if dtype is None else dtype)
     return function_of("np.full_like")(model, value, dtype, *arguments, **keywords)
 

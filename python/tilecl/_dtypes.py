@@ -42,6 +42,8 @@ class ScalarType(type):
     def __call__(cls, value: Any = 0) -> Any:
         if isinstance(value, str) or (not isinstance(value, _core.Array) and numpy.ndim(value) == 0):
             return cls.dtype.type(value)
+        if isinstance(value, _core.Array) and value._type_name == cls.dtype.name:
+            return value
         return _core.call("astype", (value, cls.dtype.name), {}, None, True)
 
     def __eq__(cls, other: object) -> bool:

@@ -11,7 +11,7 @@ from typing import IO, Any, Self
 import numpy
 
 from tilecl import _core
-from tilecl._aliasing import not_scalar
+from tilecl._aliasing import not_scalar, read_only
 from tilecl._array import ndarray
 from tilecl._context import checked_device, current_context
 from tilecl._conversion import asarray, asnumpy
@@ -50,6 +50,7 @@ class NpzFile(Mapping[str, ndarray]):
 def load(
     file: FileName,
     mmap_mode: str | None = None,
+    allow_pickle: bool = False,
     *,
     dtype: Any = None,
     key: str | None = None,
@@ -95,7 +96,9 @@ def load(
 
     def load_member(member: str | None) -> Any:
         loaded = _core.load(context, path, options | {"key": member})
-        return not_scalar(loaded) if isinstance(loaded, ndarray) else loaded
+        if not isinstance(loaded, ndarray):
+            return loaded
+        return read_only(loaded) if mmap_mode == "r" else not_scalar(loaded)
 
     if key is None and path.suffix.lower() == ".npz" and zipfile.is_zipfile(path):
         path = path.absolute()
@@ -128,6 +131,7 @@ def _write_matrix_market(file: IO[bytes], matrix: Any) -> None:
 def save(
     file: FileName,
     arr: Any,
+    allow_pickle: bool = True,
     *,
     key: str | None = None,
     delimiter: str | None = None,
@@ -136,7 +140,7 @@ def save(
     ragged: bool = False,
 ) -> None:
     """Writes a .npy, .npz, .h5, .csv, .json, .mtx, .png or .bin file, whole or not at all. No ending means .npy."""
-    path = Path(file) if Path(file).suffix else Path(f"{file}.npy")
+    path = Path(file) if Path(file).suffix[1:2].isalpha() else Path(f"{os.fspath(file)}.npy")
     if not path.parent.is_dir():
         raise FileNotFoundError(errno.ENOENT, os.strerror(errno.ENOENT), str(path))
     if path.suffix.lower() == ".npz":
@@ -150,7 +154,10 @@ def save(
 
 def _archive(write: Callable[..., None], file: FileName, unnamed: tuple[Any, ...], named: dict[str, Any]) -> None:
     arrays = {name: asnumpy(x) for name, x in named.items()}
-    path = Path(file if str(file).lower().endswith(".npz") else f"{file}.npz")
+    if hasattr(file, "write"):
+        return write(file, *map(asnumpy, unnamed), **arrays)
+    file = os.fspath(file)
+    path = Path(file if file.lower().endswith(".npz") else f"{file}.npz")
     _write_whole(path, lambda draft: write(draft, *map(asnumpy, unnamed), **arrays))
 
 

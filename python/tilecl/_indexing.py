@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import operator
+from functools import partialmethod
 from typing import TYPE_CHECKING, Any
 
 import numpy
@@ -23,8 +24,9 @@ def _parsed(x: ndarray, index: Any) -> tuple[tuple[Any, ...], bool]:
     if _BASIC.issuperset(map(type, items)):
         return items, True
     parsed = tuple(item if type(item) in _BASIC else _parsed_item(x, item) for item in items)
-    # An array without axes makes a copy too, although it is only an integer.
-    return parsed, not any(isinstance(item, _core.Array | numpy.ndarray) for item in (*items, *parsed))
+    # An array without axes makes a copy too, although it is only an integer. A scalar does not.
+    arrays = [item for item in items if not getattr(item, "_is_scalar", False)]
+    return parsed, not any(isinstance(item, _core.Array | numpy.ndarray) for item in (*arrays, *parsed))
 
 
 def _parsed_item(x: ndarray, item: Any) -> Any:
@@ -60,8 +62,10 @@ def assignable(x: ndarray, value: Any) -> Any:
     if isinstance(value, _core.Array):
         return value
     if isinstance(value, int | float | complex | numpy.generic):
-        return numpy.array(value, x.dtype).item()
-    return _conversion.asarray(value, x.dtype, device=x.device)
+        item = numpy.empty(1, x.dtype)
+        item[0] = value
+        return item.item()
+    return _conversion.asarray(value, x.dtype, device=x.device, copy=True)
 
 
 def set_items(x: ndarray, index: Any, value: Any) -> None:
@@ -103,6 +107,16 @@ class FlatIterator:
 
     def __array__(self, dtype: Any = None, copy: bool | None = None) -> Any:
         return self.base.ravel().__array__(dtype, copy)
+
+    def _compared(self, comparison: Any, other: Any) -> Any:
+        return comparison(self.base.ravel(), other.base.ravel() if isinstance(other, FlatIterator) else other)
+
+    __eq__ = partialmethod(_compared, operator.eq)
+    __ne__ = partialmethod(_compared, operator.ne)
+    __lt__ = partialmethod(_compared, operator.lt)
+    __le__ = partialmethod(_compared, operator.le)
+    __gt__ = partialmethod(_compared, operator.gt)
+    __ge__ = partialmethod(_compared, operator.ge)
 
     def __getitem__(self, index: Any) -> ndarray:
         return get_items(self.base.ravel(), index)._copy()

@@ -12,6 +12,7 @@ from tilecl._aliasing import store_result
 from tilecl._array import ndarray
 from tilecl._context import Context, checked_device, current_context
 from tilecl._conversion import asarray
+from tilecl._views import shares_memory
 
 FileName = str | os.PathLike[str]
 Sizes = int | Sequence[int]
@@ -58,23 +59,37 @@ class Kernel:
         A struct is bytes or one of NumPy's structured items, and a vector such as float4 is a tuple.
         """
         with self._context._writing:
-            # For each written argument, by its id: itself, and an array that owns the same items in C order.
-            written: dict[int, tuple[Any, ndarray]] = {}
+            # Each written argument once, with an array that owns the same items in C order.
+            written: list[tuple[Any, ndarray]] = []
+            values = [
+                self._written_argument(given, written)
+                if self._compiled.writes(at) and isinstance(given, ndarray | numpy.ndarray)
+                else None
+                for at, given in enumerate(arguments)
+            ]
             for at, given in enumerate(arguments):
-                if self._compiled.writes(at) and isinstance(given, ndarray | numpy.ndarray):
-                    written.setdefault(id(given), (given, self._owner_for(given)))
-            values = [written[id(x)][1] if id(x) in written else self._read_argument(x) for x in arguments]
-            owners = [owner for _, owner in written.values()]
+                if values[at] is None:
+                    same = [owner for other, owner in written if other is given]
+                    values[at] = same[0] if same else self._read_argument(given)
+            owners = [owner for _, owner in written]
             self._compiled.launch(_sizes(global_size), _sizes(local_size), _sizes(offset), split, values, owners)
-            for given, owner in written.values():
+            for given, owner in written:
                 if owner is not given:
                     store_result(given, owner)
 
-    def _owner_for(self, given: Any) -> ndarray:
-        if not given.flags.writeable:
-            raise ValueError("the kernel may write an array that is read-only; declare its pointer const")
+    def _written_argument(self, given: Any, written: list[tuple[Any, ndarray]]) -> ndarray:
+        for other, owner in written:
+            if other is given:
+                return owner
+            if shares_memory(other, given):
+                raise ValueError(
+                    "two arguments that the kernel may write overlap; pass one array twice, or make one const"
+                )
+        if getattr(given, "_is_scalar", False) or not given.flags.writeable:
+            raise ValueError("the kernel may write a scalar or an array that is read-only; declare its pointer const")
         is_owner = isinstance(given, ndarray) and given.base is None
-        return given if is_owner else asarray(given, device=self._context)._copy()
+        written.append((given, given if is_owner else asarray(given, device=self._context)._copy()))
+        return written[-1][1]
 
 
 class Program:

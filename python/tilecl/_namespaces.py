@@ -47,6 +47,9 @@ def array_ufunc(self: Any, function: numpy.ufunc, method: str, *inputs: Any, **k
     own = _counterpart("numpy" if getattr(numpy, name, None) is function else "scipy.special", name)
     if own is None or not all(isinstance(x, _core.Array | _core.Sparse) or self._takes_operand(x) for x in inputs):
         return NotImplemented
+    if name == "matmul" and keywords.get("axes") in ([(-2, -1)] * 3, [(-1,), (-2, -1), (-1,)]):
+        # NumPy's `@=` names the usual axes.
+        del keywords["axes"]
     if method == "__call__":
         return own(*inputs, **keywords)
     return getattr(own, method)(*inputs, **keywords) if hasattr(own, method) else NotImplemented

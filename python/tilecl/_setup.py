@@ -51,4 +51,5 @@ def connect() -> None:
         warn=warn,
         axis_error=numpy.exceptions.AxisError,
         matrix_error=numpy.linalg.LinAlgError,
+        scalar_type=numpy.generic,
     )

@@ -7,7 +7,7 @@ import numpy
 
 from tilecl import _core
 from tilecl._aliasing import call, store_result
-from tilecl._conversion import asarray
+from tilecl._conversion import asarray, in_order
 from tilecl._table import ROWS, function_of
 
 
@@ -47,7 +47,8 @@ class ufunc(_core.Ufunc):
             result = self._as_scalar(result)
         if out is None:
             # NumPy leaves the other items undefined.
-            return result if where is True else _core.call("where", (where, result, False), {}, None, True)
+            result = result if where is True else _core.call("where", (where, result, False), {}, None, True)
+            return in_order(result, order) if isinstance(result, _core.Array) else result  # type: ignore[arg-type]
         if where is not True and numpy.can_cast(result.dtype, out.dtype, casting):  # type: ignore[arg-type]
             result = _core.call("where", (where, result.astype(out.dtype), out), {}, context, True)
         return store_result(out, result, casting)

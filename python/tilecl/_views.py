@@ -78,8 +78,10 @@ def ravel(a: Any, order: str = "C") -> ndarray:
     """The items as a line. It is a view if they follow each other in that order."""
     x = asarray(a)
     if order == "K":
+        # An axis that repeats its items keeps its place.
         strides = layout_of(x).strides
-        x, order = x.transpose(sorted(range(x.ndim), key=lambda axis: -abs(strides[axis]))), "C"
+        moving = iter(sorted((axis for axis in range(x.ndim) if strides[axis]), key=lambda axis: -abs(strides[axis])))
+        x, order = x.transpose([next(moving) if strides[axis] else axis for axis in range(x.ndim)]), "C"
     order = _in_order(x, order)
     return reshape(
         x, -1 if x.size else 0, order, copy=not is_dense(layout_of(x).T if order == "F" else layout_of(x), x.itemsize)

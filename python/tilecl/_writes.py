@@ -12,7 +12,7 @@ from tilecl._conversion import asarray
 def _operand(given: Any, model: Any) -> Any:
     if isinstance(given, _core.Array):
         return given
-    return asarray(given, device=model.device if isinstance(model, _core.Array) else None)
+    return asarray(given, device=model.device if isinstance(model, _core.Array) else None, copy=True)
 
 
 def copyto(dst: Any, src: Any, casting: Any = "same_kind", where: Any = True) -> None:
@@ -20,6 +20,8 @@ def copyto(dst: Any, src: Any, casting: Any = "same_kind", where: Any = True) ->
     if type(src) in (bool, int, float, complex):
         src = numpy.asarray(src, numpy.result_type(dst.dtype, src))
     items = _operand(src, dst)
+    while items.ndim > dst.ndim and items.shape[0] == 1:
+        items = items[0]
     if where is not True and numpy.can_cast(items.dtype, dst.dtype, casting):
         items = call("where", where, items.astype(dst.dtype), dst)
     store_result(dst, items, casting)
@@ -27,7 +29,7 @@ def copyto(dst: Any, src: Any, casting: Any = "same_kind", where: Any = True) ->
 
 def put(a: Any, ind: Any, v: Any) -> None:
     """a.flat[ind] = v, with one value or as many as there are indexes."""
-    a.flat[_operand(ind, a).ravel()] = _operand(v, a).ravel()
+    a.flat[_operand(ind, a).ravel().astype("int64", casting="same_kind")] = _operand(v, a).ravel()
 
 
 def put_along_axis(arr: Any, indices: Any, values: Any, axis: int) -> None:

@@ -1,7 +1,9 @@
 """NumPy's random. The numbers are Philox's, so a seed gives the same ones on any device, but not NumPy's."""
 
+import functools
 import itertools
 import operator
+from collections.abc import Callable
 from typing import Any
 
 import numpy
@@ -42,6 +44,22 @@ def _shape_for(size: Any, *parameters: Any) -> tuple[int, ...]:
     return shape
 
 
+def _as_floats(bound: Any) -> Any:
+    return bound * 1.0 if numpy.ndim(bound) == 0 else asarray(bound) * 1.0
+
+
+def _beside_arguments(method: Callable[..., Any]) -> Callable[..., Any]:
+    """Has a method draw in the context of the arrays that it is given."""
+
+    @functools.wraps(method)
+    def in_context(*arguments: Any, **keywords: Any) -> Any:
+        arrays = [x for x in (*arguments, *keywords.values()) if isinstance(x, _core.Array)]
+        with arrays[0].device if arrays else current_context():
+            return method(*arguments, **keywords)
+
+    return in_context
+
+
 def _check_not_negative(name: str, value: Any) -> None:
     if bool(call("any", value < 0) if isinstance(value, _core.Array) else numpy.any(numpy.less(value, 0))):
         raise ValueError(f"{name} < 0")
@@ -61,7 +79,12 @@ class _Streams:
         self._seed = None if seed is None else int(seed)
         self._draws = itertools.count()
 
+    def _settle_seed(self) -> None:
+        if self._seed is None:
+            self._seed = current_context()._seeds.getrandbits(64)
+
     def __getstate__(self) -> dict[str, Any]:
+        self._settle_seed()
         stream = next(self._draws)
         self._draws = itertools.count(stream)
         return {"seed": self._seed, "stream": stream}
@@ -71,8 +94,7 @@ class _Streams:
 
     def _draw(self, name: str, *arguments: Any, dtype: Any) -> Any:
         context = current_context()
-        if self._seed is None:
-            self._seed = context._seeds.getrandbits(64)
+        self._settle_seed()
         if dtype is None:
             dtype = _core.call("zeros", ((),), {}, context, False).dtype
         return _core.call(name, (*arguments, self._seed, next(self._draws), dtype), {}, context, False)
@@ -82,20 +104,26 @@ class _Streams:
             return self._integers(low, high, size, "uint8") != 0
         if numpy.ndim(low) > 0 or numpy.ndim(high) > 0:
             raise NotImplementedError("the bounds of random integers have to be single numbers")
+        if int(high) == 2**64 and int(low) == 0:
+            # The bound passes 64 bits.
+            halves = [self._integers(0, 2**32, size, dtype) for _ in range(2)]
+            return halves[0] << 32 | halves[1]
         return self._draw("integers", low, high, _shape_for(size), dtype=dtype)
 
     def random(self, size: Any = None, dtype: Any = None) -> Any:
         """Evenly spread in [0, 1)."""
         return self._draw("uniform", _shape_for(size), dtype=dtype)
 
+    @_beside_arguments
     def uniform(self, low: Any = 0.0, high: Any = 1.0, size: Any = None) -> Any:
         """Evenly spread in [low, high)."""
-        return self.random(_shape_for(size, low, high)) * call("np.subtract", high, low) + low
+        return self.random(_shape_for(size, low, high)) * call("np.subtract", _as_floats(high), low) + low
 
     def standard_normal(self, size: Any = None, dtype: Any = None) -> Any:
         """Normal, with mean 0 and deviation 1."""
         return self._draw("normal", _shape_for(size), dtype=dtype)
 
+    @_beside_arguments
     def normal(self, loc: Any = 0.0, scale: Any = 1.0, size: Any = None) -> Any:
         """Normal, with that mean and deviation."""
         _check_not_negative("scale", scale)
@@ -105,11 +133,13 @@ class _Streams:
         """The exponential of a normal number."""
         return call("exp", self.normal(mean, sigma, size))
 
+    @_beside_arguments
     def exponential(self, scale: Any = 1.0, size: Any = None) -> Any:
         """Exponentially distributed, with that mean."""
         _check_not_negative("scale", scale)
         return -call("log1p", -self.random(_shape_for(size, scale))) * scale
 
+    @_beside_arguments
     def permutation(self, x: Any, axis: int = 0) -> Any:
         """range(x) in a random order, or the array's slices along the axis."""
         if numpy.ndim(x) == 0:
@@ -140,6 +170,7 @@ class _Streams:
         # Efraimidis and Spirakis's keys.
         return call("argsort", self.exponential(size=count) / weights)[:wanted].reshape(shape)
 
+    @_beside_arguments
     def choice(self, a: Any, size: Any = None, replace: bool = True, p: Any = None, axis: int = 0) -> Any:
         """A sample of range(a), or of the array's slices along the axis."""
         items = None if numpy.ndim(a) == 0 else asarray(a)

@@ -47,7 +47,8 @@ def _triplets(given: Any, shape: Any) -> tuple[Any, Any, Any, Any]:
 
 def _operator(expression: str) -> Callable[[csr_array, Any], Any]:
     def method(self: csr_array, other: Any) -> Any:
-        return _core.evaluate(expression, {"a": self, "b": csr_array(other) if hasattr(other, "tocoo") else other})
+        with self.device:
+            return _core.evaluate(expression, {"a": self, "b": csr_array(other) if hasattr(other, "tocoo") else other})
 
     return method
 
@@ -111,7 +112,7 @@ class csr_array(_core.Sparse):
         return _core.evaluate("a[rows]", {"a": self, "rows": chosen})
 
     def __neg__(self) -> Any:
-        return self * -1
+        return self * numpy.array(-1).astype(self.dtype)
 
     __add__ = __radd__ = _operator("a + b")
     __sub__ = _operator("a - b")

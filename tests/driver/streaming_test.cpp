@@ -60,7 +60,8 @@ TEST_CASE("what fits stays resident while a larger array streams past") {
     CHECK(sum(x).item<std::int64_t>() == x.size());
     return on.statistics().uploaded_bytes - before;
   };
-  CHECK(uploads_for(small) == 40000);
+  CHECK(on.statistics().uploaded_bytes == 40000);
+  CHECK(uploads_for(small) == 0);
   CHECK(uploads_for(large) == 2000000);
   CHECK(uploads_for(small) == 0);
   CHECK(uploads_for(large) < 2000000);

@@ -111,6 +111,9 @@ def test_random_chains_of_views_and_writes(setting, data):
         "np.copyto(a[0], 5, where=a[1] > 5); np.put(a.T, [1, 5], [-1, -2]); a[0, 0] = np.nan; np.nan_to_num(a, False)",
         "np.put_along_axis(a, a.argmax(1, keepdims=True), 0, axis=1); a[a[:, 0] > 3, 1:3] = [-1, -2]",
         "s = np.asarray(-2.0); s[s < 0] = 1; b = a[True]; c = a[False]; a[np.asarray(1)][0] = 9",
+        "for i in np.arange(2): a[i][0] = 99\na[a[0].argmin()].fill(7); a.flat[a.flat == 9] = 1; np.float32(a)[2, 3] = 0",
+        "f = np.zeros_like(a.T); f.ravel('F')[1] = 5; g = np.add(a, 1, order='F'); g.T.ravel()[1] = 0; n = a != None",
+        "big = np.zeros(()); np.sum(np.array([2**62] * 3), out=big); numpy.add.reduce(a, out=a[0]); np.copyto(a, a[None])",
     ],
 )
 def test_lines(lines):

@@ -75,8 +75,15 @@ def test_memmaps_and_datasets(tmp_path):
     with h5py.File(tmp_path / "x.h5", "w") as file:
         dataset = file.create_dataset("x", data=ITEMS, chunks=(2, 2), compression="gzip")
         assert_same(tc.multiply(dataset, 2), ITEMS * 2)
-        kept = tc.array(dataset)
-    assert_same(kept, ITEMS)
+        kept, assigned = tc.array(dataset), tc.empty_like(ITEMS)
+        assigned[:] = dataset
+    assert_same([kept, assigned], [ITEMS, ITEMS])
+
+
+def test_an_archive_goes_into_an_open_file(tmp_path):
+    with open(tmp_path / "x.npz", "wb") as file:
+        tc.savez(file, x=tc.asarray(ITEMS))
+    np.testing.assert_array_equal(np.load(tmp_path / "x.npz")["x"], ITEMS)
 
 
 @pytest.mark.parametrize("size", [10, 10**7])

@@ -80,6 +80,8 @@ def test_items_come_back_as_they_went(items, is_transposed):
         (TypeError, "float(a)"),
         (TypeError, "len(a.sum())"),
         (TypeError, "hash(a)"),
+        (TypeError, "a.sum()[...] = 1"),
+        (TypeError, "np.clip(a / 2, 0, 1, out=a)"),
         (OverflowError, "a + 2**40"),
         (OverflowError, "a[0] = 2**70"),
         (np.linalg.LinAlgError, "np.linalg.inv(a)"),
@@ -129,6 +131,8 @@ cast = np.int32(a * 1.5)
 filled = np.full((2,), numpy.int8(3))
 assert np.linalg.eigh(a).eigenvalues.dtype == np.float32 and np.allclose(a, a) is True
 assert (f"{a.mean():.2f}", a.tolist(), a.item(3), 4 in a, round(a[0, 1])) == ("2.25", [[4, 1], [1, 3]], 3, True, 1)
+typed = np.append(np.sort([numpy.uint8(3), numpy.uint8(1)]), numpy.uint8(2))
+assert [0] * (a > 1).sum() == [0, 0]
 assert [0, 1, 2, 3][a.argmin()] == 1 and np.finfo(a.dtype).bits == 32 and a.T.strides == (4, 8)
 """,
         1e-6,

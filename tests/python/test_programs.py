@@ -40,6 +40,8 @@ def test_a_kernel_writes_owners_views_and_numpys_arrays(program):
     assert_same(owner, 3 * expected + 111)
     with pytest.raises(ValueError, match="read-only"):
         apply(ITEMS, tc.broadcast_to(owner[0, ...], 6))
+    with pytest.raises(ValueError, match="overlap"):
+        tc.Program("kernel void two(global float* a, global float* b) {}").kernel("two")(1, owner, owner[1:])
     with pytest.raises(TypeError, match="float32"):
         apply(ITEMS, tc.ones(6))
     assert_same(owner, 3 * expected + 111)

@@ -32,5 +32,6 @@
 // clang-format on
 
 namespace tilecl::detail {
+// NOLINTNEXTLINE(readability-identifier-naming): the names are the library's.
 TILECL_LIBRARY(Hdf5Symbols, "hdf5", "the library for HDF5 files", TILECL_EACH_HDF5_SYMBOL)
-}
+}  // namespace tilecl::detail

@@ -18,5 +18,6 @@
 // clang-format on
 
 namespace tilecl::detail {
+// NOLINTNEXTLINE(readability-identifier-naming): the names are the library's.
 TILECL_LIBRARY(PngSymbols, "png", "the library for PNG images", TILECL_EACH_PNG_SYMBOL)
-}
+}  // namespace tilecl::detail

@@ -44,13 +44,14 @@ std::vector<int> nested_axes(const Shape& shape, const Layout& positions) {
   std::iota(axes.begin(), axes.end(), 0);
   std::ranges::stable_sort(axes, std::greater{}, [&](int axis) { return std::abs(positions.strides[axis]); });
   std::int64_t spanned = 0;
-  for (auto axis = axes.rbegin(); axis != axes.rend(); ++axis) {
-    const std::int64_t stride = std::abs(positions.strides[*axis]);
-    if (shape[*axis] > 1 && stride <= spanned) {
+  for (std::size_t at = axes.size(); at-- > 0;) {
+    const int axis = axes[at];
+    const std::int64_t stride = std::abs(positions.strides[axis]);
+    if (shape[axis] > 1 && stride <= spanned) {
       refuse("assign_strided: in the shape {} with the strides {}, items may repeat", shape_text(shape),
              shape_text(positions.strides));
     }
-    spanned += stride * (shape[*axis] - 1);
+    spanned += stride * (shape[axis] - 1);
   }
   return axes;
 }

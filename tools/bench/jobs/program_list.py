@@ -170,7 +170,7 @@ PROGRAMS = {
     ),
 }
 
-# With those above, less `sum`, these are the 32 programs that from_python.py times.
+# With those above, less `sum`, these are the 32 programs that in_python.py times.
 FURTHER_PROGRAMS = {
     "median-3x3": Program(
         4096,
