@@ -12,7 +12,8 @@ find_package(nanobind CONFIG REQUIRED)
 
 file(GLOB sources CONFIGURE_DEPENDS binding/*.cpp)
 # With nanobind's backend in a package of its own, one wheel serves Python 3.11 and all later ones.
-nanobind_add_module(_core NOMINSIZE NB_SUPPRESS_WARNINGS BACKEND_MODULE nanobind_backend STABLE_ABI_VERSION 3.11 ${sources})
+nanobind_add_module(_core NOMINSIZE NB_SUPPRESS_WARNINGS BACKEND_MODULE nanobind_backend BACKEND_PYPI nanobind_backend
+  STABLE_ABI_VERSION 3.11 ${sources})
 target_compile_options(_core PRIVATE -O2 -Wall -Wextra $<$<BOOL:${TILECL_WERROR}>:-Werror>)
 set_target_properties(_core PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0 INSTALL_RPATH $ORIGIN/_native)
 if(TILECL_BUILT)
