@@ -1,6 +1,7 @@
 """The package within its process: threads, signals, forks, the exit, ranks and libraries."""
 
 import os
+import re
 import shlex
 import subprocess
 import sys
@@ -48,7 +49,8 @@ def test_the_exit_is_clean_with_work_pending_and_daemon_threads_at_work(run_scri
     threading.Thread(target=repeat, daemon=True).start()
     time.sleep(0.3)
     """
-    assert run_script(script).stderr == ""
+    # A pass that has to compile its kernel can last long enough to show its progress.
+    assert re.sub(r"tilecl: \d+% in \d+ s", "", run_script(script).stderr).strip() == ""
 
 
 def test_a_forked_child_gets_an_error(run_script):
