@@ -88,7 +88,7 @@ Array fold(const Array& x, const std::vector<bool>& reduced, const Reducer& redu
 }
 
 std::optional<std::size_t> axis_to_fold_first(const Array& x, const std::vector<bool>& reduced) {
-  if (reduced.size() < 2) return std::nullopt;
+  if (std::ranges::count(reduced, true) < 2) return std::nullopt;
   return engine_of(x)->locked([&]() -> std::optional<std::size_t> {
     const Expression items = flatten_as_written(*ref_to(x)).expression;
     const std::vector<std::size_t> order = memory_order(items);

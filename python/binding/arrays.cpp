@@ -108,14 +108,19 @@ void add_reading(nb::class_<ArrayHolder>& type) {
     Owned<std::vector<Index>> index = to_index(items);
     return derived(self, [&](const Array& x) { return x[index.take()]; });
   });
+  type.def("_transposed",
+           [](ArrayHolder& self) { return derived(self, [](const Array& x) { return transpose(x); }); });
+  type.def("_reshaped", [](ArrayHolder& self, const Shape& shape) {
+    return derived(self, [&](const Array& x) { return reshape(x, shape); });
+  });
   type.def("_pick_strided", [](ArrayHolder& self, const Positions& positions) {
     return derived(self, [&](const Array& x) { return as_strided(x, strided(positions)); });
   });
 }
 
 void add_writing(nb::class_<ArrayHolder>& type) {
-  type.def("_view",
-           [](ArrayHolder& self, nb::handle source, ArrayHolder& part) { self.view(source, part.value()); });
+  type.def("_view", &ArrayHolder::view);
+  type.def("_renew", [](ArrayHolder& self, ArrayHolder& part) { self.renew(part.value()); });
   type.def("_replace", [](ArrayHolder& self, ArrayHolder& other) {
     Owned<Array> items(other.value());
     std::swap(ArrayHolder::Loan(self).value(), *items);

@@ -9,10 +9,15 @@
 namespace tilecl::python {
 namespace {
 
+/// The objects among which a call looks for its first array.
+nb::object context_givers(const nb::tuple& arguments, const nb::dict& keywords) {
+  if (!arguments.empty() && ArrayHolder::of(arguments[0]) != nullptr) return arguments[0];
+  return nb::make_tuple(arguments, keywords.values());
+}
+
 nb::object call(std::string_view name, const nb::tuple& arguments, const nb::dict& keywords,
                 nb::handle context, bool keeps_types) {
-  Converter converter(context, keywords.empty() ? arguments : nb::make_tuple(arguments, keywords.values()),
-                      keeps_types);
+  Converter converter(context, context_givers(arguments, keywords), keeps_types);
   Owned values{std::vector<Value>()};
   values->reserve(arguments.size() + keywords.size());
   for (const nb::handle argument : arguments) converter.add(*values, argument);

@@ -36,9 +36,13 @@ const Array& ArrayHolder::value() {
   return *value_;
 }
 
-void ArrayHolder::view(nb::handle source, Array value) {
+void ArrayHolder::view(nb::handle source) {
   const nb::object& further = nb::cast<ArrayHolder&>(source).base_;
   base_ = further.is_valid() ? further : nb::borrow(source);
+  nb::inst_ptr<ArrayHolder>(base_)->views_.insert(this);
+}
+
+void ArrayHolder::renew(Array value) {
   nb::inst_ptr<ArrayHolder>(base_)->views_.insert(this);
   value_ = Owned(std::move(value));
 }

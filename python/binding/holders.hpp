@@ -38,8 +38,10 @@ class ArrayHolder {
   /// The present items. The reference lasts until the GIL is released or Python code runs.
   const Array& value();
 
-  /// Holds `value` as its part of the present items of `source`, or of the base of that.
-  void view(nb::handle source, Array value);
+  /// Takes its value for a part of the present items of `source`, or of the base of that.
+  void view(nb::handle source);
+  /// For a view: holds `value` as its part of the base's present items.
+  void renew(Array value);
 
   /// Has an array's value for writing. Meanwhile the array holds none, so the items have one owner.
   class Loan {

@@ -47,7 +47,7 @@ def made_view(part: ndarray, source: ndarray, layout: Layout) -> ndarray:
     part._layout = layout
     if source._view_dtype is not None:
         part._view_dtype = source._view_dtype
-    part._view(source, part)
+    part._view(source)
     return part
 
 
@@ -90,10 +90,10 @@ def refresh(x: ndarray) -> None:
             return
         base, layout, dtype = owner_of(x), layout_of(x), x._view_dtype
         if dtype is None:
-            x._view(base, base._pick_strided(_positions(layout, base.itemsize)))
+            x._renew(base._pick_strided(_positions(layout, base.itemsize)))
         else:
             words, positions = _as_words(base, layout, dtype)
-            x._view(base, call("ndarray.view", words._pick_strided(positions), dtype)._pick((..., 0)))
+            x._renew(call("ndarray.view", words._pick_strided(positions), dtype)._pick((..., 0)))
 
 
 def _spread(value: Any, shape: tuple[int, ...], dtype: numpy.dtype[Any], model: ndarray) -> ndarray:

@@ -25,8 +25,11 @@ class Flags:
     def __init__(self, x: ndarray) -> None:
         self._array = x
         self.c_contiguous = self.contiguous = is_dense(layout_of(x), x.itemsize)
-        self.f_contiguous = is_dense(layout_of(x).T, x.itemsize)
         self.owndata = x.base is None
+
+    @property
+    def f_contiguous(self) -> bool:
+        return is_dense(layout_of(self._array).T, self._array.itemsize)
 
     @property
     def writeable(self) -> bool:
@@ -121,7 +124,7 @@ class ndarray(_core.Array):
     @property
     def T(self) -> ndarray:
         with self.device._writing:
-            return _aliasing.made_view(call("transpose", self), self, layout_of(self).T)
+            return _aliasing.made_view(self._transposed(), self, layout_of(self).T)
 
     @property
     def mT(self) -> Any:

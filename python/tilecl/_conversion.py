@@ -89,9 +89,11 @@ def asarray(
 
     NumPy's arrays are copied at the call. An np.memmap, an h5py dataset or a Zarr array is read on demand.
     """
+    x: ndarray = a
+    if dtype is order is device is copy is None and isinstance(a, _core.Array) and not x._is_scalar:
+        return x
     name = None if dtype is None else type_name(dtype)
     context = checked_device(device)
-    x: ndarray = a
     is_own = isinstance(a, _core.Array) and context in (None, a.device)
     is_ready = is_own and name in (None, x._type_name) and _lies_in_order(x, order)
     if is_ready and not copy and not x._is_scalar:

@@ -59,7 +59,8 @@ def is_same_place(a: Layout, b: Layout) -> bool:
 
 def is_dense(layout: Layout, itemsize: int) -> bool:
     """Whether the items follow each other in C order."""
-    return layout.size == 0 or moving_strides(layout) == moving_strides(dense_layout(layout.shape, itemsize))
+    dense = dense_layout(layout.shape, itemsize)
+    return layout.strides == dense.strides or layout.size == 0 or moving_strides(layout) == moving_strides(dense)
 
 
 def overlap(a: tuple[Layout, int], b: tuple[Layout, int], test: Callable[..., Any]) -> bool:

@@ -81,7 +81,7 @@ def _order_of_result(name: str, order: str | None, model: Any) -> str | None:
     if order not in (None, "K", "A"):
         return order
     flags = getattr(model, "flags", None) if name.endswith("_like") else None
-    return "F" if flags is not None and flags.f_contiguous and not flags.c_contiguous else "C"
+    return "F" if flags is not None and not flags.c_contiguous and flags.f_contiguous else "C"
 
 
 def _widen_for(out: Any, name: str, arguments: tuple[Any, ...], keywords: dict[str, Any]) -> tuple[Any, ...]:

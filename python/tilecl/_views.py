@@ -27,7 +27,8 @@ def _on_host(argument: Any) -> Any:
 
 def _rearranging(name: str) -> Function:
     place: Any = functools.reduce(getattr, name.split("."), numpy)
-    first = function_of(f"np.{name}").__text_signature__[1:].split(",")[0].rstrip(")")  # type: ignore[attr-defined]
+    compute = function_of(f"np.{name}")
+    first = compute.__text_signature__[1:].split(",")[0].rstrip(")")  # type: ignore[attr-defined]
 
     def function(*arguments: Any, **keywords: Any) -> Any:
         if not arguments and first in keywords:
@@ -37,7 +38,7 @@ def _rearranging(name: str) -> Function:
         x, rest = asarray(arguments[0]), [_on_host(argument) for argument in arguments[1:]]
         keywords = {word: _on_host(argument) for word, argument in keywords.items()}
         with x.device._writing:
-            parts = function_of(f"np.{name}")(x, *rest, **keywords)
+            parts = compute(x, *rest, **keywords)
             layouts = place(layout_of(x), *rest, **keywords)
             if isinstance(parts, _core.Array):
                 return _view_if_placed(parts, x, layouts)
@@ -62,16 +63,20 @@ def _in_order(x: ndarray, order: str | None) -> str:
 def reshape(a: Any, /, shape: Any, order: Any = "C", *, copy: bool | None = None) -> ndarray:
     """The same items in another shape; one extent may be -1. It is a view wherever NumPy's is."""
     x = asarray(a)
-    order = _in_order(x, order)
+    if order == "K":
+        raise ValueError("reshape: 'order' must be 'C', 'F' or 'A', not 'K'")
+    order = order if order == "C" else _in_order(x, order)
+    try:
+        layout = None if copy else layout_of(x).reshape(shape, order=order, copy=False)
+    except ValueError:
+        if copy is False:
+            raise
+        layout = None
+    if layout is None:
+        return asarray(call("np.reshape", x, shape, order), order=order)
     with x.device._writing:
-        result: ndarray = call("np.reshape", x, shape, order)
-        try:
-            layout = layout_of(x).reshape(result.shape, order=order, copy=False)
-        except ValueError:
-            if copy is False:
-                raise
-            copy = True
-        return asarray(result, order=order) if copy else made_view(result, x, layout)
+        part = x._reshaped(layout.shape) if order == "C" else call("np.reshape", x, layout.shape, order)
+        return made_view(part, x, layout)
 
 
 def ravel(a: Any, order: str = "C") -> ndarray:

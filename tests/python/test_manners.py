@@ -69,6 +69,7 @@ def test_items_come_back_as_they_went(items, is_transposed):
         (np.exceptions.AxisError, "a.sum(axis=2)"),
         (ValueError, "a + np.ones(3)"),
         (ValueError, "a.reshape(3)"),
+        (ValueError, "a.reshape(-1, order='K')"),
         (ValueError, "bool(a)"),
         (ValueError, "a[0] += a"),
         (ValueError, "a[0, 0] = np.nan"),

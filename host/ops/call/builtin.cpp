@@ -126,6 +126,7 @@ Builtin Builtin::under(std::string_view other_family, std::string other_signatur
 
 std::vector<std::size_t> Builtin::match(const std::vector<std::string>& keywords) const {
   std::vector<std::size_t> places;
+  places.reserve(keywords.size());
   for (const std::string& keyword : keywords)
     places.push_back(keyword.empty() ? place_by_position(*this, places.size())
                                      : place_by_name(*this, keyword, places));
@@ -165,8 +166,10 @@ const Value& Call::operator[](std::string_view parameter) const {
 
 std::string Call::label(std::string_view parameter) const {
   const std::size_t place = place_of(builtin_.parameters, parameter);
-  return fmt::format("{}: '{}'", builtin_.name,
-                     place < values_.size() ? builtin_.parameters[place].name : parameter);
+  // Every call makes some, and formatting would be an eighth of a lazy operation's time.
+  std::string text = builtin_.name;
+  text.append(": '").append(place < values_.size() ? builtin_.parameters[place].name : parameter) += '\'';
+  return text;
 }
 
 // These two spare the usual argument the making of its label.
