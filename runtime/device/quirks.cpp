@@ -86,6 +86,10 @@ bool may_abort_on_binary_request(const Description& device) {
          environment("POCL_WORK_GROUP_METHOD") != "cbs";
 }
 
+bool is_incomplete_binary(std::string_view binary) {
+  return binary.starts_with("poclbin") && binary.find("program.bc") == std::string_view::npos;
+}
+
 bool copies_variables(const Description& device) {
   // PoCL links a library for each, and only from release 4 on keeps the variables outside them.
   return device.platform == "Portable Computing Language" &&

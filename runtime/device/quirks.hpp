@@ -25,6 +25,10 @@ bool copies_variables(const Description& device);
 /// then ends the process on kernels as plain as int32(arange(n)).
 bool may_abort_on_binary_request(const Description& device);
 
+/// While another process compiles the same kernel, PoCL may give a binary without its bitcode. Loading that
+/// ends the process.
+bool is_incomplete_binary(std::string_view binary);
+
 /// The build log, with the places that the source's #line directives give.
 std::string with_original_places(const Description& device, const std::string& log, std::string_view source);
 

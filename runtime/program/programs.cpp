@@ -214,7 +214,8 @@ std::string Programs::cache_key(const std::string& source, const std::string& op
 
 cl::Program Programs::load(const std::string& key, const std::string& options) const {
   const BinaryCache::Binary binary = cache_.find(key);
-  if (binary.empty()) return {};
+  if (binary.empty() || is_incomplete_binary({reinterpret_cast<const char*>(binary.data()), binary.size()}))
+    return {};
   const Compilation compilation;
   try {
     cl::Program program(queues_.context(), {queues_.device()}, {binary});

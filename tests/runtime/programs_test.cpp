@@ -40,6 +40,21 @@ TEST_CASE("a second run compiles nothing, unless its source differs or its entry
   CHECK(builds("map_group=2") == 1);
 }
 
+TEST_CASE("a binary that PoCL gave without its bitcode is compiled again") {
+  const Folder cache;
+  const Variable folder("TILECL_CACHE_DIR", cache.path());
+  support::Driver driver;
+  driver.loses_bitcode = true;
+  CHECK(builds() == 1);
+  if (driver.binaries_without_bitcode == 0) {
+    MESSAGE("skipped: the device's binaries are not PoCL's");
+    return;
+  }
+  driver.loses_bitcode = false;
+  CHECK(builds() == 1);
+  CHECK(builds() == 0);
+}
+
 TEST_CASE("a build that fails without a complaint is tried again, but not for ever") {
   const Folder cache;
   const Variable folder("TILECL_CACHE_DIR", cache.path());

@@ -179,6 +179,21 @@ cl_int clBuildProgram(cl_program program, cl_uint count, const cl_device_id* dev
   return driver != nullptr && driver->failing_builds-- > 0 ? CL_BUILD_PROGRAM_FAILURE : status;
 }
 
+cl_int clGetProgramInfo(cl_program program, cl_program_info what, size_t room, void* value, size_t* size) {
+  const cl_int status = REAL(clGetProgramInfo)(program, what, room, value, size);
+  support::Driver* driver = active;
+  if (what != CL_PROGRAM_BINARIES || value == nullptr || driver == nullptr || !driver->loses_bitcode)
+    return status;
+  size_t bytes = 0;
+  REAL(clGetProgramInfo)(program, CL_PROGRAM_BINARY_SIZES, sizeof bytes, &bytes, nullptr);
+  char* binary = *static_cast<char**>(value);
+  if (const size_t place = std::string_view(binary, bytes).find("program.bc"); place < bytes) {
+    binary[place] = '_';
+    ++driver->binaries_without_bitcode;
+  }
+  return status;
+}
+
 cl_mem clCreateBuffer(cl_context context, cl_mem_flags flags, size_t bytes, void* host, cl_int* status) {
   support::Driver* driver = active;
   const auto taken = static_cast<std::int64_t>((flags & CL_MEM_ALLOC_HOST_PTR) != 0 ? 0 : bytes);
