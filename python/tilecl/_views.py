@@ -65,7 +65,7 @@ def reshape(a: Any, /, shape: Any, order: Any = "C", *, copy: bool | None = None
     x = asarray(a)
     if order == "K":
         raise ValueError("reshape: 'order' must be 'C', 'F' or 'A', not 'K'")
-    order = order if order == "C" else _in_order(x, order)
+    order = _in_order(x, order)
     try:
         layout = None if copy else layout_of(x).reshape(shape, order=order, copy=False)
     except ValueError:

@@ -40,8 +40,8 @@ struct Driver {
 
   int failing_builds = 0;  ///< So many builds fail, with an empty log.
 
-  bool loses_bitcode = false;  ///< PoCL's binaries name no bitcode file.
-  int binaries_without_bitcode = 0;
+  bool loses_bitcode = false;        ///< PoCL's binaries name no bitcode file.
+  int binaries_without_bitcode = 0;  ///< So many have lost it. Other drivers' binaries have none to lose.
 
   /// As ROCm does, it limits a kernel's groups to 256 items unless its source has AMD's attribute for more.
   bool compiles_for_small_groups = false;
