@@ -1,14 +1,29 @@
 #include "runtime/device.hpp"
 
+#include <boost/scope_exit.hpp>
+#include <thread>
+
 #include "runtime/device/process.hpp"
+#include "runtime/device/quirks.hpp"
 #include "runtime/launch/launcher.hpp"
 #include "runtime/launch/range_launcher.hpp"
+#include "runtime/launch/waiting_launches.hpp"
 #include "runtime/memory/pool.hpp"
 #include "runtime/memory/readback_ring.hpp"
 #include "runtime/memory/transfers.hpp"
 #include "runtime/program/programs.hpp"
 
 namespace tilecl::runtime {
+namespace {
+
+std::size_t build_threads_of(const Description& device, const Tuning& tuning) {
+  // The program may enqueue on its own queue at any time.
+  if (device.adopted_queue != nullptr) return 1;
+  if (tuning[tunables::build_threads] > 0) return tuning[tunables::build_threads];
+  return builds_side_by_side(device) ? std::clamp(std::thread::hardware_concurrency(), 1U, 8U) : 1;
+}
+
+}  // namespace
 
 struct Device::Parts {
   Parts(const Description& device, const Tuning& tuning, Counters& counters, Monitor& monitor)
@@ -28,17 +43,24 @@ struct Device::Parts {
   RangeLauncher range_launcher;
   Transfers transfers;
   ReadbackRing readback_ring;
+  WaitingLaunches waiting;
   AwaitedAtExit awaited;
 };
 
 Device::Device(Description description, Tuning tuning, Monitor& monitor)
     : description_(std::move(description)),
       tuning_(std::move(tuning)),
-      parts_(std::make_unique<Parts>(description_, tuning_, counters_, monitor)) {}
+      parts_(std::make_unique<Parts>(description_, tuning_, counters_, monitor)),
+      build_threads_(build_threads_of(description_, tuning_)) {}
 
 Device::~Device() { parts_->queues.settle(); }
 
+void Device::before_allocating(std::size_t bytes) const {
+  if (parts_->pool.held_bytes() + bytes > limits().memory / 2) enqueue_waiting_launches();
+}
+
 Buffer Device::allocate(std::size_t bytes) {
+  before_allocating(bytes);
   Buffer buffer = parts_->pool.allocate(bytes);
   if (const auto recording = recording_.lock()) recording->add_allocation(buffer);
   return buffer;
@@ -46,6 +68,7 @@ Buffer Device::allocate(std::size_t bytes) {
 
 Buffer Device::borrow(const std::shared_ptr<const std::byte>& memory, std::size_t bytes) {
   spoil_recording();
+  before_allocating(bytes);
   return parts_->pool.borrow(memory, bytes);
 }
 
@@ -54,6 +77,7 @@ Evictables& Device::evictables() { return parts_->pool.evictables(); }
 std::unique_ptr<Transfer> Device::upload(const Buffer& buffer, std::uint64_t at, std::uint64_t bytes,
                                          Fill fill) {
   spoil_recording();
+  if (parts_->waiting.use(buffer)) enqueue_waiting_launches();
   counters_.uploaded_bytes += bytes;
   return parts_->transfers.upload(*buffer, at, bytes, std::move(fill));
 }
@@ -61,17 +85,20 @@ std::unique_ptr<Transfer> Device::upload(const Buffer& buffer, std::uint64_t at,
 std::unique_ptr<Transfer> Device::download(const Buffer& buffer, std::uint64_t at, std::uint64_t bytes,
                                            Sink sink) {
   spoil_recording();
+  enqueue_waiting_launches();
   counters_.downloaded_bytes += bytes;
   return parts_->transfers.download(*buffer, at, bytes, std::move(sink));
 }
 
 std::shared_ptr<Readback> Device::read_later(const Buffer& buffer, std::size_t bytes) {
   spoil_recording();
+  enqueue_waiting_launches();
   counters_.downloaded_bytes += bytes;
   return parts_->readback_ring.read(*buffer, bytes);
 }
 
 void Device::clear(const Buffer& buffer, std::uint64_t bytes) {
+  enqueue_waiting_launches();
   const Queues& queues = parts_->queues;
   std::vector<cl::Event> waits;
   queues.order_after(*buffer, Queue::compute, waits);
@@ -83,6 +110,7 @@ void Device::clear(const Buffer& buffer, std::uint64_t bytes) {
 
 void Device::copy(const Buffer& from, std::uint64_t from_at, const Buffer& to, std::uint64_t to_at,
                   std::uint64_t bytes) {
+  enqueue_waiting_launches();
   const Queues& queues = parts_->queues;
   std::vector<cl::Event> waits;
   queues.order_after(*from, Queue::compute, waits);
@@ -102,10 +130,30 @@ void Device::copy(const Buffer& from, std::uint64_t from_at, const Buffer& to, s
 }
 
 Kernel& Device::kernel(const std::string& key, const std::function<KernelSource()>& generate) {
-  return parts_->programs.kernel(key, generate);
+  return parts_->programs.kernel(key, generate, plans_ > 0 ? build_threads_ : 1);
+}
+
+void Device::end_building_ahead() noexcept {
+  if (--plans_ == 0) parts_->programs.await_builds();
+}
+
+void Device::enqueue_waiting_launches() const {
+  parts_->waiting.drain([this](Kernel& kernel, const Grid& grid, const Arguments& arguments) {
+    launch_now(kernel, grid, arguments);
+  });
 }
 
 void Device::launch(Kernel& kernel, const Grid& grid, const Arguments& arguments) {
+  const auto is_copied = [](const Arguments::Item& item) { return item.long_value == nullptr; };
+  if ((!kernel.is_complete() || !parts_->waiting.empty()) && plans_ > 0 &&
+      std::ranges::all_of(arguments.items(), is_copied) && parts_->launcher.is_one_enqueue(kernel, grid))
+    return parts_->waiting.add(kernel, grid, arguments);
+  enqueue_waiting_launches();
+  launch_now(kernel, grid, arguments);
+}
+
+void Device::launch_now(Kernel& kernel, const Grid& grid, const Arguments& arguments) const {
+  parts_->programs.complete(kernel);
   const std::uint64_t launches = counters_.launches;
   parts_->launcher.launch(grid.on_side_queue ? Queue::side : Queue::compute, kernel, grid, arguments);
   const auto recording = recording_.lock();
@@ -124,6 +172,7 @@ std::shared_ptr<UserKernel> Device::user_kernel(const UserSource& source, const 
 }
 
 void Device::launch(UserKernel& kernel, const Range& range, const Arguments& arguments, std::uint64_t bytes) {
+  enqueue_waiting_launches();
   // A driver may compile again for each new shape of a range.
   if (!kernel.has_run_over(range)) check_compiler_exists();
   const std::uint64_t launches = counters_.launches;
@@ -138,12 +187,14 @@ void Device::launch(UserKernel& kernel, const Range& range, const Arguments& arg
 }
 
 NativeHandles Device::handles() const {
+  enqueue_waiting_launches();
   const Queues& queues = parts_->queues;
   return {queues.device()(), queues.context()(), queues[Queue::compute]()};
 }
 
 void Device::launch(const LibraryWork& work) {
   spoil_recording();
+  enqueue_waiting_launches();
   parts_->launcher.launch(work);
 }
 
@@ -157,6 +208,9 @@ void* Device::native_program(const std::string& source) {
 }
 
 bool Device::passes(const std::string& key, const std::function<bool()>& check) {
+  // A check may count on a build failing at the call.
+  const std::size_t threads = std::exchange(build_threads_, 1);
+  BOOST_SCOPE_EXIT_ALL(&) { build_threads_ = threads; };
   try {
     return parts_->programs.verdict(key, check);
   } catch (const LibraryError&) {
@@ -169,6 +223,7 @@ void Device::spoil_recording() {
 }
 
 void Device::record(const std::shared_ptr<Recording>& recording) {
+  enqueue_waiting_launches();
   spoil_recording();
   recording_ = recording;
   parts_->range_launcher.forget_pace();
@@ -179,6 +234,7 @@ void Device::stop_recording(const Recording& recording) {
 }
 
 void Device::replay(Recording& recording, std::int64_t passes) {
+  enqueue_waiting_launches();
   spoil_recording();
   for (; passes > 0; --passes) {
     recording.advance();
@@ -197,6 +253,9 @@ void Device::replay(Recording& recording, std::int64_t passes) {
 
 void Device::flush() { parts_->queues[Queue::compute].flush(); }
 
-void Device::finish() { parts_->queues.finish(); }
+void Device::finish() {
+  enqueue_waiting_launches();
+  parts_->queues.finish();
+}
 
 }  // namespace tilecl::runtime

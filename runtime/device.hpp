@@ -51,6 +51,13 @@ class Device {
   /// `generate` runs only the first time that `key` is seen, so the key has to determine the source.
   Kernel& kernel(const std::string& key, const std::function<KernelSource()>& generate);
 
+  /// Until end_building_ahead(), new kernels are built side by side if the driver gains by that, and their
+  /// launches wait on the host. A fault of such a build is raised by a later call, and by each one after it.
+  void begin_building_ahead() { ++plans_; }
+  /// Waits for the compiler. Launches that still wait precede whatever the device does next.
+  void end_building_ahead() noexcept;
+  void enqueue_waiting_launches() const;
+
   /// Runs a built-in kernel over a line of groups, in as many enqueues as the limits need. Its first
   /// parameter, which `arguments` leaves out, is the number of the enqueue's first group. Arguments that do
   /// not match the other parameters are an error.
@@ -94,11 +101,16 @@ class Device {
   struct Parts;
 
   void spoil_recording();
+  void launch_now(Kernel& kernel, const Grid& grid, const Arguments& arguments) const;
+  /// Waiting launches must not keep the pool from making room.
+  void before_allocating(std::size_t bytes) const;
 
   Description description_;
   Tuning tuning_;
   Counters counters_;
   std::unique_ptr<Parts> parts_;
+  std::size_t build_threads_;
+  int plans_ = 0;  ///< That are building ahead. One may run within another.
   std::weak_ptr<Recording> recording_;
   std::vector<std::unique_ptr<Attachment>> attachments_;
 };

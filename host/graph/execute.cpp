@@ -129,6 +129,29 @@ void run_postponed(Node& node) {
   finish_map(node, settled(*Handles::node(result)));
 }
 
+/// While it lives, the devices may build new kernels side by side.
+class BuildingAhead {
+ public:
+  /// An explanation counts each kernel's launches as it is planned.
+  explicit BuildingAhead(Engine& engine)
+      : devices_(engine.devices().data(),
+                 Agenda::of(engine).explanation() == nullptr ? engine.devices().size() : 0) {
+    for (const auto& device : devices_) device->begin_building_ahead();
+  }
+  BuildingAhead(const BuildingAhead&) = delete;
+  BuildingAhead& operator=(const BuildingAhead&) = delete;
+  ~BuildingAhead() {
+    for (const auto& device : devices_) device->end_building_ahead();
+  }
+
+  void enqueue_waiting_launches() const {
+    for (const auto& device : devices_) device->enqueue_waiting_launches();
+  }
+
+ private:
+  std::span<const std::unique_ptr<runtime::Device>> devices_;
+};
+
 }  // namespace
 
 void explained(Engine& engine, const PlannedKernel& kernel, const std::function<void()>& launch) {
@@ -154,9 +177,10 @@ void execute(Engine& engine, Request request) {
     if (node->as<Postponed>() != nullptr) run_postponed(*node);
   }
   const PlanLimits limits = limits_of(engine);
+  const BuildingAhead building(engine);
   for (;;) {
     std::erase_if(request.wanted, [&](const Node* node) { return has_reached(*node, request.goal); });
-    if (request.wanted.empty()) return;
+    if (request.wanted.empty()) return building.enqueue_waiting_launches();
     PlannedKernel kernel = next_kernel(request, limits);
     try {
       run(engine, kernel);

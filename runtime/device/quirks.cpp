@@ -66,6 +66,8 @@ std::string language_defect(std::string_view version) {
   return {};
 }
 
+bool builds_side_by_side(const Description& device) { return device.platform.starts_with("Intel(R) OpenCL"); }
+
 bool reports_kernel_group(const Description& device) {
   // NVIDIA says 256 for every kernel, and runs groups of up to 1,024 where the registers suffice.
   // ROCm reports what it has compiled for, which large_group_prelude() raises.

@@ -29,6 +29,9 @@ bool may_abort_on_binary_request(const Description& device);
 /// ends the process.
 bool is_incomplete_binary(std::string_view binary);
 
+/// Whether threads gain by building at once. PoCL and NVIDIA's driver make them take turns.
+bool builds_side_by_side(const Description& device);
+
 /// The build log, with the places that the source's #line directives give.
 std::string with_original_places(const Description& device, const std::string& log, std::string_view source);
 

@@ -75,6 +75,8 @@ using runtime::Tunable;
 
 /// With 1, independent launches take turns on two queues, which hides the gaps between them.
 inline const Tunable side_queue{"side_queue", {0, 1}, {.gpu = 0, .cpu = 0, .nvidia = 1}};
+/// The kernels of a plan that are built side by side. With 0 it depends on the driver.
+inline const Tunable build_threads{"build_threads", {0, 64}, {.gpu = 0, .cpu = 0}};
 /// The threads that copy through pinned memory, in each direction.
 inline const Tunable transfer_threads{"transfer_threads", {1, 32}, {.gpu = 12, .cpu = 12}};
 /// The size of the pieces that those threads copy.

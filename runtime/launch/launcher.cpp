@@ -85,6 +85,13 @@ void Launcher::launch(const LibraryWork& work) {
   counters_.kernel_bytes += work.bytes;
 }
 
+bool Launcher::is_one_enqueue(const Kernel& kernel, const Grid& grid) const {
+  const double group_cost = grid.cost / static_cast<double>(grid.groups);
+  return grid.groups > 0 &&
+         pacer_.next(kernel.pace, group_cost, grid.groups, device_.compute_units).groups == grid.groups &&
+         LaunchPlan({grid.groups, 1, 1}, grid.group_size, device_.limits).size() == 1;
+}
+
 cl::Event Launcher::enqueue(Kernel& kernel, const Grid& grid, std::uint64_t first, std::uint64_t groups,
                             const Arguments& arguments, std::vector<cl::Event>& waits) {
   const LaunchPlan plan({groups, 1, 1}, grid.group_size, device_.limits);

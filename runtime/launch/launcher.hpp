@@ -23,6 +23,8 @@ class Launcher {
 
   void launch(Queue queue, Kernel& kernel, const Grid& grid, const Arguments& arguments);
   void launch(const LibraryWork& work);
+  /// Such a launch happens whole or not at all.
+  bool is_one_enqueue(const Kernel& kernel, const Grid& grid) const;
 
  private:
   /// Calls `enqueue` with each step's first part and its count of parts.

@@ -21,6 +21,7 @@ class Pool {
   /// A read-only buffer that is the host's memory itself, which it keeps until the device is done with it.
   Buffer borrow(const std::shared_ptr<const std::byte>& memory, std::size_t bytes);
 
+  std::uint64_t held_bytes() const { return held_bytes_; }
   Evictables& evictables() { return evictables_; }
 
  private:

@@ -1,5 +1,6 @@
 #include "runtime/program/programs.hpp"
 
+#include <algorithm>
 #include <chrono>
 #include <sstream>
 
@@ -109,28 +110,66 @@ Signatures signatures_in(const std::string& text) {
 
 }  // namespace
 
-Kernel& Programs::kernel(const std::string& key, const std::function<KernelSource()>& generate) {
+Kernel& Programs::kernel(const std::string& key, const std::function<KernelSource()>& generate,
+                         std::size_t threads) {
   if (const auto known = kernels_.find(key); known != kernels_.end()) return known->second;
   const KernelSource source = generate();
-  const std::string text = joined_source(source.users, with_built_in_includes(source.text, "generated"));
-  const std::uint64_t builds = counters_.builds;
-  const cl::Kernel kernel(built(text, build_options(device_) + " -cl-kernel-arg-info", source.entry),
-                          source.entry.c_str());
-  return kernels_
-      .emplace(key, Kernel{BoundKernel(kernel), source.entry,
-                           built_in_parameters(kernel, counters_.builds != builds)})
-      .first->second;
+  Kernel kernel{
+      .bound = {},
+      .name = source.entry,
+      .parameters = {},
+      .unbuilt_source = joined_source(source.users, with_built_in_includes(source.text, "generated"))};
+  // Errors in users' code have to come at the call.
+  if (threads == 1 || !source.users.empty()) complete(kernel);
+  Kernel& kept = kernels_.emplace(key, std::move(kernel)).first->second;
+  if (kept.is_complete()) return kept;
+  if (building_.size() >= threads) complete(*building_.front().first);
+  building_.emplace_back(&kept, std::async(std::launch::async, &Programs::load_or_compile, this,
+                                           kept.unbuilt_source, kernel_options()));
+  return kept;
+}
+
+void Programs::complete(Kernel& kernel) {
+  if (kernel.is_complete()) return;
+  const Built built = counted(kernel.name, [&] {
+    const auto started = std::ranges::find(building_, &kernel, [](const auto& build) { return build.first; });
+    if (started == building_.end()) return load_or_compile(kernel.unbuilt_source, kernel_options());
+    std::future<Built> result = std::move(started->second);
+    building_.erase(started);
+    return result.get();
+  });
+  const cl::Kernel handle(built.program, kernel.name.c_str());
+  kernel.bound = BoundKernel(handle);
+  kernel.parameters = built_in_parameters(handle, built.is_from_source);
+  kernel.unbuilt_source = std::string();
+}
+
+void Programs::await_builds() const {
+  for (const auto& build : building_) build.second.wait();
 }
 
 cl::Program Programs::built(const std::string& source, const std::string& options, std::string_view label) {
-  const Trace::Span span(queues_.trace(), {"host", "kernel builds"}, label);
-  const Stopwatch stopwatch(counters_.build_seconds);
+  return counted(label, [&] { return load_or_compile(source, options); }).program;
+}
+
+std::string Programs::kernel_options() const { return build_options(device_) + " -cl-kernel-arg-info"; }
+
+Programs::Built Programs::load_or_compile(const std::string& source, const std::string& options) const {
   const std::string entry = cache_key(source, options);
   // Ranks would all compile the same, and PoCL fails or aborts when they do so at once.
   const std::optional<File> turn = cache_.hold(entry);
-  cl::Program program = load(entry, options);
-  if (program() == nullptr) store(entry, program = compile(source, options));
-  return program;
+  if (const cl::Program loaded = load(entry, options); loaded() != nullptr) return {loaded, false};
+  const cl::Program program = compile(source, options);
+  store(entry, program);
+  return {program, true};
+}
+
+Programs::Built Programs::counted(std::string_view label, const std::function<Built()>& build) {
+  const Trace::Span span(queues_.trace(), {"host", "kernel builds"}, label);
+  const Stopwatch stopwatch(counters_.build_seconds);
+  Built built = build();
+  counters_.builds += built.is_from_source ? 1 : 0;
+  return built;
 }
 
 bool Programs::verdict(const std::string& name, const std::function<bool()>& check) {
@@ -191,12 +230,14 @@ void Programs::claim_variables(const UserSource& source, const std::string& kern
 
 std::pair<cl::Program, std::string> Programs::compile_described(const UserSource& source) {
   const std::string options = source.options + " -cl-kernel-arg-info";
+  ++counters_.builds;
   try {
     const cl::Program program = compile(source.text, options);
     return {program, signatures_text(program)};
   } catch (const Error& error) {
     if (!is_failure_to_describe(error.what())) throw;
   }
+  counters_.builds += 2;
   const cl::Program program = compile(source.text, source.options);
   std::string stand_ins;
   for (const cl::Kernel& kernel : kernels_of(program)) {
@@ -232,8 +273,7 @@ void Programs::store(const std::string& key, const cl::Program& program) const {
   cache_.store(key, program.getInfo<CL_PROGRAM_BINARIES>().at(0));
 }
 
-cl::Program Programs::compile(const std::string& source, const std::string& options) {
-  ++counters_.builds;
+cl::Program Programs::compile(const std::string& source, const std::string& options) const {
   const auto [program, status, log] =
       build_source(queues_.context(), queues_.device(), source, options + addressing_options(device_));
   if (status == CL_SUCCESS) return program;

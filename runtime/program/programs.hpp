@@ -1,6 +1,8 @@
 #pragma once
 
+#include <deque>
 #include <functional>
+#include <future>
 #include <string>
 #include <unordered_map>
 
@@ -21,6 +23,9 @@ struct Kernel {
   std::string name;
   std::vector<ArgumentType> parameters;  ///< Those after the number of the first group.
   Pace pace{};
+  std::string unbuilt_source{};  ///< Programs::complete() empties it, and sets `bound` and `parameters`.
+
+  bool is_complete() const { return unbuilt_source.empty(); }
 };
 
 // NOLINTNEXTLINE(bugprone-exception-escape): its members are const, so a move copies.
@@ -35,7 +40,12 @@ class Programs {
   Programs(const Queues& queues, const Description& device, Counters& counters)
       : queues_(queues), device_(device), counters_(counters), cache_(BinaryCache::default_folder()) {}
 
-  Kernel& kernel(const std::string& key, const std::function<KernelSource()>& generate);
+  /// With several `threads`, a new kernel without users' code is built in the background, and is not
+  /// complete.
+  Kernel& kernel(const std::string& key, const std::function<KernelSource()>& generate, std::size_t threads);
+  void complete(Kernel& kernel);
+  /// Waits until no thread is in the driver's compiler.
+  void await_builds() const;
   const UserProgram& user_program(const UserSource& source);
   /// Call it before a kernel first runs in a build of its source. Refuses one whose variables are in another.
   void claim_variables(const UserSource& source, const std::string& kernel, const UserProgram& build);
@@ -51,10 +61,20 @@ class Programs {
     std::optional<ProgramVariables> variables;  ///< Found once there are two builds.
   };
 
+  struct Built {
+    cl::Program program;
+    bool is_from_source;
+  };
+
+  std::string kernel_options() const;
+  /// It counts and traces nothing, so any thread may call it.
+  Built load_or_compile(const std::string& source, const std::string& options) const;
+  /// Counts a build, and the time that the caller spends on it.
+  Built counted(std::string_view label, const std::function<Built()>& build);
   std::string cache_key(const std::string& source, const std::string& options) const;
   /// Null if the cache has none.
   cl::Program load(const std::string& key, const std::string& options) const;
-  cl::Program compile(const std::string& source, const std::string& options);
+  cl::Program compile(const std::string& source, const std::string& options) const;
   /// With the text of its signatures.
   std::pair<cl::Program, std::string> compile_described(const UserSource& source);
   void store(const std::string& key, const cl::Program& program) const;
@@ -65,7 +85,8 @@ class Programs {
   BinaryCache cache_;
   std::unordered_map<std::string, Kernel> kernels_;
   std::unordered_map<std::string, UserProgram> user_programs_;
-  std::unordered_map<const UserProgram*, Claims> claims_;  ///< By the source's plain build.
+  std::unordered_map<const UserProgram*, Claims> claims_;        ///< By the source's plain build.
+  std::deque<std::pair<Kernel*, std::future<Built>>> building_;  ///< The oldest first.
 };
 
 }  // namespace tilecl::runtime

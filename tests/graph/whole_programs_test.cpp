@@ -26,7 +26,7 @@ class RandomProgram {
         shape_{pick<std::int64_t>({3, 33, 40, 70}), pick<std::int64_t>({4, 17, 40, 64, 100})},
         options_{.device = pick({"", "", "all"}),
                  .limits = pick({"", "", "alloc=4KiB,memory=64KiB", "group=5,launch_groups=3"}),
-                 .tuning = pick({"cpu", "gpu", "gpu,fold_least_steps=1"})},
+                 .tuning = pick({"cpu", "gpu", "gpu,fold_least_steps=1", "cpu,build_threads=3"})},
         fused_(options_),
         unfused_(options_) {
     detail::engine_of(unfused_)->stop_fusing();

@@ -115,6 +115,28 @@ TEST_CASE("TILECL_KERNEL_DIR replaces the built-in kernels, and an error names t
   support::check_error([] { builds(); }, {"elementwise/map.cl:3", "oops"});
 }
 
+TEST_CASE("a plan's kernels are built side by side, and run in order") {
+  const Context context({.tuning = "build_threads=2"});
+  const Array x = reshape(arange(context, 6000, DType::int32), {100, 60}).eval();
+  support::Driver driver;
+  driver.awaited_builds = 2;
+  const Array centred = (x - min(x, {.axis = 0}) + sum(x, {.axis = 1, .keepdims = true})).eval();
+  CHECK(driver.has_met_awaited_builds);
+  CHECK(centred[{2, 7}].item<int>() == 120 + (120 + 179) * 30);
+}
+
+TEST_CASE("a launch that waits for a failed build is not lost") {
+  const Folder cache;
+  const Variable folder("TILECL_CACHE_DIR", cache.path());
+  const Context context({.tuning = "build_threads=2"});
+  const Array x = arange(context, 3) * 2;
+  support::Driver driver;
+  driver.failing_builds = 1000;
+  support::check_error([&] { x.eval(); }, {"cannot build"}, ErrorKind::machine);
+  driver.failing_builds = 0;
+  CHECK(x.to_vector<int>() == std::vector{0, 2, 4});
+}
+
 TEST_CASE("sizes and scalars are arguments, not source") {
   const Context context;
   const auto work = [&](int count, double scale) {

@@ -4,6 +4,8 @@
 #include <dlfcn.h>
 #include <algorithm>
 #include <array>
+#include <chrono>
+#include <thread>
 
 #define REAL(function) reinterpret_cast<decltype(&(function))>(dlsym(RTLD_NEXT, #function))
 
@@ -173,6 +175,12 @@ cl_int clGetDeviceInfo(cl_device_id device, cl_device_info what, size_t room, vo
 cl_int clBuildProgram(cl_program program, cl_uint count, const cl_device_id* devices, const char* options,
                       void (*notify)(cl_program, void*), void* user) {
   const std::string lax_options = std::string(options != nullptr ? options : "") + " -cl-denorms-are-zero";
+  if (support::Driver* driver = active; driver != nullptr && driver->awaited_builds > 0) {
+    if (++driver->builds_in_progress >= driver->awaited_builds) driver->has_met_awaited_builds = true;
+    for (int wait = 0; wait < 2000 && !driver->has_met_awaited_builds; ++wait)
+      std::this_thread::sleep_for(std::chrono::milliseconds(10));
+    --driver->builds_in_progress;
+  }
   const cl_int status = REAL(clBuildProgram)(program, count, devices,
                                              has_lax_floats() ? lax_options.c_str() : options, notify, user);
   support::Driver* driver = active;

@@ -38,7 +38,12 @@ struct Driver {
   std::atomic<std::int64_t> commands = 0;         ///< Launches and transfers so far.
   std::atomic<std::int64_t> failing_command = 0;  ///< This one, counted from 1, fails.
 
-  int failing_builds = 0;  ///< So many builds fail, with an empty log.
+  std::atomic<int> failing_builds = 0;  ///< So many builds fail, with an empty log.
+
+  /// Each build waits, for up to 20 s, until so many have been in progress at once.
+  int awaited_builds = 0;
+  std::atomic<int> builds_in_progress = 0;
+  std::atomic<bool> has_met_awaited_builds = false;
 
   bool loses_bitcode = false;        ///< PoCL's binaries name no bitcode file.
   int binaries_without_bitcode = 0;  ///< So many have lost it. Other drivers' binaries have none to lose.
