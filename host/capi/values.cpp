@@ -19,10 +19,7 @@ const Shape* shape_in(const Value& value) {
 void read_number(const Number& number, DType dtype, std::span<std::byte> item) {
   if (item.size() != size_of(dtype))
     refuse("one {} has {} bytes, not {}", name_of(dtype), size_of(dtype), item.size());
-  with_type(dtype, [&]<class T>(T /*zero*/) {
-    const T cast = as<T>(number);
-    std::memcpy(item.data(), &cast, sizeof cast);
-  });
+  std::memcpy(item.data(), cast(scalar_of(number, default_type(number)), dtype).bytes.data(), item.size());
 }
 
 template <class Entry>

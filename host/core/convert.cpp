@@ -1,9 +1,12 @@
 #include "host/core/convert.hpp"
 
+#include <algorithm>
 #include <cmath>
 #include <cstring>
 #include <limits>
+#include <span>
 
+#include "host/core/halves.hpp"
 #include "host/core/refuse.hpp"
 
 namespace tilecl::detail {
@@ -38,6 +41,44 @@ T load_item(const std::byte* at) {
   return value;
 }
 
+/// An integer that no double holds gives an odd multiple of 2^11, which has the same nearest half.
+template <class Integer>
+double odd_double(Integer value) {
+  constexpr Integer low_bits = 0x7FF;
+  const auto nearest = static_cast<double>(value);
+  if (std::abs(nearest) < 0x1p53 || (value & low_bits) == 0) return nearest;
+  return static_cast<double>((value & ~low_bits) | (low_bits + 1));
+}
+
+void load_doubles(const std::byte* from, DType dtype, std::span<double> values) {
+  const auto fill = [&]<class T>(T /*zero*/, auto to_double) {
+    for (std::size_t i = 0; i < values.size(); ++i) values[i] = to_double(load_item<T>(from + i * sizeof(T)));
+  };
+  if (is_half(dtype))
+    return fill(std::uint16_t{}, [&](std::uint16_t bits) { return half_value(bits, dtype); });
+  if (dtype == DType::int64) return fill(std::int64_t{}, odd_double<std::int64_t>);
+  if (dtype == DType::uint64) return fill(std::uint64_t{}, odd_double<std::uint64_t>);
+  convert(from, dtype, std::as_writable_bytes(values).data(), DType::float64, values.size());
+}
+
+void store_doubles(std::span<const double> values, std::byte* to, DType dtype) {
+  if (!is_half(dtype)) return convert(std::as_bytes(values).data(), DType::float64, to, dtype, values.size());
+  for (std::size_t i = 0; i < values.size(); ++i) {
+    const std::uint16_t bits = half_bits(values[i], dtype);
+    std::memcpy(to + i * sizeof bits, &bits, sizeof bits);
+  }
+}
+
+void convert_through_doubles(const std::byte* from, DType from_type, std::byte* to, DType to_type,
+                             std::size_t count) {
+  std::array<double, 64> block{};
+  for (std::size_t first = 0; first < count; first += block.size()) {
+    const std::span values(block.data(), std::min(block.size(), count - first));
+    load_doubles(from + first * size_of(from_type), from_type, values);
+    store_doubles(values, to + first * size_of(to_type), to_type);
+  }
+}
+
 }  // namespace
 
 void convert(const std::byte* from, DType from_type, std::byte* to, DType to_type, std::size_t count) {
@@ -45,6 +86,8 @@ void convert(const std::byte* from, DType from_type, std::byte* to, DType to_typ
     if (count > 0) std::memmove(to, from, count * size_of(from_type));
     return;
   }
+  if (is_half(from_type) || is_half(to_type))
+    return convert_through_doubles(from, from_type, to, to_type, count);
   with_type(from_type, [&]<class From>(From /*zero*/) {
     with_type(to_type, [&]<class To>(To /*zero*/) {
       for (std::size_t i = 0; i < count; ++i) {
@@ -62,6 +105,7 @@ Scalar cast(const Scalar& value, DType dtype) {
 }
 
 Number number_of(const Scalar& value) {
+  if (is_half(value.dtype)) return number_of(cast(value, DType::float32));
   return with_type(value.dtype,
                    [&]<class T>(T /*zero*/) { return Number(load_item<T>(value.bytes.data())); });
 }

@@ -21,7 +21,7 @@ enum class Computes {
 };
 
 /// Its result's type, given the type in which it computes. `bits` is the unsigned type of that size, and
-/// `from_bits` the float.
+/// `from_bits` a float that the caller names.
 enum class Yields { same, boolean, real, complex, bits, from_bits };
 
 /// OpenCL C for each kind of operand; empty where that kind is refused. {0}, {1} and {2} are the operands,

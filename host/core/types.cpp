@@ -3,6 +3,7 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <cmath>
 #include <tuple>
 
 #include "host/core/refuse.hpp"
@@ -69,6 +70,11 @@ DType unsigned_type(std::int64_t bytes) {
 std::uint64_t infinity_bits(DType dtype) {
   const TypeTraits& type = traits_of(dtype);
   return ((std::uint64_t{1} << type.exponent_bits) - 1) << (type.digits - 1);
+}
+
+double largest_finite(DType dtype) {
+  const TypeTraits& type = traits_of(dtype);
+  return std::ldexp(1 - std::ldexp(1.0, -type.digits), 1 << (type.exponent_bits - 1));
 }
 
 void check_not_complex(std::string_view function, DType dtype) {

@@ -2,6 +2,7 @@
 
 #include <array>
 #include <cstdint>
+#include <stdexcept>
 
 #include "tilecl/dtype.hpp"
 
@@ -21,7 +22,7 @@ struct TypeTraits {
   int exponent_bits;          ///< Of a float, or of each part of a complex number.
   std::string_view stored;    ///< The OpenCL type of an item in a buffer.
   std::string_view computed;  ///< The OpenCL type of its arithmetic, which for integers wraps.
-  DType accumulated;          ///< The type of a sum or a product.
+  DType accumulated;          ///< The type in which a sum or a product is kept.
   DType real_part;
 };
 
@@ -40,6 +41,8 @@ inline constexpr auto all_types = std::to_array<TypeTraits>({
   {DType::float64,    "float64",    Kind::real,    8,  false, 53, 11, "double",  "double",  DType::float64,    DType::float64},
   {DType::complex64,  "complex64",  Kind::complex, 8,  false, 24, 8,  "float2",  "float2",  DType::complex64,  DType::float32},
   {DType::complex128, "complex128", Kind::complex, 16, false, 53, 11, "double2", "double2", DType::complex128, DType::float64},
+  {DType::float16,    "float16",    Kind::real,    2,  false, 11, 5,  "ushort",  "float",   DType::float32,    DType::float16},
+  {DType::bfloat16,   "bfloat16",   Kind::real,    2,  false, 8,  8,  "ushort",  "float",   DType::float32,    DType::bfloat16},
 });
 // clang-format on
 
@@ -61,6 +64,11 @@ constexpr DType real_part(DType dtype) { return traits_of(dtype).real_part; }
 constexpr bool needs_fp64(DType dtype) { return real_part(dtype) == DType::float64; }
 constexpr std::string_view opencl_name(DType dtype) { return traits_of(dtype).stored; }
 
+/// The halves are float16 and bfloat16. Kernels hold their bits, and only generated code computes with them.
+constexpr bool is_half(DType dtype) { return kind_of(dtype) == Kind::real && item_bytes(dtype) == 2; }
+/// float32 for a half, and any other type as it is.
+constexpr DType widened_half(DType dtype) { return is_half(dtype) ? DType::float32 : dtype; }
+
 /// NumPy's promote_types: the narrowest type of the lowest kind that holds the values of both.
 DType promote(DType a, DType b);
 /// NumPy's "same_kind" rule: whether the cast keeps the kind of number or raises it, signs included.
@@ -69,14 +77,16 @@ constexpr bool casts_within_kind(DType from, DType to) {
          !(is_unsigned(to) && kind_of(from) == Kind::integer && !is_unsigned(from));
 }
 
-/// The narrowest floating-point or complex type that serves the values of `dtype`.
+/// The narrowest floating-point or complex type that serves the values of `dtype`; for integers, no half.
 DType inexact(DType dtype);
 /// The unsigned integer type of that size, which is 1, 2, 4 or 8.
 DType unsigned_type(std::int64_t bytes);
 /// The bits of a real floating-point type's positive infinity.
 std::uint64_t infinity_bits(DType dtype);
+/// The largest finite number of a floating-point type, or of a complex one's parts.
+double largest_finite(DType dtype);
 
-/// Calls `visit` with a zero of the C++ type.
+/// Calls `visit` with a zero of the C++ type. A half has none, so convert() it first.
 template <class Visit>
 decltype(auto) with_type(DType dtype, Visit&& visit) {
   // Without a default, the compiler names a type that is missing here.
@@ -94,6 +104,8 @@ decltype(auto) with_type(DType dtype, Visit&& visit) {
     case DType::float32:    return visit(float{});
     case DType::float64:    return visit(double{});
     case DType::complex64:  return visit(std::complex<float>{});
+    case DType::float16:
+    case DType::bfloat16:   throw std::logic_error("float16 and bfloat16 have no C++ type");
     case DType::complex128: break;
   }
   // clang-format on

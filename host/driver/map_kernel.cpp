@@ -117,6 +117,7 @@ void MapKernel::launch(const Shape& extents, std::span<const Binding> bindings, 
                                     : repeats         ? "elementwise/repeat"
                                                       : "elementwise/map",
                             .defines = {{"GROUP", group_},
+                                        {"PTX", ptx_level(device_, group_)},
                                         {"UNROLL", unroll_},
                                         {"SIDE", side_},
                                         {"STRAIGHT", straight_},

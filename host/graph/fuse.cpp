@@ -35,7 +35,7 @@ DType promoted_type(std::span<const Operand> operands) {
 /// Each array becomes a float on its own: int16 and uint16 give float32, although they promote to int32.
 DType inexact_type(std::span<const Operand> operands, DType promoted) {
   const auto is_array = [](const Operand& operand) { return operand.array() != nullptr; };
-  if (!std::ranges::all_of(operands, is_array)) return inexact(promoted);
+  if (is_half(promoted) || !std::ranges::all_of(operands, is_array)) return inexact(promoted);
   return promote(inexact(operands.front().array()->dtype()), inexact(operands.back().array()->dtype()));
 }
 
@@ -44,7 +44,6 @@ DType yielded_type(Yields yields, DType dtype) {
   if (yields == Yields::real) return real_part(dtype);
   if (yields == Yields::complex) return promote(dtype, DType::complex64);
   if (yields == Yields::bits) return unsigned_type(item_bytes(dtype));
-  if (yields == Yields::from_bits) return item_bytes(dtype) == 4 ? DType::float32 : DType::float64;
   return dtype;
 }
 
@@ -122,10 +121,23 @@ Array cast(const Array& x, DType dtype) {
                  [&](std::size_t /*at*/) { return dtype; });
 }
 
+Array fuse_from_bits(const Function& function, const Array& bits, DType dtype) {
+  const Operand operand = bits;
+  return applied(engine_of(bits), bits.shape(), dtype, &function, {&operand, 1},
+                 [&](std::size_t /*at*/) { return bits.dtype(); });
+}
+
 Array widened(const Array& x) { return cast(x, traits_of(x.dtype()).accumulated); }
 
 Array as_floats(const Array& x) {
-  return is_inexact(x.dtype()) ? x : cast(x, engine_of(x)->precision().by_default(DType::float64));
+  return is_inexact(x.dtype()) ? widened_halves(x)
+                               : cast(x, engine_of(x)->precision().by_default(DType::float64));
+}
+
+Array widened_halves(const Array& x) { return cast(x, widened_half(x.dtype())); }
+
+Array rounded_to_half(const Array& result, DType dtype) {
+  return result.dtype() == widened_half(dtype) ? cast(result, dtype) : result;
 }
 
 Expression keyed(std::string_view label, const Array& values, const Array& keys) {

@@ -22,9 +22,17 @@ Array fuse_user(std::string_view label, const UserFunction& function, std::span<
 
 Array cast(const Array& x, DType dtype);
 
-/// Integers are summed in 64 bits.
+/// Applies a function that yields `from_bits`.
+Array fuse_from_bits(const Function& function, const Array& bits, DType dtype);
+
+/// Integers are summed in 64 bits, and halves as float32.
 Array widened(const Array& x);
+/// Floats for work of several steps: integers become the default float, and halves float32.
 Array as_floats(const Array& x);
+/// Halves as float32, and any other array as it is.
+Array widened_halves(const Array& x);
+/// Undoes the widening: if `dtype` is a half, a result of float32 is rounded to it. Any other stays as it is.
+Array rounded_to_half(const Array& result, DType dtype);
 
 /// The values and their keys, broadcast together. `label` names the caller in an error.
 Expression keyed(std::string_view label, const Array& values, const Array& keys);

@@ -5,7 +5,10 @@
 #include <cstring>
 #include <limits>
 #include <optional>
+#include <vector>
 
+#include "host/core/convert.hpp"
+#include "host/core/halves.hpp"
 #include "host/io/item_text.hpp"
 
 namespace tilecl::detail {
@@ -14,7 +17,8 @@ namespace {
 /// The numbers that a conversion to a type keeps, but for digits of a fraction.
 class KeptNumbers {
  public:
-  explicit KeptNumbers(DType dtype) : is_real_(is_inexact(dtype)) {
+  explicit KeptNumbers(DType dtype)
+      : dtype_(dtype), is_real_(is_inexact(dtype)), largest_(is_real_ ? largest_finite(dtype) : 0) {
     const int digits = traits_of(dtype).digits;
     most_ = UINT64_MAX >> (64 - digits);
     most_negative_ = is_unsigned(dtype) ? 0 : most_ + 1;
@@ -35,7 +39,7 @@ class KeptNumbers {
     const std::uint64_t size =
         is_negative ? 0 - static_cast<std::uint64_t>(value) : static_cast<std::uint64_t>(value);
     return size <= (is_negative ? most_negative_ : most_) ||
-           (is_real_ && size >> std::countr_zero(size) <= most_);
+           (is_real_ && size >> std::countr_zero(size) <= most_ && static_cast<double>(size) <= largest_);
   }
 
   bool has(double value) const {
@@ -43,12 +47,15 @@ class KeptNumbers {
     constexpr double measured = 0x1p42;
     if (value < end_ && value >= -static_cast<double>(most_negative_)) return true;
     if (!is_real_) return value < 0 && std::trunc(value) == -static_cast<double>(most_negative_);
-    if (std::abs(value) > std::numeric_limits<float>::max()) return std::isinf(value);
-    return std::abs(value) >= measured || value != std::trunc(value) || static_cast<float>(value) == value;
+    const float nearest = is_half(dtype_) ? nearest_half(value, dtype_) : static_cast<float>(value);
+    if (std::isinf(nearest)) return std::isinf(value);
+    return std::abs(value) >= measured || value != std::trunc(value) || nearest == value;
   }
 
  private:
+  DType dtype_;
   bool is_real_;
+  double largest_;
   std::uint64_t most_;
   std::uint64_t most_negative_;
   double end_;
@@ -83,12 +90,19 @@ std::optional<Loss> first_loss(std::span<const std::byte> items, DType own, DTyp
   const auto lost = first_failing<Part>(items, 0, 1, [&](Part part) { return kept.has(part); });
   if (!lost) return std::nullopt;
   // Unlike float64, int64 is there on every device.
-  const bool is_count =
-      kind_of(own) == Kind::real && is_inexact(dtype) && KeptNumbers(DType::int64).has(*lost);
+  const bool is_count = kind_of(own) == Kind::real && is_inexact(dtype) && *lost == std::trunc(*lost) &&
+                        KeptNumbers(DType::int64).has(*lost);
   return Loss{item_text(*lost, Style::text), is_count ? DType::int64 : own};
 }
 
 std::optional<Loss> loss_in(std::span<const std::byte> items, DType own, DType dtype) {
+  if (is_half(own)) {
+    if (promote(own, dtype) == dtype) return std::nullopt;
+    std::vector<float> floats(items.size() / size_of(own));
+    convert(items.data(), own, std::as_writable_bytes(std::span(floats)).data(), DType::float32,
+            floats.size());
+    return first_loss<float>(std::as_bytes(std::span(floats)), own, dtype);
+  }
   return with_type(real_part(own), [&]<class T>(T /*zero*/) -> std::optional<Loss> {
     if constexpr (std::is_arithmetic_v<T> && !std::is_same_v<T, bool>)
       return first_loss<T>(items, own, dtype);

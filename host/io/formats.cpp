@@ -5,6 +5,7 @@
 
 #include "host/core/shape.hpp"
 #include "host/driver/communicator.hpp"
+#include "host/graph/fuse.hpp"
 #include "host/graph/node.hpp"
 #include "host/io/loading.hpp"
 #include "host/io/patterns.hpp"
@@ -148,7 +149,12 @@ std::uint64_t least_bytes(Format format, const Array& x) {
   return format == Format::png ? x.size() / best_deflation : x.size() * size_of(x.dtype());
 }
 
-void write_format(Format format, const std::vector<Saved>& arrays, const runtime::DraftFile& draft) {
+void write_format(Format format, std::vector<Saved> arrays, const runtime::DraftFile& draft) {
+  for (Saved& saved : arrays) {
+    // These formats have no bfloat16, and float32 holds each of its numbers.
+    if ((format == Format::npy || format == Format::hdf5) && saved.items.dtype() == DType::bfloat16)
+      saved.items = widened_halves(saved.items);
+  }
   std::uint64_t bytes = 0;
   for (const Saved& saved : arrays)
     bytes = std::min(bytes + least_bytes(format, saved.items), UINT64_MAX / 2);

@@ -10,6 +10,8 @@
 namespace tilecl::detail::hdf5 {
 namespace {
 
+constexpr std::size_t half_bias = 15;
+
 std::recursive_mutex& library_mutex() {
   static std::recursive_mutex mutex;
   return mutex;
@@ -31,16 +33,14 @@ std::string member_name(hid_t type, unsigned member) {
 }
 
 std::optional<ItemFormat> number_format(hid_t type) {
-  constexpr std::size_t half_bias = 15;
   const bool is_big_endian = H5Tget_order(type) == H5T_ORDER_BE;
   if (H5Tget_class(type) == H5T_FLOAT && H5Tget_size(type) == 2 && H5Tget_ebias(type) == half_bias)
-    return ItemFormat{DType::float32, true, is_big_endian};
+    return ItemFormat{DType::float16, is_big_endian};
   const Handle turned(H5Tcopy(type));
   H5Tset_order(turned, H5T_ORDER_LE);
   for (const TypeTraits& known : all_types) {
-    if (known.kind != Kind::integer && known.kind != Kind::real) continue;
-    if (H5Tequal(turned, little_endian_type(known.dtype)) > 0)
-      return ItemFormat{known.dtype, false, is_big_endian};
+    if ((known.kind != Kind::integer && known.kind != Kind::real) || is_half(known.dtype)) continue;
+    if (H5Tequal(turned, little_endian_type(known.dtype)) > 0) return ItemFormat{known.dtype, is_big_endian};
   }
   return std::nullopt;
 }
@@ -53,7 +53,7 @@ std::optional<ItemFormat> complex_format(hid_t type) {
   if (H5Tget_nmembers(type) != 2 || !is_named(0, "real") || !is_named(1, "imaginary")) return std::nullopt;
   const Handle real(H5Tget_member_type(type, 0));
   std::optional<ItemFormat> format = format_of(real);
-  if (!format || format->is_half || kind_of(format->dtype) != Kind::real ||
+  if (!format || is_half(format->dtype) || kind_of(format->dtype) != Kind::real ||
       H5Tequal(real, Handle(H5Tget_member_type(type, 1))) <= 0 ||
       H5Tget_member_offset(type, 1) != format->bytes() || H5Tget_size(type) != 2 * format->bytes()) {
     return std::nullopt;
@@ -113,6 +113,14 @@ Handle type_for(DType dtype) {
   if (dtype == DType::boolean) {
     Handle type(H5Tenum_create(H5T_STD_I8LE));
     for (const std::int8_t value : {0, 1}) H5Tenum_insert(type, value == 0 ? "FALSE" : "TRUE", &value);
+    return type;
+  }
+  if (dtype == DType::float16) {
+    // HDF5 has a name for it only from version 1.14.4 on.
+    Handle type(H5Tcopy(H5T_IEEE_F32LE));
+    H5Tset_fields(type, /*spos=*/15, /*epos=*/10, /*esize=*/5, /*mpos=*/0, /*msize=*/10);
+    H5Tset_size(type, size_of(dtype));
+    H5Tset_ebias(type, half_bias);
     return type;
   }
   if (kind_of(dtype) != Kind::complex) return Handle(H5Tcopy(little_endian_type(dtype)));

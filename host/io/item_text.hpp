@@ -2,10 +2,12 @@
 
 #include <fmt/format.h>
 
+#include <charconv>
 #include <cmath>
 #include <cstring>
 #include <string>
 
+#include "host/core/halves.hpp"
 #include "host/core/types.hpp"
 
 namespace tilecl::detail {
@@ -31,7 +33,24 @@ std::string item_text(T value, Style style) {
   }
 }
 
+/// The number of the fewest decimal digits that rounds to that half.
+inline double shortest_decimal(std::uint16_t bits, DType dtype) {
+  const double value = half_value(bits, dtype);
+  if (!std::isfinite(value)) return value;
+  for (int decimals = 0;; ++decimals) {
+    const std::string text = fmt::format("{:.{}e}", value, decimals);
+    double number = 0;
+    std::from_chars(text.data(), text.data() + text.size(), number);
+    if (half_bits(number, dtype) == bits) return number;
+  }
+}
+
 inline std::string item_text(const std::byte* item, DType dtype, Style style) {
+  if (is_half(dtype)) {
+    std::uint16_t bits = 0;
+    std::memcpy(&bits, item, sizeof bits);
+    return item_text(shortest_decimal(bits, dtype), style);
+  }
   return with_type(dtype, [&]<class T>(T value) {
     std::memcpy(&value, item, sizeof value);
     return item_text(value, style);

@@ -2,8 +2,6 @@
 
 #include <algorithm>
 #include <bit>
-#include <cmath>
-#include <cstring>
 #include <mutex>
 #include <numeric>
 #include <set>
@@ -21,15 +19,6 @@ static_assert(std::endian::native == std::endian::little);
 
 using Bytes = std::shared_ptr<const runtime::Store>;
 
-float half_to_float(std::uint16_t bits) {
-  const int exponent = bits >> 10 & 31;
-  const auto fraction = static_cast<float>(bits & 1023);
-  const float size = exponent == 31  ? (fraction == 0 ? INFINITY : NAN)
-                     : exponent == 0 ? std::ldexp(fraction, -24)
-                                     : std::ldexp(fraction + 1024, exponent - 25);
-  return bits >> 15 != 0 ? -size : size;
-}
-
 class Converted : public runtime::Store {
  public:
   Converted(const Items& items, std::shared_ptr<ConversionWatch> watch)
@@ -44,7 +33,6 @@ class Converted : public runtime::Store {
     std::vector<std::byte> raw(count * format_.bytes());
     source_->read(at / size_of(dtype_) * format_.bytes(), raw);
     if (format_.is_big_endian) swap_bytes(raw);
-    if (format_.is_half) return widen_halves(raw, bytes);
     watch_->check(name_, raw, format_.dtype);
     convert(raw.data(), format_.dtype, bytes.data(), dtype_, count);
   }
@@ -53,17 +41,6 @@ class Converted : public runtime::Store {
   void swap_bytes(std::span<std::byte> raw) const {
     const std::size_t word = format_.bytes() / (kind_of(format_.dtype) == Kind::complex ? 2 : 1);
     for (std::size_t at = 0; at < raw.size(); at += word) std::ranges::reverse(raw.subspan(at, word));
-  }
-
-  void widen_halves(std::span<const std::byte> raw, std::span<std::byte> bytes) const {
-    std::vector<float> singles(raw.size() / 2);
-    for (std::size_t item = 0; item < singles.size(); ++item) {
-      std::uint16_t bits = 0;
-      std::memcpy(&bits, &raw[2 * item], 2);
-      singles[item] = half_to_float(bits);
-    }
-    watch_->check(name_, std::as_bytes(std::span(singles)), DType::float32);
-    convert(std::as_bytes(std::span(singles)).data(), DType::float32, bytes.data(), dtype_, singles.size());
   }
 
   std::string name_;
@@ -100,15 +77,22 @@ class Stacked : public runtime::Store {
 Bytes bytes_as(const Items& items, const std::shared_ptr<ConversionWatch>& watch) {
   const DType dtype = watch->dtype();
   const ItemFormat& format = items.format;
-  const bool is_ready =
-      format.dtype == dtype && !format.is_half && !format.is_big_endian && dtype != DType::boolean;
+  const bool is_ready = format.dtype == dtype && !format.is_big_endian && dtype != DType::boolean;
   return is_ready ? items.bytes : std::make_shared<Converted>(items, watch);
 }
 
 DType type_for(Engine& engine, const Items& first, DType own, std::optional<DType> wanted) {
-  if (first.format.is_half && !wanted)
-    engine.notice(fmt::format("{} holds float16, which is read as float32", first.name));
+  if (first.format.dtype == DType::float16 && !wanted)
+    engine.notice(fmt::format(R"({} holds float16, which is read as float32; "dtype": "float16" keeps it)",
+                              first.name));
   return engine.precision().required(wanted.value_or(own), first.name);
+}
+
+/// No format names bfloat16, so the caller has to.
+void check_is_named(const Items& items, std::optional<DType> wanted) {
+  if (items.format.dtype == DType::bfloat16 && wanted != DType::bfloat16)
+    refuse(R"({} holds items of 2 bytes without a type; if they are bfloat16, give that as the "dtype")",
+           items.name);
 }
 
 /// With `fortran_order`, the axes after the first `outer` lie reversed.
@@ -154,7 +138,8 @@ void Items::check_room(std::uint64_t room) const {
 
 Array array_of(const Context& context, const Items& items, std::optional<DType> dtype) {
   Engine& engine = *engine_of(context);
-  const DType type = type_for(engine, items, items.format.dtype, dtype);
+  check_is_named(items, dtype);
+  const DType type = type_for(engine, items, widened_half(items.format.dtype), dtype);
   if (!items.notice.empty()) engine.notice(items.notice);
   return array_over(context, bytes_as(items, std::make_shared<ConversionWatch>(engine, type)), type,
                     items.shape, items.fortran_order, 0);
@@ -163,7 +148,7 @@ Array array_of(const Context& context, const Items& items, std::optional<DType> 
 Array stack_of(const Context& context, const std::vector<Items>& members, std::optional<DType> dtype) {
   const Items& first = members.front();
   const std::set<std::string_view> first_names(first.column_names.begin(), first.column_names.end());
-  DType common = first.format.dtype;
+  DType common = DType::boolean;
   for (const Items& member : members) {
     if (member.shape != first.shape) {
       refuse("cannot stack {} of shape {} on {} of shape {}; narrow the pattern", member.name,
@@ -174,7 +159,8 @@ Array stack_of(const Context& context, const std::vector<Items>& members, std::o
       if (!name.empty() && first_names.contains(name) && first.column_names.at(at) != name)
         refuse("{} has columns of {} in another order; name them in \"columns\"", member.name, first.name);
     }
-    common = promote(common, member.format.dtype);
+    check_is_named(member, dtype);
+    common = promote(common, widened_half(member.format.dtype));
   }
   Shape shape = first.shape;
   shape.insert(shape.begin(), std::ssize(members));

@@ -12,10 +12,9 @@ namespace tilecl::detail {
 /// How a file holds its items.
 struct ItemFormat {
   DType dtype = DType::boolean;
-  bool is_half = false;  ///< float16, which reads as the float32 in `dtype`.
   bool is_big_endian = false;
 
-  std::size_t bytes() const { return is_half ? 2 : size_of(dtype); }
+  std::size_t bytes() const { return size_of(dtype); }
 };
 
 /// What every reader gives: one array of a file, as it lies there.

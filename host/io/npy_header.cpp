@@ -15,6 +15,8 @@ namespace {
 
 /// NumPy's code for a type, such as "f4".
 std::string type_code(DType dtype) {
+  // NumPy saves the arrays of ml_dtypes as items without a type.
+  if (dtype == DType::bfloat16) return "V2";
   constexpr std::string_view by_kind = "bifc";
   return fmt::format("{}{}", is_unsigned(dtype) ? 'u' : by_kind[static_cast<int>(kind_of(dtype))],
                      size_of(dtype));
@@ -79,9 +81,8 @@ class HeaderParser {
     const std::string_view description = quoted();
     const std::string_view code = description.substr(description.find_first_of("<>|=") == 0 ? 1 : 0);
     const bool is_big_endian = description.starts_with('>');
-    if (code == "f2") return {DType::float32, true, is_big_endian};
     for (const TypeTraits& type : all_types) {
-      if (code == type_code(type.dtype)) return {type.dtype, false, is_big_endian};
+      if (code == type_code(type.dtype)) return {type.dtype, is_big_endian};
     }
     const std::string_view kind = code.starts_with('O')                            ? "Python objects"
                                   : code.starts_with('U') || code.starts_with('S') ? "text"

@@ -25,7 +25,7 @@ Array on_demand(const Context& context, DType dtype, const Shape& shape, ItemRea
   detail::check_shape("on_demand", shape);
   const auto bytes = std::make_shared<ReadByCaller>(std::move(read), size_of(dtype));
   return detail::array_of(context, {.name = "on_demand", .format = {dtype}, .shape = shape, .bytes = bytes},
-                          {});
+                          dtype);
 }
 
 }  // namespace tilecl

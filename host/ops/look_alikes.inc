@@ -2,7 +2,7 @@
 " True_ Warning ai_zeros aiter apply_along_axis argrelmax argrelmin array_equiv asanyarray ascii basic bi_zeros "
 " bin bitwise_count block bool_ broadcast butter chirp complex complex256 convolve1d convolve2d copyright copyto "
 " correlate2d cosdg cosm1 cotdg deconvolve diagflat dsplit dtypes ellip emath euler exp1 exp10 expi expn fabs "
-" flatiter float128 float16 floating fmax fmin fmod format frexp gammainc geomspace hermite histogramdd hsplit "
+" flatiter float128 floating fmax fmin fmod format frexp gammainc geomspace hermite histogramdd hsplit "
 " huber inf info input insert int_ intc integer intp invres isnat isneginf isposinf isreal issubdtype istft iv "
 " jn_zeros lcm ldexp logaddexp2 logit long lqn ma map modf nan nanargmax nanargmin nancumprod nancumsum ndarray "
 " normalize oaconvolve place polydiv polyint polymul powm1 print put_along_axis radian range recarray resample "

@@ -1,6 +1,6 @@
 // Sorts move a key as its raw bits, raw_t, and compare its order-preserving bits, the unsigned ordered_t. The
-// host defines both, and IS_REAL for floats. `flip` inverts the sign bit of signed integers, and all the bits
-// for a descending order. host/ops/sort/key_order.cpp does the same.
+// host defines both, and for floats IS_REAL and INFINITY_BITS. `flip` inverts the sign bit of signed
+// integers, and all the bits for a descending order. host/ops/sort/key_order.cpp does the same.
 
 #define RAW_BITS (8 * (int)sizeof(raw_t))
 
@@ -8,9 +8,8 @@ INLINE ordered_t ordered_bits(raw_t raw, ordered_t flip) {
 #if IS_REAL
   // -0 sorts as +0, and NaN is last in either direction.
   const ordered_t sign = (ordered_t)1 << (RAW_BITS - 1);
-  const ordered_t infinity = RAW_BITS == 32 ? 0x7F800000 : (ordered_t)0x7FF0000000000000;
-  if ((raw & ~sign) > infinity) return ~(ordered_t)0;
-  return (raw > sign ? ~raw : raw | sign) ^ flip;
+  if ((raw & ~sign) > (ordered_t)INFINITY_BITS) return (raw_t) ~(ordered_t)0;
+  return (raw > sign ? (raw_t)~raw : raw | sign) ^ flip;
 #else
   return raw ^ flip;
 #endif

@@ -7,6 +7,7 @@ NB_MODULE(_core, module) {
   bind_interpreter(module);
   bind_contexts(module);
   bind_arrays(module);
+  bind_dlpack(module);
   bind_functions(module);
   bind_files(module);
   bind_programs(module);

@@ -9,14 +9,12 @@ from typing import Any
 import numpy
 
 import tilecl
-from tilecl import _aliasing, _conversion, _core, _indexing, _namespaces, _printing, _sources, _views
+from tilecl import _aliasing, _conversion, _core, _dlpack, _indexing, _namespaces, _printing, _sources, _views
 from tilecl._aliasing import call, layout_of, store_result, write
 from tilecl._conversion import asarray, asnumpy
-from tilecl._dtypes import DTYPES, type_name
+from tilecl._dtypes import DTYPES, can_cast, is_bfloat16, numpy_dtype, type_name
 from tilecl._layout import Layout, is_dense, with_writeable
 from tilecl._table import function_of
-
-_HOST = (1, 0)  # In DLPack's numbers.
 
 
 class Flags:
@@ -98,6 +96,7 @@ class ndarray(_core.Array):
         # NumPy's subclasses, such as masked arrays, have arithmetic of their own.
         is_plain = type(other) in (numpy.ndarray, numpy.memmap) or isinstance(other, list | tuple | range)
         is_number = isinstance(other, int | float | complex | numpy.number | numpy.bool)
+        is_number = is_number or is_bfloat16(type(other))
         return is_plain or is_number or (_sources.is_source(other) and not hasattr(other, "toarray"))
 
     @property
@@ -268,10 +267,10 @@ class ndarray(_core.Array):
         """Exports a copy on the host, as DLPack's consumers cannot read OpenCL's buffers."""
         if copy is False:
             raise BufferError("copy=False, but the items have to be copied from tilecl's device")
-        return asnumpy(self).__dlpack__(stream=stream, max_version=max_version, dl_device=dl_device, copy=copy)
+        return _dlpack.exported(asnumpy(self), stream=stream, max_version=max_version, dl_device=dl_device, copy=copy)
 
     def __dlpack_device__(self) -> tuple[int, int]:
-        return _HOST
+        return _dlpack.HOST
 
     def __reduce__(self) -> tuple[Any, ...]:
         return (operator.getitem, (asarray(self), ())) if self._is_scalar else (asarray, (asnumpy(self),))
@@ -304,9 +303,9 @@ class ndarray(_core.Array):
         self, dtype: Any, order: str = "K", casting: Any = "unsafe", subok: bool = True, copy: bool = True
     ) -> ndarray:
         """The items as another type. From float to integer it saturates, and NaN gives 0."""
-        if casting != "unsafe" and not numpy.can_cast(self.dtype, dtype, casting):
-            raise TypeError(f"cannot cast {self.dtype} to {numpy.dtype(dtype)} by the rule {casting!r}")
-        if self.base is None and order == "K" and copy and self.ndim > 0 and numpy.dtype(dtype).isnative:
+        if casting != "unsafe" and not can_cast(self.dtype, dtype, casting):
+            raise TypeError(f"cannot cast {self.dtype} to {numpy_dtype(dtype)} by the rule {casting!r}")
+        if self.base is None and order == "K" and copy and self.ndim > 0 and numpy_dtype(dtype).isnative:
             cast: ndarray = call("astype", self, type_name(dtype))
             return cast
         return _conversion.in_order(_conversion.astype(self, dtype, copy=copy), order)

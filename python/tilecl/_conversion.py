@@ -6,10 +6,10 @@ from typing import TYPE_CHECKING, Any
 
 import numpy
 
-from tilecl import _core, _sources
+from tilecl import _core, _dlpack, _sources
 from tilecl._aliasing import call, layout_of, made_view, not_scalar
 from tilecl._context import Context, checked_device, current_context
-from tilecl._dtypes import DTYPES, type_name
+from tilecl._dtypes import DTYPES, numpy_dtype, type_name
 from tilecl._layout import is_dense
 
 if TYPE_CHECKING:
@@ -75,7 +75,7 @@ def _imported(given: Any, dtype: str | None, context: Context | None, copy: bool
             lazy = call("where", True, lazy, lazy)
             _core.compute([lazy])
         return lazy
-    items = numpy.asarray(given, dtype)
+    items = numpy.asarray(given, None if dtype is None else DTYPES[dtype])
     if dtype is None and not context._has_fp64 and not hasattr(given, "dtype") and items.dtype.kind in "fc":
         # tilecl gives the default type of such numbers, with its notice.
         items = items.astype(_core.call("full", ((), items.dtype.type().item()), {}, context, False).dtype)
@@ -139,12 +139,12 @@ def copy(a: Any, order: str = "K") -> ndarray:
 
 def astype(x: Any, dtype: Any, /, *, copy: bool = True, device: Any = None) -> ndarray:
     """The items as another type. From float to integer it saturates, and NaN gives 0."""
-    if not numpy.dtype(dtype).isnative:
+    if not numpy_dtype(dtype).isnative:
         raise TypeError("tilecl's arrays have only the machine's own order of bytes")
     if getattr(x, "_is_scalar", False) and device is None:
         cast: ndarray = x if not copy and type_name(dtype) == x._type_name else call("astype", x, type_name(dtype))
         return cast
-    return asarray(x, numpy.dtype(dtype), device=device, copy=copy or None)
+    return asarray(x, numpy_dtype(dtype), device=device, copy=copy or None)
 
 
 def from_dlpack(x: Any, /, *, device: Any = None, copy: bool | None = None) -> ndarray:
@@ -153,8 +153,7 @@ def from_dlpack(x: Any, /, *, device: Any = None, copy: bool | None = None) -> n
         return asarray(x, device=device, copy=copy)
     if copy is False:
         raise BufferError("copy=False, but tilecl has to copy another library's items to its device")
-    is_on_host = x.__dlpack_device__()[0] == 1
-    return asarray(numpy.from_dlpack(x) if is_on_host else numpy.from_dlpack(x, device="cpu"), device=device)
+    return asarray(_dlpack.imported(x), device=device)
 
 
 def adapt(given: Any, context: Context, keeps_type: bool) -> Any:

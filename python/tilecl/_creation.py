@@ -6,6 +6,7 @@ import numpy
 
 from tilecl import _core
 from tilecl._conversion import asarray
+from tilecl._dtypes import numpy_dtype
 from tilecl._table import Function, describe, function_of
 
 
@@ -14,7 +15,7 @@ def _filling(fill_value: Any, dtype: Any) -> tuple[Any, Any]:
     if isinstance(fill_value, numpy.generic) and dtype is None:
         return fill_value, fill_value.dtype
     if isinstance(fill_value, int | float | complex) and dtype is not None:
-        return numpy.full((), fill_value, dtype).item(), dtype
+        return numpy.full((), fill_value, numpy_dtype(dtype)).item(), dtype
     return fill_value, dtype
 
 

@@ -15,7 +15,7 @@ from tilecl._aliasing import not_scalar, read_only
 from tilecl._array import ndarray
 from tilecl._context import checked_device, current_context
 from tilecl._conversion import asarray, asnumpy
-from tilecl._dtypes import type_name
+from tilecl._dtypes import is_bfloat16, type_name
 from tilecl.sparse import csr_array
 
 FileName = str | os.PathLike[str]
@@ -114,11 +114,17 @@ def _write_whole(path: Path, write: Callable[[IO[bytes]], None]) -> None:
         os.replace(draft.name, path)
 
 
+def _storable(x: Any) -> numpy.ndarray[Any, Any]:
+    """The formats have no bfloat16, and float32 holds each of its numbers."""
+    items = asnumpy(x)
+    return items.astype("float32") if is_bfloat16(items.dtype) else items
+
+
 def _write_matrix_market(file: IO[bytes], matrix: Any) -> None:
     is_sparse = isinstance(matrix, csr_array)
     if matrix.ndim != 2:
         raise ValueError(f"a .mtx file holds a matrix, not the shape {matrix.shape}")
-    values = asnumpy(matrix.data if is_sparse else matrix.T).ravel()
+    values = _storable(matrix.data if is_sparse else matrix.T).ravel()
     field = {"f": "real", "c": "complex"}.get(values.dtype.kind, "integer")
     numbers = [values.real, values.imag] if field == "complex" else [values]
     places = [asnumpy(axis) + 1 for axis in matrix._coordinates()] if is_sparse else []
@@ -153,12 +159,12 @@ def save(
 
 
 def _archive(write: Callable[..., None], file: FileName, unnamed: tuple[Any, ...], named: dict[str, Any]) -> None:
-    arrays = {name: asnumpy(x) for name, x in named.items()}
+    arrays = {name: _storable(x) for name, x in named.items()}
     if hasattr(file, "write"):
-        return write(file, *map(asnumpy, unnamed), **arrays)
+        return write(file, *map(_storable, unnamed), **arrays)
     file = os.fspath(file)
     path = Path(file if file.lower().endswith(".npz") else f"{file}.npz")
-    _write_whole(path, lambda draft: write(draft, *map(asnumpy, unnamed), **arrays))
+    _write_whole(path, lambda draft: write(draft, *map(_storable, unnamed), **arrays))
 
 
 def savez(file: FileName, *args: Any, **kwds: Any) -> None:

@@ -3,7 +3,7 @@
 from typing import Any
 
 from tilecl._context import Context, checked_device, current_context, open_contexts
-from tilecl._dtypes import DTYPES, isdtype
+from tilecl._dtypes import DTYPES, STANDARD_NAMES, isdtype
 
 
 class __array_namespace_info__:
@@ -32,5 +32,5 @@ class __array_namespace_info__:
 
     def dtypes(self, *, device: Any = None, kind: Any = None) -> dict[str, Any]:
         lacking = () if (checked_device(device) or current_context())._has_fp64 else ("float64", "complex128")
-        known = {name: dtype for name, dtype in DTYPES.items() if name not in lacking}
+        known = {name: DTYPES[name] for name in STANDARD_NAMES if name not in lacking}
         return {name: dtype for name, dtype in known.items() if kind is None or isdtype(dtype, kind)}

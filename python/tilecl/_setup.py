@@ -15,7 +15,14 @@ from tilecl.sparse import csr_array
 
 _OWN_FUNCTIONS = """cummax cummin reduce scan segment_max segment_mean segment_min segment_sort segment_sum skew
     sort_by_key top_k"""
-_TYPE_ALIASES = {"bool_": "bool", "int_": "int64", "intp": "int64", "single": "float32", "double": "float64"}
+_TYPE_ALIASES = {
+    "bool_": "bool",
+    "int_": "int64",
+    "intp": "int64",
+    "half": "float16",
+    "single": "float32",
+    "double": "float64",
+}
 
 
 def isscalar(element: Any) -> Any:

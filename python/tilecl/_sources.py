@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any
 import numpy
 
 from tilecl import _core
+from tilecl._dtypes import DTYPES
 from tilecl._notices import warn
 
 if TYPE_CHECKING:
@@ -41,8 +42,9 @@ def _boxes(shape: tuple[int, ...], first: int, count: int) -> Iterator[tuple[sli
         count -= rows * steps[axis]
 
 
-def _read(source: Any, shape: tuple[int, ...], dtype: str, first: int, count: int) -> object:
-    pieces = [numpy.asarray(source[box], dtype).ravel() for box in (_boxes(shape, first, count) if shape else [()])]
+def _read(source: Any, shape: tuple[int, ...], dtype: numpy.dtype[Any], first: int, count: int) -> object:
+    boxes = _boxes(shape, first, count) if shape else [()]
+    pieces = [numpy.asarray(source[box], dtype).ravel() for box in boxes]
     return pieces[0] if len(pieces) == 1 else numpy.concatenate(pieces)
 
 
@@ -50,4 +52,4 @@ def on_demand(source: Any, dtype: str, context: _core.Context) -> ndarray:
     if isinstance(source, numpy.memmap) and source.mode != "r":
         warn("a large np.memmap is read on demand, so it must not change while in use; open it with the mode 'r'")
     shape = tuple(map(operator.index, source.shape))
-    return _core.on_demand(context, dtype, shape, functools.partial(_read, source, shape, dtype))
+    return _core.on_demand(context, dtype, shape, functools.partial(_read, source, shape, DTYPES[dtype]))

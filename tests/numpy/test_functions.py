@@ -246,7 +246,7 @@ class Functions(Comparison):
             unique(x, return_counts=True) => np.unique has NumPy's arguments
             np.einsum('i,i', v, v, dtype='int32') => does not hold
             np.add.at(x, 0, 1) + 1 => a step of its own
-            np.float16 => unknown constant or type
+            np.float128 => unknown constant or type
             """,
             ARRAYS,
         )

@@ -24,6 +24,9 @@ enum class DType {
   float64,
   complex64,
   complex128,
+  // C++20 has no such types. Read their items as floats, or as bytes.
+  float16,   ///< IEEE 754's binary16.
+  bfloat16,  ///< The upper half of a float32.
 };
 
 /// NumPy's name for the type, such as "float32" or "bool".

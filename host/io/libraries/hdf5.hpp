@@ -22,6 +22,7 @@
   APPLY(S, H5Tequal) APPLY(S, H5Tget_class) APPLY(S, H5Tget_ebias) APPLY(S, H5Tget_member_name) \
   APPLY(S, H5Tget_member_offset) APPLY(S, H5Tget_member_type) APPLY(S, H5Tget_nmembers) \
   APPLY(S, H5Tget_order) APPLY(S, H5Tget_size) APPLY(S, H5Tget_super) APPLY(S, H5Tinsert) \
+  APPLY(S, H5Tset_ebias) APPLY(S, H5Tset_fields) APPLY(S, H5Tset_size) \
   APPLY(S, H5Tset_order) APPLY(S, H5Zfilter_avail) APPLY(S, H5check_version) APPLY(S, H5free_memory) \
   APPLY(S, H5open) APPLY(S, H5E_SEEKERROR_g) APPLY(S, H5E_WRITEERROR_g) \
   APPLY(S, H5P_CLS_DATASET_ACCESS_ID_g) APPLY(S, H5P_CLS_DATASET_CREATE_ID_g) \

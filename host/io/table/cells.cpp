@@ -11,6 +11,7 @@
 #include <string>
 #include <utility>
 
+#include "host/core/halves.hpp"
 #include "host/core/types.hpp"
 
 namespace tilecl::detail::table {
@@ -126,6 +127,15 @@ Cell read_number(std::string_view text, Notation notation, std::complex<Real>& v
   return Cell::number;
 }
 
+template <DType half>
+Cell read_half(std::string_view text, Notation notation, std::byte* item) {
+  double value = 0;
+  const Cell cell = read_number(text, notation, value);
+  const std::uint16_t bits = half_bits(value, half);
+  std::memcpy(item, &bits, sizeof bits);
+  return cell;
+}
+
 /// Reads up to 8 characters of digits around a point, which is what most tables hold, in half of fast_float's
 /// time. Both the digits and the power of ten are exact, so their quotient is rounded correctly.
 template <class Real>
@@ -208,6 +218,8 @@ std::size_t read_plain_line(std::string_view text, char delimiter, DType dtype, 
 }
 
 CellReader reader_for(DType dtype) {
+  if (dtype == DType::float16) return read_half<DType::float16>;
+  if (dtype == DType::bfloat16) return read_half<DType::bfloat16>;
   return with_type(dtype, []<class T>(T /*zero*/) -> CellReader {
     return [](std::string_view text, Notation notation, std::byte* item) {
       T value{};

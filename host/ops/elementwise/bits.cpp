@@ -1,5 +1,6 @@
 #include "host/ops/elementwise/bits.hpp"
 
+#include <cmath>
 #include <tilecl/create.hpp>
 #include <tilecl/elementwise.hpp>
 #include <tilecl/reduce.hpp>
@@ -16,6 +17,7 @@ constexpr Function on_bits(std::string_view name, int arity, Yields yields, Kern
   return {name, {}, arity, Computes::promoted, yields, text, {}, {}};
 }
 constexpr Function to_bits = on_bits("bits_of", 1, Yields::bits, {"{0}", "{0}", "bits_of_{t}({0})", {}});
+constexpr Function to_half = on_bits("as_half", 1, Yields::from_bits, {{}, "{0}", {}, {}});
 constexpr Function to_float = on_bits("as_float", 1, Yields::from_bits, {{}, "as_float({0})", {}, {}});
 constexpr Function to_double = on_bits("as_double", 1, Yields::from_bits, {{}, "as_double({0})", {}, {}});
 constexpr Function to_complex = on_bits("complex", 2, Yields::complex, {{}, {}, "({t}2)({0}, {1})", {}});
@@ -51,7 +53,19 @@ Array bits_of(const Array& x) { return fuse(to_bits, std::array<Operand, 1>{x});
 
 Array from_bits(const Array& bits, DType dtype) {
   if (!is_inexact(dtype)) return cast(bits, dtype);
-  return fuse(dtype == DType::float32 ? to_float : to_double, std::array<Operand, 1>{bits});
+  return fuse_from_bits(is_half(dtype)            ? to_half
+                        : dtype == DType::float32 ? to_float
+                                                  : to_double,
+                        bits, dtype);
+}
+
+Array next_half(const Array& from, const Array& towards) {
+  constexpr int sign_bit = 0x8000;
+  const Array bits = bits_of(from);
+  const Array next = where(from == 0, (bits_of(towards) & sign_bit) | 1,
+                           where((from < towards) == (from > 0), bits + 1, bits - 1));
+  return where(isnan(from) | isnan(towards), NAN,
+               where(from == towards, from, from_bits(next, from.dtype())));
 }
 
 Array complex_from(const Array& real_parts, const Array& imaginary_parts) {

@@ -9,6 +9,8 @@ namespace tilecl::detail {
 Array bits_of(const Array& x);
 /// The inverse of bits_of().
 Array from_bits(const Array& bits, DType dtype);
+/// nextafter for two arrays of one half type.
+Array next_half(const Array& from, const Array& towards);
 /// From two arrays of floats. Unlike `a + 1j * b`, it keeps infinities and the signs of zeros.
 Array complex_from(const Array& real_parts, const Array& imaginary_parts);
 /// NumPy's `x.view(dtype)`: the same bytes as items of another type, along the last axis.

@@ -7,6 +7,7 @@
 
 #include "host/graph/fuse.hpp"
 #include "host/graph/node.hpp"
+#include "host/ops/elementwise/bits.hpp"
 #include "host/ops/elementwise/functions.hpp"
 #include "host/ops/elementwise/plain.hpp"
 #include "host/ops/elementwise/wide_integers.hpp"
@@ -66,8 +67,9 @@ std::optional<Array> simple_power(const Function& function, std::span<const Oper
   if (power == 2) return base * base;
   if (power == 0.5) return sqrt(base);
   if (power == -1) return 1 / base;
-  if (power == 3) return base * base * base;
-  return std::nullopt;
+  if (power != 3) return std::nullopt;
+  const Array wide = widened_halves(base);
+  return rounded_to_half(wide * wide * wide, base.dtype());
 }
 
 /// In integer arithmetic, which loses no digits.
@@ -88,16 +90,28 @@ Operand rounded_integers(const Operand& x, DType dtype, int digits) {
 /// Dividing by a power of two gives the same bits as multiplying by its inverse, which is several times
 /// faster.
 std::optional<Array> simple_quotient(std::span<const Operand> operands) {
-  constexpr int farthest_exponent = 100;
   const Number* divisor = operands[1].number();
   if (divisor == nullptr || kind_of(*divisor) == Kind::complex ||
       kind_of(operands[0].array()->dtype()) != Kind::real)
     return std::nullopt;
+  // The type has to hold both the divisor and its inverse.
+  const int farthest_exponent = operands[0].array()->dtype() == DType::float16 ? 14 : 100;
   int exponent = 0;
   if (std::abs(std::frexp(as<double>(*divisor), &exponent)) != 0.5 || std::abs(exponent) > farthest_exponent)
     return std::nullopt;
   return fuse(elementwise_function("multiply"),
               std::array<Operand, 2>{operands[0], 1 / as<double>(*divisor)});
+}
+
+/// A step in float32 would be rounded away.
+std::optional<Array> step_of_halves(const Function& function, std::span<const Operand> operands) {
+  const DType dtype = computing_type(function, operands);
+  if (!is_half(dtype)) return std::nullopt;
+  const Context context = operands[operands[0].array() != nullptr ? 0 : 1].array()->context();
+  const auto typed = [&](const Operand& x) {
+    return x.array() != nullptr ? cast(*x.array(), dtype) : full(context, {}, x, dtype);
+  };
+  return next_half(typed(operands[0]), typed(operands[1]));
 }
 
 Array array_result(std::string_view name, const Operand& result) {
@@ -118,6 +132,7 @@ Operand compute(const Function& function, std::span<const Operand> operands) {
     result = compare_integers(function, operands);
   if (function.name == "power") result = simple_power(function, operands);
   if (function.name == "divide") result = simple_quotient(operands);
+  if (function.name == "nextafter") result = step_of_halves(function, operands);
   if (!result) result = compute_on_wide_integers(function, operands);
   return result ? *result : fuse(function, operands);
 }
@@ -134,6 +149,8 @@ Operand rounded(const Operand& x, int decimals) {
   const DType dtype = x.array() != nullptr ? x.array()->dtype() : default_type(*x.number());
   if (!is_inexact(dtype)) return decimals >= 0 ? x : rounded_integers(x, dtype, -std::max(decimals, -100));
   if (decimals == 0) return compute("rint", {x});
+  // The scaled items would overflow a half.
+  if (is_half(dtype)) return cast(*rounded(widened_halves(*x.array()), decimals).array(), dtype);
   const double scale = std::pow(10.0, std::abs(static_cast<double>(decimals)));
   const Operand whole = compute("rint", {compute(decimals > 0 ? "multiply" : "divide", {x, scale})});
   return compute(decimals > 0 ? "divide" : "multiply", {whole, scale});

@@ -109,7 +109,7 @@ Split split(const Operand& reals, const Array& integers) {
     return {full(integers.context(), {}, number_of(whole), dtype),
             full(integers.context(), {}, excess, DType::float32), excess == 0 && as<bool>(*number)};
   }
-  const Array& x = *reals.array();
+  const Array x = widened_halves(*reals.array());
   if (!is_inexact(x.dtype())) return {cast(maximum(x, 0), dtype), cast(minimum(x, 0), DType::float32)};
   const Array whole = where(isnan(x), largest_whole(integers), cast(round(x), dtype));
   return {whole, x - cast(whole, DType::float32)};

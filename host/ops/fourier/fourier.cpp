@@ -45,15 +45,15 @@ Array along_one(std::string_view function, Transform transform, const Array& x, 
   if (transform == Transform::from_real && kind_of(x.dtype()) == Kind::complex)
     refuse("{} takes a real signal, not {}; use real(), or the transform without the r", function,
            name_of(x.dtype()));
-  const DType precision =
-      engine_of(x)->precision().by_default(is_inexact(x.dtype()) ? real_part(x.dtype()) : DType::float64);
+  const DType precision = engine_of(x)->precision().by_default(
+      is_inexact(x.dtype()) ? widened_half(real_part(x.dtype())) : DType::float64);
   const DType dtype = transform == Transform::from_real ? precision : promote(precision, DType::complex64);
   const Array given = cast(resized(x, axis, transform == Transform::to_real ? n / 2 + 1 : n), dtype);
-  Array result = transformed(function, transform, given, axis, n);
-  if (options.norm == FftNorm::backward) return result;
+  const Array result = transformed(function, transform, given, axis, n);
+  if (options.norm == FftNorm::backward) return rounded_to_half(result, x.dtype());
   const double factor = std::pow(static_cast<double>(n), options.norm == FftNorm::ortho ? 0.5 : 1);
-  return transform == Transform::inverse || transform == Transform::to_real ? result * factor
-                                                                            : result / factor;
+  const bool is_inverse = transform == Transform::inverse || transform == Transform::to_real;
+  return rounded_to_half(is_inverse ? result * factor : result / factor, x.dtype());
 }
 
 /// `last` is the transform along the last of the axes.

@@ -108,7 +108,7 @@ Edges edges_for(std::string_view name, const Array& x, const Bins& bins, bool ro
 
 Array as_binned(std::string_view name, const Array& x) {
   check_not_complex(name, x.dtype());
-  return x.dtype() == DType::boolean ? cast(x, DType::uint8) : x;
+  return x.dtype() == DType::boolean ? cast(x, DType::uint8) : widened_halves(x);
 }
 
 /// Sums in the widest type that serves, and then casts.
@@ -118,7 +118,7 @@ Array weighted(const Array& ids, const Array& weights, std::int64_t count, DType
                 dtype);
   DType wide = is_unsigned(dtype) ? DType::uint64 : DType::int64;
   if (is_inexact(dtype))
-    wide = engine_of(ids)->precision().has_fp64() ? promote(dtype, DType::float64) : dtype;
+    wide = engine_of(ids)->precision().has_fp64() ? promote(dtype, DType::float64) : widened_half(dtype);
   return cast(sums_by_id(ids, cast(weights, wide), count), dtype);
 }
 
@@ -135,10 +135,12 @@ Histogram histogram(const Array& x, const Bins& bins, const HistogramOptions& op
   const Array keys = as_binned("histogram", x);
   const Edges edges = edges_for("histogram", keys, bins, true);
   Histogram result{options.weights ? weighted(bins_by_edges(keys, edges.values), *options.weights,
-                                              edges.bins(), options.weights->dtype())
+                                              edges.bins(), widened_half(options.weights->dtype()))
                                    : counts_by_edges(keys, edges.values),
                    edges.on(x.context())};
   if (options.density) result.counts = result.counts / edges.widths(x.context()) / sum(result.counts);
+  if (options.weights && !options.density)
+    result.counts = rounded_to_half(result.counts, options.weights->dtype());
   return result;
 }
 

@@ -199,14 +199,14 @@ Array by_segment(std::string_view name, const Array& items, const Array& given, 
 
 /// The identity of a minimum of bytes is no bool.
 Array extreme_by_segment(std::string_view name, const Array& x, const Array& offsets, bool largest) {
-  const Array items = x.dtype() == DType::boolean ? cast(x, DType::uint8) : x;
+  const Array items = x.dtype() == DType::boolean ? cast(x, DType::uint8) : widened_halves(x);
   return cast(by_segment(name, items, offsets, "extreme", {.largest = largest}), x.dtype());
 }
 
 }  // namespace
 
 Array segment_sum(const Array& x, const Array& offsets) {
-  return by_segment("segment_sum", widened(x), offsets, "sum");
+  return rounded_to_half(by_segment("segment_sum", widened(x), offsets, "sum"), x.dtype());
 }
 
 Array segment_min(const Array& x, const Array& offsets) {
@@ -222,7 +222,8 @@ Array segment_mean(const Array& x, const Array& offsets) {
   const Array sums = rounds_as_float(x) ? float_totals(x, add_up) : add_up(as_floats(x));
   Shape column(sums.shape().size(), 1);
   column[0] = sums.shape()[0];
-  return sums / reshape(cast(offsets[Slice{1}] - offsets[Slice{0, -1}], real_part(sums.dtype())), column);
+  const Array counts = cast(offsets[Slice{1}] - offsets[Slice{0, -1}], real_part(sums.dtype()));
+  return rounded_to_half(sums / reshape(counts, column), x.dtype());
 }
 
 }  // namespace tilecl

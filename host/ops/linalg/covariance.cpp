@@ -22,6 +22,7 @@ Array variables_of(std::string_view function, const Array& x, bool rowvar) {
   return rounds_as_float(x) ? float_difference(rows, rows[{Slice{}, Slice{0, 1}}]) : rows;
 }
 
+/// For a `dtype` that is a half, they are float32.
 Array covariances(std::string_view function, const Array& x, const CovarianceOptions& options) {
   Array all = variables_of(function, x, options.rowvar);
   if (options.y) {
@@ -36,18 +37,20 @@ Array covariances(std::string_view function, const Array& x, const CovarianceOpt
                                     : engine.precision().by_default(promote(all.dtype(), DType::float64));
   if (kind_of(dtype) < std::max(kind_of(all.dtype()), Kind::real))
     refuse("{}: the dtype {} cannot hold the result for {}", function, name_of(dtype), name_of(all.dtype()));
-  const Array items = cast(all, dtype);
+  const Array items = widened_halves(cast(all, dtype));
   const Array centred = items - mean(items, {.axis = 1, .keepdims = true}).eval();
   return matmul(centred, conj(transpose(centred))) /
          std::max(static_cast<double>(all.shape()[1]) - options.ddof, 0.0);
 }
 
-Array squeezed(const Array& x) { return x.size() == 1 ? reshape(x, {}) : x; }
+Array finished_table(const Array& x, const CovarianceOptions& options) {
+  return rounded_to_half(x.size() == 1 ? reshape(x, {}) : x, options.dtype.value_or(x.dtype()));
+}
 
 }  // namespace
 
 Array cov(const Array& x, const CovarianceOptions& options) {
-  return squeezed(covariances("cov", x, options));
+  return finished_table(covariances("cov", x, options), options);
 }
 
 Array corrcoef(const Array& x, const CovarianceOptions& options) {
@@ -56,8 +59,8 @@ Array corrcoef(const Array& x, const CovarianceOptions& options) {
   const Array ratios = table / deviations[{Slice{}, NewAxis{}}] / deviations;
   // Rounding may take a ratio past 1.
   const Array real_parts = clip(real(ratios), -1, 1);
-  if (kind_of(table.dtype()) == Kind::real) return squeezed(real_parts);
-  return squeezed(real_parts + clip(imag(ratios), -1, 1) * std::complex(0.0, 1.0));
+  if (kind_of(table.dtype()) == Kind::real) return finished_table(real_parts, options);
+  return finished_table(real_parts + clip(imag(ratios), -1, 1) * std::complex(0.0, 1.0), options);
 }
 
 }  // namespace tilecl

@@ -137,9 +137,11 @@ class Contraction {
     const std::string rows = labels_among(a.labels, shared, false);
     const std::string columns = labels_among(b.labels, shared, false);
     // Without two sides and a sum between them, a fused reduction is as fast, and copies nothing.
-    if (rows.empty() || columns.empty() || depth.empty())
-      return summed({arranged(a, a.labels + columns) * arranged(b, a.labels + columns), a.labels + columns},
-                    needed);
+    if (rows.empty() || columns.empty() || depth.empty()) {
+      const std::string all = a.labels + columns;
+      const Term sums = summed({widened_halves(arranged(a, all)) * arranged(b, all), all}, needed);
+      return {rounded_to_half(sums.items, a.items.dtype()), sums.labels};
+    }
     const auto matrices = [&](const Term& term, const std::string& down, const std::string& across) {
       return reshape(
           arranged(term, stack + down + across),

@@ -59,7 +59,9 @@ Array below_diagonal(const Array& x, std::int64_t distance) {
 
 DType solving_type(std::string_view function, const Array& a, const Array& b) {
   check_engine(function, b, engine_of(a));
-  const auto own = [](const Array& x) { return is_inexact(x.dtype()) ? x.dtype() : DType::float64; };
+  const auto own = [](const Array& x) {
+    return is_inexact(x.dtype()) ? widened_half(x.dtype()) : DType::float64;
+  };
   return engine_of(a)->precision().by_default(promote(own(a), own(b)));
 }
 

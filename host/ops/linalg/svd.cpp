@@ -70,7 +70,7 @@ Svd svd(const Array& a, const FactorOptions& options) {
 Array svdvals(const Array& a) {
   check_matrices("svd", a);
   const std::int64_t excess = a.shape().end()[-2] - a.shape().back();
-  const Array square = excess == 0 ? a : qr_triangle(excess > 0 ? a : matrix_transpose(a));
+  const Array square = excess == 0 ? widened_halves(a) : qr_triangle(excess > 0 ? a : matrix_transpose(a));
   return maximum(
       upper_half(at_place("svd, which doubles the side", [&] { return eigvalsh(doubled_matrix(square)); })),
       0);

@@ -14,9 +14,9 @@
 namespace tilecl::detail {
 namespace {
 
-/// Floats are filtered in their own precision, and integers in the widest.
+/// Floats are filtered in their own precision, halves as float32, and integers in the widest.
 DType working_type(const Array& x, DType output) {
-  const DType dtype = is_inexact(x.dtype()) ? x.dtype() : DType::float64;
+  const DType dtype = is_inexact(x.dtype()) ? widened_half(x.dtype()) : DType::float64;
   return engine_of(x)->precision().by_default(is_inexact(output) ? promote(dtype, output) : dtype);
 }
 

@@ -42,7 +42,7 @@ class Regions {
 
   /// The values broadcast to the items' shape.
   Array sums(const Array& values) const {
-    const Array all = broadcast_to("labels", values, items_.shape());
+    const Array all = broadcast_to("labels", widened_halves(values), items_.shape());
     return slots_ ? bincount(*slots_, {flattened(all), count_ + 1})[marks_] : sum(where(marks_, all, false));
   }
 

@@ -80,7 +80,8 @@ Array gradient_along(const Array& x, std::size_t axis, const Array& spacing, std
 }
 
 Value call_gradient(const Call& call) {
-  const Array x = floats_from(call.array("f"), call.array("f"));
+  const Array given = call.array("f");
+  const Array x = floats_from(given, given);
   const std::vector<std::size_t> axes = normal_axes(call.name(), call.axes(), x.ndim());
   std::vector<Array> spacings = call.arrays("varargs");
   if (spacings.empty()) spacings.push_back(full(call.context(), {}, 1));
@@ -92,7 +93,7 @@ Value call_gradient(const Call& call) {
     refuse_value(call.label("edge_order"), "1 or 2", call["edge_order"]);
   std::vector<Array> slopes;
   for (std::size_t at = 0; at < axes.size(); ++at)
-    slopes.push_back(gradient_along(x, axes[at], spacings[at], edge_order));
+    slopes.push_back(rounded_to_half(gradient_along(x, axes[at], spacings[at], edge_order), given.dtype()));
   return slopes.size() == 1 ? slopes[0] : tuple_of(slopes);
 }
 

@@ -1,5 +1,4 @@
 #include <cmath>
-#include <limits>
 
 #include "host/ops/elementwise/bits.hpp"
 #include "host/ops/elementwise/wide_integers.hpp"
@@ -13,8 +12,9 @@ Array closeness(const Call& call) {
     return abs(float_difference(a, b)) <= call.operand("atol") + call.operand("rtol") * abs(as_floats(b));
   const bool is_plain = call["b"].number() != nullptr;
   // A plain number takes the type of the array that it meets.
-  const Array b = is_plain ? zeros(call.context(), {}, as_floats(call.array("a")).dtype()) + call.operand("b")
-                           : as_floats(call.array("b"));
+  const Array given = call.array(is_plain ? "a" : "b");
+  const Array floats = is_half(given.dtype()) ? given : as_floats(given);
+  const Array b = is_plain ? zeros(call.context(), {}, floats.dtype()) + call.operand("b") : floats;
   const Operand a = call.operand("a");
   const Array is_close =
       ((abs(a - b) <= call.operand("atol") + call.operand("rtol") * abs(b)) & isfinite(b)) | (a == b);
@@ -32,8 +32,7 @@ Array made_finite(const Call& call, const Array& x) {
   if (kind_of(x.dtype()) == Kind::complex)
     return complex_from(made_finite(call, real(x)), made_finite(call, imag(x)));
   if (!is_inexact(x.dtype())) return x;
-  const double most =
-      x.dtype() == DType::float32 ? std::numeric_limits<float>::max() : std::numeric_limits<double>::max();
+  const double most = largest_finite(x.dtype());
   const auto stand_in = [&](std::string_view name, double usual) {
     return to_array(call.context(), call.has(name) ? call[name] : usual, call.label(name), x.dtype());
   };

@@ -19,8 +19,10 @@ Array filled_like(const Call& call, std::string_view model, const Operand& value
 }
 
 Array spaced(const Call& call, std::optional<DType> dtype) {
-  if (!dtype && (call["start"].array() != nullptr || call["stop"].array() != nullptr))
-    dtype = as_floats(maximum(call.operand("start"), call.operand("stop"))).dtype();
+  if (!dtype && (call["start"].array() != nullptr || call["stop"].array() != nullptr)) {
+    const Array end = maximum(call.operand("start"), call.operand("stop"));
+    dtype = is_half(end.dtype()) ? end.dtype() : as_floats(end).dtype();
+  }
   return linspace(call.context(), call.real("start"), call.real("stop"), call.integer("num"),
                   {call.truth("endpoint"), dtype});
 }

@@ -14,6 +14,7 @@ Array largest_size(const Array& sizes, const ReduceOptions& options) {
 
 Array vector_norm(const Array& x, double order, const ReduceOptions& options) {
   if (order == 2) return norm(x, options);
+  if (is_half(x.dtype())) return cast(vector_norm(widened_halves(x), order, options), x.dtype());
   const Array sizes = abs(as_floats(x));
   if (std::isinf(order)) return order > 0 ? largest_size(sizes, options) : min(sizes, options);
   if (order == 0) return cast(count_nonzero(sizes, options), sizes.dtype());
@@ -35,7 +36,8 @@ Array matrix_norm(const Array& x, const Value& order, std::string_view what) {
 }
 
 Array matrix_norm_along(const Call& call, const Array& x, const std::vector<std::size_t>& axes) {
-  const Array norms = matrix_norm(with_axes_last(x, axes), call["ord"], call.label("ord"));
+  const Array norms =
+      rounded_to_half(matrix_norm(with_axes_last(x, axes), call["ord"], call.label("ord")), x.dtype());
   Shape kept = x.shape();
   kept[axes[0]] = kept[axes[1]] = 1;
   return call.truth("keepdims") ? reshape(norms, kept) : norms;
@@ -53,7 +55,7 @@ Value call_norm(const Call& call) {
 }
 
 Value call_cond(const Call& call) {
-  const Array x = call.array("x");
+  const Array x = widened_halves(call.array("x"));
   const double order = !call.has("p") ? 2 : call["p"].text() != nullptr ? 0 : call.real("p");
   if (std::abs(order) != 2) {
     const Array inverse = inv(x);

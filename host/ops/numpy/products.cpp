@@ -59,8 +59,9 @@ Array with_axis_last(const Call& call, std::string_view name, std::int64_t axis)
 Array dot_products(const Call& call, const Array& a, const Array& b) {
   if (a.shape().back() != b.shape().back())
     refuse("{}: vectors of {} and {} items do not match", call.name(), a.shape().back(), b.shape().back());
-  const Array products = (kind_of(a.dtype()) == Kind::complex ? conj(a) : a) * b;
-  return cast(sum(products, {.axis = -1}), products.dtype());
+  const Array products =
+      (kind_of(a.dtype()) == Kind::complex ? conj(a) : widened_halves(a)) * widened_halves(b);
+  return rounded_to_half(cast(sum(products, {.axis = -1}), products.dtype()), promote(a.dtype(), b.dtype()));
 }
 
 Value call_kron(const Call& call) {

@@ -29,9 +29,11 @@ void add_spread(const Rows& rows, const char* name, const char* summary,
 }
 
 Value call_average(const Call& call) {
-  const Array x = as_floats(call.array("a"));
+  const Array given = call.array("a");
+  const Array x = as_floats(given);
   Array weights =
       call.optional_array("weights").value_or(ones(call.context(), x.shape(), real_part(x.dtype())));
+  const DType dtype = call.has("weights") ? promote(given.dtype(), weights.dtype()) : given.dtype();
   if (weights.shape() != x.shape()) {
     const std::vector<std::size_t> axes = normal_axes(call.name(), call.axes(), x.ndim());
     Shape expected;
@@ -51,7 +53,8 @@ Value call_average(const Call& call) {
   const Array totals = sum(cast(weights, terms.dtype()), axes_of(call));
   const Array means = call.has("weights") ? sum(terms, axes_of(call)) / totals : mean(x, axes_of(call));
   if (call.has("weights") && first_holding(totals == 0)) refuse("average: the weights add up to 0");
-  return call.truth("returned") ? tuple_of({means, totals}) : means;
+  const Array result = rounded_to_half(means, dtype);
+  return call.truth("returned") ? tuple_of({result, rounded_to_half(totals, dtype)}) : result;
 }
 
 /// Sorts each output's items, which puts NaN last, and interpolates among those before.
@@ -68,14 +71,18 @@ Array nan_quantile(const Call& call, const Operand& q) {
   const Array last = maximum(count_nonzero(~isnan(sorted), {-1, true}) - 1, 0).eval();
   const Array places = last * flattened(shares);
   const Array below = minimum(cast(places, DType::int64), last);
-  const DType dtype = q.array() != nullptr ? promote(x.dtype(), shares.dtype()) : x.dtype();
+  const DType result =
+      q.array() != nullptr
+          ? promote(x.dtype(), is_half(q.array()->dtype()) ? q.array()->dtype() : shares.dtype())
+          : x.dtype();
+  const DType dtype = widened_half(result);
   const Array low = cast(take_along_axis(sorted, below), dtype);
   const Array high = cast(take_along_axis(sorted, minimum(below + 1, last)), dtype);
   const Array part = cast(places - below, dtype);
   const Array finite = where(part < 0.5, low + (high - low) * part, high - (high - low) * (1 - part));
   const Array between = where(isinf(low) | isinf(high), low + high, finite);
   shape.insert(shape.begin(), shares.shape().begin(), shares.shape().end());
-  return reshape(transpose(where((low == high) | (part == 0), low, between)), shape);
+  return reshape(transpose(cast(where((low == high) | (part == 0), low, between), result)), shape);
 }
 
 Operand shares_of_percent(const Call& call) {

@@ -63,7 +63,8 @@ void add_transforms(const Rows& rows) {
     add_over_axes(rows, name, transform);
   }
   rows.add("np.fft.hfft" + of_lines, "The real spectrum of a Hermitian signal.", [](const Call& call) {
-    return irfft(conj(as_floats(call.array("a"))), of_other_direction(call));
+    const Array x = call.array("a");
+    return rounded_to_half(irfft(conj(as_floats(x)), of_other_direction(call)), x.dtype());
   });
   rows.add("np.fft.ihfft" + of_lines, "The inverse of hfft.",
            [](const Call& call) { return conj(rfft(call.array("a"), of_other_direction(call))); });

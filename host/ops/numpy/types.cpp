@@ -1,6 +1,5 @@
 #include <algorithm>
 #include <cmath>
-#include <limits>
 
 #include "host/ops/numpy/families.hpp"
 
@@ -51,18 +50,15 @@ bool is_of_kind(DType dtype, const Value& kind, std::string_view what) {
   return name == "numeric" ? dtype != DType::boolean : dtype == to_dtype(kind, what);
 }
 
-template <class T>
-Value float_limits() {
-  using Limits = std::numeric_limits<T>;
-  return Value::named_tuple_of({"bits", "eps", "max", "min", "smallest_normal", "tiny", "dtype"},
-                               {8 * sizeof(T), Limits::epsilon(), Limits::max(), Limits::lowest(),
-                                Limits::min(), Limits::min(), std::string(name_of(dtype_of<T>()))});
-}
-
 Value call_finfo(const Call& call) {
   const DType dtype = type_in(call["dtype"], call.label("dtype"));
   if (!is_inexact(dtype)) refuse("finfo takes a floating-point type, not {}", name_of(dtype));
-  return needs_fp64(dtype) ? float_limits<double>() : float_limits<float>();
+  const TypeTraits& type = traits_of(real_part(dtype));
+  const double most = largest_finite(dtype);
+  const double least_normal = std::ldexp(1.0, 2 - (1 << (type.exponent_bits - 1)));
+  return Value::named_tuple_of({"bits", "eps", "max", "min", "smallest_normal", "tiny", "dtype"},
+                               {8 * type.bytes, std::ldexp(1.0, 1 - type.digits), most, -most, least_normal,
+                                least_normal, std::string(type.name)});
 }
 
 Value call_iinfo(const Call& call) {

@@ -92,6 +92,27 @@ Operand inexact_operand(const Operand& x) {
   return cast(*x.array(), engine_of(*x.array())->precision().by_default(inexact(x.array()->dtype())));
 }
 
+/// A function of several steps takes halves as float32, and rounds its result once.
+Ufunc rounding_once(const Ufunc& ufunc) {
+  return [=](Operands operands) -> Operand {
+    DType dtype = DType::boolean;
+    for (Operand& x : operands) {
+      if (x.array() == nullptr) continue;
+      dtype = promote(dtype, x.array()->dtype());
+      x = widened_halves(*x.array());
+    }
+    const Operand result = ufunc(operands);
+    return result.array() != nullptr ? rounded_to_half(*result.array(), dtype) : result;
+  };
+}
+
+Operand in_radians(const Operands& x) {
+  return compute("multiply", {inexact_operand(x[0]), std::numbers::pi / 180});
+}
+Operand in_degrees(const Operands& x) {
+  return compute("multiply", {inexact_operand(x[0]), 180 / std::numbers::pi});
+}
+
 Operand log_of_sum(const Operands& x) {
   // Equal infinities have no difference.
   const Operand a = x[0].array() != nullptr ? inexact_operand(x[0]) : x[0];
@@ -115,13 +136,9 @@ void add_composed_ufuncs(const Rows& rows) {
     return compute("multiply", {counted(x[0]), x[0]});
   });
   add_ufunc(rows, "reciprocal", 1, "1 / x, in the type of x.", reciprocal);
-  add_ufunc(rows, "logaddexp", 2, "log(exp(x1) + exp(x2)), without overflow.", log_of_sum);
-  add_ufunc(rows, "deg2rad radians", 1, "An angle in degrees as radians.", [](const Operands& x) {
-    return compute("multiply", {inexact_operand(x[0]), std::numbers::pi / 180});
-  });
-  add_ufunc(rows, "rad2deg degrees", 1, "An angle in radians as degrees.", [](const Operands& x) {
-    return compute("multiply", {inexact_operand(x[0]), 180 / std::numbers::pi});
-  });
+  add_ufunc(rows, "logaddexp", 2, "log(exp(x1) + exp(x2)), without overflow.", rounding_once(log_of_sum));
+  add_ufunc(rows, "deg2rad radians", 1, "An angle in degrees as radians.", rounding_once(in_radians));
+  add_ufunc(rows, "rad2deg degrees", 1, "An angle in radians as degrees.", rounding_once(in_degrees));
   add_ufunc(rows, "logical_not", 1, "True where x is 0.", [](const Operands& x) {
     return compute("equal", {x[0], 0});
   });

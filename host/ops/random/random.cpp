@@ -1,3 +1,4 @@
+#include <tilecl/elementwise.hpp>
 #include <tilecl/random.hpp>
 
 #include "host/core/shape.hpp"
@@ -36,12 +37,14 @@ Array drawn(const Context& context, std::string_view name, const Shape& shape, c
   });
 }
 
+/// Halves are drawn as float32, and left for the caller to round.
 Array real_numbers(const Context& context, const std::string& name, const Shape& shape,
                    const RandomOptions& options) {
   const DType dtype = engine_of(context)->precision().required(options.dtype.value_or(DType::float32), name);
   if (kind_of(dtype) != Kind::real)
-    refuse("{}: the dtype has to be float32 or float64, not {}", name, name_of(dtype));
-  return drawn(context, name, shape, options, dtype == DType::float64 ? name + "_double" : name, dtype);
+    refuse("{}: the dtype has to be float16, bfloat16, float32 or float64, not {}", name, name_of(dtype));
+  return drawn(context, name, shape, options, dtype == DType::float64 ? name + "_double" : name,
+               widened_half(dtype));
 }
 
 Wide whole(const Number& number) {
@@ -59,11 +62,16 @@ Array random_bits(const Context& context, const Shape& shape, const RandomOption
 }
 
 Array uniform(const Context& context, const Shape& shape, const RandomOptions& options) {
-  return real_numbers(context, "uniform", shape, options);
+  Array numbers = real_numbers(context, "uniform", shape, options);
+  if (!options.dtype || !is_half(*options.dtype)) return numbers;
+  // Rounding to the nearest would reach 1.
+  const int steps = 1 << traits_of(*options.dtype).digits;
+  return cast(floor(numbers * steps) / steps, *options.dtype);
 }
 
 Array normal(const Context& context, const Shape& shape, const RandomOptions& options) {
-  return real_numbers(context, "normal", shape, options);
+  return rounded_to_half(real_numbers(context, "normal", shape, options),
+                         options.dtype.value_or(DType::float32));
 }
 
 Array integers(const Context& context, Number low, Number high, const Shape& shape,

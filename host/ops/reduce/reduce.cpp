@@ -15,11 +15,15 @@ using namespace detail;
 
 namespace {
 
-/// The axes of one call, and the ways to reduce along them.
+/// The axes of one call, and the ways to reduce along them. Halves are reduced as float32, and rounded once.
 class ReducedAxes {
  public:
   ReducedAxes(std::string_view name, const Array& x, const ReduceOptions& options)
-      : name_(name), shape_(x.shape()), keepdims_(options.keepdims), reduced_(shape_.size()) {
+      : name_(name),
+        shape_(x.shape()),
+        dtype_(x.dtype()),
+        keepdims_(options.keepdims),
+        reduced_(shape_.size()) {
     for (const std::size_t axis : normal_axes(name, options.axis, shape_.size())) {
       reduced_[axis] = true;
       length_ *= shape_[axis];
@@ -35,7 +39,9 @@ class ReducedAxes {
 
   Array folded(const Array& items, std::string_view kind, const Switches& switches = {},
                double ddof = 0) const {
-    return fold(items, reduced_, make_reducer(kind, items.dtype(), switches, ddof), keepdims_);
+    const Array wide = widened_halves(items);
+    return rounded_to_half(fold(wide, reduced_, make_reducer(kind, wide.dtype(), switches, ddof), keepdims_),
+                           dtype_);
   }
 
   Array folded(const Array& items, const OperatorFunctions& functions) const {
@@ -64,8 +70,9 @@ class ReducedAxes {
 
   Array combined(const Array& items, std::string_view combine, std::string_view kind,
                  const Switches& switches = {}) const {
+    if (is_half(items.dtype())) return combined(widened_halves(items), combine, kind, switches);
     const std::optional<Array> result = fused(items, combine);
-    if (result) return *result;
+    if (result) return rounded_to_half(*result, dtype_);
     const std::optional<std::size_t> first =
         kind != "product" ? axis_to_fold_first(items, reduced_) : std::nullopt;
     if (!first) return folded(items, kind, switches);
@@ -96,6 +103,7 @@ class ReducedAxes {
 
   std::string_view name_;
   Shape shape_;
+  DType dtype_;
   bool keepdims_;
   std::vector<bool> reduced_;
   std::int64_t length_ = 1;
@@ -185,7 +193,7 @@ Array mean(const Array& x, const ReduceOptions& options) {
     return float_totals(x, [&](const Array& items) { return sum(items, options); }) / axes.length();
   const Array items = as_floats(x);
   const std::optional<Array> sums = axes.fused(items, "add");
-  return sums ? *sums / axes.length() : axes.folded(items, "mean");
+  return sums ? rounded_to_half(*sums / axes.length(), x.dtype()) : axes.folded(items, "mean");
 }
 
 Array nanmean(const Array& x, const ReduceOptions& options) {
@@ -217,7 +225,9 @@ Array norm(const Array& x, const ReduceOptions& options) {
 }
 
 Array reduce(const Array& x, const Operator& operation, const Axes& axis, bool keepdims) {
-  return ReducedAxes("reduce", x, {axis, keepdims}).folded(x, functions_of(operation, x));
+  const Array items = widened_halves(x);
+  return rounded_to_half(
+      ReducedAxes("reduce", x, {axis, keepdims}).folded(items, functions_of(operation, items)), x.dtype());
 }
 
 }  // namespace tilecl

@@ -27,8 +27,8 @@ struct RunningStatistics::State {
         dtype(dtype),
         mean("mean", real),
         moments("moments", real),
-        least("extreme", dtype),
-        most("extreme", dtype, {.largest = true}) {}
+        least("extreme", widened_half(dtype)),
+        most("extreme", widened_half(dtype), {.largest = true}) {}
 
   void check_intact() const {
     if (is_torn) refuse("RunningStatistics: an earlier push failed halfway; start a new one");
@@ -62,7 +62,8 @@ RunningStatistics::RunningStatistics(const Context& context, DType dtype) {
   if (kind_of(engine->precision().required(dtype, "RunningStatistics")) == Kind::complex)
     refuse("RunningStatistics does not take {}", name_of(dtype));
   state_ = std::make_shared<State>(
-      engine, dtype, is_inexact(dtype) ? dtype : engine->precision().by_default(DType::float64));
+      engine, dtype,
+      is_inexact(dtype) ? widened_half(dtype) : engine->precision().by_default(DType::float64));
 }
 
 RunningStatistics::RunningStatistics(const Context& context, DType dtype, const Bins& bins)
@@ -103,7 +104,7 @@ void RunningStatistics::push(const Array& piece) {
     for (State::Tally* tally : {&state_->mean, &state_->moments})
       fold_into(cast(distances, tally->dtype), tally->reducer, tally->states);
     for (State::Tally* tally : {&state_->least, &state_->most})
-      fold_into(items, tally->reducer, tally->states);
+      fold_into(widened_halves(items), tally->reducer, tally->states);
     if (std::optional<Histogram>& counted = state_->counted)
       counted->counts = (counted->counts + tilecl::histogram(items, state_->bins).counts).eval();
     state_->count += piece.size();

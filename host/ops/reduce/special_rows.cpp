@@ -24,25 +24,29 @@ Operand real_operand(const Call& call) {
 }
 
 Value call_softmax(const Call& call) {
-  const Array x = real_argument(call, "x");
+  const Array given = call.array("x");
+  check_not_complex(call.name(), given.dtype());
+  const Array x = as_floats(given);
   const ReduceOptions options{call.axes(), true};
   const Array odds = exp(x - max(x, options));
-  return odds / sum(odds, options);
+  return rounded_to_half(odds / sum(odds, options), given.dtype());
 }
 
 Value call_logsumexp(const Call& call) {
   Array x = real_argument(call, "a");
+  DType dtype = call.array("a").dtype();
   Operand weights = 1;
   if (call.has("b")) {
     const Array given = call["b"].number() != nullptr ? full(call.context(), {}, call.real("b"), x.dtype())
                                                       : real_argument(call, "b");
     x = where(given == 0, -INFINITY, cast(x, promote(x.dtype(), given.dtype())));
     weights = given;
+    if (call["b"].array() != nullptr) dtype = promote(dtype, call["b"].array()->dtype());
   }
   const ReduceOptions kept{call.axes(), true};
   const ReduceOptions given{call.axes(), call.truth("keepdims")};
   if (x.size() == 0) {
-    const Array nothing = sum(x, given);
+    const Array nothing = rounded_to_half(sum(x, given), dtype);
     return call.truth("return_sign") ? tuple_of({log(nothing), nothing - 1}) : log(nothing);
   }
   const Array largest = max(x, kept);
@@ -54,7 +58,9 @@ Value call_logsumexp(const Call& call) {
   const Array total = head + rest;
   const Array logarithm =
       shift + where(abs(rest) < abs(head), log(abs(head)) + log1p(rest / head), log(abs(total)));
-  const auto shaped = [&](const Array& result) { return given.keepdims ? result : sum(result, given); };
+  const auto shaped = [&](const Array& result) {
+    return rounded_to_half(given.keepdims ? result : sum(result, given), dtype);
+  };
   if (call.truth("return_sign")) return tuple_of({shaped(logarithm), shaped(sign(total))});
   return shaped(where(total < 0, NAN, logarithm));
 }

@@ -150,6 +150,9 @@ Array scanned(std::string_view name, const Array& x, const ScanOptions& options,
 
 Array extremes(std::string_view name, const Array& x, const ScanOptions& options, bool largest) {
   const Array items = astype(x, options.dtype.value_or(x.dtype()));
+  if (is_half(items.dtype()))
+    return cast(extremes(name, items, {options.axis, DType::float32, options.exclusive}, largest),
+                items.dtype());
   // The identity of a minimum of bytes is no bool.
   if (items.dtype() == DType::boolean)
     return cast(extremes(name, items, {options.axis, DType::uint8, options.exclusive}, largest),
@@ -160,6 +163,9 @@ Array extremes(std::string_view name, const Array& x, const ScanOptions& options
 }
 
 Array totals(std::string_view name, const Array& x, const ScanOptions& options, bool multiplies) {
+  if (const DType wanted = options.dtype.value_or(x.dtype()); is_half(wanted))
+    return cast(totals(name, cast(x, wanted), {options.axis, DType::float32, options.exclusive}, multiplies),
+                wanted);
   const Array items = options.dtype ? astype(x, *options.dtype) : widened(x);
   const DType dtype = items.dtype();
   if (dtype == DType::boolean) return extremes(name, items, options, !multiplies);
@@ -187,6 +193,8 @@ Array cummax(const Array& x, const ScanOptions& options) { return extremes("cumm
 
 Array scan(const Array& x, const Operator& operation, const ScanOptions& options) {
   const Array items = astype(x, options.dtype.value_or(x.dtype()));
+  if (is_half(items.dtype()))
+    return cast(scan(items, operation, {options.axis, DType::float32, options.exclusive}), items.dtype());
   const OperatorFunctions functions = functions_of(operation, items);
   return scanned(
       "scan", items, options,

@@ -46,8 +46,10 @@ Array convolved_lines(const Array& lines, const Array& taps, std::string_view mo
   std::vector<PadWidth> widths(lines.ndim());
   if (mode != "valid")
     widths.back() = mode == "full" ? PadWidth{count - 1, count - 1} : PadWidth{count / 2, (count - 1) / 2};
-  const Array products = sliding_window_view(pad(lines, widths), {count}, -1) * flipped(taps, {0}).eval();
-  return cast(sum(products, {.axis = -1}), products.dtype());
+  const Array products = widened_halves(sliding_window_view(pad(lines, widths), {count}, -1)) *
+                         widened_halves(flipped(taps, {0})).eval();
+  return rounded_to_half(cast(sum(products, {.axis = -1}), products.dtype()),
+                         promote(lines.dtype(), taps.dtype()));
 }
 
 Array convolved_by_fft(const Array& a, const Array& b, std::string_view mode, const Axes& axes) {
@@ -69,7 +71,7 @@ Array convolved_by_fft(const Array& a, const Array& b, std::string_view mode, co
   }
   if (mode == "same") kept = a.shape();
   const bool is_complex = kind_of(promote(a.dtype(), b.dtype())) == Kind::complex;
-  const Array whole = options.axes.empty() ? a * b
+  const Array whole = options.axes.empty() ? widened_halves(a) * widened_halves(b)
                       : is_complex         ? ifft2(fft2(a, options) * fft2(b, options), options)
                                            : irfft2(rfft2(a, options) * rfft2(b, options), options);
   std::vector<Index> middle;

@@ -32,7 +32,7 @@ class SignalRows {
       check_engine(function, other, engine_of(x));
       dtype_ = promote(dtype_, other.dtype());
     }
-    dtype_ = engine_of(x)->precision().by_default(is_inexact(dtype_) ? dtype_ : DType::float64);
+    dtype_ = engine_of(x)->precision().by_default(is_inexact(dtype_) ? widened_half(dtype_) : DType::float64);
   }
 
   DType dtype() const { return dtype_; }

@@ -14,6 +14,7 @@ KeyOrder::KeyOrder(std::string_view function, DType dtype, bool descending) : dt
       "typedef {0} raw_t;\ntypedef {1} ordered_t;\n#define AS_RAW as_{0}\n#define RAW_BYTES {2}\n#define "
       "IS_REAL {3:d}\n",
       raw_type(key_bytes()), raw_type(ordered_bytes()), key_bytes(), is_real());
+  if (is_real()) preamble_ += fmt::format("#define INFINITY_BITS {:#x}\n", infinity_bits(dtype));
 }
 
 std::uint64_t KeyOrder::ordered_bits(std::uint64_t raw) const {

@@ -36,9 +36,10 @@ class SelectionKeys {
   /// Given the counts of the first digit. NaNs share its outermost values with the infinities and the largest
   /// numbers.
   bool may_count_nan(const std::vector<std::int64_t>& counts) const {
-    constexpr std::ptrdiff_t outermost = 4;
-    return is_inexact(dtype_) && (std::reduce(counts.begin(), counts.begin() + outermost) > 0 ||
-                                  std::reduce(counts.end() - outermost, counts.end()) > 0);
+    if (!is_inexact(dtype_)) return false;
+    const int outermost = 1 << std::max(digit_bits - 1 - traits_of(dtype_).exponent_bits, 0);
+    return std::reduce(counts.begin(), counts.begin() + outermost) > 0 ||
+           std::reduce(counts.end() - outermost, counts.end()) > 0;
   }
 
   std::uint64_t raw_item(std::uint64_t key) const {

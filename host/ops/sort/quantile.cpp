@@ -37,7 +37,11 @@ class Ranked {
 
   std::int64_t length() const { return length_; }
   const Shape& shape() const { return shape_; }
-  DType dtype() const { return as_floats(zeros(table_.context(), {}, table_.dtype())).dtype(); }
+  /// That of a quantile.
+  DType dtype() const {
+    return is_inexact(table_.dtype()) ? table_.dtype()
+                                      : engine_of(table_)->precision().by_default(DType::float64);
+  }
 
   /// Finds the items that these quantiles lie between.
   void find(const std::vector<double>& shares) {
@@ -66,18 +70,19 @@ class Ranked {
   }
 
   /// NaN sorts last, and spoils the result. Evaluating lets go of the sorted items.
-  Array finished(const Array& result) const {
-    return (selected_ ? result : where(isnan((*this)[length_ - 1]), NAN, result)).eval();
+  Array finished(const Array& result, DType dtype) const {
+    return cast(selected_ ? result : where(isnan((*this)[length_ - 1]), NAN, result), dtype).eval();
   }
 
   Array quantile(double share, DType dtype) const {
     const double place = place_of(share);
     const double part = place - std::floor(place);
-    const Array low = cast((*this)[static_cast<std::int64_t>(place)], dtype);
-    if (part == 0) return finished(low);
-    const Array high = cast((*this)[static_cast<std::int64_t>(place) + 1], dtype);
+    const Array low = cast((*this)[static_cast<std::int64_t>(place)], widened_half(dtype));
+    if (part == 0) return finished(low, dtype);
+    const Array high = cast((*this)[static_cast<std::int64_t>(place) + 1], low.dtype());
     return finished(
-        where(low == high, low, part < 0.5 ? low + (high - low) * part : high - (high - low) * (1 - part)));
+        where(low == high, low, part < 0.5 ? low + (high - low) * part : high - (high - low) * (1 - part)),
+        dtype);
   }
 
  private:
@@ -99,7 +104,8 @@ Array median(const Array& x, const ReduceOptions& options) {
   Ranked items("median", x, options);
   items.find({0.5});
   const std::int64_t middle = items.length() / 2;
-  return items.finished(items.length() % 2 == 1 ? items[middle] : (items[middle - 1] + items[middle]) / 2);
+  return items.finished(items.length() % 2 == 1 ? items[middle] : (items[middle - 1] + items[middle]) / 2,
+                        items.dtype());
 }
 
 Array quantile(const Array& x, const Operand& q, const ReduceOptions& options) {

@@ -81,6 +81,8 @@ Sparse operator*(const Sparse& a, const Operand& factor) {
 }
 
 Sparse matmul(const Sparse& a, const Sparse& b) {
+  if (const DType dtype = promote(a.dtype(), b.dtype()); is_half(dtype))
+    return astype(matmul(astype(a, DType::float32), b), dtype);
   const Shape shape{a.shape()[0], b.shape()[1]};
   return combined_matrices("@", a, b, shape, a.shape()[1] == b.shape()[0],
                            [&](const Csr& left, const Csr& right) {

@@ -167,7 +167,8 @@ Array matmul(const Sparse& a, const Array& x) {
   return inferred(engine, shape, dtype, [&] {
     if (a.data().size() == 0) return zeros(x.context(), shape, dtype);
     // Narrower integers wrap to the same bits.
-    const Array columns = reshape(cast(x, is_inexact(dtype) ? dtype : DType::uint64), {x.shape()[0], -1});
+    const Array columns =
+        reshape(cast(x, is_inexact(dtype) ? widened_half(dtype) : DType::uint64), {x.shape()[0], -1});
     return cast(reshape(SparseProduct(Csr::of(a), columns).run(), shape), dtype);
   });
 }

@@ -24,7 +24,8 @@ Value call_sparse_sum(const Call& call) {
   const Sparse& a = matrix_of(call);
   if (!call.has("axis")) return sum(a.data());
   const Sparse rows = normal_axis(call.name(), *call.axis(), 2) == 0 ? transpose(a) : a;
-  return inferred(engine_of(a.data()), {rows.shape()[0]}, traits_of(a.dtype()).accumulated,
+  const DType dtype = is_inexact(a.dtype()) ? a.dtype() : traits_of(a.dtype()).accumulated;
+  return inferred(engine_of(a.data()), {rows.shape()[0]}, dtype,
                   [&] { return segment_sum(rows.data(), rows.indptr()); });
 }
 
@@ -70,7 +71,15 @@ Value sparse_operation(const Context& context, std::string_view symbol, const Va
   const Sparse& a = left.sparse() != nullptr ? *left.sparse() : *right.sparse();
   const Operand other = to_operand(context, left.sparse() != nullptr ? right : left, what);
   if (symbol == "*") return a * other;
-  if (symbol == "/" && left.sparse() != nullptr) return a * compute("divide", {1, other});
+  if (symbol == "/" && left.sparse() != nullptr) {
+    if (!is_half(a.dtype())) return a * compute("divide", {1, other});
+    // The inverse may overflow a half.
+    const DType dtype = (zeros(context, {}, a.dtype()) /
+                         (other.array() != nullptr ? zeros(context, {}, other.array()->dtype()) : other))
+                            .dtype();
+    const Operand divisor = other.array() != nullptr ? cast(*other.array(), widened_half(dtype)) : other;
+    return astype(astype(a, DType::float32) * compute("divide", {1, divisor}), dtype);
+  }
   if (symbol == "+" && other.number() != nullptr && !as<bool>(*other.number())) return a;
   if (!adds || other.array() == nullptr || other.array()->ndim() == 0)
     refuse("'{}' of {} and {} would not be sparse; use the matrix's .data or todense()", symbol,

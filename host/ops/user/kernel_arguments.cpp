@@ -28,6 +28,8 @@ std::string describe(const Argument& argument) {
 }
 
 bool is_same_scalar(DType given, DType declared) {
+  // OpenCL has no type for it, so a kernel takes its bits.
+  if (given == DType::bfloat16) return declared == DType::uint16;
   const bool is_byte = size_of(declared) == 1;
   return real_part(given) == declared ||
          (is_byte && (given == DType::boolean || declared == DType::boolean) && size_of(given) == 1);
@@ -52,6 +54,12 @@ void check_items(const CType& type, const Array& x, const Argument& argument) {
   if (row_bytes != type.bytes)
     refuse_argument(fmt::format("an array whose items or rows have {} bytes, or one of uint8", type.bytes),
                     argument);
+}
+
+/// Whether it points to `half` or to a vector of those, such as `half4`.
+bool points_to_halves(const TypedParameter& parameter) {
+  const std::string& type = parameter.type;
+  return type.substr(0, type.find_last_not_of("*123468 ") + 1) == "half";
 }
 
 void append_lane(std::vector<std::byte>& bytes, Number number, DType dtype) {
@@ -145,7 +153,13 @@ std::optional<Array> pointed_array(const std::shared_ptr<Engine>& engine, const 
   const Array* x = array_of_argument(argument);
   if (x == nullptr) refuse_argument("an array", argument);
   check_engine("the argument", *x, engine);
-  check_items(parameter.item, *x, argument);
+  // Integers may hold the bits of halves, and are checked by their size.
+  if (!points_to_halves(parameter) || !is_inexact(x->dtype())) {
+    check_items(parameter.item, *x, argument);
+  } else if (x->dtype() != DType::float16) {
+    refuse(ErrorCause::type, "it takes an array of float16, not {}; cast that with float16()",
+           describe(argument));
+  }
   if (parameter.is_written() && std::holds_alternative<Array>(Handles::held(argument))) {
     refuse(
         "the pointer is not const, and the kernel's writes to an expression would be lost; pass a bare name, "

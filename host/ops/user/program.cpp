@@ -22,7 +22,7 @@ const std::vector<std::pair<std::string, CType>>& built_in_types() {
     std::vector<std::pair<std::string, CType>> all{{"bool", {1, DType::boolean, 1, true}},
                                                    {"signed char", {1, DType::int8, 1, true}}};
     for (const TypeTraits& type : all_types) {
-      if (type.kind != Kind::integer && type.kind != Kind::real) continue;
+      if ((type.kind != Kind::integer && type.kind != Kind::real) || is_half(type.dtype)) continue;
       const DType dtype = type.dtype;
       for (const int lanes : {1, 2, 3, 4, 8, 16}) {
         all.emplace_back(fmt::format("{}{}", opencl_name(dtype), lanes > 1 ? std::to_string(lanes) : ""),
@@ -239,7 +239,7 @@ Array Program::call(const std::string& function, const std::vector<Operand>& ope
       arrays.emplace_back(make_array(engine, Expression::constant({}, scalar_of(*number, dtype))));
     } else {
       check_engine(function, *operand.array(), engine);
-      arrays.push_back(operand);
+      arrays.emplace_back(widened_halves(*operand.array()));
     }
     types.push_back(arrays.back().array()->dtype());
   }
