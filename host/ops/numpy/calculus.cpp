@@ -104,8 +104,10 @@ Value call_trapezoid(const Call& call) {
   const Operand widths = !x               ? call.operand("dx")
                          : x->ndim() == 1 ? along_axis(diff(*x), axis, y.ndim())
                                           : diff(*x, {.axis = call.small_integer("axis")});
-  return sum(widths * (sliced(y, axis, {1}) + sliced(y, axis, {0, -1})) / 2.0,
-             {.axis = static_cast<int>(axis)});
+  const Array heights = widened_halves(y);
+  const Array areas = widths * (sliced(heights, axis, {1}) + sliced(heights, axis, {0, -1})) / 2.0;
+  return rounded_to_half(sum(areas, {.axis = static_cast<int>(axis)}),
+                         widths.array() != nullptr ? promote(y.dtype(), widths.array()->dtype()) : y.dtype());
 }
 
 /// The points rise, and there are at least two.
