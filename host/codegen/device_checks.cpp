@@ -11,9 +11,11 @@ namespace tilecl::detail {
 namespace {
 
 /// Each work-item of one group has to write a byte of 1.
-bool gives_ones(runtime::Device& device, std::string_view name, std::int64_t width) {
+bool gives_ones(runtime::Device& device, std::string_view name, std::int64_t width,
+                std::vector<Define> defines = {}) {
   const std::int64_t group = group_size(device, 128);
-  const KernelRecipe recipe{name, {{"GROUP", group}, {"PTX", 0}, {"SUB_GROUP", width}}, DType::uint32};
+  defines.insert(defines.end(), {{"GROUP", group}, {"PTX", 0}, {"SUB_GROUP", width}});
+  const KernelRecipe recipe{name, std::move(defines), DType::uint32};
   return group >= width && device.passes(generate_source(recipe), [&] {
     runtime::Kernel* kernel = nullptr;
     try {
@@ -29,7 +31,23 @@ bool gives_ones(runtime::Device& device, std::string_view name, std::int64_t wid
   });
 }
 
+struct CheckedLocalMemory : runtime::Attachment {
+  explicit CheckedLocalMemory(runtime::Device& device) : bytes(device.limits().local) {
+    constexpr std::uint64_t reported = 48 << 10;
+    constexpr std::int64_t declared = 224 << 10;
+    if (device.description().compute_capability >= 9 && device.limits().vendor_paths && bytes == reported &&
+        gives_ones(device, "checks/check_local_memory", 1, {{"WORDS", declared / 4}}))
+      bytes = declared;
+  }
+
+  std::uint64_t bytes;
+};
+
 }  // namespace
+
+std::uint64_t checked_local_bytes(runtime::Device& device) {
+  return device.attachment<CheckedLocalMemory>().bytes;
+}
 
 bool has_sound_sub_groups(runtime::Device& device, std::int64_t width) {
   return width > 1 && std::ranges::count(device.description().sub_group_widths, width) > 0 &&

@@ -5,6 +5,8 @@
 #include <set>
 
 #include "host/codegen/cost.hpp"
+#include "host/codegen/instruction_text.hpp"
+#include "host/codegen/item_functions.hpp"
 #include "host/codegen/parameters.hpp"
 #include "host/codegen/places.hpp"
 #include "host/core/function.hpp"
@@ -18,8 +20,14 @@ using Op = Instruction::Op;
 /// Includes the functions of each type in use, and of no other: a device may lack double.
 void write_type_functions(Text& text, const KernelRecipe& recipe) {
   std::set types{recipe.value_type};
-  if (recipe.expression != nullptr) {
-    for (const Instruction& instruction : recipe.expression->code) types.insert(instruction.dtype);
+  const auto add_types = [&](const Expression* expression) {
+    if (expression == nullptr) return;
+    for (const Instruction& instruction : expression->code) types.insert(instruction.dtype);
+  };
+  add_types(recipe.expression);
+  for (const ItemFunction& function : recipe.item_functions) {
+    types.insert({function.from, function.to});
+    add_types(function.code->expression);
   }
   if (std::erase_if(types, is_half) > 0) {
     text.line("#include \"lib/halves.cl\"");
@@ -36,45 +44,6 @@ void write_type_functions(Text& text, const KernelRecipe& recipe) {
       text.line("#define R {}\n#include \"lib/complex.cl\"", opencl_name(real_part(dtype)));
     }
   }
-}
-
-/// A half's bits as a float, and any other value as it is.
-std::string unpacked_text(const std::string& value, DType dtype) {
-  return is_half(dtype) ? fmt::format("from_{}({})", name_of(dtype), value) : value;
-}
-
-/// The inverse, which rounds.
-std::string packed_text(const std::string& value, DType dtype) {
-  return is_half(dtype) ? fmt::format("to_{}({})", name_of(dtype), value) : value;
-}
-
-/// A float that has the same nearest half as the real value.
-std::string float_for_half(const std::string& value, DType from, DType half) {
-  if (from == DType::float64) return fmt::format("odd_float_of_double({})", value);
-  // An integer that no float holds is infinite as a float16.
-  if (traits_of(from).digits <= traits_of(DType::float32).digits || half == DType::float16) return value;
-  return fmt::format("odd_float_of_{}({})", is_unsigned(from) ? "ulong" : "long", value);
-}
-
-std::string cast_text(std::string value, DType from, DType to) {
-  if (from == to && is_half(to)) return value;
-  value = unpacked_text(value, from);
-  if (kind_of(from) == Kind::complex) {
-    if (kind_of(to) == Kind::complex) return fmt::format("convert_{}({})", opencl_name(to), value);
-    if (to == DType::boolean) return fmt::format("{0}.x != 0 || {0}.y != 0", value);
-    value += ".x";
-  }
-  if (to == DType::boolean) return value + " != 0";
-  if (kind_of(to) == Kind::complex) return fmt::format("({})({}), 0", opencl_name(real_part(to)), value);
-  if (is_half(to)) return packed_text(float_for_half(value, real_part(from), to), to);
-  if (is_inexact(from) && !is_inexact(to)) return fmt::format("SATURATE({}, {})", value, opencl_name(to));
-  return value;
-}
-
-std::string call_text(const Function& function, DType dtype, const std::array<std::string, 3>& operands) {
-  return fmt::format(fmt::runtime(function.text.of(kind_of(dtype))), operands[0], operands[1], operands[2],
-                     fmt::arg("t", opencl_name(dtype)), fmt::arg("r", opencl_name(real_part(dtype))),
-                     fmt::arg("u", traits_of(dtype).computed));
 }
 
 constexpr std::int64_t widest_vector = 64;
@@ -207,13 +176,9 @@ class LoaderWriter {
 
   std::string instruction_text(std::size_t number, LoadsFrom from) const {
     const Instruction& instruction = expression_.code[number];
-    const auto value = [&](int at) { return fmt::format("v{}", instruction.from.at(at)); };
     if (instruction.op == Op::constant) return fmt::format("o->constant{}", instruction.from[0]);
     if (instruction.op == Op::row_result) return fmt::format("o->row_result_{}", instruction.from[0]);
     if (instruction.op == Op::serial_result) return "place.results[lane]";
-    if (instruction.op == Op::cast) {
-      return cast_text(value(0), expression_.code[instruction.from[0]].dtype, instruction.dtype);
-    }
     if (instruction.op == Op::load) {
       const std::vector<int>& feedback = expression_.feedback;
       const auto output =
@@ -225,17 +190,7 @@ class LoaderWriter {
                                          : places_.item(instruction.from[0], instruction.from[1]);
       return instruction.dtype == DType::boolean ? item + " != 0" : item;
     }
-    if (const UserFunction* user = instruction.function->user)
-      return fmt::format("{}({}{})", user->name, user->row.arity > 0 ? "v" : "",
-                         fmt::join(std::span(instruction.from).first(user->row.arity), ", v"));
-    const Function& function = *instruction.function;
-    const DType dtype = expression_.code[instruction.from.at(function.arity - 1)].dtype;
-    if (!is_half(dtype)) return call_text(function, dtype, {value(0), value(1), value(2)});
-    if (function.computes == Computes::choice || function.yields == Yields::bits)
-      return call_text(function, DType::uint16, {value(0), value(1), value(2)});
-    return packed_text(
-        call_text(function, DType::float32, {unpacked_text(value(0), dtype), unpacked_text(value(1), dtype)}),
-        instruction.dtype);
+    return operation_text(expression_, instruction);
   }
 
   /// Leaves the lane's result in `item`.
@@ -323,6 +278,12 @@ class SourceKey {
       text.append(staged.reducer->preamble);
       add(staged.stage);
     }
+    for (const auto& [name, from, to, code] : recipe.item_functions) {
+      add(from, to, code->own_input, code->expression != nullptr);
+      if (code->expression == nullptr) continue;
+      add(code->expression->code.size());
+      add_expression(*code->expression);
+    }
     if (recipe.expression == nullptr) return;
     add_form(*recipe.form);
     add_expression(*recipe.expression);
@@ -384,6 +345,7 @@ std::string generate_source(const KernelRecipe& recipe) {
   if (recipe.expression != nullptr) LoaderWriter(text, recipe).write();
   if (recipe.expression != nullptr && recipe.expression->serial) write_serial(text, *recipe.expression);
   if (!recipe.reducers.empty()) write_reducers(text, recipe);
+  if (!recipe.item_functions.empty()) write_item_functions(text, recipe.item_functions);
   text.line("{}\n#include \"{}.cl\"", recipe.preamble, recipe.name);
   return text.take();
 }

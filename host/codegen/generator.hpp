@@ -19,6 +19,8 @@ using runtime::Long;
 using runtime::Uint;
 using runtime::Ulong;
 
+struct ItemFunction;
+
 struct Define {
   std::string_view name;
   std::int64_t value;
@@ -40,6 +42,7 @@ struct KernelRecipe {
   const KernelForm* form = nullptr;
   std::span<const UserFunction* const> helpers{};  ///< That the preamble calls.
   std::span<const StagedReducer> reducers{};  ///< For the expression's outputs after those that it stores.
+  std::span<const ItemFunction> item_functions{};
 };
 
 std::string generate_source(const KernelRecipe& recipe);

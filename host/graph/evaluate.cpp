@@ -62,6 +62,16 @@ bool is_computed(const Array& x) {
       [&] { return !node.is_pending() && flatten(node).expression.as_view() == nullptr; });
 }
 
+bool have_same_code(const Array& a, const Array& b) {
+  if (a.shape() != b.shape()) return false;
+  const Flattened one = flatten(*ref_to(a));
+  const Flattened other = flatten(*ref_to(b));
+  return one.obstacle == nullptr && other.obstacle == nullptr &&
+         one.expression.inputs == other.expression.inputs && one.expression.code == other.expression.code &&
+         std::ranges::equal(one.expression.constants, other.expression.constants, {}, &Constant::origin,
+                            &Constant::origin);
+}
+
 void evaluate_together(std::span<const Array> arrays, Reader reader, std::span<const Array> welcome) {
   if (arrays.empty()) return;
   Engine& engine = *engine_of(arrays[0]);

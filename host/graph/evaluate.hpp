@@ -16,6 +16,9 @@ Expression expression_of(const Array& x);
 /// Whether it has code of its own, and is not just a view of items that are stored or that a reduction gives.
 bool is_computed(const Array& x);
 
+/// Whether two arrays have the same code, and so equal items. Call it under the engine's lock.
+bool have_same_code(const Array& a, const Array& b);
+
 /// Who is going to read the arrays.
 enum class Reader { host, kernels };
 /// Makes views of stored items of the arrays, in as few passes as can be. Those in `welcome`

@@ -9,6 +9,7 @@
 #include "host/driver/map_pass.hpp"
 #include "host/driver/row_pass.hpp"
 #include "host/graph/agenda.hpp"
+#include "host/graph/epilogue.hpp"
 #include "host/graph/packing.hpp"
 #include "host/storage/host_items.hpp"
 
@@ -122,10 +123,29 @@ void run(Engine& engine, PlannedKernel& kernel) {
   explained(engine, kernel, [&] { kernel.fold ? run_fold(engine, kernel) : run_map(engine, kernel); });
 }
 
+void run_epilogue(Node& node) {
+  const NodeRef operation = node.operands[0];
+  const bool may_fuse = is_only_reader(node);
+  // Running other nodes may drop the definitions.
+  Expression code = *node.as<Postponed>()->epilogue;
+  const std::size_t own_input = own_input_of(node);
+  if (may_fuse) {
+    const auto compute_with = operation->as<Postponed>()->compute_with;
+    const std::optional<Array> result =
+        node.engine->locked([&] { return compute_with(operand_arrays(*operation), code, own_input); });
+    if (result) return finish_map(node, settled(*Handles::node(*result)), code.imprints_of_copy());
+  }
+  execute(*operation, Goal::dense);
+  code.inputs[own_input].storage = operation->as_view()->storage;
+  code.inputs[own_input].layout.offset = operation->as_view()->layout.offset;
+  finish_map(node, std::move(code));
+}
+
 void run_postponed(Node& node) {
-  const Array operand = Handles::array(node.operands[0]->shared_from_this());
+  if (node.as<Postponed>()->epilogue) return run_epilogue(node);
+  const auto compute = node.as<Postponed>()->compute;
   // The second lock tells the operation's own calls that they are not the user's.
-  const Array result = node.engine->locked([&] { return node.as<Postponed>()->compute(operand); });
+  const Array result = node.engine->locked([&] { return compute(operand_arrays(node)); });
   finish_map(node, settled(*Handles::node(result)));
 }
 

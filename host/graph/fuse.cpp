@@ -3,6 +3,8 @@
 #include <algorithm>
 
 #include "host/core/shape.hpp"
+#include "host/graph/agenda.hpp"
+#include "host/graph/epilogue.hpp"
 #include "host/graph/evaluate.hpp"
 #include "host/graph/flatten.hpp"
 #include "host/graph/growth.hpp"
@@ -47,31 +49,62 @@ DType yielded_type(Yields yields, DType dtype) {
   return dtype;
 }
 
+/// `ref_of` gives the node for each operand that is an array.
+template <class TypeOf, class RefOf>
+std::shared_ptr<Node> application(const std::shared_ptr<Engine>& engine, Shape shape, DType dtype,
+                                  const Function* function, std::span<const Operand> operands, TypeOf type_of,
+                                  RefOf ref_of) {
+  Apply apply{function, {}};
+  apply.arguments.reserve(operands.size());
+  std::vector<NodeRef> arrays;
+  arrays.reserve(operands.size());
+  FingerprintBuilder fingerprint;
+  fingerprint << static_cast<const void*>(function) << dtype;
+  for (const Operand& operand : operands) {
+    Apply::Argument& argument =
+        apply.arguments.emplace_back(Apply::Argument{type_of(apply.arguments.size())});
+    fingerprint << argument.dtype << (operand.array() != nullptr);
+    if (operand.array() != nullptr) {
+      fingerprint << arrays.emplace_back(ref_of(*operand.array()))->fingerprint;
+    } else {
+      argument.constant = Constant::of(scalar_of(*operand.number(), argument.dtype));
+      fingerprint << argument.constant->value.bytes;
+    }
+  }
+  auto node = std::make_shared<Node>(engine, std::move(shape), dtype, std::move(apply), std::move(arrays));
+  node->identify(fingerprint.finish());
+  return node;
+}
+
+/// The one operation of that shape whose epilogue a function of these operands could be.
+Node* operation_to_follow(const Shape& shape, std::span<const Operand> operands) {
+  Node* found = nullptr;
+  for (const Operand& operand : operands) {
+    Node* own = operand.array() != nullptr ? open_operation(*Handles::node(*operand.array())) : nullptr;
+    if (own == nullptr) continue;
+    if (own->shape != shape || (found != nullptr && found != own)) return nullptr;
+    found = own;
+  }
+  return found;
+}
+
 /// The lazy application of a function, or a cast. `type_of` gives the type as which it takes each operand.
 template <class TypeOf>
 Array applied(const std::shared_ptr<Engine>& engine, Shape shape, DType dtype, const Function* function,
               std::span<const Operand> operands, TypeOf type_of) {
   return engine->locked([&] {
-    Apply apply{function, {}};
-    apply.arguments.reserve(operands.size());
-    std::vector<NodeRef> arrays;
-    arrays.reserve(operands.size());
-    FingerprintBuilder fingerprint;
-    fingerprint << static_cast<const void*>(function) << dtype;
-    for (const Operand& operand : operands) {
-      Apply::Argument& argument =
-          apply.arguments.emplace_back(Apply::Argument{type_of(apply.arguments.size())});
-      fingerprint << argument.dtype << (operand.array() != nullptr);
-      if (operand.array() != nullptr) {
-        fingerprint << arrays.emplace_back(ref_to(*operand.array()))->fingerprint;
-      } else {
-        argument.constant = Constant::of(scalar_of(*operand.number(), argument.dtype));
-        fingerprint << argument.constant->value.bytes;
-      }
+    if (Node* operation = operation_to_follow(shape, operands);
+        operation != nullptr && may_plan_ahead(*engine)) {
+      const NodeRef kept(operation->shared_from_this());
+      const auto stand_in = [&](const Array& x) {
+        Node& node = *Handles::node(x);
+        return ref_to(open_operation(node) != nullptr ? make_array(engine, epilogue_code(node)) : x);
+      };
+      if (std::optional<Array> epilogue = as_epilogue(
+              *application(engine, shape, dtype, function, operands, type_of, stand_in), *operation))
+        return *epilogue;
     }
-    auto node = std::make_shared<Node>(engine, std::move(shape), dtype, std::move(apply), std::move(arrays));
-    node->identify(fingerprint.finish());
-    return add_lazy(std::move(node));
+    return add_lazy(application(engine, std::move(shape), dtype, function, operands, type_of, ref_to));
   });
 }
 

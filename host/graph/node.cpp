@@ -118,6 +118,13 @@ void Node::renew() {
   reads_borrowed = as_view()->storage->is_borrowed();
 }
 
+std::vector<Array> operand_arrays(const Node& node) {
+  std::vector<Array> arrays;
+  arrays.reserve(node.operands.size());
+  for (const NodeRef& operand : node.operands) arrays.push_back(Handles::array(operand->shared_from_this()));
+  return arrays;
+}
+
 Array make_array(std::shared_ptr<Engine> engine, Expression expression) {
   Shape shape = expression.shape;
   const DType dtype = expression.dtype();
@@ -153,7 +160,9 @@ std::vector<Node*> nodes_below(std::span<Node* const> roots,
 std::vector<const std::shared_ptr<Storage>*> storages_of(const std::vector<Node*>& nodes) {
   std::vector<const std::shared_ptr<Storage>*> storages;
   for (const Node* node : nodes) {
-    for (const Expression* leaf : {node->as<Expression>(), node->as_written.get()}) {
+    const auto* postponed = node->as<Postponed>();
+    for (const Expression* leaf : {node->as<Expression>(), node->as_written.get(),
+                                   postponed != nullptr ? postponed->epilogue.get() : nullptr}) {
       if (leaf == nullptr) continue;
       for (const Input& input : leaf->inputs) {
         if (input.storage) storages.push_back(&input.storage);

@@ -78,13 +78,20 @@ struct Reduction {
 /// Lays out an array's items anew.
 using Move = std::function<Layout(Layout)>;
 
-/// An operation that fuses with nothing, and runs when its result is first used.
+/// An operation with kernels of its own, which runs when its result is first used.
 struct Postponed {
-  std::function<Array(const Array& operand)> compute;
-  /// Gives a view of the result, as view() would, if that is cheaper than all of it.
+  std::function<Array(const std::vector<Array>& operands)> compute{};
+  /// Gives a view of the result of one operand, as view() would, if that is cheaper than all of it.
   std::function<std::optional<Array>(const Array& operand, const Shape& shape, const Move& move)>
       compute_view{};
   int views = 0;  ///< That it has given so.
+  /// Gives the items of code whose `own_input` is the result, if it can do so without storing that.
+  std::function<std::optional<Array>(const std::vector<Array>& operands, const Expression& code,
+                                     std::size_t own_input)>
+      compute_with{};
+  /// With this, it is an epilogue (see epilogue.hpp) and has none of the functions.
+  std::shared_ptr<const Expression> epilogue{};
+  std::shared_ptr<Storage> placeholder{};  ///< Stands for the operation's result in its epilogues.
 };
 
 /// No less than what a node's code has when it is flattened.
@@ -182,6 +189,8 @@ struct Handles {
 
 inline const std::shared_ptr<Engine>& engine_of(const Context& context) { return Handles::engine(context); }
 inline const std::shared_ptr<Engine>& engine_of(const Array& x) { return Handles::node(x)->engine; }
+
+std::vector<Array> operand_arrays(const Node& node);
 
 /// A leaf.
 Array make_array(std::shared_ptr<Engine> engine, Expression expression);

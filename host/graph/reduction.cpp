@@ -107,13 +107,15 @@ void fold_into(const Array& x, const Reducer& reducer, PendingStates& states) {
   });
 }
 
-Array postponed(const Array& x, const Shape& shape, DType dtype, Postponed operation) {
-  const std::shared_ptr<Engine>& engine = engine_of(x);
+Array postponed(const std::vector<Array>& operands, const Shape& shape, DType dtype, Postponed operation) {
+  const std::shared_ptr<Engine>& engine = engine_of(operands[0]);
   return engine->locked([&] {
-    if (!may_plan_ahead(*engine)) return operation.compute(x);
+    if (!may_plan_ahead(*engine)) return operation.compute(operands);
     engine->check_capacity(count_items(shape), dtype);
-    return add_pending(
-        std::make_shared<Node>(engine, shape, dtype, std::move(operation), std::vector{ref_to(x)}), true);
+    std::vector<NodeRef> refs;
+    std::ranges::transform(operands, std::back_inserter(refs), ref_to);
+    return add_pending(std::make_shared<Node>(engine, shape, dtype, std::move(operation), std::move(refs)),
+                       true);
   });
 }
 

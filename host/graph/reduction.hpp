@@ -17,8 +17,8 @@ std::optional<std::size_t> axis_to_fold_first(const Array& x, const std::vector<
 /// Reduces all of x into the one output of `states`, after whatever that holds. It runs at the call.
 void fold_into(const Array& x, const Reducer& reducer, PendingStates& states);
 
-/// The array that the operation gives for x, which has to have that shape and type, and cannot fail on x's
-/// values.
-Array postponed(const Array& x, const Shape& shape, DType dtype, Postponed operation);
+/// The array that the operation gives for the operands, which has to have that shape and type, and cannot
+/// fail on their values.
+Array postponed(const std::vector<Array>& operands, const Shape& shape, DType dtype, Postponed operation);
 
 }  // namespace tilecl::detail

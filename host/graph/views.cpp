@@ -54,7 +54,7 @@ Array postponed_view(Node& base, const Shape& shape, const Move& given) {
   const Move move = [definition = view_definition(base, given), rank = shape.size()](const Layout& layout) {
     return definition.of(layout, rank);
   };
-  Postponed operation{[=](const Array& whole) { return view(whole, shape, move); },
+  Postponed operation{[=](const std::vector<Array>& whole) { return view(whole[0], shape, move); },
                       [=](const Array& whole, const Shape& part, const Move& further) {
                         return view(whole, part,
                                     [&](Layout layout) { return further(move(std::move(layout))); });

@@ -15,19 +15,6 @@
 namespace tilecl::detail {
 namespace {
 
-/// Whether BLAS could take its matrices as they lie.
-bool is_matrix_view(const Array& x) {
-  const Expression expression = expression_of(x);
-  const Input* view = expression.as_view();
-  if (view == nullptr) return false;
-  const Shape& strides = view->layout.strides;
-  const auto runs_along = [&](std::size_t inner, std::size_t outer) {
-    return (strides[inner] == 1 || x.shape()[inner] == 1) &&
-           (strides[outer] >= x.shape()[inner] || x.shape()[outer] == 1);
-  };
-  return strides[0] >= 0 && (runs_along(2, 1) || runs_along(1, 2));
-}
-
 /// The blocks of one operand that a device holds.
 class HeldBlocks {
  public:
@@ -155,7 +142,8 @@ class ProductPass {
             worker.left.get({left_of(start), left_of(size)}, device),
             worker.right.get({right_of(start), right_of(size)}, device),
             {},
-            start.depth > 0};
+            start.depth > 0,
+            start.rows == start.columns && size.rows == size.columns};
   }
 
   void take_step(Worker& worker, const PutBox& put) {
@@ -205,6 +193,19 @@ class ProductPass {
 };
 
 }  // namespace
+
+bool is_matrix_layout(const Layout& layout, const Shape& shape) {
+  const auto runs_along = [&](std::size_t inner, std::size_t outer) {
+    return (layout.strides[inner] == 1 || shape[inner] == 1) &&
+           (layout.strides[outer] >= shape[inner] || shape[outer] == 1);
+  };
+  return layout.strides[0] >= 0 && (runs_along(2, 1) || runs_along(1, 2));
+}
+
+bool is_matrix_view(const Array& x) {
+  const Expression expression = expression_of(x);
+  return expression.as_view() != nullptr && is_matrix_layout(expression.as_view()->layout, x.shape());
+}
 
 Array multiply_blocks(const Array& left, const Array& right, const Multiply& multiply) {
   return ProductPass(left, right, multiply).run();

@@ -6,9 +6,7 @@
 
 namespace tilecl::detail {
 
-ProductSize product_block(const ProductSize& whole, std::int64_t items) {
-  // A float32 sum of many more terms in a row would lose digits that users count on.
-  constexpr std::int64_t longest_sum = 16384;
+ProductSize product_block(const ProductSize& whole, std::int64_t items, std::int64_t longest_sum) {
   ProductSize block = whole;
   block.depth = std::min(block.depth, longest_sum);
   for (;;) {

@@ -16,8 +16,12 @@ struct ProductSize {
   bool operator==(const ProductSize&) const = default;
 };
 
+/// A float32 sum of many more terms in a row would lose digits that users count on.
+inline constexpr std::int64_t longest_block_sum = 16384;
+
 /// The largest blocks whose three matrices each have at most `items` items.
-ProductSize product_block(const ProductSize& whole, std::int64_t items);
+ProductSize product_block(const ProductSize& whole, std::int64_t items,
+                          std::int64_t longest_sum = longest_block_sum);
 
 /// Blocks of the result that are summed up side by side, two along each axis, so that every block of an
 /// operand serves twice.

@@ -115,6 +115,8 @@ std::vector<Workload> algebra_workloads() {
                 {"product_rows", doublings}}),
       products("products on either kernel", "float32",
                {{"prefetch_first", {0, 1}}, {"sgemm_rows", {0, 64, 128}}}),
+      products("products of halves", "bfloat16", {{"matrix_units", {0, 1}}}),
+      products("products in slices", "float32", {{"three_slices", {0, 1}}}, "slices_least_work=0"),
       {"sparse products",
        {{"at", "arange(n // 20 * 5)"},
         {"A", "sparse(float32(at % 5), at // 5, at // 5 + at % 5 * side, (n // 20, n // 20 + 4 * side))"},

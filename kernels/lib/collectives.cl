@@ -84,5 +84,17 @@ INLINE Aggregate broadcast_across(Aggregate value, uint workers, local Aggregate
 
 // Reduces the whole group's values in any order, and gives every work-item the result.
 INLINE Aggregate all_reduce_group(Aggregate value, local Aggregate* temp) {
+#if SUB_GROUP > 1
+  // Each sub-group reduces its own by shuffles, which takes fewer barriers.
+  value = reduce_across(value, SUB_GROUP, temp);
+  if (get_local_id(0) % SUB_GROUP == 0) temp[get_local_id(0) / SUB_GROUP] = value;
+  barrier(CLK_LOCAL_MEM_FENCE);
+  value = temp[0];
+  UNROLLED for (uint sub_group = 1; sub_group < GROUP / SUB_GROUP; ++sub_group) value =
+      join(value, temp[sub_group]);
+  barrier(CLK_LOCAL_MEM_FENCE);
+  return value;
+#else
   return broadcast_across(reduce_across(value, GROUP, temp), GROUP, temp);
+#endif
 }

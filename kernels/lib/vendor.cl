@@ -142,12 +142,24 @@ INLINE uint ordered_group_id(uint first_group, global uint* group_counter, local
 #endif
 }
 
-#if PTX >= 9
-// A warp's tensor cores add the product of 16 x 4 and 4 x 8 doubles to 16 x 8 sums. Each work-item holds four
-// sums, a double2 of the left matrix and one item of the right. Elsewhere the macro is not defined.
-#define MMA_16X8X4(sum0, sum1, sum2, sum3, left, right)                                                      \
-  __asm__ volatile(                                                                                          \
-      "mma.sync.aligned.m16n8k4.row.col.f64.f64.f64.f64 {%0, %1, %2, %3}, {%4, %5}, {%6}, {%0, %1, %2, %3};" \
-      : "+d"(sum0), "+d"(sum1), "+d"(sum2), "+d"(sum3)                                                       \
-      : "d"((left).x), "d"((left).y), "d"(right))
+#if PTX >= 8
+// Starts to copy 16 bytes, or to clear them if the source is not wanted. Elsewhere there is no such function.
+INLINE void copy_async(local void* to, global const void* from, bool is_wanted) {
+  __asm__ volatile(
+#if HINT == 1
+      "{ .reg .pred p; setp.eq.u32 p, %2, 0; cp.async.cg.shared.global [%0], [%1], 16, p; }"
+#elif HINT == 2
+      "{ .reg .pred p; setp.eq.u32 p, %2, 0; cp.async.cg.shared.global.L2::256B [%0], [%1], 16, p; }"
+#else
+      "{ .reg .pred p; setp.eq.u32 p, %2, 0; cp.async.cg.shared.global.L2::128B [%0], [%1], 16, p; }"
+#endif
+
+      :
+      : "r"((uint)(size_t)to), "l"(from), "r"(is_wanted ? 16 : 0)
+      : "memory");
+}
+
+// Closes a batch of the work-item's copies, and waits for all but so many of the latest batches.
+#define COMMIT_AND_AWAIT_COPIES(batches) \
+  __asm__ volatile("cp.async.commit_group; cp.async.wait_group %0;" : : "n"(batches) : "memory")
 #endif

@@ -74,18 +74,3 @@ INLINE value_t item_of(Matrix matrix, int row, int column) {
 
 // A product replaces the matrix that receives it, is added to it, or is subtracted from it.
 enum { REPLACE, ADD, SUBTRACT };
-
-// A stack of result matrices is covered by square blocks, one for each group.
-typedef struct {
-  int matrix, top, left;
-  int height, width;  // These reach from the square's top left corner to the matrix's edges.
-} Square;
-
-INLINE Square find_square(uint number, uint side, uint rows, uint columns) {
-  const uint across = (columns + side - 1) / side;
-  const uint down = (rows + side - 1) / side;
-  const int top = number / across % down * side;
-  const int left = number % across * side;
-  const Square square = {number / across / down, top, left, rows - top, columns - left};
-  return square;
-}

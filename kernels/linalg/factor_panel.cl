@@ -97,14 +97,19 @@ INLINE void eliminate(const Panel* panel, int column, local const value_t* pivot
   barrier(CLK_LOCAL_MEM_FENCE);
 }
 
-// Swaps two rows in the columns from `begin` up to `end`, which all the matrix's groups share out.
-INLINE void swap_rows(const Panel* panel, Matrix matrix, int one, int other, int begin, int end) {
+// Swaps two rows outside the panel, which starts at column `first`. All the matrix's groups share out the
+// columns, those of the right-hand sides too, so that a work-item seldom waits for memory twice.
+INLINE void swap_rows(const Panel* panel, Matrix matrix, Matrix rhs, int one, int other, int first, int order,
+                      int rhs_count) {
   if (one == other) return;
-  for (int column = begin + panel->group * GROUP + get_local_id(0); column < end;
-       column += panel->groups * GROUP) {
-    const value_t saved = *address_of(matrix, one, column);
-    *address_of(matrix, one, column) = *address_of(matrix, other, column);
-    *address_of(matrix, other, column) = saved;
+  for (int at = panel->group * GROUP + get_local_id(0); at < order + rhs_count; at += panel->groups * GROUP) {
+    if (at >= first && at < first + panel->width) continue;
+    global value_t* const upper = at < order ? address_of(matrix, one, at) : address_of(rhs, one, at - order);
+    global value_t* const lower =
+        at < order ? address_of(matrix, other, at) : address_of(rhs, other, at - order);
+    const value_t saved = *upper;
+    *upper = *lower;
+    *lower = saved;
   }
 }
 
@@ -140,9 +145,7 @@ KERNEL void factor_panel(uint first_group, MATRICES(matrix), MATRICES(rhs), uint
 
     // Swapping the rows outside the panel hides the wait for the other groups.
     grid_sync_arrive(arrivals);
-    swap_rows(&panel, matrix, first + column, first + pivot, 0, first);
-    swap_rows(&panel, matrix, first + column, first + pivot, first + width, order);
-    swap_rows(&panel, rhs, first + column, first + pivot, 0, rhs_count);
+    swap_rows(&panel, matrix, rhs, first + column, first + pivot, first, order, rhs_count);
     grid_sync_wait(arrivals, arrived += groups);
   }
 

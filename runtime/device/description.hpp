@@ -45,6 +45,7 @@ struct Description {
   std::size_t platform_number = 0;  ///< Two platforms may have one name.
   std::optional<BusAddress> address{};
   std::string defect{};  ///< Why tilecl cannot use it, if it cannot.
+  bool has_intel_matrix_units = false;
 
   bool is_on_rocm() const {
     return type == DeviceType::gpu && platform == "AMD Accelerated Parallel Processing";

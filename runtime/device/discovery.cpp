@@ -88,6 +88,7 @@ Description describe(const cl::Platform& platform, const cl::Device& device) {
   if (found.platform == "NVIDIA CUDA")
     found.compute_capability = static_cast<int>(device.getInfo<CL_DEVICE_COMPUTE_CAPABILITY_MAJOR_NV>());
   found.sub_group_widths = sub_group_widths(found, device);
+  found.has_intel_matrix_units = offers(device, "cl_intel_subgroup_matrix_multiply_accumulate");
   found.constant_bytes = device.getInfo<CL_DEVICE_MAX_CONSTANT_BUFFER_SIZE>();
   found.limits.alloc = device.getInfo<CL_DEVICE_MAX_MEM_ALLOC_SIZE>();
   found.limits.memory = device.getInfo<CL_DEVICE_GLOBAL_MEM_SIZE>();

@@ -12,6 +12,11 @@ namespace tilecl {
 /// A vector is a row on the left, and a column on the right.
 TILECL_API Array matmul(const Array& a, const Array& b);
 
+/// The digits of float32 operands that a product has to keep: all, 11 or 8.
+enum class ProductPrecision { full, tf32, bfloat16 };
+/// It loses them only where the device gains by that. Other types keep all.
+TILECL_API Array matmul(const Array& a, const Array& b, ProductPrecision precision);
+
 // Each matrix of these three has to fit the device. They and lstsq wait for it, since a matrix that is
 // singular, or not positive definite, is an error. One so near that the result may have no right digit gets a
 // notice.

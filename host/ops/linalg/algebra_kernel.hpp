@@ -9,7 +9,7 @@ namespace tilecl::detail {
 class AlgebraKernel {
  public:
   AlgebraKernel(runtime::Device& device, std::string_view name, DType dtype, std::int64_t group,
-                std::vector<Define> defines = {});
+                std::vector<Define> defines = {}, std::span<const ItemFunction> item_functions = {});
 
   std::int64_t group() const { return group_; }
   /// `cost` is roughly in instructions, and `bytes` is what it has to read and write.

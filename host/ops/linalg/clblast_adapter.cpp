@@ -98,10 +98,8 @@ class Gemm {
     const Override tiles(device_, dtype_, "Xgemm", parameters_);
     // Its other kernel is for sizes that ours takes, and would need a check of its own.
     const Override choice(device_, dtype_, "GemmRoutine", {{"XGEMM_MIN_INDIRECT_SIZE", 0}});
-    const auto& [left, right, result, update] = product;
-    enqueue_in_parts(BlasMatrix(result).transpose == clblast::Transpose::kNo
-                         ? product
-                         : Product{right.transposed(), left.transposed(), result.transposed(), update});
+    enqueue_in_parts(BlasMatrix(product.result).transpose == clblast::Transpose::kNo ? product
+                                                                                     : product.transposed());
   }
 
  private:
@@ -127,7 +125,8 @@ class Gemm {
 
   /// Halves the product until padded copies of its three matrices fit one buffer.
   void enqueue_in_parts(const Product& product) const {
-    const auto& [left, right, result, update] = product;
+    const auto& [left, right, result, update] =
+        std::tie(product.left, product.right, product.result, product.update);
     const std::int64_t rows = round_up(result.rows, granule_);
     const std::int64_t columns = round_up(result.columns, granule_);
     const std::int64_t depth = round_up(left.columns, granule_);

@@ -116,9 +116,11 @@ void substitute_panel(runtime::Device& device, Triangle triangle, Matrix matrix,
   const bool is_both = triangle == Triangle::unit_lower_then_upper;
   // Each work-item is slow, so they should spread over the compute units.
   const std::int64_t group =
-      group_size(device, std::min<std::int64_t>(device.tuning()[tunables::product_group], 32));
-  const AlgebraKernel kernel(device, "linalg/substitute", sides.dtype, group,
-                             {{"WIDTH", width}, {"THEN_UPPER", is_both ? 1 : 0}});
+      group_size(device, std::min<std::int64_t>(device.tuning()[tunables::product_group], 64));
+  const bool is_staged = sides.count == 1 && !is_both && group > 1 && width * width >= group;
+  const AlgebraKernel kernel(
+      device, "linalg/substitute", sides.dtype, group,
+      {{"WIDTH", width}, {"THEN_UPPER", is_both ? 1 : 0}, {"IS_STAGED", is_staged ? 1 : 0}});
   const Arguments arguments = matrix.arguments() + sides.arguments() +
                               Arguments{Uint(sides.count), Uint(sides.rows), Uint(sides.columns),
                                         Uint(triangle == Triangle::unit_lower || is_both)};

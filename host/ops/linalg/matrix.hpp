@@ -1,8 +1,10 @@
 #pragma once
 
 #include <array>
+#include <tilecl/linalg.hpp>
 
 #include "host/codegen/parameters.hpp"
+#include "host/passes/product_pass.hpp"
 #include "runtime/device.hpp"
 
 namespace tilecl::detail {
@@ -101,7 +103,13 @@ struct Product {
   Matrix right;
   Matrix result;
   Update update = Update::replace;
+  ProductPrecision precision = ProductPrecision::full;
+  bool is_symmetric = false;  ///< Both it and the matrix that it updates.
+  FusedProductCode fused{};   ///< Only if takes_fused_code() says so, and then it replaces its result.
 
+  ProductSize size() const { return {result.count, result.rows, result.columns, left.columns}; }
+  Product transposed() const;
+  Product rows_from(std::int64_t first, std::int64_t height) const;
   double cost() const;
   std::int64_t bytes() const;
 };

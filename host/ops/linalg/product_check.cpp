@@ -58,7 +58,8 @@ ProductCheck::ProductCheck(runtime::Device& device, DType dtype) : device_(devic
   // CLBlast's own parameters for some Intel GPUs go wrong only from this size on.
   constexpr std::int64_t telling_side = 1152;
   constexpr std::int64_t tile = 128;
-  const std::uint64_t items = std::min(device.limits().alloc, device.limits().memory / 32) / size_of(dtype);
+  const std::uint64_t items =
+      std::min(device.limits().alloc, device.limits().memory / 32) / size_of(widened_half(dtype));
   side_ = std::min(telling_side, static_cast<std::int64_t>(std::sqrt(items)) / tile * tile);
 }
 
@@ -73,7 +74,7 @@ bool ProductCheck::accepts(const std::function<void(const Product&)>& multiply) 
   const Square a(device_, dtype_, side_, drawn(side_ * side_, -3, 7));
   const Square b(device_, dtype_, side_, drawn(side_ * side_, -3, 7));
   // What is replaced must not be read.
-  Square c(device_, dtype_, side_, Items(side_ * side_, NAN));
+  Square c(device_, widened_half(dtype_), side_, Items(side_ * side_, NAN));
   const Items weights = drawn(side_, 1, 1000);
 
   // Freivalds's test: both sides have to agree on a random vector.
@@ -92,6 +93,30 @@ bool ProductCheck::accepts(const std::function<void(const Product&)>& multiply) 
          is_right({a.matrix.transposed().conjugate().rows_from(1, rows).columns_from(2, depth),
                    b.matrix.transposed().conjugate().rows_from(3, depth).columns_from(4, columns),
                    c.matrix.rows_from(5, rows).columns_from(6, columns), Update::subtract});
+}
+
+bool ProductCheck::keeps_items(const std::function<void(const Product&)>& multiply) const {
+  constexpr std::int64_t side = 64;
+  // The last digit is the least denormal of float16, or of bfloat16. The factor keeps the results normal.
+  const int least_exponent = dtype_ == DType::float16 ? -24 : -133;
+  const int exponents = dtype_ == DType::float16 ? 29 : 190;
+  const double factor = dtype_ == DType::float16 ? 1 : 0x1p34;
+  const int digits = traits_of(dtype_).digits;
+  std::minstd_rand random;
+  Items items(side * side);
+  Items diagonal(side * side);
+  for (Complex& item : items) {
+    const auto whole = static_cast<double>(random() % (std::uint64_t{2} << digits)) - std::ldexp(1, digits);
+    item = std::ldexp(whole, least_exponent + static_cast<int>(random() % exponents));
+  }
+  for (std::int64_t at = 0; at < side; ++at) diagonal[at * (side + 1)] = factor;
+  const Square a(device_, dtype_, side, items);
+  const Square scale(device_, dtype_, side, diagonal);
+  Square c(device_, widened_half(dtype_), side, Items(side * side, NAN));
+  multiply({a.matrix, scale.matrix, c.matrix});
+  c.download(device_);
+  return std::ranges::equal(items, c.items,
+                            [&](Complex item, Complex result) { return item * factor == result; });
 }
 
 }  // namespace tilecl::detail

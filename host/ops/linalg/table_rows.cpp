@@ -20,6 +20,14 @@ Value call_cov(const Call& call) {
   return cov(call.array("x"), options);
 }
 
+Value call_matmul(const Call& call) {
+  const bool is_tf32 = call.has("precision") && call.choice("precision", {"tf32", "bfloat16"}) == "tf32";
+  if (!call.has("precision") || call["a"].sparse() != nullptr || call["b"].sparse() != nullptr)
+    return matmul_of_values(call.context(), call["a"], call["b"]);
+  return matmul(call.array("a"), call.array("b"),
+                is_tf32 ? ProductPrecision::tf32 : ProductPrecision::bfloat16);
+}
+
 }  // namespace
 
 Value matmul_of_values(const Context& context, const Value& left, const Value& right) {
@@ -34,8 +42,10 @@ void add_linalg(Table& table) {
   const auto add = [&](const char* signature, const char* summary, Value (*run)(const Call&)) {
     table.emplace_back("linear algebra", signature, summary, run);
   };
-  add("matmul(a, b)", "a @ b: the product of the matrices in the last two axes. They may be sparse.",
-      [](const Call& call) { return matmul_of_values(call.context(), call["a"], call["b"]); });
+  add("matmul(a, b, *, precision=None)",
+      "a @ b: the product of the matrices in the last two axes. They may be sparse. A precision of 'tf32' or "
+      "'bfloat16' lets float32 lose that much.",
+      call_matmul);
   add("solve(a, b)", "x in a @ x = b. A singular matrix is an error.",
       [](const Call& call) -> Value { return solve(call.array("a"), call.array("b")); });
   add("inv(a)", "The inverse. A singular matrix is an error.",

@@ -13,10 +13,10 @@ inline const Tunable product_depth{"product_depth", {4, 256}, {.gpu = 16, .cpu =
 inline const Tunable product_rows{"product_rows", {1, 16}, {.gpu = 4, .cpu = 8}};
 /// The bytes in each row of results that a work-item keeps.
 inline const Tunable product_row_bytes{"product_row_bytes", {4, 256}, {.gpu = 16, .cpu = 128}};
-/// As product_side, for multiply_prefetched.cl; 0 leaves that kernel out.
+/// As product_side, for plain arithmetic in warps, which prefetch their operands; 0 leaves that out.
 inline const Tunable prefetch_side{
     "prefetch_side", {0, 128}, {.gpu = 64, .cpu = 0, .nvidia = 128}, "ahead_side"};
-/// With 1, multiply_prefetched.cl goes before CLBlast.
+/// With 1, that goes before CLBlast.
 inline const Tunable prefetch_first{
     "prefetch_first", {0, 1}, {.gpu = 0, .cpu = 0, .hopper = 1}, "ahead_first"};
 inline const Tunable prefetch_depth{"prefetch_depth", {8, 32}, {.gpu = 8, .cpu = 8}, "ahead_depth"};
@@ -25,6 +25,13 @@ inline const Tunable prefetch_row_bytes{"prefetch_row_bytes",
                                         {64, 512},
                                         {.gpu = 128, .cpu = 128, .nvidia = 256, .intel = 64},
                                         "ahead_crew_bytes"};
+/// With 1, products use the device's matrix units. With 2 they use an emulation, which is only for tests.
+inline const Tunable matrix_units{"matrix_units", {0, 2}, {.gpu = 0, .cpu = 0, .nvidia = 1}};
+/// With 1, so do those of float32 at full precision. That takes units of over six times the plain rate.
+inline const Tunable three_slices{"three_slices", {0, 1}, {.gpu = 0, .cpu = 0, .hopper = 1}};
+/// The multiply-adds of the smallest product of float32 that is worth slicing.
+inline const Tunable slices_least_work{
+    "slices_least_work", {0, std::int64_t{1} << 40}, {.gpu = 1 << 29, .cpu = 1 << 29}};
 /// CLBlast takes products from about this size on, and none with 0.
 inline const Tunable clblast_side{"clblast_side", {0, 1000000}, {.gpu = 1024, .cpu = 0}};
 /// These are CLBlast's MWG, NWG, KWG, MDIMC, NDIMC and VWM for float32. With 0 rows it keeps its own.

@@ -121,7 +121,7 @@ Value call_einsum(const Call& call) {
 void add_products(const Rows& rows) {
   const std::string of_ufunc =
       "~keepdims=False, ~casting='same_kind', ~order='K', ~dtype=None, ~subok=True, ~signature=None)";
-  rows.repeat("matmul", "np.matmul(x1, x2, ~out=None, *, ~axes, ~axis, " + of_ufunc);
+  rows.repeat("matmul", "np.matmul(x1, x2, ~out=None, *, precision=None, ~axes, ~axis, " + of_ufunc);
   rows.repeat("matmul", "np.linalg.matmul(x1, x2)");
   rows.repeat("dot", "np.dot(a, b, ~out=None)");
   rows.add("np.vecdot(x1, x2, ~out=None, *, ~axes, axis=-1, " + of_ufunc,

@@ -115,8 +115,9 @@ struct WaitingSort {
   bool gives_positions;
 
   Array of(const Array& keys) const {
-    return postponed(keys, keys.shape(), dtype(keys),
-                     {std::bind_front(&WaitingSort::all, *this), std::bind_front(&WaitingSort::part, *this)});
+    return postponed({keys}, keys.shape(), dtype(keys),
+                     {[*this](const std::vector<Array>& operands) { return all(operands[0]); },
+                      std::bind_front(&WaitingSort::part, *this)});
   }
 
   DType dtype(const Array& keys) const { return gives_positions ? DType::int64 : keys.dtype(); }

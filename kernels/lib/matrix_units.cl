@@ -1,0 +1,53 @@
+// The vendors' matrix instructions behind one interface. A warp of WARP_SIZE work-items, which all have to
+// make each call, multiplies a UNIT_ROWS x UNIT_TERMS by a UNIT_TERMS x UNIT_COLUMNS matrix. Both operands
+// are seen as positions across by terms.
+//
+// The host defines UNITS as one of the names below, and VALUE as the type of the sums. Operands are of
+// staged_t, which is that type or a ushort: a float16 with IS_FLOAT16, and else a bfloat16.
+//
+// left_position(at), right_position(at) and sum_position(at) say which item a work-item holds at each place
+// of its Left, Right and Sums, the last as (row, column). UNIT_RUN neighbouring sums lie side by side in a
+// row. multiply_add(sums, left, right) returns the sums with the product added.
+
+#define PLAIN_UNITS 0
+#define NVIDIA_MMA 1
+#define NVIDIA_DOUBLE_MMA 2
+#define AMD_MFMA 3
+#define AMD_WMMA 4
+#define INTEL_DPAS_8 5
+#define INTEL_DPAS_16 6
+#define EMULATED_UNITS 7
+
+#if UNITS == PLAIN_UNITS || UNITS == NVIDIA_DOUBLE_MMA
+typedef VALUE staged_t;
+#else
+typedef ushort staged_t;
+#endif
+
+typedef struct {
+  int across, term;
+} Position;
+
+INLINE Position position(int across, int term) {
+  const Position made = {across, term};
+  return made;
+}
+
+#define LANE ((int)(get_local_id(0) % WARP_SIZE))
+#define FRAGMENT(type, count, Registers) \
+  union {                                \
+    type items[count];                   \
+    Registers registers;                 \
+  }
+
+#if UNITS == PLAIN_UNITS
+#include "lib/units/plain.cl"
+#elif UNITS == NVIDIA_MMA || UNITS == NVIDIA_DOUBLE_MMA
+#include "lib/units/nvidia.cl"
+#elif UNITS == AMD_MFMA || UNITS == AMD_WMMA
+#include "lib/units/amd.cl"
+#elif UNITS == INTEL_DPAS_8 || UNITS == INTEL_DPAS_16
+#include "lib/units/intel.cl"
+#else
+#include "lib/units/emulated.cl"
+#endif
