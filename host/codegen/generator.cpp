@@ -205,6 +205,14 @@ class LoaderWriter {
            (form_.localities.empty() || form_.localities[instruction.from[0]] == Locality::vector);
   }
 
+  /// Compilers cut a pack of ushorts into vectors of four, and so move only 8 bytes at once.
+  bool packs_in_words(DType dtype) const { return is_half(dtype) && form_.lanes > 1; }
+
+  std::string lane_of_pack(std::size_t pack, DType dtype) const {
+    return packs_in_words(dtype) ? fmt::format("halves{}[lane]", pack)
+                                 : fmt::format("pack{}.items[lane]", pack);
+  }
+
   std::string instruction_text(std::size_t number, LoadsFrom from) const {
     const Instruction& instruction = expression_.code[number];
     const auto value = [&](int at) { return fmt::format("v{}", instruction.from.at(at)); };
@@ -221,7 +229,7 @@ class LoaderWriter {
       if (from == LoadsFrom::earlier_pass && output < feedback.size())
         return "earlier." + item_field(expression_, output);
       const bool is_loaded = from == LoadsFrom::packs && is_vector_load(instruction);
-      const std::string item = is_loaded ? fmt::format("pack{}.items[lane]", number)
+      const std::string item = is_loaded ? lane_of_pack(number, instruction.dtype)
                                          : places_.item(instruction.from[0], instruction.from[1]);
       return instruction.dtype == DType::boolean ? item + " != 0" : item;
     }
@@ -263,10 +271,13 @@ class LoaderWriter {
     text_.line("  return item;\n}}");
   }
 
-  /// Declares a pack that is both one vector and an array of items, and returns the vector's type.
+  /// Declares a pack that is both one vector and an array of items or words, and returns the vector's type.
   std::string write_pack(std::string_view name, DType dtype) {
     std::string raw = pack_type(form_.lanes * item_bytes(dtype));
-    text_.line("  union {{ {} raw; {} items[LANES]; }} {};", raw, opencl_name(dtype), name);
+    text_.line(
+        "  union {{ {} raw; {}; }} {};", raw,
+        packs_in_words(dtype) ? "uint words[LANES / 2]" : fmt::format("{} items[LANES]", opencl_name(dtype)),
+        name);
     return raw;
   }
 
@@ -278,6 +289,13 @@ class LoaderWriter {
       const std::string raw = write_pack(fmt::format("pack{}", number), load.dtype);
       text_.line("  pack{}.raw = *(global const {}*)(o->data{} + ({}));", number, raw, load.from[0],
                  places_.pack_address(load.from[0], load.from[1]));
+      // Compilers also cut a load whose words are taken out between the conversions' instructions.
+      if (packs_in_words(load.dtype))
+        text_.line(
+            "  ushort halves{0}[LANES];\n"
+            "  UNROLLED for (int lane = 0; lane < LANES; ++lane) halves{0}[lane] = pack{0}.words[lane / 2] "
+            ">> lane % 2 * 16;",
+            number);
     }
     text_.line("  UNROLLED for (int lane = 0; lane < LANES; ++lane) {{");
     write_code(LoadsFrom::packs);
@@ -296,8 +314,15 @@ class LoaderWriter {
     text_.line("INLINE void store_aligned(const Operands* o, Place place, const Item* items) {{");
     for (std::size_t output = 0; output < form_.targets; ++output) {
       const std::string raw = write_pack(fmt::format("pack{}", output), expression_.output_type(output));
-      text_.line("  UNROLLED for (int lane = 0; lane < LANES; ++lane) pack{}.items[lane] = items[lane].{};",
-                 output, item_field(expression_, output));
+      if (packs_in_words(expression_.output_type(output))) {
+        text_.line(
+            "  UNROLLED for (int lane = 0; lane < LANES; lane += 2)\n"
+            "    pack{0}.words[lane / 2] = items[lane].{1} | (uint)items[lane + 1].{1} << 16;",
+            output, item_field(expression_, output));
+      } else {
+        text_.line("  UNROLLED for (int lane = 0; lane < LANES; ++lane) pack{}.items[lane] = items[lane].{};",
+                   output, item_field(expression_, output));
+      }
       text_.line("  *(global {0}*)(o->data{1} + ({3})) = pack{2}.raw;", raw, first + output, output,
                  places_.pack_address(first + output));
     }
