@@ -158,6 +158,9 @@ class _Streams:
 
     def _weighted(self, count: int, shape: tuple[int, ...], replace: bool, p: Any) -> Any:
         weights = asarray(p)
+        # Running totals of 16 bits could not tell small probabilities apart.
+        if weights._type_name in ("float16", "bfloat16"):
+            weights = weights.astype("float32")
         _check_not_negative("a probability", weights)
         if weights.shape != (count,) or not abs(float(weights.sum()) - 1) < 1e-3:
             raise ValueError(f"p has to be {count} probabilities that sum to 1")

@@ -89,6 +89,7 @@ class Halves(unittest.TestCase):
     def test_sparse_products(self):
         arrays = {"d": random.uniform(0, 1, 5000).astype(HALF), "i": np.zeros(5000, "int32"), "j": np.arange(5000)}
         self.check_rounded("sparse(d, i, j, (1, 5000)) @ d", arrays, HALF)
+        self.check_rounded("(sparse(d[:9], i[:9], j[:9], (1, 9)) / 1e5).data", {**arrays, "d": arrays["d"] + 999}, HALF)
 
     def test_draws(self):
         for dtype, digits in (HALF, 11), (BRAIN, 8):

@@ -16,7 +16,9 @@ PAGE = (HERE.parents[1] / "docs/functions.md").read_text()
 ROWS = {name: rest for name, *rest in re.findall(r"(?m)^\| `([\w.]+)\((.*?)\)` \|.*\| (.*) \|$", PAGE)}
 OWNERS = PYTHON_NAMES | {"ndarray": np.ndarray, "csr_array": sparse.csr_array}
 # Python cannot see the real arguments of these, or they come through *args and **kwargs.
-OPAQUE = re.compile(r"np\.(arange|einsum|dtype|bool|u?int\d+|b?float\d+|complex\d+)$|ndarray\.(view|item)|csr_array\.\w+")
+OPAQUE = re.compile(
+    r"np\.(arange|einsum|dtype|bool|u?int\d+|b?float\d+|complex\d+)$|ndarray\.(view|item)|csr_array\.\w+"
+)
 # Revision 2025.12, but for from_dlpack, which takes a Python object.
 STANDARD = {
     "np": """abs acos acosh add all any arange argmax argmin argsort asarray asin asinh astype atan atan2 atanh bitwise_and

@@ -71,6 +71,11 @@ def test_numpy_and_h5py_read_the_files(tmp_path, dtype):
         assert_same_bits(tc.asarray(file["data"], dtype), items)
 
 
+def test_small_probabilities_are_drawn():
+    drawn = tc.random.default_rng(1).choice(4096, 100_000, p=np.full(4096, 1 / 4096, "float16"))
+    assert len(np.unique(np.asarray(drawn))) == 4096
+
+
 def test_a_file_of_ml_dtypes_needs_its_type(tmp_path):
     items = np.array(NUMBERS, "bfloat16")
     np.save(tmp_path / "x.npy", items)

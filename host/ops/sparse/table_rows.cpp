@@ -9,6 +9,7 @@
 #include "host/graph/fuse.hpp"
 #include "host/ops/call/families.hpp"
 #include "host/ops/elementwise/elementwise.hpp"
+#include "host/ops/elementwise/functions.hpp"
 #include "host/ops/linalg/table_rows.hpp"
 #include "host/ops/sparse/csr.hpp"
 
@@ -43,6 +44,18 @@ Value call_sparse_diagonal(const Call& call) {
   });
 }
 
+/// As SciPy does, it multiplies by the inverse. That is kept in float32 for halves, which it may overflow.
+Sparse divided_matrix(const Sparse& a, const Operand& divisor) {
+  if (!is_half(a.dtype())) return a * compute("divide", {1, divisor});
+  const Array* items = divisor.array();
+  const DType dtype =
+      computing_type(elementwise_function("divide"), std::array<Operand, 2>{a.data(), divisor});
+  const Operand inverse =
+      compute("divide", {1, items != nullptr && is_half(dtype) ? cast(*items, DType::float32) : divisor});
+  const Sparse quotients = astype(a, DType::float32) * inverse;
+  return is_half(dtype) ? astype(quotients, dtype) : quotients;
+}
+
 void add_sparse_methods(const Rows& rows) {
   rows.add("csr_array.sum(A, axis=None, ~dtype=None, ~out=None)",
            "The sum of all entries, or of each column or row.", call_sparse_sum);
@@ -71,15 +84,7 @@ Value sparse_operation(const Context& context, std::string_view symbol, const Va
   const Sparse& a = left.sparse() != nullptr ? *left.sparse() : *right.sparse();
   const Operand other = to_operand(context, left.sparse() != nullptr ? right : left, what);
   if (symbol == "*") return a * other;
-  if (symbol == "/" && left.sparse() != nullptr) {
-    if (!is_half(a.dtype())) return a * compute("divide", {1, other});
-    // The inverse may overflow a half.
-    const DType dtype = (zeros(context, {}, a.dtype()) /
-                         (other.array() != nullptr ? zeros(context, {}, other.array()->dtype()) : other))
-                            .dtype();
-    const Operand divisor = other.array() != nullptr ? cast(*other.array(), widened_half(dtype)) : other;
-    return astype(astype(a, DType::float32) * compute("divide", {1, divisor}), dtype);
-  }
+  if (symbol == "/" && left.sparse() != nullptr) return divided_matrix(a, other);
   if (symbol == "+" && other.number() != nullptr && !as<bool>(*other.number())) return a;
   if (!adds || other.array() == nullptr || other.array()->ndim() == 0)
     refuse("'{}' of {} and {} would not be sparse; use the matrix's .data or todense()", symbol,
