@@ -59,9 +59,10 @@ bool fuses(Engine& engine, const ProductSize& size, DType dtype, ProductPrecisio
 /// Multiplies stacks of three axes, which have the same first extent.
 class StackProduct {
  public:
+  /// `a` and `b` are the operands before they were made such stacks.
   StackProduct(const Array& a, const Array& b, ProductPrecision precision)
       : precision_(precision),
-        is_symmetric_(b.shape()[2] > least_symmetric_side && have_same_code(matrix_transpose(a), b)) {}
+        is_symmetric_(b.shape().back() > least_symmetric_side && have_same_code(matrix_transpose(a), b)) {}
 
   /// `end` may have an epilogue only if fuses() says so.
   Array in_blocks(const Array& a, const Array& b, const ProductEnd& end) const {
@@ -135,7 +136,7 @@ class MatrixProduct {
     if (is_reduction_) return sum_of_products(a, b, stack_);
     if (a.dtype() == DType::boolean) return of(cast(a, DType::float32), cast(b, DType::float32)) != 0;
     const auto [left, right] = flat(a, b);
-    return reshape(StackProduct(left, right, precision_).in_parts(left, right), shape_);
+    return reshape(StackProduct(a, b, precision_).in_parts(left, right), shape_);
   }
 
   std::optional<Array> with_epilogue(const std::vector<Array>& operands, const Expression& code,
@@ -144,7 +145,7 @@ class MatrixProduct {
     if (!epilogue || !can_end_with(*engine_of(operands[0]), *epilogue)) return std::nullopt;
     const auto [left, right] = flat(operands[0], operands[1]);
     const ProductEnd end{code.dtype(), &*epilogue, own_input};
-    return reshape(StackProduct(left, right, precision_).in_blocks(left, right, end), shape_);
+    return reshape(StackProduct(operands[0], operands[1], precision_).in_blocks(left, right, end), shape_);
   }
 
  private:

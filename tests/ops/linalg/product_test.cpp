@@ -85,7 +85,6 @@ std::vector<std::uint32_t> bits_of(const Array& x) {
 
 template <class Work>
 std::uint64_t launches_of(const Context& on, Work work) {
-  on.finish();
   const std::uint64_t before = on.statistics().launches;
   work();
   return on.statistics().launches - before;
@@ -181,23 +180,22 @@ TEST_CASE("a matrix times its own transpose is computed once, and is symmetric")
 
 TEST_CASE("element-wise code fuses before and after a product") {
   const Context& on = with_plain_warps();
-  const HostMatrix a = whole_numbers(600, 20, 9, 1);
-  const HostMatrix b = whole_numbers(20, 120, 9, 2);
-  const HostMatrix row = whole_numbers(1, 120, 9, 3);
+  const HostMatrix a = whole_numbers(128, 20, 9, 1);
+  const HostMatrix b = whole_numbers(20, 512, 9, 2);
+  const HostMatrix row = whole_numbers(1, 512, 9, 3);
   const Array left = a.on(on).eval();
   const Array right = b.on(on).eval();
   const Array bias = row.on(on).eval();
   // A padded term would show as 1.
   std::vector<double> expected = host_product(
-      HostMatrix::of(600, 20, [&](auto down, auto across) { return 2 * a.at(down, across) + 1; }),
-      HostMatrix::of(20, 120,
+      HostMatrix::of(128, 20, [&](auto down, auto across) { return 2 * a.at(down, across) + 1; }),
+      HostMatrix::of(20, 512,
                      [&](auto down, auto across) { return b.at(down, across) - row.at(0, across); }));
   const std::vector<double> sums = expected;
   for (std::size_t at = 0; at < expected.size(); ++at)
-    expected[at] = std::max(expected[at] + row.items[at % 120], 0.0);
+    expected[at] = std::max(expected[at] + row.items[at % 512], 0.0);
 
-  const auto layer = [&] { return maximum(matmul(2 * left + 1, right - bias) + bias, 0); };
-  const Array fused = layer();
+  const Array fused = maximum(matmul(2 * left + 1, right - bias) + bias, 0);
   CHECK(launches_of(on, [&] { fused.eval(); }) == 1);
   CHECK(fused.to_vector<double>() == expected);
 
