@@ -4,6 +4,7 @@
 import argparse
 import os
 import re
+import shutil
 import subprocess
 import sys
 import tempfile
@@ -12,6 +13,8 @@ from pathlib import Path
 
 AMD_BITCODE = "/usr/lib/x86_64-linux-gnu/amdgcn/bitcode"
 CHIPS_WITHOUT_FP64 = {"dg2", "tgllp"}
+# By their numbers in kernels/lib/matrix_units.cl, a chip that has each kind of matrix units.
+CHIPS_WITH_UNITS = {"amd": {3: "gfx90a", 4: "gfx1100"}, "intel": {5: "dg2", 6: "pvc"}}
 
 
 def with_sub_groups(source: str, width: int) -> str:
@@ -26,6 +29,10 @@ def compile_for(vendor: str, chip: str, source: str) -> tuple[str, bool]:
     with tempfile.TemporaryDirectory() as folder:
         Path(folder, "k.cl").write_text(source)
         if vendor == "amd":
+            # Debian 12's device libraries end at gfx1030. These kernels use nothing of them that differs later.
+            shutil.copytree(AMD_BITCODE, Path(folder, "bitcode"), copy_function=os.symlink)
+            if not (version := Path(folder, "bitcode", f"oclc_isa_version_{chip[3:]}.bc")).exists():
+                version.symlink_to("oclc_isa_version_1030.bc")
             command = [
                 "clang-15",
                 "-target",
@@ -35,17 +42,25 @@ def compile_for(vendor: str, chip: str, source: str) -> tuple[str, bool]:
                 "-O3",
                 "-w",
                 "-S",
-                f"--rocm-device-lib-path={AMD_BITCODE}",
+                "--rocm-device-lib-path=bitcode",
                 "-cl-fp32-correctly-rounded-divide-sqrt",
                 "k.cl",
                 "-o-",
             ]
         else:
-            command = ["ocloc", "compile", "-file", "k.cl", "-device", chip, "-options", "-cl-std=CL1.2"]
+            # Debian 12's compiler has the matrix instructions, but does not announce them.
+            options = "-cl-std=CL1.2 -Dcl_intel_subgroup_matrix_multiply_accumulate"
+            command = ["ocloc", "compile", "-file", "k.cl", "-device", chip, "-options", options]
         run = subprocess.run(command, cwd=folder, capture_output=True, text=True, check=False)
     if run.returncode != 0:
         return (run.stderr or run.stdout or f"status {run.returncode}")[-1000:], False
     return "", re.search(r"vgpr_spill_count: +[1-9]|spilled around", run.stdout) is not None
+
+
+def units_of(source: str) -> int:
+    """Those of a vendor, or 0."""
+    found = re.search(r"^#define UNITS ([3-6])$", source, re.MULTILINE)
+    return int(found[1]) if found else 0
 
 
 def title(source: str) -> str:
@@ -71,17 +86,20 @@ def main() -> int:
 
     strict = own_sources(arguments.spill_free)
     sources = sorted(strict | own_sources(arguments.sources))
-    faults = 0 if sources else 1
-    for chip in arguments.chips:
+    faults = 0
+    for units, chip in [*((0, chip) for chip in arguments.chips), *CHIPS_WITH_UNITS[arguments.vendor].items()]:
+        wanted = [text for text in sources if units_of(text) == units]
         # On such a device tilecl never asks for doubles.
-        wanted = [text for text in sources if chip not in CHIPS_WITHOUT_FP64 or not uses_doubles(text)]
+        wanted = [text for text in wanted if chip not in CHIPS_WITHOUT_FP64 or not uses_doubles(text)]
+        faults += 0 if wanted else 1
         with ThreadPoolExecutor(os.cpu_count()) as pool:
             outcomes = list(pool.map(compile_for, [arguments.vendor] * len(wanted), [chip] * len(wanted), wanted))
         for source, (errors, spills) in zip(wanted, outcomes, strict=True):
-            if errors or (spills and source in strict):
+            if errors or (spills and (units > 0 or source in strict)):
                 faults += 1
                 print(f"{chip}: {title(source)}: {errors or 'spills registers'}")
-        print(f"== {chip}: {len(wanted)} kernels, of which {sum(spills for _, spills in outcomes)} spill", flush=True)
+        kind = "products on matrix units" if units else "kernels"
+        print(f"== {chip}: {len(wanted)} {kind}, of which {sum(spills for _, spills in outcomes)} spill", flush=True)
     return 1 if faults else 0
 
 

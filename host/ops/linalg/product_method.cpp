@@ -43,9 +43,9 @@ struct CheckedUnits : runtime::Attachment {
 
 std::optional<Units> sound_units(runtime::Device& device, DType dtype) {
   const std::int64_t use = device.tuning()[tunables::matrix_units];
-  const std::optional<Units> units = use == 2   ? Units::emulated
-                                     : use == 1 ? half_units_of(device.description())
-                                                : std::nullopt;
+  if (use == 0) return std::nullopt;
+  const auto named = static_cast<Units>(use);
+  const std::optional<Units> units = named >= Units::amd_mfma ? named : half_units_of(device.description());
   if (!units) return std::nullopt;
   std::map<DType, bool>& is_sound = device.attachment<CheckedUnits>().is_sound;
   if (!is_sound.contains(dtype))

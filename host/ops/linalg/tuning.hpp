@@ -25,8 +25,8 @@ inline const Tunable prefetch_row_bytes{"prefetch_row_bytes",
                                         {64, 512},
                                         {.gpu = 128, .cpu = 128, .nvidia = 256, .intel = 64},
                                         "ahead_crew_bytes"};
-/// With 1, products use the device's matrix units. With 2 they use an emulation, which is only for tests.
-inline const Tunable matrix_units{"matrix_units", {0, 2}, {.gpu = 0, .cpu = 0, .nvidia = 1}};
+/// With 1, products use the device's matrix units. Tests name others by their numbers in Units, from 3 on.
+inline const Tunable matrix_units{"matrix_units", {0, 7}, {.gpu = 0, .cpu = 0, .nvidia = 1}};
 /// With 1, so do those of float32 at full precision. That takes units of over six times the plain rate.
 inline const Tunable three_slices{"three_slices", {0, 1}, {.gpu = 0, .cpu = 0, .hopper = 1}};
 /// The multiply-adds of the smallest product of float32 that is worth slicing.

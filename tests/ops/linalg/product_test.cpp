@@ -60,7 +60,7 @@ HostMatrix spread_numbers(std::int64_t rows, std::int64_t columns, int spread, u
 const Context& with_units() {
   const bool is_nvidia = context().devices()[0].platform == "NVIDIA CUDA";
   return context({},
-                 std::string(is_nvidia ? "" : "gpu,matrix_units=2,") + "three_slices=1,slices_least_work=0");
+                 std::string(is_nvidia ? "" : "gpu,matrix_units=7,") + "three_slices=1,slices_least_work=0");
 }
 
 const Context& with_plain_warps() { return context({}, "gpu,matrix_units=0,prefetch_first=1"); }
@@ -231,7 +231,7 @@ TEST_CASE("fused code rounds as it does alone, also in thin and flat products") 
 TEST_CASE("matrix units that fail their check are not used") {
   const support::Folder cache;
   const support::Variable folder("TILECL_CACHE_DIR", cache.path());
-  const Context on({.tuning = "gpu,matrix_units=2,three_slices=1,slices_least_work=0"});
+  const Context on({.tuning = "gpu,matrix_units=7,three_slices=1,slices_least_work=0"});
   const HostMatrix a = whole_numbers(64, 64, 9, 1);
   const Array given = a.on(on).eval();
   {
@@ -242,4 +242,20 @@ TEST_CASE("matrix units that fail their check are not used") {
   }
   // Slices would take a second launch.
   CHECK(launches_of(on, [&] { CHECK(matmul(given, given).to_vector<double>() == host_product(a, a)); }) == 1);
+}
+
+// tools/check-vendors gives the sources of these attempts to the vendors' compilers.
+TEST_CASE("matrix units that a device lacks are not used") {
+  if (context().devices()[0].type == "gpu" && context().devices()[0].platform != "NVIDIA CUDA") {
+    MESSAGE("skipped: this device may have some of them");
+    return;
+  }
+  const HostMatrix a = whole_numbers(64, 64, 3, 1);
+  for (const char* units : {"3", "4", "5", "6"}) {
+    const Context on({.tuning = std::string("gpu,three_slices=1,slices_least_work=0,matrix_units=") + units});
+    for (const DType dtype : {DType::float32, DType::float16}) {
+      const Array given = astype(a.on(on), dtype).eval();
+      CHECK(matmul(given, given).to_vector<double>() == host_product(a, a));
+    }
+  }
 }
