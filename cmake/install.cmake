@@ -9,7 +9,8 @@ set_target_properties(tilecl_program PROPERTIES INSTALL_RPATH "$ORIGIN/${bin_to_
 
 install(TARGETS tilecl EXPORT tilecl-targets INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
 install(TARGETS tilecl_program)
-install(TARGETS tilecl-csv tilecl-hdf5 tilecl-png tilecl-zip LIBRARY DESTINATION ${CMAKE_INSTALL_LIBDIR})
+get_property(format_modules GLOBAL PROPERTY TILECL_FORMAT_MODULES)
+install(TARGETS ${format_modules} LIBRARY DESTINATION ${CMAKE_INSTALL_LIBDIR})
 install(DIRECTORY host/include/tilecl TYPE INCLUDE PATTERN mpi.hpp EXCLUDE)
 install(EXPORT tilecl-targets NAMESPACE tilecl:: DESTINATION ${package_folder})
 write_basic_package_version_file(tilecl-config-version.cmake COMPATIBILITY AnyNewerVersion)

@@ -88,7 +88,7 @@ if(TARGET tilecl-bench-mpi)
 endif()
 add_check(optimised "${optimised}" tilecl-tests --test-suite=optimised)
 
-# Debian's own Python, which has the NumPy and h5py that tools/install-packages installs.
+# Debian's own Python, which has the NumPy, h5py and Pillow that tools/install-packages installs.
 find_program(TILECL_PYTHON python3 HINTS /usr/bin REQUIRED)
 add_check(recipes "${usual};TILECL=$<TARGET_FILE:tilecl_program>" ${TILECL_PYTHON} ${CMAKE_CURRENT_SOURCE_DIR}/recipes/test_recipes.py)
 add_check(manual "${usual};TILECL=$<TARGET_FILE:tilecl_program>" ${TILECL_PYTHON} ${CMAKE_CURRENT_SOURCE_DIR}/recipes/test_manual.py)
@@ -130,6 +130,7 @@ add_check(ops/linalg/clblast "${usual}" tilecl-tests "--test-case=CLBlast is use
 add_executable(tilecl-fuzz EXCLUDE_FROM_ALL fuzz/fuzzer.cpp fuzz/targets.cpp)
 target_link_libraries(tilecl-fuzz PRIVATE tilecl_host)
 add_dependencies(tilecl-fuzz tilecl-formats)
+target_compile_definitions(tilecl-fuzz PRIVATE SOURCE_FOLDER="${PROJECT_SOURCE_DIR}")
 target_link_options(tilecl-fuzz PRIVATE -fsanitize=fuzzer)
 
 # tools/check-package builds and runs the examples of linking; this only shows them to clang-tidy.

@@ -29,6 +29,10 @@ auto file_options_in(const char* options) {
   parse_file_options(given, entry);
   if (entry.labels || given.contains("path") || given.contains("default"))
     refuse("only a job takes categories, and the keys 'path' and 'default'");
+  if constexpr (std::is_same_v<Entry, JobPlan::Output>) {
+    if (!entry.column_labels.empty() || entry.rate || entry.range)
+      refuse("only a job takes labels, and expressions as options");
+  }
   return entry.options;
 }
 
@@ -159,7 +163,6 @@ tilecl_status tilecl_save(const tilecl_value* value, const char* path, const cha
   using namespace tilecl::detail;
   return status_of(__func__, [&] {
     const tilecl_value& given = *non_null(value, "value");
-    save(to_array(given.context, given.value, "the value"), non_null(path, "path"),
-         file_options_in<JobPlan::Output>(options));
+    save_value(given.context, given.value, non_null(path, "path"), file_options_in<JobPlan::Output>(options));
   });
 }

@@ -9,6 +9,7 @@
 #include "host/graph/node.hpp"
 #include "host/io/loading.hpp"
 #include "host/io/patterns.hpp"
+#include "host/io/records.hpp"
 #include "host/io/table/input.hpp"
 #include "runtime/base/disk_space.hpp"
 
@@ -18,31 +19,75 @@ namespace {
 
 using std::filesystem::path;
 
-enum class Format { raw, npy, npz, hdf5, table, matrix_market, png, json };
+enum class Format { raw, npy, npz, hdf5, table, matrix_market, png, tiff, jpeg, recording, json };
+
+struct Ending {
+  Format format = Format::raw;
+  bool is_written = false;
+  bool may_be_raw = false;  ///< With an offset or a shape.
+};
 
 std::string ending_of(const path& file) {
   return boost::to_lower_copy(file.extension().string(), std::locale::classic());
 }
 
-Format format_of(const path& file) {
-  static const std::map<std::string, Format> formats{{".npy", Format::npy},           {".npz", Format::npz},
-                                                     {".h5", Format::hdf5},           {".hdf5", Format::hdf5},
-                                                     {".csv", Format::table},         {".tsv", Format::table},
-                                                     {".txt", Format::table},         {".dat", Format::table},
-                                                     {".mtx", Format::matrix_market}, {".png", Format::png}};
-  const auto found = formats.find(ending_of(file));
-  return found != formats.end() ? found->second : Format::raw;
+Ending ending_for(const path& file) {
+  using enum Format;
+  static const std::map<std::string, Ending> endings{{".bin", {raw, true}},
+                                                     {".npy", {npy, true}},
+                                                     {".npz", {npz, true}},
+                                                     {".h5", {hdf5, true}},
+                                                     {".hdf5", {hdf5, true}},
+                                                     {".csv", {table, true}},
+                                                     {".tsv", {table, true}},
+                                                     {".txt", {table, true}},
+                                                     {".dat", {table, true}},
+                                                     {".mtx", {matrix_market}},
+                                                     {".png", {png, true}},
+                                                     {".tif", {tiff, true, true}},
+                                                     {".tiff", {tiff, true, true}},
+                                                     {".jpg", {jpeg, false, true}},
+                                                     {".jpeg", {jpeg, false, true}},
+                                                     {".wav", {recording, true, true}},
+                                                     {".flac", {recording, false, true}},
+                                                     {".nc", {hdf5, false, true}},
+                                                     {".nxs", {hdf5, false, true}},
+                                                     {".mat", {hdf5, false, true}},
+                                                     {".he5", {hdf5, false, true}},
+                                                     {".hdf", {hdf5, false, true}}};
+  if (ending_of(file) == ".gz") {
+    const bool is_table = !file.stem().has_extension() || ending_for(file.stem()).format == table;
+    return {is_table ? table : raw, false, true};
+  }
+  const auto found = endings.find(ending_of(file));
+  return found != endings.end() ? found->second : Ending{};
+}
+
+Format format_of(const path& file) { return ending_for(file).format; }
+
+Format input_format(const path& file, const LoadOptions& options) {
+  const bool is_raw = ending_for(file).may_be_raw ? options.shape || options.offset > 0
+                                                  : options.shape && ending_of(file) == ".dat";
+  return is_raw ? Format::raw : format_of(file);
 }
 
 bool has_members(Format format) { return format == Format::npz || format == Format::hdf5; }
 
 Format output_format(const path& file) {
-  const Format format = ending_of(file) == ".json" ? Format::json : format_of(file);
-  if (format == Format::npz || format == Format::matrix_market ||
-      (format == Format::raw && ending_of(file) != ".bin"))
-    refuse("cannot write {}: an output's name has to end in .npy, .h5, .csv, .json, .png or .bin",
-           file.string());
-  return format;
+  std::error_code ignored;
+  if (is_pattern(file.filename().native()) ||
+      (is_pattern(file.parent_path().native()) && !exists(file.parent_path(), ignored))) {
+    refuse(
+        R"(cannot write {}: an output is one file, so its path takes no *; for a file in each pass of a loop, use a "save" step, as in {{"save": {{"u": "frames/u_{{i:04}}.npy"}}}})",
+        file.string());
+  }
+  if (ending_of(file) == ".json") return Format::json;
+  if (!ending_for(file).is_written)
+    refuse(
+        "cannot write {}: an output's name has to end in .npy, .npz, .h5, .csv, .json, .png, .tif, .wav or "
+        ".bin",
+        file.string());
+  return format_of(file);
 }
 
 /// `--input` may bring another format than the job expects. Options that choose what is read must not be
@@ -57,6 +102,31 @@ void check_options(Format format, const path& file, const LoadOptions& options, 
         "{} is not read as raw values, and so takes no \"shape\" or \"offset\"; a raw file ends in .bin, or "
         "in .dat if it has a \"shape\"",
         file.string());
+  if (options.records && !options.field.empty()) refuse(R"(give either a "field" or "records")");
+  if (format != Format::npy && !has_members(format)) check_wants_no_fields(file.string(), options);
+}
+
+using OptionsGiven = std::initializer_list<std::pair<std::string_view, bool>>;
+
+void note_ignored(Engine& engine, const path& file, OptionsGiven options) {
+  for (const auto& [option, is_given] : options) {
+    if (is_given)
+      engine.notice(fmt::format("{}: \"{}\" means nothing in this format", file.string(), option));
+  }
+}
+
+void note_ignored(Engine& engine, Format format, const path& file, const LoadOptions& options) {
+  if (format != Format::table) {
+    note_ignored(engine, file,
+                 {{"skip_rows", options.skip_rows.has_value()},
+                  {"skip_footer", options.skip_footer != 0},
+                  {"missing", !options.missing.empty()},
+                  {"keep_empty_rows", options.keep_empty_rows},
+                  {"short_rows", options.short_rows}});
+  }
+  note_ignored(engine, file,
+               {{"key", !options.key.empty() && !has_members(format) && format != Format::recording},
+                {"unpack", options.unpack == true && format != Format::hdf5}});
 }
 
 struct Members {
@@ -83,6 +153,12 @@ std::vector<Items> read_file(Format format, const SharedFile& file, const Loadin
       return read_matrix_market(file, loading);
     case Format::png:
       return read_png(file, loading);
+    case Format::tiff:
+      return read_tiff(file, loading);
+    case Format::jpeg:
+      return read_jpeg(file, loading);
+    case Format::recording:
+      return read_recording(file, loading);
     default:
       return read_raw(file, loading);
   }
@@ -96,18 +172,15 @@ Members read_members(Engine& engine, const path& pattern, const LoadOptions& opt
   Members members;
   for (const std::string& name : stacks_files ? paths_matching(pattern) : std::vector{pattern.string()}) {
     engine.monitor().check();
-    const Format format = ending_of(name) == ".dat" && options.shape ? Format::raw : format_of(name);
+    const Format format = input_format(name, options);
     const auto file = std::make_shared<InputFile>(name);
     check_options(format, name, options, labels != nullptr);
-    const auto ignore = [&](std::string_view option) {
-      engine.notice(fmt::format("{}: \"{}\" means nothing in this format", pattern.string(), option));
-    };
-    if (options.skip_rows && format != Format::table) ignore("skip_rows");
-    if (!options.key.empty() && !has_members(format)) ignore("key");
+    note_ignored(engine, format, pattern, options);
     if (file->size() == 0 && format != Format::raw && format != Format::table)
       refuse("{} is empty; save it again", name);
     const bool stacks_keys = is_pattern(options.key) && has_members(format);
     members.is_stacked = loading.is_stacked = stacks_files || stacks_keys;
+    loading.unpacks = options.unpack.value_or(ending_of(name) == ".nc");
     for (Items& items : read_file(format, file, loading, labels)) members.items.push_back(std::move(items));
     if (stacks_files) file->close();
   }
@@ -118,22 +191,38 @@ Members read_members(Engine& engine, const path& pattern, const LoadOptions& opt
 
 std::optional<Sparse> load_if_sparse(const Context& context, const path& path, const LoadOptions& options) {
   std::error_code ignored;
-  if (format_of(path) != Format::matrix_market || !exists(path, ignored)) return std::nullopt;
+  const Format format = format_of(path);
+  const bool may_be_sparse =
+      format == Format::matrix_market || (format == Format::npz && options.key.empty());
+  if (!may_be_sparse || !exists(path, ignored)) return std::nullopt;
   return engine_of(context)->locked([&] {
-    check_options(Format::matrix_market, path, options, false);
-    return read_coordinates(context, std::make_shared<InputFile>(path.string()), options);
+    check_options(format, path, options, false);
+    const auto file = std::make_shared<InputFile>(path.string());
+    if (format == Format::matrix_market) return read_coordinates(context, file, options);
+    return file->size() > 0 ? read_sparse_npz(context, file, options) : std::nullopt;
   });
 }
 
 void check_output_format(const path& path) { output_format(path); }
 
-bool has_keys(const path& path) { return format_of(path) == Format::hdf5; }
+bool has_keys(const path& path) { return has_members(format_of(path)); }
+
+bool holds_columns(const path& path) { return format_of(path) == Format::table; }
+
+bool holds_sparse(const path& path) { return format_of(path) == Format::npz; }
+
+bool may_be_raw(const path& path) { return ending_for(path).may_be_raw; }
 
 void check_output(const Saved& saved, const path& path) {
   const Format format = output_format(path);
   if (format == Format::png) check_png(saved);
+  if (format == Format::tiff) check_tiff(saved);
+  if (format == Format::recording) check_wav(saved);
+  note_ignored(*engine_of(saved.items), path,
+               {{"rate", saved.options.rate && format != Format::recording},
+                {"range", saved.options.range && format != Format::png && format != Format::tiff}});
   if (format == Format::table) check_table(saved, path);
-  if (format != Format::table && saved.options.labels)
+  if (format != Format::table && (saved.options.labels || !saved.options.column_labels.empty()))
     engine_of(saved.items)
         ->notice(fmt::format("{} gets the codes; only a .csv holds their labels", path.string()));
 }
@@ -141,23 +230,26 @@ void check_output(const Saved& saved, const path& path) {
 namespace {
 
 /// The file will not be smaller.
-std::uint64_t least_bytes(Format format, const Array& x) {
+std::uint64_t least_bytes(Format format, const Saved& saved) {
+  const Array& x = saved.items;
   constexpr std::uint64_t best_deflation = 1032;
   // In JSON, the lists of an empty axis stand where items would.
   if (format == Format::json) return 3 * count_items({x.shape().begin(), std::ranges::find(x.shape(), 0)});
   if (format == Format::table) return x.size();
+  if (format == Format::tiff && x.dtype() == DType::boolean) return x.size() / 8;
+  if (format == Format::tiff && saved.options.range) return x.size();
   return format == Format::png ? x.size() / best_deflation : x.size() * size_of(x.dtype());
 }
 
 void write_format(Format format, std::vector<Saved> arrays, const runtime::DraftFile& draft) {
   for (Saved& saved : arrays) {
     // These formats have no bfloat16, and float32 holds each of its numbers.
-    if ((format == Format::npy || format == Format::hdf5) && saved.items.dtype() == DType::bfloat16)
+    if ((format == Format::npy || format == Format::tiff || has_members(format)) &&
+        saved.items.dtype() == DType::bfloat16)
       saved.items = widened_halves(saved.items);
   }
   std::uint64_t bytes = 0;
-  for (const Saved& saved : arrays)
-    bytes = std::min(bytes + least_bytes(format, saved.items), UINT64_MAX / 2);
+  for (const Saved& saved : arrays) bytes = std::min(bytes + least_bytes(format, saved), UINT64_MAX / 2);
   runtime::check_disk_space(draft.file(), bytes,
                             "an array of shape " + shape_text(arrays.back().items.shape()));
   switch (format) {
@@ -169,6 +261,12 @@ void write_format(Format format, std::vector<Saved> arrays, const runtime::Draft
       return write_table(arrays[0], draft.file());
     case Format::png:
       return write_png(arrays[0], draft.file());
+    case Format::npz:
+      return write_npz(arrays, draft.file());
+    case Format::tiff:
+      return write_tiff(arrays[0], draft.file());
+    case Format::recording:
+      return write_wav(arrays[0], draft.file());
     case Format::json:
       return write_json(arrays[0], draft.file());
     default:
@@ -202,6 +300,17 @@ void write_draft(const std::vector<Saved>& arrays, runtime::DraftFile& draft) {
   });
 }
 
+void save_alone(const Saved& saved, const path& path) {
+  Engine& engine = *engine_of(saved.items);
+  const auto write = [&] {
+    check_output(saved, path);
+    runtime::DraftFile draft(path);
+    write_draft({saved}, draft);
+    on_one_rank(engine, [&] { draft.publish(); });
+  };
+  guarded([&] { together(engine, write); });
+}
+
 }  // namespace detail
 
 using namespace detail;
@@ -218,8 +327,8 @@ Array load(const Context& context, const std::filesystem::path& path, const Load
 
 Sparse load_sparse(const Context& context, const std::filesystem::path& path, const LoadOptions& options) {
   if (const std::optional<Sparse> matrix = load_if_sparse(context, path, options)) return *matrix;
-  refuse("{} is no .mtx file of coordinates, but an array of shape {}; use load()", path.string(),
-         shape_text(load(context, path, options).shape()));
+  refuse("{} is no .mtx file of coordinates and no sparse .npz, but an array of shape {}; use load()",
+         path.string(), shape_text(load(context, path, options).shape()));
 }
 
 Categories load_categories(const Context& context, const std::vector<TableFile>& tables) {
@@ -237,15 +346,7 @@ Categories load_categories(const Context& context, const std::vector<TableFile>&
 }
 
 void save(const Array& x, const std::filesystem::path& path, const SaveOptions& options) {
-  Engine& engine = *engine_of(x);
-  const auto write = [&] {
-    const std::vector<Saved> arrays{{x, options}};
-    check_output(arrays[0], path);
-    runtime::DraftFile draft(path);
-    write_draft(arrays, draft);
-    on_one_rank(engine, [&] { draft.publish(); });
-  };
-  guarded([&] { together(engine, write); });
+  save_alone({x, options}, path);
 }
 
 }  // namespace tilecl

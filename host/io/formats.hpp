@@ -16,10 +16,20 @@ void check_output_format(const std::filesystem::path& path);
 /// Whether several arrays may go into one file of this format.
 bool has_keys(const std::filesystem::path& path);
 
+// Whether this format takes a Saved that has `columns`, or a `matrix`.
+bool holds_columns(const std::filesystem::path& path);
+bool holds_sparse(const std::filesystem::path& path);
+
+/// Whether any offset or shape has a file of this ending read as raw values.
+bool may_be_raw(const std::filesystem::path& path);
+
 /// Refuses an array or options that the path's format cannot take.
 void check_output(const Saved& saved, const std::filesystem::path& path);
 
 /// Writes checked arrays into a draft, in the format that the draft's name asks for.
 void write_draft(const std::vector<Saved>& arrays, runtime::DraftFile& draft);
+
+/// Checks, writes and publishes a file of one output.
+void save_alone(const Saved& saved, const std::filesystem::path& path);
 
 }  // namespace tilecl::detail

@@ -6,9 +6,11 @@
 
 #include "host/core/shape.hpp"
 #include "host/engine/engine.hpp"
-#include "host/io/hdf5_support.hpp"
-#include "host/io/loading.hpp"
+#include "host/io/foreign.hpp"
+#include "host/io/hdf5_types.hpp"
+#include "host/io/netcdf.hpp"
 #include "host/io/patterns.hpp"
+#include "host/io/records.hpp"
 #include "runtime/base/arithmetic.hpp"
 
 namespace tilecl::detail {
@@ -51,8 +53,11 @@ class Hdf5File {
     file_->open();
     return handle_.get([&] {
       const hid_t id = H5Fopen(file_->path().c_str(), H5F_ACC_RDONLY, H5P_DEFAULT);
-      if (id < 0) hdf5::refuse_call("read", file_->name());
-      return id;
+      if (id >= 0) return id;
+      if (const std::optional<Foreign> format = foreign_format(*file_);
+          format && format->fits_content && !format->is_hdf5)
+        refuse("{} is {}; {}", file_->name(), format->title, format->remedy);
+      hdf5::refuse_call("read", file_->name());
     });
   }
 
@@ -61,15 +66,17 @@ class Hdf5File {
   OnDemand handle_;
 };
 
-/// A dataset whose items only the library can find: chunked, compressed, compact or virtual.
+/// A dataset whose items only the library can find: chunked, compressed, compact, virtual or converted.
+/// It is read in whole elements of `type`.
 class Dataset : public PackedBytes {
  public:
-  Dataset(std::shared_ptr<Hdf5File> file, std::string key, const Items& items, std::uint64_t cache_bytes,
-          std::shared_ptr<Recent> recent)
+  Dataset(std::shared_ptr<Hdf5File> file, std::string key, Extents extents,
+          std::shared_ptr<const Handle> type, std::uint64_t cache_bytes, std::shared_ptr<Recent> recent)
       : file_(std::move(file)),
         key_(std::move(key)),
-        extents_(items.shape.begin(), items.shape.end()),
-        item_bytes_(items.format.bytes()),
+        extents_(std::move(extents)),
+        type_(std::move(type)),
+        item_bytes_(H5Tget_size(*type_)),
         cache_bytes_(cache_bytes),
         handle_(std::move(recent)) {}
 
@@ -82,14 +89,13 @@ class Dataset : public PackedBytes {
     const Turn turn;
     const std::shared_ptr<Handle> file = file_->open();
     const std::shared_ptr<Handle> dataset = handle_.get([&] { return open(*file); });
-    const Handle type(H5Dget_type(*dataset));
     const Handle space(H5Dget_space(*dataset));
     while (!bytes.empty()) {
       const auto [first, box] = largest_box(at / item_bytes_, bytes.size() / item_bytes_);
       if (!box.empty())
         H5Sselect_hyperslab(space, H5S_SELECT_SET, first.data(), nullptr, box.data(), nullptr);
       const Handle memory(H5Screate_simple(static_cast<int>(box.size()), box.data(), nullptr));
-      if (H5Dread(*dataset, type, memory, space, H5P_DEFAULT, bytes.data()) < 0)
+      if (H5Dread(*dataset, *type_, memory, space, H5P_DEFAULT, bytes.data()) < 0)
         hdf5::refuse_call("read", name());
       const std::size_t count = H5Sget_simple_extent_npoints(memory) * item_bytes_;
       bytes = bytes.subspan(count);
@@ -124,6 +130,7 @@ class Dataset : public PackedBytes {
   std::shared_ptr<Hdf5File> file_;
   std::string key_;
   Extents extents_;
+  std::shared_ptr<const Handle> type_;
   std::size_t item_bytes_;
   std::uint64_t cache_bytes_;
   mutable OnDemand handle_;
@@ -171,34 +178,59 @@ class Hdf5Reader {
 
  private:
   Items items_of(hid_t dataset, const std::string& key, const std::string& name) const {
-    const std::optional<ItemFormat> format = hdf5::format_of(Handle(H5Dget_type(dataset)));
-    if (!format) refuse("{} holds text, structured items or another type that tilecl does not have", name);
+    const hdf5::Element element = hdf5::element_of(Handle(H5Dget_type(dataset)), loading_.options, name);
     const Handle space(H5Dget_space(dataset));
     Extents extents(std::max(H5Sget_simple_extent_ndims(space), 0));
     if (H5Sget_simple_extent_dims(space, extents.data(), nullptr) < 0) hdf5::refuse_call("read", name);
     if (H5Sget_simple_extent_type(space) == H5S_NULL) refuse("{} has no shape and no items", name);
-    Items items{name, *format, {extents.begin(), extents.end()}};
+    Items items{name, element.format, {extents.begin(), extents.end()}};
+    items.shape.insert(items.shape.end(), element.shape.begin(), element.shape.end());
     check_shape(name, items.shape);
-    if (const std::vector<std::string> packing = hdf5::packing_of(dataset); !packing.empty()) {
-      items.notice =
-          fmt::format("{} is read as it is stored, without its NetCDF attributes ({}); apply them in a step",
-                      name, fmt::join(packing, ", "));
+    items.notice = element.notice;
+    find_bytes(items, dataset, key, extents, element);
+    if (H5Aget_num_attrs(dataset) == 0) return items;
+    note_matlab_axes(items, dataset);
+    const std::vector<std::string> packing = hdf5::packing_of(dataset);
+    if (packing.empty() || loading_.options.records) return items;
+    if (loading_.unpacks) return hdf5::unpacked(dataset, std::move(items), loading_);
+    if (!loading_.options.unpack) {
+      items.notice = fmt::format(
+          R"({} is read as it is stored, without its NetCDF attributes ({}); "unpack": true applies them)",
+          name, fmt::join(packing, ", "));
     }
+    return items;
+  }
 
+  void find_bytes(Items& items, hid_t dataset, const std::string& key, const Extents& extents,
+                  const hdf5::Element& element) const {
     // Items that lie in one run are read without the library, and so by several threads.
     const haddr_t start = H5Dget_storage_size(dataset) > 0 ? H5Dget_offset(dataset) : HADDR_UNDEF;
-    if (start != HADDR_UNDEF && is_in_this_file(dataset)) {
+    if (start != HADDR_UNDEF && is_in_this_file(dataset) &&
+        H5Tequal(*element.type, Handle(H5Dget_type(dataset))) > 0) {
       const std::uint64_t size = file_->input()->size();
       items.check_room(
           std::min<std::uint64_t>(H5Dget_storage_size(dataset), size - std::min<std::uint64_t>(start, size)));
       items.bytes = bytes_from(file_->input(), start);
-    } else {
-      items.reads_alone = true;
-      items.bytes = loading_.kept_if_revisited(
-          items.byte_count(),
-          std::make_shared<Dataset>(file_, key, items, cache_for(dataset, items), loading_.members));
+      return;
     }
-    return items;
+    const std::uint64_t element_bytes = count_items(element.shape) * element.format.bytes();
+    if (H5Tget_size(*element.type) != element_bytes)
+      refuse("{} has a damaged type; save it again", items.name);
+    items.reads_alone = true;
+    const auto elements = std::make_shared<Dataset>(
+        file_, key, extents, element.type, cache_for(dataset, extents, items.name), loading_.members);
+    items.bytes = element.shape.empty() ? loading_.kept_if_revisited(items.byte_count(), elements)
+                                        : RecordPart{element_bytes, 0, element_bytes}.of(elements);
+  }
+
+  static void note_matlab_axes(Items& items, hid_t dataset) {
+    if (H5Aexists(dataset, "MATLAB_empty") > 0)
+      refuse("{} is an empty array, of which MATLAB stores only the size", items.name);
+    if (H5Aexists(dataset, "MATLAB_class") > 0 && count_items(items.shape) > 1) {
+      items.notice =
+          fmt::format("{} has the shape {}, as MATLAB stores its axes in reverse; .T gives MATLAB's order",
+                      items.name, shape_text(items.shape));
+    }
   }
 
   bool is_in_this_file(hid_t dataset) const {
@@ -208,10 +240,10 @@ class Hdf5Reader {
   }
 
   /// Room for two bands of chunks, so that reading in C order unpacks each chunk once.
-  std::uint64_t cache_for(hid_t dataset, const Items& items) const {
+  std::uint64_t cache_for(hid_t dataset, const Extents& extents, const std::string& name) const {
     constexpr std::uint64_t largest_cache = std::uint64_t{2} << 30;
     const Handle creation(H5Dget_create_plist(dataset));
-    Extents chunk(items.shape.size());
+    Extents chunk(extents.size());
     if (H5Pget_layout(creation) != H5D_CHUNKED ||
         H5Pget_chunk(creation, static_cast<int>(chunk.size()), chunk.data()) < 1)
       return 0;
@@ -219,20 +251,18 @@ class Hdf5Reader {
       std::array<char, 64> title{};
       if (H5Zfilter_avail(H5Pget_filter2(creation, filter, nullptr, nullptr, nullptr, title.size(),
                                          title.data(), nullptr)) <= 0)
-        refuse("{} needs the HDF5 filter '{}'; install its plugin, or save it with gzip", items.name,
-               title.data());
+        refuse("{} needs the HDF5 filter '{}'; install its plugin, or save it with gzip", name, title.data());
     }
-    auto band = static_cast<double>(items.format.bytes());
+    auto band = static_cast<double>(H5Tget_size(Handle(H5Dget_type(dataset))));
     bool is_in_band = false;
     for (std::size_t axis = 0; axis < chunk.size(); ++axis) {
       const hsize_t side = std::max<hsize_t>(chunk[axis], 1);
-      band *= static_cast<double>(is_in_band ? round_up<hsize_t>(items.shape[axis], side) : side);
+      band *= static_cast<double>(is_in_band ? round_up<hsize_t>(extents[axis], side) : side);
       is_in_band |= side > 1;
     }
     if (band > largest_cache)
       loading_.engine.notice(fmt::format(
-          "{} reads slowly, as a band of its chunks passes 2 GiB; chunks of fewer rows would help",
-          items.name));
+          "{} reads slowly, as a band of its chunks passes 2 GiB; chunks of fewer rows would help", name));
     return static_cast<std::uint64_t>(std::min<double>(2 * band, largest_cache));
   }
 

@@ -1,7 +1,6 @@
 #include "host/io/hdf5_support.hpp"
 
 #include <boost/algorithm/string/predicate.hpp>
-#include <cmath>
 #include <map>
 
 #include "host/core/refuse.hpp"
@@ -26,12 +25,6 @@ hid_t little_endian_type(DType dtype) {
   return types.at(dtype);
 }
 
-std::string member_name(hid_t type, unsigned member) {
-  const std::unique_ptr<char, decltype(&::H5free_memory)> name(H5Tget_member_name(type, member),
-                                                               H5free_memory);
-  return name ? name.get() : "";
-}
-
 std::optional<ItemFormat> number_format(hid_t type) {
   const bool is_big_endian = H5Tget_order(type) == H5T_ORDER_BE;
   if (H5Tget_class(type) == H5T_FLOAT && H5Tget_size(type) == 2 && H5Tget_ebias(type) == half_bias)
@@ -46,11 +39,7 @@ std::optional<ItemFormat> number_format(hid_t type) {
 }
 
 std::optional<ItemFormat> complex_format(hid_t type) {
-  const auto is_named = [&](unsigned member, std::string_view word) {
-    const std::string name = member_name(type, member);
-    return !name.empty() && boost::istarts_with(word, name, std::locale::classic());
-  };
-  if (H5Tget_nmembers(type) != 2 || !is_named(0, "real") || !is_named(1, "imaginary")) return std::nullopt;
+  if (!is_complex_pair(type)) return std::nullopt;
   const Handle real(H5Tget_member_type(type, 0));
   std::optional<ItemFormat> format = format_of(real);
   if (!format || is_half(format->dtype) || kind_of(format->dtype) != Kind::real ||
@@ -94,6 +83,21 @@ void refuse_call(const char* action, const std::string& name) {
               fmt::format("cannot {} {} as HDF5: {}", action, name, cause.text.data()));
 }
 
+std::string member_name(hid_t type, unsigned member) {
+  const std::unique_ptr<char, decltype(&::H5free_memory)> name(H5Tget_member_name(type, member),
+                                                               H5free_memory);
+  return name ? name.get() : "";
+}
+
+bool is_complex_pair(hid_t type) {
+  const auto is_named = [&](unsigned member, std::string_view word) {
+    const std::string name = member_name(type, member);
+    return !name.empty() && boost::istarts_with(word, name, std::locale::classic());
+  };
+  return H5Tget_class(type) == H5T_COMPOUND && H5Tget_nmembers(type) == 2 && is_named(0, "real") &&
+         is_named(1, "imaginary");
+}
+
 std::optional<ItemFormat> format_of(hid_t type) {
   switch (H5Tget_class(type)) {
     case H5T_INTEGER:
@@ -128,21 +132,6 @@ Handle type_for(DType dtype) {
   H5Tinsert(type, "r", 0, little_endian_type(real_part(dtype)));
   H5Tinsert(type, "i", size_of(dtype) / 2, little_endian_type(real_part(dtype)));
   return type;
-}
-
-std::vector<std::string> packing_of(hid_t object) {
-  std::vector<std::string> found;
-  for (const char* name : {"scale_factor", "add_offset", "_FillValue", "missing_value", "_Unsigned"}) {
-    if (H5Aexists(object, name) <= 0) continue;
-    const Handle attribute(H5Aopen(object, name, H5P_DEFAULT));
-    double value = 0;
-    const bool is_number = H5Sget_simple_extent_npoints(Handle(H5Aget_space(attribute))) == 1 &&
-                           H5Aread(attribute, H5T_NATIVE_DOUBLE, &value) >= 0;
-    // A fill of NaN needs no applying.
-    if (is_number && std::isnan(value)) continue;
-    found.push_back(is_number ? fmt::format("{} = {}", name, value) : name);
-  }
-  return found;
 }
 
 std::vector<std::string> links_in(hid_t file, const std::string& group) {

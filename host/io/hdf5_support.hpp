@@ -48,8 +48,9 @@ std::optional<ItemFormat> format_of(hid_t type);
 /// As h5py writes it.
 Handle type_for(DType dtype);
 
-/// The object's attributes by which NetCDF scales or masks items, as "scale_factor = 0.5" and the like.
-std::vector<std::string> packing_of(hid_t object);
+std::string member_name(hid_t type, unsigned member);
+/// Whether it is a compound of two members that are named as a real and an imaginary part.
+bool is_complex_pair(hid_t type);
 
 /// The names in a group; none if the path leads to something else.
 std::vector<std::string> links_in(hid_t file, const std::string& group);

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 #include <bit>
+#include <boost/endian/conversion.hpp>
+#include <cstring>
 #include <mutex>
 #include <numeric>
 #include <set>
@@ -19,6 +21,16 @@ static_assert(std::endian::native == std::endian::little);
 
 using Bytes = std::shared_ptr<const runtime::Store>;
 
+template <class Word>
+void reverse_words(std::span<std::byte> bytes) {
+  for (std::size_t at = 0; at < bytes.size(); at += sizeof(Word)) {
+    Word word = 0;
+    std::memcpy(&word, &bytes[at], sizeof word);
+    word = boost::endian::endian_reverse(word);
+    std::memcpy(&bytes[at], &word, sizeof word);
+  }
+}
+
 class Converted : public runtime::Store {
  public:
   Converted(const Items& items, std::shared_ptr<ConversionWatch> watch)
@@ -30,19 +42,18 @@ class Converted : public runtime::Store {
 
   void read(std::uint64_t at, std::span<std::byte> bytes) const override {
     const std::size_t count = bytes.size() / size_of(dtype_);
+    if (format_.dtype == dtype_ && dtype_ != DType::boolean) {
+      source_->read(at, bytes);
+      return format_.to_host_order(bytes);
+    }
     std::vector<std::byte> raw(count * format_.bytes());
     source_->read(at / size_of(dtype_) * format_.bytes(), raw);
-    if (format_.is_big_endian) swap_bytes(raw);
+    format_.to_host_order(raw);
     watch_->check(name_, raw, format_.dtype);
     convert(raw.data(), format_.dtype, bytes.data(), dtype_, count);
   }
 
  private:
-  void swap_bytes(std::span<std::byte> raw) const {
-    const std::size_t word = format_.bytes() / (kind_of(format_.dtype) == Kind::complex ? 2 : 1);
-    for (std::size_t at = 0; at < raw.size(); at += word) std::ranges::reverse(raw.subspan(at, word));
-  }
-
   std::string name_;
   Bytes source_;
   ItemFormat format_;
@@ -127,12 +138,19 @@ Bytes reordered(const Context& context, const Items& items, const std::shared_pt
 
 }  // namespace
 
+void ItemFormat::to_host_order(std::span<std::byte> items) const {
+  const std::size_t word = is_big_endian ? bytes() / (kind_of(dtype) == Kind::complex ? 2 : 1) : 1;
+  if (word == 2) reverse_words<std::uint16_t>(items);
+  if (word == 4) reverse_words<std::uint32_t>(items);
+  if (word == 8) reverse_words<std::uint64_t>(items);
+}
+
 std::uint64_t Items::byte_count() const { return count_items(shape) * format.bytes(); }
 
-void Items::check_room(std::uint64_t room) const {
-  if (byte_count() > room) {
+void Items::check_room(std::uint64_t room, std::uint64_t stored_bytes) const {
+  if (stored_bytes > room) {
     refuse("{} is truncated: its shape {} needs {} bytes, but it has room for {}; copy or save it again",
-           name, shape_text(shape), byte_count(), room);
+           name, shape_text(shape), stored_bytes, room);
   }
 }
 

@@ -15,6 +15,7 @@ struct ItemFormat {
   bool is_big_endian = false;
 
   std::size_t bytes() const { return size_of(dtype); }
+  void to_host_order(std::span<std::byte> items) const;
 };
 
 /// What every reader gives: one array of a file, as it lies there.
@@ -31,7 +32,8 @@ struct Items {
 
   std::uint64_t byte_count() const;
   /// Refuses them if the file has room for fewer bytes.
-  void check_room(std::uint64_t room) const;
+  void check_room(std::uint64_t room) const { check_room(room, byte_count()); }
+  void check_room(std::uint64_t room, std::uint64_t stored_bytes) const;
 };
 
 /// Both convert the items on demand, to `dtype` if there is one.

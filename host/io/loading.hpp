@@ -38,6 +38,7 @@ struct Loading {
   Engine& engine;
   const LoadOptions& options;
   bool is_stacked = false;
+  bool unpacks = false;  ///< Whether NetCDF's attributes apply to the current file.
   std::shared_ptr<Recent> archives = std::make_shared<Recent>();
   std::shared_ptr<Recent> members = std::make_shared<Recent>();
 
@@ -58,11 +59,19 @@ std::vector<Items> read_npy(const SharedFile& file, const Loading& loading);
 std::vector<Items> read_npz(const SharedFile& file, const Loading& loading);
 std::vector<Items> read_hdf5(const SharedFile& file, const Loading& loading);
 std::vector<Items> read_png(const SharedFile& file, const Loading& loading);
+std::vector<Items> read_tiff(const SharedFile& file, const Loading& loading);
+std::vector<Items> read_jpeg(const SharedFile& file, const Loading& loading);
+std::vector<Items> read_recording(const SharedFile& file, const Loading& loading);
 std::vector<Items> read_matrix_market(const SharedFile& file, const Loading& loading);
 std::vector<Items> read_raw(const SharedFile& file, const Loading& loading);
 
 /// Nothing if the Matrix Market file holds a dense matrix.
 std::optional<Sparse> read_coordinates(const Context& context, const SharedFile& file,
                                        const LoadOptions& options);
+
+std::vector<std::string> npz_keys(const SharedFile& file);
+/// Nothing unless SciPy's save_npz has written the file.
+std::optional<Sparse> read_sparse_npz(const Context& context, const SharedFile& file,
+                                      const LoadOptions& options);
 
 }  // namespace tilecl::detail

@@ -4,12 +4,11 @@
 
 namespace tilecl::detail {
 
-std::vector<Items> read_npy(const SharedFile& file, const Loading& /*loading*/) {
-  auto [items, start] =
-      read_npy_header(file->name(), file->size(),
-                      [&](std::uint64_t at, std::span<std::byte> bytes) { file->read(at, bytes); });
-  items.bytes = bytes_from(file, start);
-  return {items};
+std::vector<Items> read_npy(const SharedFile& file, const Loading& loading) {
+  const NpyHeader header = read_npy_header(
+      file->name(), file->size(),
+      [&](std::uint64_t at, std::span<std::byte> bytes) { file->read(at, bytes); }, loading.options);
+  return {header.over(bytes_from(file, header.start))};
 }
 
 void write_npy(const Saved& saved, const runtime::File& file) {

@@ -48,7 +48,7 @@ class Archive {
 /// Reads from the front.
 class Member {
  public:
-  Member(Archive& archive, const std::string& entry)
+  Member(Archive& archive, const std::string& entry, const LoadOptions& options)
       : lock_(archive.mutex()),
         zip_(archive.open()),
         name_(fmt::format("{} in {}", entry, archive.file().name())),
@@ -58,14 +58,14 @@ class Member {
     const std::uint64_t growth = status.comp_method == ZIP_CM_STORE ? 1 : most_inflation;
     const std::uint64_t size =
         std::min(status.size, std::min(status.comp_size, archive.file().size()) * growth);
-    header_ =
-        read_npy_header(name_, size, [&](std::uint64_t /*at*/, std::span<std::byte> bytes) { read(bytes); });
+    header_ = read_npy_header(
+        name_, size, [&](std::uint64_t /*at*/, std::span<std::byte> bytes) { read(bytes); }, options);
   }
 
-  const Items& items() const { return header_.items; }
+  const NpyHeader& header() const { return header_; }
 
   void decode(const runtime::Sink& sink) {
-    const std::uint64_t size = items().byte_count();
+    const std::uint64_t size = header_.stored_bytes;
     std::vector<std::byte> piece;
     for (std::uint64_t at = 0; at < size; at += piece.size()) {
       piece.resize(std::min<std::uint64_t>(size - at, 1 << 20));
@@ -111,6 +111,10 @@ std::vector<std::string> keys_in(const Zip& zip) {
 
 }  // namespace
 
+std::vector<std::string> npz_keys(const SharedFile& file) {
+  return keys_in(Archive(file, std::make_shared<Recent>()).open());
+}
+
 std::vector<Items> read_npz(const SharedFile& file, const Loading& loading) {
   const auto archive = std::make_shared<Archive>(file, loading.archives);
   const std::vector<std::string> keys = keys_in(archive->open());
@@ -122,13 +126,15 @@ std::vector<Items> read_npz(const SharedFile& file, const Loading& loading) {
   if (std::ranges::adjacent_find(chosen) != chosen.end())
     refuse("{} holds two members of one name", file->name());
 
+  const auto choice = std::make_shared<LoadOptions>(loading.options);
   std::vector<Items> members;
   for (std::string& entry : chosen) {
     loading.engine.monitor().check();
     entry += ending;
-    Items& items = members.emplace_back(Member(*archive, entry).items());
-    items.bytes = loading.decoded(items.byte_count(),
-                                  [=](const runtime::Sink& sink) { Member(*archive, entry).decode(sink); });
+    const NpyHeader header = Member(*archive, entry, loading.options).header();
+    members.push_back(header.over(loading.decoded(header.stored_bytes, [=](const runtime::Sink& sink) {
+      Member(*archive, entry, *choice).decode(sink);
+    })));
   }
   return members;
 }

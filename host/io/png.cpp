@@ -1,13 +1,11 @@
 #include <algorithm>
-#include <cmath>
-#include <cstring>
 
 #include "host/core/refuse.hpp"
 #include "host/core/shape.hpp"
 #include "host/core/types.hpp"
 #include "host/io/libraries/png.hpp"
 #include "host/io/loading.hpp"
-#include "host/io/writers.hpp"
+#include "host/io/shades.hpp"
 
 // libpng's errors leave it as exceptions; it keeps all that it owns in the structures freed here.
 
@@ -95,52 +93,6 @@ class Image {
   Items items_;
 };
 
-/// Maps the finite range of an array to 0 ... 255, and NaN to 0.
-class Shades {
- public:
-  explicit Shades(const Array& x) {
-    in_order(x, DType::float64, 1, [&](std::span<const std::byte> bytes) {
-      for (std::size_t at = 0; at < bytes.size(); at += sizeof(double)) {
-        if (const long double value = value_at(&bytes[at]); std::isfinite(value)) {
-          low_ = std::min(low_, value);
-          high_ = std::max(high_, value);
-        }
-      }
-    });
-    if (x.dtype() == DType::boolean) low_ = 0, high_ = 1;
-  }
-
-  png_byte of(const std::byte* item) const {
-    const long double share = (value_at(item) - low_) / (high_ - low_);
-    return share > 0 ? static_cast<png_byte>(std::lrint(255 * std::min(share, 1.0L))) : 0;
-  }
-
- private:
-  static double value_at(const std::byte* item) {
-    double value = 0;
-    std::memcpy(&value, item, sizeof value);
-    return value;
-  }
-
-  // The span of two doubles may overflow a third.
-  long double low_ = HUGE_VALL;
-  long double high_ = -HUGE_VALL;
-};
-
-void write_scaled(const Array& x, std::int64_t row_items, png_structp png) {
-  const Shades shades(x);
-  std::vector<png_byte> row(row_items);
-  in_order(x, DType::float64, row_items, [&](std::span<const std::byte> bytes) {
-    for (std::size_t at = 0; at < bytes.size();) {
-      for (png_byte& shade : row) {
-        shade = shades.of(&bytes[at]);
-        at += sizeof(double);
-      }
-      png_write_row(png, row.data());
-    }
-  });
-}
-
 }  // namespace
 
 std::vector<Items> read_png(const SharedFile& file, const Loading& loading) {
@@ -161,6 +113,7 @@ void check_png(const Saved& saved) {
   }
   if (kind_of(saved.items.dtype()) == Kind::complex)
     refuse("a PNG image is not complex; take real(), imag() or abs() first");
+  check_range(saved);
 }
 
 void write_png(const Saved& saved, const runtime::File& file) {
@@ -173,7 +126,8 @@ void write_png(const Saved& saved, const runtime::File& file) {
     static_cast<Appender*>(png_get_io_ptr(png))->add({reinterpret_cast<const char*>(bytes), count});
   };
   png_set_write_fn(codec.png, &out, write, [](png_structp /*png*/) {});
-  const int depth = x.dtype() == DType::uint16 ? 16 : 8;
+  const bool is_scaled = saved.options.range || (x.dtype() != DType::uint8 && x.dtype() != DType::uint16);
+  const int depth = x.dtype() == DType::uint16 && !is_scaled ? 16 : 8;
   png_set_IHDR(codec.png, codec.info, x.shape()[1], x.shape()[0], depth,
                colours.at(x.ndim() == 3 ? x.shape()[2] - 1 : 0), PNG_INTERLACE_NONE,
                PNG_COMPRESSION_TYPE_DEFAULT, PNG_FILTER_TYPE_DEFAULT);
@@ -181,14 +135,11 @@ void write_png(const Saved& saved, const runtime::File& file) {
   png_set_swap(codec.png);
 
   const std::int64_t row_items = x.size() / x.shape()[0];
-  if (x.dtype() == DType::uint8 || x.dtype() == DType::uint16) {
-    in_order(x, x.dtype(), row_items, [&](std::span<const std::byte> bytes) {
-      for (std::size_t at = 0; at < bytes.size(); at += row_items * size_of(x.dtype()))
-        png_write_row(codec.png, reinterpret_cast<png_const_bytep>(&bytes[at]));
-    });
-  } else {
-    write_scaled(x, row_items, codec.png);
-  }
+  const auto add_rows = [&](std::span<const std::byte> bytes) {
+    for (std::size_t at = 0; at < bytes.size(); at += row_items * depth / 8)
+      png_write_row(codec.png, reinterpret_cast<png_const_bytep>(&bytes[at]));
+  };
+  is_scaled ? shades_in_order(saved, row_items, add_rows) : in_order(x, x.dtype(), row_items, add_rows);
   png_write_end(codec.png, nullptr);
   out.flush();
 }

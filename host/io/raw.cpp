@@ -14,7 +14,9 @@ namespace {
     refuse("{} {} {}; {}", file.name(), format->fits_content ? "is" : "is named as if it were", format->title,
            format->remedy);
   refuse(
-      "{} does not end in .npy, .npz, .h5, .csv, .tsv, .txt, .dat, .mtx or .png. If it is a table of text, "
+      "{} does not end in .npy, .npz, .h5, .csv, .tsv, .txt, .dat, .mtx, .png, .tif, .jpg, .wav, .flac, .nc "
+      "or .mat. "
+      "If it is a table of text, "
       "rename it to end in .txt; if it holds raw little-endian values, give the input a \"dtype\", and an "
       "\"offset\" past any header",
       file.name());

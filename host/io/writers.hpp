@@ -12,19 +12,26 @@ struct Saved {
   Array items;
   SaveOptions options;
   std::int64_t code_columns = INT64_MAX;  ///< How many were read with these labels, if that is known.
+  std::vector<Array> columns{};           ///< Of a table, each with its own type. `items` is the first.
+  std::optional<Sparse> matrix{};         ///< `items` is its data.
 };
 
 void write_npy(const Saved& saved, const runtime::File& file);
 void write_raw(const Saved& saved, const runtime::File& file);
 void write_png(const Saved& saved, const runtime::File& file);
+void write_tiff(const Saved& saved, const runtime::File& file);
+void write_wav(const Saved& saved, const runtime::File& file);
 void write_json(const Saved& saved, const runtime::File& file);
 void write_table(const Saved& saved, const runtime::File& file);
+void write_npz(const std::vector<Saved>& arrays, const runtime::File& file);
 
 /// Other datasets of the file that the draft replaces are kept.
 void write_hdf5(const std::vector<Saved>& datasets, const runtime::DraftFile& draft);
 
 // These refuse an array that the format cannot hold.
 void check_png(const Saved& saved);
+void check_tiff(const Saved& saved);
+void check_wav(const Saved& saved);
 void check_table(const Saved& saved, const std::filesystem::path& path);
 
 /// Writes the items in C order from `start` on. Each rank writes its part.

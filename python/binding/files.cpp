@@ -1,3 +1,4 @@
+#include <nanobind/stl/array.h>
 #include <nanobind/stl/filesystem.h>
 #include <nanobind/stl/optional.h>
 #include <nanobind/stl/string.h>
@@ -45,6 +46,13 @@ LoadOptions load_options(const nb::dict& given) {
   set(options.encoding, given, "encoding");
   set(options.shape, given, "shape");
   set(options.offset, given, "offset");
+  set(options.missing, given, "missing");
+  set(options.skip_footer, given, "skip_footer");
+  set(options.keep_empty_rows, given, "keep_empty_rows");
+  set(options.short_rows, given, "short_rows");
+  set(options.unpack, given, "unpack");
+  set(options.field, given, "field");
+  set(options.records, given, "records");
   return options;
 }
 
@@ -61,15 +69,22 @@ nb::tuple load_labels(nb::handle context, const path& file, const nb::dict& give
   return nb::make_tuple(ArrayHolder::make(categories->codes[0], context), categories->labels);
 }
 
-void save_file(ArrayHolder& source, const path& file, const nb::dict& given) {
+/// `source` is an array, a sparse matrix or a tuple of arrays.
+void save_file(nb::handle source, const path& file, const nb::dict& given) {
   SaveOptions options;
   set(options.key, given, "key");
   set(options.delimiter, given, "delimiter");
   set(options.columns, given, "columns");
   set(options.labels, given, "labels");
   set(options.ragged, given, "ragged");
-  Owned<Array> x(source.value());
-  perform([&] { save(x.take(), file, options); });
+  set(options.column_labels, given, "column_labels");
+  set(options.rate, given, "rate");
+  set(options.range, given, "range");
+  Converter converter(nb::none(), nb::make_tuple(source), true);
+  Owned<std::vector<Value>> values(std::vector<Value>{});
+  converter.add(*values, source);
+  const Context& context = context_in(converter.context());
+  perform([&] { save_value(context, values.take()[0], file, options); });
 }
 
 /// `read(first, count)` gives those items as a contiguous NumPy array.

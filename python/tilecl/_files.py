@@ -1,6 +1,7 @@
 """load() and save(). docs/files.md describes the formats and their options."""
 
 import errno
+import operator
 import os
 import tempfile
 import zipfile
@@ -47,6 +48,11 @@ class NpzFile(Mapping[str, ndarray]):
         """It keeps no file open."""
 
 
+def _is_sparse(members: set[str]) -> bool:
+    """Whether they are those of SciPy's save_npz."""
+    return {"format", "shape", "data"} <= members and bool({"indptr", "row", "coords", "offsets"} & members)
+
+
 def load(
     file: FileName,
     mmap_mode: str | None = None,
@@ -65,12 +71,20 @@ def load(
     encoding: str | None = None,
     shape: Sequence[int] | None = None,
     offset: int = 0,
+    missing: Sequence[str | float] | str | float = (),
+    skip_footer: int = 0,
+    keep_empty_rows: bool = False,
+    short_rows: bool = False,
+    unpack: bool | None = None,
+    field: str | None = None,
+    records: bool = False,
     device: Any = None,
 ) -> Any:
-    """The array in a .npy, .npz, .h5, .csv, .mtx, .png or raw file. A * in the name or the key stacks the matches.
+    """The array in a .npy, .npz, .h5, .nc, .mat, .csv, .mtx, .png, .tif, .jpg, .wav, .flac or raw file.
 
-    Binary files are read on demand, so they may exceed memory. A .npz without a `key` gives a mapping, and a .mtx of
-    coordinates a csr_array. With `categories`, a table gives its cells' codes and the list of their labels.
+    A * in the name or the key stacks the matches. Binary files are read on demand, so they may exceed memory. A .npz
+    without a `key` gives a mapping; SciPy's sparse .npz and a .mtx of coordinates give a csr_array. With `categories`,
+    a table gives its cells' codes and the list of their labels.
     """
     path, context = Path(file), checked_device(device) or current_context()
     if mmap_mode not in (None, "r", "c"):
@@ -90,6 +104,13 @@ def load(
         "delimiter": delimiter,
         "decimal": decimal,
         "encoding": encoding,
+        "missing": [str(cell) for cell in numpy.array(missing, dtype=object).ravel()],
+        "skip_footer": skip_footer,
+        "keep_empty_rows": keep_empty_rows,
+        "short_rows": short_rows,
+        "unpack": unpack,
+        "field": field,
+        "records": records,
     }
     if categories:
         return _core.load_categories(context, path, options)
@@ -102,7 +123,8 @@ def load(
 
     if key is None and path.suffix.lower() == ".npz" and zipfile.is_zipfile(path):
         path = path.absolute()
-        return NpzFile(path, load_member)
+        archive = NpzFile(path, load_member)
+        return load_member(None) if _is_sparse(set(archive.files)) else archive
     return load_member(key)
 
 
@@ -142,20 +164,38 @@ def save(
     key: str | None = None,
     delimiter: str | None = None,
     columns: Sequence[str] | None = None,
-    labels: Sequence[str] | None = None,
+    labels: Sequence[str] | Sequence[Sequence[str] | None] | None = None,
     ragged: bool = False,
+    rate: int | None = None,
+    range: Sequence[float] | None = None,
 ) -> None:
-    """Writes a .npy, .npz, .h5, .csv, .json, .mtx, .png or .bin file, whole or not at all. No ending means .npy."""
+    """Writes a .npy, .npz, .h5, .csv, .json, .mtx, .png, .tif, .wav or .bin file, whole or not at all.
+
+    No ending means .npy. A tuple of lines becomes the columns of a .csv; `labels` may then hold a list for each, or
+    None for a column of numbers.
+    """
     path = Path(file) if Path(file).suffix[1:2].isalpha() else Path(f"{os.fspath(file)}.npy")
     if not path.parent.is_dir():
         raise FileNotFoundError(errno.ENOENT, os.strerror(errno.ENOENT), str(path))
     if path.suffix.lower() == ".npz":
-        return savez(path, **{key or "arr_0": arr})
+        key = key or "arr_0"
     if path.suffix.lower() == ".mtx":
         matrix = arr if isinstance(arr, csr_array) else asarray(arr)
         return _write_whole(path, lambda draft: _write_matrix_market(draft, matrix))
-    options = {"key": key, "delimiter": delimiter, "columns": columns, "labels": labels, "ragged": ragged}
-    _core.save(asarray(arr), path, options)
+    is_per_column = labels is not None and not all(isinstance(label, str) for label in labels)
+    options = {
+        "key": key,
+        "delimiter": delimiter,
+        "columns": columns,
+        "labels": None if is_per_column else labels,
+        "column_labels": labels if is_per_column else None,
+        "ragged": ragged,
+        "rate": None if rate is None else operator.index(rate),
+        "range": None if range is None else [float(end) for end in range],
+    }
+    if isinstance(arr, tuple) and arr and all(numpy.ndim(line) == 1 for line in arr):
+        return _core.save(tuple(map(asarray, arr)), path, options)
+    _core.save(arr if isinstance(arr, csr_array) else asarray(arr), path, options)
 
 
 def _archive(write: Callable[..., None], file: FileName, unnamed: tuple[Any, ...], named: dict[str, Any]) -> None:

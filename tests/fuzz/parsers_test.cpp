@@ -20,6 +20,11 @@ std::string mutated(std::string bytes, support::Random& random) {
 TEST_CASE("each parser takes its seeds, and takes or refuses whatever is made of them") {
   support::Random random(1);
   for (const fuzz::Target& target : fuzz::targets()) {
+    CAPTURE(target.name);
+    if (is_left_out(target)) {
+      MESSAGE("skipped, as this build lacks the library");
+      continue;
+    }
     int refused = 0;
     for (const std::string& seed : target.seeds) {
       CAPTURE(seed);

@@ -1,7 +1,9 @@
 #include "tests/fuzz/targets.hpp"
 
 #include <sys/mman.h>
+#include <unistd.h>
 
+#include <algorithm>
 #include <tilecl/io.hpp>
 #include <tilecl/job.hpp>
 
@@ -38,6 +40,74 @@ void npy_header(std::string_view bytes) {
     if (bytes.copy(reinterpret_cast<char*>(piece.data()), piece.size(), at) < piece.size())
       throw std::logic_error("read past the end");
   });
+}
+
+/// Gives the bytes a path with that ending, for as long as it lives.
+class InMemory {
+ public:
+  explicit InMemory(std::string_view bytes, std::string_view ending = "")
+      : file_(memfd_create("input", 0), "input"),
+        link_(std::filesystem::temp_directory_path() / fmt::format("tilecl-fuzz-{}{}", getpid(), ending)) {
+    file_.write(0, std::as_bytes(std::span(bytes)));
+    std::filesystem::remove(link_);
+    std::filesystem::create_symlink(fmt::format("/proc/self/fd/{}", file_.descriptor()), link_);
+  }
+  InMemory(const InMemory&) = delete;
+  InMemory& operator=(const InMemory&) = delete;
+  ~InMemory() { unlink(link_.c_str()); }
+
+  const std::filesystem::path& path() const { return link_; }
+
+ private:
+  runtime::File file_;
+  std::filesystem::path link_;
+};
+
+/// Reads the header and, unless they are many, all the items: whole, and then from the second on.
+template <auto read>
+void decode(std::string_view bytes, const LoadOptions& options) {
+  constexpr std::uint64_t most_bytes = 1 << 22;
+  const InMemory file(bytes);
+  detail::Engine& engine = *detail::engine_of(dry());
+  engine.locked([&] {
+    const detail::Items items = read(std::make_shared<detail::InputFile>(file.path()), {engine, options})[0];
+    if (items.byte_count() == 0 || items.byte_count() > most_bytes) return;
+    std::vector<std::byte> all(items.byte_count());
+    items.bytes->read(0, all);
+    items.bytes->read(items.format.bytes(), std::span(all).subspan(items.format.bytes()));
+  });
+}
+
+void tiff(std::string_view bytes) { decode<detail::read_tiff>(bytes, {}); }
+void jpeg(std::string_view bytes) { decode<detail::read_jpeg>(bytes, {}); }
+void recording(std::string_view bytes) { decode<detail::read_recording>(bytes, {}); }
+
+void fields(std::string_view bytes) {
+  decode<detail::read_npy>(bytes, {.records = true});
+  for (const char* field : {"a.w", "a.l"}) decode<detail::read_npy>(bytes, {.field = field});
+}
+
+void sparse_npz(std::string_view bytes) { load_value(dry(), InMemory(bytes, ".npz").path()); }
+void gzip(std::string_view bytes) { load(dry(), InMemory(bytes, ".csv.gz").path()); }
+
+/// The first byte chooses the options.
+void padded_table(std::string_view bytes) {
+  if (bytes.empty()) return;
+  load(dry(), InMemory(bytes.substr(1), ".txt").path(),
+       {.missing = {"?", "-9"},
+        .skip_footer = bytes[0] & 3,
+        .keep_empty_rows = (bytes[0] & 4) != 0,
+        .short_rows = (bytes[0] & 8) != 0});
+}
+
+Target with_seed_files(const std::string& name, void (*parse)(std::string_view)) {
+  Target target{name, parse, {}};
+  for (const auto& entry : std::filesystem::directory_iterator(SOURCE_FOLDER "/tests/fuzz/seeds")) {
+    if (entry.path().filename().string().starts_with(name + '-'))
+      target.seeds.push_back(runtime::File::open(entry.path()).text());
+  }
+  std::ranges::sort(target.seeds);
+  return target;
 }
 
 /// The first byte chooses the options.
@@ -87,8 +157,24 @@ const std::vector<Target>& targets() {
        table,
        {"\0Title\n\n# note\na;b;c\r\n1,5;\"x\n\"\"y\";NA\r\n1.234,5;z;-2e3\r\n;;\r\n"s,
         "\10sep=,\na,b,\n1.5,2,\n#N/A,4,\n", "\3fig pear\n\n'=x \"a b\"\n", "\14 a  b\n(1+2j) -3.5D+01\n"}},
+      {"padded", padded_table, {"\15Title\na,b,c\n1,?\n,,\n-9.0\n4,5,6\nTotal\n\n"}},
+      with_seed_files("tiff", tiff),
+      with_seed_files("jpeg", jpeg),
+      with_seed_files("recording", recording),
+      with_seed_files("fields", fields),
+      with_seed_files("sparse", sparse_npz),
+      with_seed_files("gzip", gzip),
   };
   return all;
+}
+
+bool is_left_out(const Target& target) {
+  try {
+    target.parse(target.seeds.at(0));
+    return false;
+  } catch (const Error& error) {
+    return std::string_view(error.what()).find("was built without") != std::string_view::npos;
+  }
 }
 
 bool accepts(const Target& target, std::string_view bytes) {

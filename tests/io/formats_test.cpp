@@ -220,11 +220,11 @@ TEST_CASE("a job's files") {
     job.check();
     return job.run(on);
   };
-  CHECK(to_json(run(R"(, "labels": "people")").at("b")) == "[2, 1]");
+  CHECK(to_json(run(R"(, "labels": "people")").at("b")) == R"(["cy", "bo"])");
   CHECK(folder.read("b.out.csv") == "name\ncy\nbo\n");
   CHECK(to_json(load(on, folder / "x.h5", {.key = "n"})) == "[[1.0], [2.0]]");
   REQUIRE(notices.size() == 1);
   CHECK(notices[0].ends_with("text columns are left out: 'who'"));
-  CHECK(to_json(run("").at("b")) == "[1, 0]");
-  CHECK(notices.back().find("unrelated") != std::string::npos);
+  CHECK(to_json(*run("").at("b").array()) == "[1, 0]");
+  CHECK(notices.size() == 1);
 }

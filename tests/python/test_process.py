@@ -106,8 +106,9 @@ def test_a_long_loop_settles_on_a_few_kernels_and_a_fixed_memory(run_script):
 
 def test_computing_loads_no_library_of_a_file_format(run_script):
     script = """
+    libraries = "hdf5", "libzip", "libpng", "libcsv", "curl", "libtiff", "libjpeg", "libsndfile"
     def loaded():
-        return {name for name in ("hdf5", "libzip", "libpng", "libcsv", "curl") if name in open("/proc/self/maps").read()}
+        return {name for name in libraries if name in open("/proc/self/maps").read()}
     float(tc.ones(3).sum())
     assert not loaded()
     tc.save("x.png", np.ones((2, 2), "uint8"))

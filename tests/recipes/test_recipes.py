@@ -7,12 +7,14 @@ import shutil
 import subprocess
 import tempfile
 import unittest
+import wave
 from math import erf, pi, sqrt
 from pathlib import Path
 
 import h5py
 import numpy as np
 from numpy.testing import assert_allclose, assert_array_equal
+from PIL import Image
 
 EXAMPLES = Path(__file__).resolve().parents[2] / "examples"
 PROGRAM = os.environ.get("TILECL", "build/tilecl")
@@ -128,6 +130,35 @@ class Recipe(unittest.TestCase):
         for axis in (0, 1):
             expected = sum(weight * np.roll(expected, shift, axis) for shift, weight in weights.items())
         assert_allclose(self.run_job("filtered", image=image)["filtered"], expected, atol=0.51)
+
+    def test_count_objects(self):
+        self.assertEqual(len(self.by_default["counts"]), 3)
+        boxes = [(0, 5, 8, 6, 10), (0, 30, 40, 9, 4), (2, 5, 8, 6, 10), (2, 20, 3, 2, 2)]
+        stack = np.full((3, 50, 60), 100, np.uint16)
+        for page, row, column, height, width in boxes:
+            stack[page, row : row + height, column : column + width] = 1000 + row
+        pages = [Image.fromarray(page) for page in stack]
+        pages[0].save(self.folder / "cells.tif", save_all=True, append_images=pages[1:], compression="tiff_lzw")
+        self.assertEqual(self.run_job(stack=self.folder / "cells.tif", blur=0.1)["counts"], [2, 0, 1])
+        expected = [(p, r + (h - 1) / 2, c + (w - 1) / 2, h * w, 1000 + r) for p, r, c, h, w in boxes[:3]]
+        assert_allclose(np.loadtxt(self.folder / "objects.out.csv", delimiter=",", skiprows=1), expected, rtol=1e-6)
+        with Image.open(self.folder / "numbers.out.tif") as numbers:
+            numbers.seek(2)
+            assert_array_equal(numbers, 3 * (stack[2] == 1005))
+
+    def test_spectrogram(self):
+        samples = (8000 * np.sin(2 * pi * np.arange(5000) / 16) + self.random.normal(0, 300, (2, 5000))).T.astype("<i2")
+        path = self.folder / "tone.wav"
+        with wave.open(str(path), "wb") as file:
+            file.setparams((2, 2, 16000, 0, "NONE", ""))
+            file.writeframes(samples.tobytes())
+        result = self.run_job("levels", sound=path, rate=path)
+        self.assertEqual((result["loudest_hertz"], result["seconds"]), (1000, 5000 / 16000))
+        mono = samples.mean(axis=1) - samples.mean()
+        spectra = abs(np.fft.rfft([mono[at : at + 512] * np.hanning(512) for at in range(0, 5000 - 511, 128)]))
+        assert_allclose(10 ** (result["levels"] / 20), spectra / spectra.max(), atol=1e-5)
+        with Image.open(self.folder / "spectrogram.out.png") as picture:
+            assert_allclose(picture, np.clip(result["levels"].T[::-1] / 80 + 1, 0, 1) * 255, atol=0.51)
 
     def test_image_batches(self):
         images = self.random.integers(0, 256, (300, 32, 32, 3), dtype=np.uint8)

@@ -1,10 +1,11 @@
 #!/usr/bin/env python3
-"""Times tilecl's file readers beside pandas and h5py, and checks every result.
+"""Times tilecl's file readers beside pandas, h5py, tifffile and Pillow, and checks every result.
 
-It needs NumPy, pandas, h5py and Pillow, and 2 GB in TMPDIR.
+It needs NumPy, pandas, h5py, Pillow, SciPy, soundfile and tifffile, and 5 GB in TMPDIR.
 """
 
 import argparse
+import gzip
 import json
 import math
 import os
@@ -13,6 +14,7 @@ import subprocess
 import tempfile
 import time
 from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
@@ -20,6 +22,9 @@ from pathlib import Path
 import h5py
 import numpy as np
 import pandas as pd
+import scipy.sparse
+import soundfile
+import tifffile
 from PIL import Image
 
 TILECL = Path(__file__).resolve().parents[2] / "build" / "tilecl"
@@ -33,6 +38,7 @@ class Data:
     source: dict[str, str]
     mean: float
     result_bytes: int = 0
+    step: str = "m = mean(mean(x, axis=0))"
 
 
 def values(count: int) -> np.ndarray:
@@ -85,6 +91,62 @@ def make_stack(folder: Path, count: int) -> Data:
     return Data({"path": "*.npy"}, items.mean())
 
 
+def make_gzip(folder: Path, megabytes: int) -> Data:
+    data = make_csv(folder, megabytes)
+    (folder / "x.csv.gz").write_bytes(gzip.compress((folder / "x.csv").read_bytes(), 1))
+    return Data({"path": "x.csv.gz"}, data.mean)
+
+
+def scene(height: int, width: int, seed: int) -> np.ndarray:
+    """Smooth shapes from 0 to 1."""
+    rows, columns = np.indices((height, width))
+    return np.asarray((np.sin(rows / 37 + seed) * np.cos(columns / 53) + 1) / 2)
+
+
+def make_tiff(folder: Path, count: int, compression: str | None = None) -> Data:
+    random = np.random.default_rng(1)
+    pages = [random.poisson(100 + 900 * scene(1024, 1024, seed)).astype(np.uint16) for seed in range(4)]
+    stack = (pages[number % 4] for number in range(count))
+    form = {"shape": (count, 1024, 1024), "dtype": "uint16", "bigtiff": True, "compression": compression}
+    tifffile.imwrite(folder / "x.tif", stack, **form, compressionargs={"level": 1} if compression else None)
+    return Data({"path": "x.tif"}, float(np.mean(pages)))
+
+
+def make_jpegs(folder: Path, count: int) -> Data:
+    colours = np.stack([scene(480, 640, seed) for seed in range(3)], axis=-1)
+    noise = np.random.default_rng(1).normal(0, 5, colours.shape)
+    Image.fromarray((colours * 200 + 28 + noise).astype(np.uint8)).save(folder / "0.jpg", quality=90)
+    for number in range(1, count):
+        (folder / f"{number}.jpg").write_bytes((folder / "0.jpg").read_bytes())
+    return Data({"path": "*.jpg"}, float(np.mean(Image.open(folder / "0.jpg"))))
+
+
+def make_recording(folder: Path, count: int, ending: str) -> Data:
+    samples = (values(count) * 1000).astype(np.int16).reshape(-1, 2)
+    soundfile.write(folder / f"x.{ending}", samples, 48000)
+    return Data({"path": f"x.{ending}"}, samples.mean())
+
+
+def make_netcdf(folder: Path, count: int) -> Data:
+    items = (values(count) * 1000).astype(np.int16).reshape(-1, 1000)
+    with h5py.File(folder / "x.nc", "w") as file:
+        file.create_dataset("x", data=items).attrs.update(scale_factor=0.5, _FillValue=np.int16(-1))
+    return Data({"path": "x.nc"}, items.mean() / 2)
+
+
+def make_records(folder: Path, count: int) -> Data:
+    records = np.zeros(count, [("n", "<i4"), ("w", "<f8")])
+    records["w"] = values(count)
+    np.save(folder / "x.npy", records)
+    return Data({"path": "x.npy", "field": "w"}, records["w"].mean())
+
+
+def make_sparse(folder: Path, count: int) -> Data:
+    matrix = scipy.sparse.random_array((count // 10, count // 10), density=100 / count, format="csr", rng=1)
+    scipy.sparse.save_npz(folder / "x.npz", matrix)
+    return Data({"path": "x.npz"}, matrix.data.mean(), step="m = mean(x.data)")
+
+
 def time_in_turns(contenders: list[tuple[Callable[[], float], float]]) -> list[float]:
     """The median seconds of each piece of work, which has to give the mean beside it."""
     seconds: list[list[float]] = [[] for _ in contenders]
@@ -99,7 +161,7 @@ def time_in_turns(contenders: list[tuple[Callable[[], float], float]]) -> list[f
 
 
 def run_tilecl(folder: Path, data: Data) -> float:
-    job = {"version": 1, "inputs": {"x": data.source}, "steps": ["m = mean(mean(x, axis=0))"], "print": ["m"]}
+    job = {"version": 1, "inputs": {"x": data.source}, "steps": [data.step], "print": ["m"]}
     (folder / "job.json").write_text(json.dumps(job))
     command = ["time", "--format=%M", "--output=peak", str(TILECL), "run", "job.json", "--json"]
     return float(json.loads(subprocess.check_output(command, cwd=folder))["m"])
@@ -115,19 +177,54 @@ def run_h5py(folder: Path) -> float:
         return float(total.mean()) / len(file)
 
 
+def run_tifffile(folder: Path) -> float:
+    return float(tifffile.imread(folder / "x.tif", maxworkers=os.cpu_count()).mean(axis=0).mean())
+
+
+def run_tifffile_by_pages(folder: Path) -> float:
+    with tifffile.TiffFile(folder / "x.tif") as file:
+        total = np.zeros((1024, 1024))
+        for page in file.pages:
+            total += page.asarray()
+        return float(total.mean()) / len(file.pages)
+
+
+def run_pillow(folder: Path) -> float:
+    """Each thread sums its share of the images, which is quicker than stacking them."""
+    paths, threads = list(folder.glob("*.jpg")), os.cpu_count() or 1
+
+    def total_of(first: int) -> float:
+        total = np.zeros((480, 640, 3), np.uint32)
+        for path in paths[first::threads]:
+            with Image.open(path) as image:
+                total += np.asarray(image)
+        return float(total.mean())
+
+    with ThreadPoolExecutor(threads) as pool:
+        return sum(pool.map(total_of, range(threads))) / len(paths)
+
+
 @dataclass
 class Case:
     make: Callable[[Path, int], Data]
     size: int
-    peer: Callable[[Path], float] | None = None
+    peers: tuple[Callable[[Path], float], ...] = ()
 
 
 CASES = {
-    "csv": Case(make_csv, 1000, run_pandas),
-    "datasets": Case(make_datasets, 200_000, run_h5py),
-    "gzip-datasets": Case(partial(make_datasets, compression="gzip"), 200_000, run_h5py),
+    "csv": Case(make_csv, 1000, (run_pandas,)),
+    "datasets": Case(make_datasets, 200_000, (run_h5py,)),
+    "gzip-datasets": Case(partial(make_datasets, compression="gzip"), 200_000, (run_h5py,)),
     "stack": Case(make_stack, 100_000),
     **{end: Case(partial(make_array, ending=end), 20_000_000) for end in ("npy", "npz", "h5", "mtx", "png", "bin")},
+    "tiff": Case(make_tiff, 2048, (run_tifffile, run_tifffile_by_pages)),
+    "deflate-tiff": Case(partial(make_tiff, compression="zlib"), 2048, (run_tifffile, run_tifffile_by_pages)),
+    "jpegs": Case(make_jpegs, 2000, (run_pillow,)),
+    **{end: Case(partial(make_recording, ending=end), 50_000_000) for end in ("wav", "flac")},
+    "gzip-csv": Case(make_gzip, 90),
+    "netcdf": Case(make_netcdf, 50_000_000),
+    "field": Case(make_records, 20_000_000),
+    "sparse-npz": Case(make_sparse, 5_000_000),
 }
 
 
@@ -140,14 +237,13 @@ def measure(name: str, case: Case) -> str:
             (partial(run_tilecl, small_folder, tenth), tenth.mean),
             (partial(run_tilecl, folder, data), data.mean),
         ]
-        if case.peer:
-            contenders.append((partial(case.peer, folder), data.mean))
-        short, long, *peer = time_in_turns(contenders)
+        contenders += [(partial(peer, folder), data.mean) for peer in case.peers]
+        short, long, *peers = time_in_turns(contenders)
         peak = int((folder / "peak").read_text()) * 1024
     line = f"{name:14} {long:7.2f} s {long / short:5.1f} x a tenth {peak >> 20:6} MiB"
     if data.result_bytes:
         line += f" ({peak / data.result_bytes:.2f} x the result)"
-    return line + "".join(f"; the peer takes {seconds:.2f} s" for seconds in peer)
+    return line + "".join(f"; {peer.__name__} takes {took:.2f} s" for peer, took in zip(case.peers, peers, strict=True))
 
 
 def main() -> None:

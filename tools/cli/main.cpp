@@ -28,8 +28,10 @@ void add_device_options(CLI::App& command, cli::Request& request) {
 void add_job_options(CLI::App& command, cli::Request& request) {
   command.add_option("JOB", request.job, "The JSON job file")->required();
   add_repeatable(command, "--param", request.params, "NAME=VALUE", "Replaces a param");
-  add_repeatable(command, "--input", request.inputs, "NAME=PATH", "Replaces an input's path");
-  add_repeatable(command, "--output", request.outputs, "NAME=PATH", "Replaces an output's path");
+  add_repeatable(command, "--input", request.inputs, "NAME=PATH",
+                 "Replaces an input's path; options follow it as PATH::KEY=VALUE,...");
+  add_repeatable(command, "--output", request.outputs, "NAME=PATH",
+                 "Replaces an output's path, which options may follow too");
 }
 
 /// As CLI11 wants them. A space in front keeps an expression such as -hypot(x, y) from being read as options.
@@ -73,8 +75,11 @@ int dispatch(int count, char** arguments, cli::Request& request) {
   bool uses_mpi = false;
   run->add_flag("--mpi", uses_mpi, "Shares the work among the ranks that mpirun has started");
   eval->add_option("EXPRESSION", request.expression)->required();
-  eval->add_option("BINDINGS", request.bindings, "NAME=PATH or NAME=NUMBER for each name in it");
-  eval->add_option("-o,--output", request.output, "Saves the result in this file");
+  eval->add_option("BINDINGS", request.bindings,
+                   "NAME=PATH or NAME=NUMBER for each name in it; options follow a path as in "
+                   "x=t.csv::columns=mass,dtype=int64");
+  eval->add_option("-o,--output", request.output,
+                   "Saves the result in this file, which options may follow too");
   tune->add_option("--seconds", request.seconds, "The time for the search")
       ->capture_default_str()
       ->check(CLI::PositiveNumber);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <filesystem>
 #include <functional>
 #include <optional>
@@ -34,6 +35,19 @@ struct LoadOptions {
   // For raw files.
   std::optional<Shape> shape{};  ///< One extent may be -1.
   std::uint64_t offset = 0;      ///< Bytes before the first item.
+
+  // For tables too.
+  std::vector<std::string> missing{};  ///< Further cells that mean NaN.
+  std::int64_t skip_footer = 0;        ///< Lines to leave out at the end.
+  bool keep_empty_rows = false;
+  bool short_rows = false;  ///< Pads them with empty cells.
+
+  /// Applies NetCDF's scale, offset, fill value and _Unsigned. By default only a .nc is unpacked.
+  std::optional<bool> unpack{};
+
+  // For the structured items of .npy, .npz and HDF5 files.
+  std::string field{};
+  bool records = false;  ///< Gives each item's bytes, along a new last axis.
 };
 
 /// A * in the path stacks the matching files, in natural order, along a new first axis. Binary files are read
@@ -41,7 +55,7 @@ struct LoadOptions {
 TILECL_API Array load(const Context& context, const std::filesystem::path& path,
                       const LoadOptions& options = {});
 
-/// From a Matrix Market file of coordinates.
+/// From a Matrix Market file of coordinates, or a .npz that SciPy's save_npz has written.
 TILECL_API Sparse load_sparse(const Context& context, const std::filesystem::path& path,
                               const LoadOptions& options = {});
 
@@ -67,16 +81,21 @@ struct Categories {
 TILECL_API Categories load_categories(const Context& context, const std::vector<TableFile>& tables);
 
 struct SaveOptions {
-  std::string key{};  ///< The dataset of a .h5; "data" if empty.
+  std::string key{};  ///< The dataset of a .h5 or the member of a .npz; "data" if empty.
 
   // For .csv files.
   std::optional<char> delimiter{};                   ///< By default a comma, or a tab in a .tsv.
   std::vector<std::string> columns{};                ///< The header, if there is to be one.
   std::optional<std::vector<std::string>> labels{};  ///< Writes codes as this text.
   bool ragged = false;                               ///< The inverse of LoadOptions::ragged.
+  /// In place of `labels`, those of each column; none for a column of numbers.
+  std::vector<std::optional<std::vector<std::string>>> column_labels{};
+
+  std::optional<std::int64_t> rate{};            ///< The samples in a second, which a .wav needs.
+  std::optional<std::array<double, 2>> range{};  ///< The items that an image shows as 0 and as 255.
 };
 
-/// Writes a .npy, .h5, .csv, .json, .png or .bin file, which appears whole or not at all.
+/// Writes a .npy, .npz, .h5, .csv, .json, .png, .tif, .wav or .bin file, which appears whole or not at all.
 TILECL_API void save(const Array& x, const std::filesystem::path& path, const SaveOptions& options = {});
 
 }  // namespace tilecl

@@ -27,6 +27,10 @@ TILECL_API Value call_function(const Context& context, std::string_view name, st
 TILECL_API Value load_value(const Context& context, const std::filesystem::path& path,
                             const LoadOptions& options = {});
 
+/// As a job writes an output: by save(), except that a tuple of lines becomes the columns of a table.
+TILECL_API void save_value(const Context& context, const Value& value, const std::filesystem::path& path,
+                           const SaveOptions& options = {});
+
 /// What one step, input or output of a job took.
 struct StepProfile {
   std::string step{};
@@ -64,6 +68,9 @@ class TILECL_API Job {
   void set_param(const std::string& name, std::string_view text);
   void set_input(const std::string& name, const std::filesystem::path& path);
   void set_output(const std::string& name, const std::filesystem::path& path);
+  // `json` is an object of the options that a job gives beside a path. The job's other options stay.
+  void set_input_options(const std::string& name, std::string_view json);
+  void set_output_options(const std::string& name, std::string_view json);
 
   /// The names under "print", in order.
   std::vector<std::string> printed() const;

@@ -10,7 +10,8 @@ namespace tilecl {
 
 namespace detail {
 class KernelSteps;
-}
+struct Category;
+}  // namespace detail
 
 /// What an expression gives: None, a plain number, an array, a sparse matrix, a string or a tuple.
 class TILECL_API Value {
@@ -42,6 +43,7 @@ class TILECL_API Value {
 
  private:
   friend class detail::KernelSteps;
+  friend struct detail::Category;
   struct Content;
   /// The array in this value, which no copy of the value then shares.
   Array& own_array();
@@ -50,7 +52,8 @@ class TILECL_API Value {
   std::shared_ptr<const Content> content_;
 };
 
-/// For people: much as NumPy prints it, with the middle of a large array left out.
+/// For people: much as NumPy prints it, with the middle of a large array left out. Both give a job's
+/// categories as their labels.
 TILECL_API std::string to_text(const Value& value);
 /// For programs: every item, in nested lists. "nan", "inf" and "-inf" are strings, a complex number is a
 /// pair. A sparse matrix is an object with its shape, data, indices and indptr.

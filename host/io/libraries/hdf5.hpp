@@ -22,6 +22,8 @@
   APPLY(S, H5Tequal) APPLY(S, H5Tget_class) APPLY(S, H5Tget_ebias) APPLY(S, H5Tget_member_name) \
   APPLY(S, H5Tget_member_offset) APPLY(S, H5Tget_member_type) APPLY(S, H5Tget_nmembers) \
   APPLY(S, H5Tget_order) APPLY(S, H5Tget_size) APPLY(S, H5Tget_super) APPLY(S, H5Tinsert) \
+  APPLY(S, H5Aget_type) APPLY(S, H5Tarray_create2) APPLY(S, H5Tget_array_dims2) \
+  APPLY(S, H5Tget_array_ndims) APPLY(S, H5Tis_variable_str) APPLY(S, H5T_NATIVE_LDOUBLE_g) \
   APPLY(S, H5Tset_ebias) APPLY(S, H5Tset_fields) APPLY(S, H5Tset_size) \
   APPLY(S, H5Tset_order) APPLY(S, H5Zfilter_avail) APPLY(S, H5check_version) APPLY(S, H5free_memory) \
   APPLY(S, H5open) APPLY(S, H5E_SEEKERROR_g) APPLY(S, H5E_WRITEERROR_g) \

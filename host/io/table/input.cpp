@@ -21,8 +21,16 @@ class Reader {
         engine_(engine),
         options_(options),
         labels_(labels),
-        request_{layout_of(file, options, labels != nullptr), dtype(), labels != nullptr, options.ragged},
-        picks_columns_(!options.ragged && columns_in(options).empty()) {}
+        request_{layout_of(file, engine, options, labels != nullptr), dtype(), labels != nullptr,
+                 options.ragged},
+        picks_columns_(!options.ragged && columns_in(options).empty()) {
+    request_.missing = MissingCells(options.missing);
+    request_.keeps_empty_rows = options.keep_empty_rows;
+    request_.pads_rows = options.short_rows;
+    if (labels != nullptr && !options.missing.empty())
+      engine.notice(fmt::format(R"({}: "missing" means nothing for categories, where every cell is a label)",
+                                file.name()));
+  }
 
   Items read() {
     request_.columns = layout().find(options_, file_.name());
@@ -124,12 +132,14 @@ class Reader {
           "{} has a mark that may be decimal or part thousands; give the input \"decimal\": \",\" or \".\", "
           "or mend it",
           start);
+    const std::string as_missing = fmt::format(R"("missing": ["{:.40}"] reads it as NaN)", word.text);
     if (table.tallies.numbers(column, table.rows) == 0)
-      refuse("{} is no number; \"dtype\": \"category\" reads text", start);
+      refuse(R"({} is no number; "dtype": "category" reads text, and {})", start, as_missing);
     if (word.line == layout().first_line)
-      refuse("{} is no number; mend it or, if the data starts below it, give the input \"skip_rows\"", start);
-    refuse("{} is no number; mend it{}", start,
-           picks_columns_ ? ", or leave the column out with \"columns\"" : "");
+      refuse("{} is no number; mend it or, if the data starts below it, give the input \"skip_rows\"; {}",
+             start, as_missing);
+    refuse(R"({} is no number; mend it{}; {}, and "skip_footer" leaves out lines at the end)", start,
+           picks_columns_ ? ", or leave the column out with \"columns\"" : "", as_missing);
   }
 
   void check_cells(const Table& table) const {
@@ -204,19 +214,19 @@ class Reader {
             layout().empty_row_line != 0 ? layout().empty_row_line : table.empty_row_line;
         line != 0)
       engine_.notice(fmt::format(
-          "{}: line {} has only empty cells, and such rows are skipped; write NA in a cell to keep one",
+          R"({}: line {} has only empty cells, and such rows are skipped; "keep_empty_rows": true keeps them, as does NA in a cell)",
           file_.name(), line));
     // A spreadsheet writes a single column's empty cell as a blank line.
     if (table.blank_line != 0 && table.rows_above_blank < table.rows)
-      engine_.notice(
-          fmt::format("{}: line {} is blank, and such lines are skipped; write NA for a missing value",
-                      file_.name(), table.blank_line));
+      engine_.notice(fmt::format(
+          R"({}: line {} is blank, and such lines are skipped; "keep_empty_rows": true reads them as missing, like NA)",
+          file_.name(), table.blank_line));
     if (table.hash_row.line != 0)
       engine_.notice(fmt::format("{}: line {} starts with # but has a row's cells, and is taken as {}",
                                  file_.name(), table.hash_row.line, table.hash_row.text));
     if (table.last_row.line != 0) {
       engine_.notice(fmt::format(
-          "{}: line {}, '{:.40}', may be a total or a footnote, and is read as data; [:-1] leaves it out",
+          R"({}: line {}, '{:.40}', may be a total or a footnote, and is read as data; "skip_footer" or [:-1] leaves it out)",
           file_.name(), table.last_row.line, table.last_row.text));
     }
   }

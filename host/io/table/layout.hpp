@@ -20,6 +20,7 @@ struct Layout {
   bool may_have_row_names = false;
   std::int64_t empty_row_line = 0;  ///< Of a row of empty cells that starts a table without a header.
   std::vector<std::string> notices{};
+  std::int64_t last_line = INT64_MAX;  ///< Above the footer.
 
   /// "'name'", or the index.
   std::string title(std::size_t column) const;

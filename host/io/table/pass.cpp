@@ -45,14 +45,18 @@ class Pass {
     std::future<Parsed> parsed;
   };
 
-  TextFile open() const { return {file_, encoding_, request_.layout.first_line - 1}; }
+  TextFile open() const {
+    return {file_, encoding_, request_.layout.first_line - 1, request_.layout.last_line};
+  }
 
   std::uint64_t most_items(const Piece& piece) const {
     if (request_.is_ragged) {
       const auto parts = [&](char letter) { return letter == request_.layout.delimiter || letter == '\t'; };
       return 2 * (piece.lines + std::ranges::count_if(piece.text, parts));
     }
-    const std::uint64_t rows = piece.text.size() / std::max<std::size_t>(request_.layout.least_width, 1) + 1;
+    const bool has_short_rows = request_.pads_rows || request_.keeps_empty_rows;
+    const std::uint64_t rows =
+        piece.text.size() / std::max<std::size_t>(has_short_rows ? 1 : request_.layout.least_width, 1) + 1;
     return std::min<std::uint64_t>(piece.lines, rows) * request_.columns.size();
   }
 

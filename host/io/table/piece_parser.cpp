@@ -37,8 +37,8 @@ class PieceParser {
 
  private:
   bool takes_rows_as_they_stand() const {
-    return !request_.is_ragged && kind_of(request_.dtype) == Kind::real && layout_.notation.decimal == '.' &&
-           request_.columns.size() == layout_.width &&
+    return !request_.is_ragged && request_.missing.empty() && kind_of(request_.dtype) == Kind::real &&
+           layout_.notation.decimal == '.' && request_.columns.size() == layout_.width &&
            std::ranges::adjacent_find(request_.columns, std::greater_equal()) == request_.columns.end();
   }
 
@@ -64,11 +64,12 @@ class PieceParser {
     for (std::size_t cell = layout_.width; cell < rows_.size(); ++cell) {
       if (!rows_[cell].empty()) return false;
     }
-    return rows_.size() >= layout_.least_width;
+    return request_.pads_rows || rows_.size() >= layout_.least_width;
   }
 
   bool passes_over_comment() {
-    if (!rows_.is_comment() && is_spreadsheet_error(rows_[0])) return false;
+    if (!rows_.is_comment() && (is_spreadsheet_error(rows_[0]) || request_.missing.has_word(rows_[0])))
+      return false;
     if (request_.is_ragged) return rows_.is_comment() || !request_.as_labels;
     const auto cells = static_cast<std::size_t>(std::ranges::count(rows_.text(), layout_.delimiter)) + 1;
     const bool may_be_row =
@@ -91,8 +92,10 @@ class PieceParser {
 
   void take_row() {
     // In a single column, "" is how writers tell a missing cell from a blank line.
-    if (rows_.is_blank() && !(layout_.width == 1 && rows_.text() == "\"\"")) return skip_row();
-    if (!fits()) {
+    const bool is_kept = request_.keeps_empty_rows ? layout_.width == 1 || rows_.size() > 1
+                                                   : layout_.width == 1 && rows_.text() == "\"\"";
+    if (rows_.is_blank() && !is_kept) return skip_row();
+    if (!fits() && !rows_.is_blank()) {
       result_.fault = {rows_.line(), wrong_width(rows_.size(), layout_.width)};
       return;
     }
@@ -138,7 +141,9 @@ class PieceParser {
   /// Without an item, it only counts.
   void read(std::string_view text, std::size_t column, std::byte* item) {
     if (request_.as_labels) return read_label(text, column, item);
-    const Cell cell = read_(text, layout_.notation, item != nullptr ? item : unused_.bytes.data());
+    const bool is_missing = !request_.missing.empty() && request_.missing.has(text, layout_.notation);
+    const Cell cell =
+        read_(is_missing ? "NA" : text, layout_.notation, item != nullptr ? item : unused_.bytes.data());
     if (cell != Cell::number) return count_other(cell, text, column, item != nullptr);
     if (item == nullptr || !has_nan_) return;
     if (const double value = real_part_at(item, request_.dtype);

@@ -3,6 +3,7 @@
 #include "host/io/table/labels.hpp"
 #include "host/io/table/large_numbers.hpp"
 #include "host/io/table/layout.hpp"
+#include "host/io/table/missing.hpp"
 #include "host/io/table/rows.hpp"
 #include "host/io/table/tallies.hpp"
 
@@ -16,6 +17,9 @@ struct Request {
   bool is_ragged = false;
   std::vector<std::size_t> columns{};
   std::vector<std::size_t> watched{};  ///< Only counted, in case the first rows have misled.
+  MissingCells missing{};
+  bool keeps_empty_rows = false;
+  bool pads_rows = false;
 };
 
 /// What some rows have shown, besides their items.

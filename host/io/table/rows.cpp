@@ -9,7 +9,7 @@ namespace tilecl::detail::table {
 
 std::string wrong_width(std::size_t cells, std::size_t width, std::int64_t line_of_width) {
   return fmt::format(
-      R"(has {} cells, not {}{}; mend it, or check "delimiter", "decimal" and "skip_rows"; "ragged": true reads lines of any length)",
+      R"(has {} cells, not {}{}; mend it, or check "delimiter", "decimal" and "skip_rows"; "short_rows": true pads rows up to the widest of the first, "skip_footer" leaves out lines at the end, and "ragged": true reads lines of any length)",
       cells, width, line_of_width > 0 ? fmt::format(" as line {} has", line_of_width) : "");
 }
 

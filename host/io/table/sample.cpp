@@ -8,6 +8,7 @@
 #include "host/core/convert.hpp"
 #include "host/core/refuse.hpp"
 #include "host/io/foreign.hpp"
+#include "host/io/table/missing.hpp"
 #include "host/io/table/rows.hpp"
 
 namespace tilecl::detail::table {
@@ -18,24 +19,26 @@ constexpr std::size_t most_rows = 1000;
 constexpr std::size_t enough_cells = 50000;
 constexpr std::size_t most_cells = 4000000;
 
-Cell kind_of_cell(std::string_view text, const LoadOptions& options) {
+Cell kind_of_cell(std::string_view text, const LoadOptions& options, const MissingCells& missing) {
   const CellReader read = reader_for(options.dtype.value_or(DType::float64));
   Scalar item;
   Cell kind = read(text, {options.decimal.value_or('.'), true}, item.bytes.data());
   if (kind == Cell::word && !options.decimal) kind = read(text, {',', true}, item.bytes.data());
+  if (kind == Cell::word && missing.has_word(text)) return Cell::missing;
   return kind == Cell::unfit ? Cell::number : kind;
 }
 
-void fill(SampleRow& row, const Rows& rows, const LoadOptions& options) {
+void fill(SampleRow& row, const Rows& rows, const LoadOptions& options, const MissingCells& missing) {
   auto text = std::make_unique<std::string>();
   for (std::size_t at = 0; at < rows.size(); ++at) *text += rows[at];
   row.cells.reserve(rows.size());
   for (std::size_t at = 0, start = 0; at < rows.size(); start += rows[at++].size())
-    row.kinds.push_back(kind_of_cell(row.cells.emplace_back(text->data() + start, rows[at].size()), options));
+    row.kinds.push_back(
+        kind_of_cell(row.cells.emplace_back(text->data() + start, rows[at].size()), options, missing));
   row.line = rows.line();
   row.next_line = row.line + 1 + std::ranges::count(*text, '\n');
   row.text = std::move(text);
-  row.starts_with_hash = rows.text().starts_with('#');
+  row.starts_with_hash = rows.text().starts_with('#') && !missing.has_word(rows[0]);
   row.starts_with_quote = rows.text().starts_with('"');
   row.quotes_all = std::cmp_greater_equal(std::ranges::count(rows.text(), '"'), 2 * rows.size());
 }
@@ -54,6 +57,25 @@ std::size_t usual_width(const std::vector<SampleRow>& rows) {
   return votes.empty()
              ? 0
              : std::ranges::max_element(votes, {}, [](const auto& vote) { return vote.second; })->first;
+}
+
+/// Fills the rows of data up to the widest of them and of the row above, which may be their header.
+void pad_rows(std::vector<SampleRow>& rows) {
+  auto first = std::ranges::find_if(
+      rows, [](const SampleRow& row) { return !row.starts_with_hash && row.count(Cell::number) > 0; });
+  if (first == rows.end()) first = rows.begin();
+  std::size_t width = 0;
+  for (const SampleRow& row :
+       std::span(first != rows.begin() && !first->follows_blank ? first - 1 : first, rows.end()))
+    width = std::max(width, row.starts_with_hash ? 0 : row.cells.size());
+  // One very wide row must not multiply the sample's memory.
+  const auto most_padded = static_cast<std::ptrdiff_t>(most_cells / std::max<std::size_t>(width, 1) + 2);
+  if (rows.end() - first > most_padded) rows.erase(first + most_padded, rows.end());
+  for (SampleRow& row : std::span(first, rows.end())) {
+    if (row.starts_with_hash) continue;
+    row.cells.resize(width);
+    row.kinds.resize(width, Cell::empty);
+  }
 }
 
 /// How well a delimiter suits the table.
@@ -112,7 +134,8 @@ bool spaces_win(const Sample& spaced, const Sample* marked, bool expects_marks, 
 void check_is_text(const InputFile& file, std::string_view text) {
   constexpr std::size_t start = 16;
   const std::size_t first_zero = text.find('\0');
-  if (const auto format = first_zero != std::string_view::npos ? foreign_format(file) : std::nullopt)
+  if (const auto format =
+          first_zero != std::string_view::npos && !is_gzipped(file) ? foreign_format(file) : std::nullopt)
     refuse("{} is no table of text, but {}; {}", file.name(), format->title, format->remedy);
   if (first_zero < start || text.starts_with("\xFF\xFE") || text.starts_with("\xFE\xFF")) {
     refuse(
@@ -133,8 +156,8 @@ std::size_t SampleRow::used_width() const {
   return width;
 }
 
-Piece read_head(const InputFile& file, LoadOptions& options) {
-  TextFile text(file, options.encoding, options.skip_rows.value_or(0));
+Piece read_head(const InputFile& file, LoadOptions& options, std::int64_t last_line) {
+  TextFile text(file, options.encoding, options.skip_rows.value_or(0), last_line);
   Piece head;
   for (std::size_t rows = 0; rows < fewest_rows && head.text.size() < longest_row;) {
     const Piece piece = text.next();
@@ -164,6 +187,7 @@ Sample sample_of(const Piece& head, char delimiter, const LoadOptions& options) 
   SampleRow row;
   std::size_t cells = 0;
   Rows rows(head, delimiter);
+  const MissingCells missing(options.missing);
   while (sample.rows.size() < most_rows &&
          cells < (sample.rows.size() < fewest_rows ? most_cells : enough_cells) && rows.next()) {
     if (rows.is_comment()) row.comment_above = rows.text();
@@ -171,11 +195,12 @@ Sample sample_of(const Piece& head, char delimiter, const LoadOptions& options) 
     if (rows.is_blank() && rows.size() > 1 && sample.rows.empty() && sample.empty_row_line == 0)
       sample.empty_row_line = rows.line();
     if (rows.is_blank()) continue;
-    fill(row, rows, options);
+    fill(row, rows, options, missing);
     cells += rows.size();
     sample.rows.push_back(std::exchange(row, {}));
   }
   if (rows.fault() != Rows::Fault::none) sample.bad_quote_line = rows.line();
+  if (options.short_rows) pad_rows(sample.rows);
   sample.width = usual_width(sample.rows);
   return sample;
 }
@@ -189,7 +214,7 @@ Sample best_sample(const InputFile& file, const Piece& head, const LoadOptions& 
     if (head.text.find(mark) != std::string::npos && !(mark == ',' && commas_are_decimal))
       marked.push_back(sample_of(head, mark, options));
   }
-  const std::string ending = file.path().extension();
+  const std::string ending = (is_gzipped(file) ? file.path().stem() : file.path()).extension();
   const bool expects_marks = boost::iends_with(ending, "sv", std::locale::classic());
   if (options.ragged)
     return for_ragged_lines(std::move(marked),
@@ -197,9 +222,11 @@ Sample best_sample(const InputFile& file, const Piece& head, const LoadOptions& 
                             as_labels);
 
   std::erase_if(marked, [](const Sample& sample) { return sample.width < 2; });
-  const auto best = std::ranges::max_element(marked, {}, [](const Sample& sample) {
+  const auto best = std::ranges::max_element(marked, {}, [&](const Sample& sample) {
     const Fit fit(sample);
-    return std::pair(fit.even_rows, fit.numeric_bytes);
+    // Padded rows are even under any delimiter.
+    return options.short_rows ? std::pair(fit.numeric_bytes, fit.words)
+                              : std::pair(fit.even_rows, fit.numeric_bytes);
   });
   Sample spaced = sample_of(head, ' ', options);
   if (spaces_win(spaced, marked.empty() ? nullptr : &*best, expects_marks, options)) return spaced;

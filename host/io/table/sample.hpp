@@ -40,7 +40,7 @@ struct Sample {
 };
 
 /// The start of the table, after `skip_rows` and a sep= line, whose delimiter goes into `options`.
-Piece read_head(const InputFile& file, LoadOptions& options);
+Piece read_head(const InputFile& file, LoadOptions& options, std::int64_t last_line);
 
 Sample sample_of(const Piece& head, char delimiter, const LoadOptions& options);
 

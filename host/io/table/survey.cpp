@@ -137,10 +137,11 @@ class Surveyor {
     if (!fits(rows_[data_]) && keeps_width_above(data_)) refuse_change_of_width(data_ - 1);
     if (follows_wider_rows()) refuse_change_of_width(data_ - 2);
     if (options_.header == true || (!options_.header && starts_with_names())) return take_header(data_);
-    layout_.first_line = rows_[data_].line;
+    // Empty rows above the first full one belong to the data, if they are kept.
+    if (data_ > 0 || !options_.keep_empty_rows) layout_.first_line = rows_[data_].line;
     if (!fits(rows_[data_])) refuse_change_of_width(data_);
     if (data_ > 0) check_last_title();
-    if (data_ == 0) layout_.empty_row_line = empty_row_line_;
+    if (data_ == 0 && !options_.keep_empty_rows) layout_.empty_row_line = empty_row_line_;
     if (take_names_from(rows_[data_].comment_above)) return;
     const auto data = std::span(rows_).subspan(data_);
     layout_.may_have_row_names = layout_.width > 1 && has_quoted_names(data) && is_numbered_from_one(data);
@@ -257,7 +258,7 @@ class Surveyor {
     if ((is_mixed && !wanted_names().empty()) || heads_an_index(row)) return true;
     if (is_mixed)
       refuse(
-          R"({}, line {} may be a header or data with a word among its numbers; give the input "header": true or false)",
+          R"({}, line {} may be a header or data with a word among its numbers; give the input "header": true or false, or name the word in "missing")",
           file_, row.line);
     check_numbered_names(row, R"("header": true or false)");
     return false;
@@ -323,8 +324,10 @@ class Surveyor {
     if (layout_.delimiter != ' ' && title.used_width() > 1) {
       if (keeps_width_above(data_)) refuse_change_of_width(data_ - 1);
       refuse(
-          "{}, line {} has {} cells, but line {} has {}; if it is a title, give the input \"skip_rows\": {}",
-          file_, rows_[data_].line, layout_.width, title.line, title.cells.size(), title.line);
+          "{}, line {} has {} cells, but line {} has {}; if it is a title, give the input \"skip_rows\": "
+          "{}{}",
+          file_, rows_[data_].line, layout_.width, title.line, title.cells.size(), title.line,
+          title.cells.size() > layout_.width ? R"(, and if it is the header, "short_rows": true)" : "");
     }
     layout_.notices.push_back(
         data_ > 1 ? fmt::format("{}: lines {} to {} are taken as titles", file_, rows_[0].line, title.line)
@@ -350,8 +353,9 @@ class Surveyor {
     if (!fits(header) && layout_.names.size() != layout_.width) {
       refuse(
           "{}, line {}: the header has {} names, but the rows have {} cells; check \"delimiter\" and "
-          "\"skip_rows\"",
-          file_, header.line, header.cells.size(), layout_.width);
+          "\"skip_rows\"{}",
+          file_, header.line, header.cells.size(), layout_.width,
+          header.cells.size() > layout_.width ? R"(, or pad them with "short_rows": true)" : "");
     }
     layout_.names.resize(layout_.width);
     data_ = at + 1;

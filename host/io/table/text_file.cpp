@@ -66,18 +66,24 @@ bool Decoder::decode(std::string& bytes, std::string& text) const {
   return is_valid;
 }
 
-TextFile::TextFile(const InputFile& file, const std::string& encoding, std::int64_t skipped_lines)
-    : file_(file), encoding_(encoding), skipped_lines_(skipped_lines) {
+TextFile::TextFile(const InputFile& file, const std::string& encoding, std::int64_t skipped_lines,
+                   std::int64_t last_line)
+    : file_(file), encoding_(encoding), skipped_lines_(skipped_lines), last_line_(last_line) {
+  if (is_gzipped(file)) gunzip_.emplace(file);
   if (!encoding.empty()) decoder_.emplace(encoding);
 }
 
 void TextFile::read_more() {
   constexpr std::uint64_t piece_bytes = 1 << 19;
-  const std::size_t count = std::min(piece_bytes, file_.size() - at_);
+  const std::size_t count = gunzip_ ? piece_bytes : std::min(piece_bytes, file_.size() - at_);
   std::string& bytes = decoder_ ? undecoded_ : pending_;
   bytes.resize(bytes.size() + count);
-  file_.read(at_, std::as_writable_bytes(std::span(bytes)).last(count));
-  const bool is_first = std::exchange(at_, at_ + count) == 0;
+  if (gunzip_) {
+    bytes.resize(bytes.size() - count + gunzip_->read(std::span(bytes).last(count)));
+  } else {
+    file_.read(at_, std::as_writable_bytes(std::span(bytes)).last(count));
+  }
+  const bool is_first = std::exchange(at_, gunzip_ ? gunzip_->position() : at_ + count) == 0;
   if (decoder_ && (!decoder_->decode(undecoded_, pending_) || (at_ == file_.size() && !undecoded_.empty()))) {
     refuse("{}, line {}: this is not {} text; check the input's \"encoding\"", file_.name(),
            line_ + std::ranges::count(pending_, '\n'), encoding_);
@@ -87,6 +93,7 @@ void TextFile::read_more() {
 }
 
 Piece TextFile::next_lines() {
+  if (line_ > last_line_) return {{}, line_};
   // A \r at the very end may be the first half of \r\n.
   std::size_t end = std::string::npos;
   const std::uint64_t start = at_;
@@ -106,6 +113,12 @@ Piece TextFile::next_lines() {
   unify_line_ends(piece.text);
   if (!piece.text.empty() && !piece.text.ends_with('\n')) piece.text += '\n';
   piece.lines = count_lines(piece.text);
+  if (piece.lines > last_line_ - line_ + 1) {
+    piece.lines = last_line_ - line_ + 1;
+    std::string_view footer = piece.text;
+    for (std::int64_t line = 0; line < piece.lines; ++line) take_line(footer);
+    piece.text.resize(piece.text.size() - footer.size());
+  }
   line_ += piece.lines;
   return piece;
 }

@@ -5,7 +5,7 @@
 #include <optional>
 #include <string>
 
-#include "host/io/input_file.hpp"
+#include "host/io/table/gunzip.hpp"
 
 namespace tilecl::detail::table {
 
@@ -35,10 +35,11 @@ class Decoder {
   std::unique_ptr<void, decltype(&iconv_close)> converter_;
 };
 
-/// Reads text from front to back, with any line ends and without its byte-order mark.
+/// Reads text from front to back, with any line ends and without its byte-order mark. It may be gzipped.
 class TextFile {
  public:
-  TextFile(const InputFile& file, const std::string& encoding, std::int64_t skipped_lines = 0);
+  TextFile(const InputFile& file, const std::string& encoding, std::int64_t skipped_lines = 0,
+           std::int64_t last_line = INT64_MAX);
 
   /// Empty at the end.
   Piece next();
@@ -50,7 +51,9 @@ class TextFile {
   const InputFile& file_;
   std::string encoding_;
   std::optional<Decoder> decoder_;
+  std::optional<Gunzip> gunzip_;
   std::int64_t skipped_lines_;
+  std::int64_t last_line_;
   std::uint64_t at_ = 0;
   std::int64_t line_ = 1;
   std::string undecoded_;

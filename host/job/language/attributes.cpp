@@ -10,6 +10,7 @@
 
 #include "host/driver/communicator.hpp"
 #include "host/graph/node.hpp"
+#include "host/job/language/categories.hpp"
 #include "host/ops/function_table.hpp"
 #include "runtime/base/text.hpp"
 
@@ -179,6 +180,7 @@ Value member_value(const Context& context, const std::string& name) {
 Value attribute_of(const Context& context, const Value& owner, std::string_view name) {
   if (owner.sparse() != nullptr && is_among(sparse_attributes, name))
     return sparse_attribute(*owner.sparse(), name);
+  if (owner.array() != nullptr && name == "T") return reordered_category(owner, transpose(*owner.array()));
   if ((owner.array() != nullptr || owner.number() != nullptr) && is_among(array_attributes, name))
     return array_attribute(context, to_array(context, owner, name), name);
   const Names names = owner.item_names();

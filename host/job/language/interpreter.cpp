@@ -4,6 +4,7 @@
 
 #include "host/graph/node.hpp"
 #include "host/job/language/attributes.hpp"
+#include "host/job/language/categories.hpp"
 #include "host/job/language/operators.hpp"
 #include "host/ops/function_table.hpp"
 
@@ -63,7 +64,7 @@ std::vector<Value> Interpreter::evaluate_children(const Syntax& parent) {
 Value Interpreter::evaluate_call(const Syntax& call) {
   if (!scope_.functions.has(call.text)) {
     const Builtin& builtin = builtin_named(call.text);
-    return builtin.run(Call(context_, scope_, builtin, call.words, evaluate_children(call)));
+    return call_with_categories(context_, scope_, builtin, call.words, evaluate_children(call));
   }
   std::vector<Operand> operands;
   for (const Value& value : evaluate_children(call))
@@ -101,8 +102,8 @@ Value Interpreter::evaluate_method(const Syntax& method) {
   for (const Syntax& child : std::span(method.children).subspan(skipped))
     arguments.push_back(evaluate(child));
   const Builtin& row = function ? builtin_named(*function) : method_of(arguments[0], method.text);
-  return row.run(Call(context_, scope_, row, {method.words.begin() + skipped, method.words.end()},
-                      std::move(arguments)));
+  return call_with_categories(context_, scope_, row, {method.words.begin() + skipped, method.words.end()},
+                              std::move(arguments));
 }
 
 Value Interpreter::evaluate_attribute(const Syntax& attribute) {

@@ -6,6 +6,7 @@
 
 #include "host/core/shape.hpp"
 #include "host/graph/node.hpp"
+#include "host/job/language/categories.hpp"
 #include "host/ops/call/coerce.hpp"
 #include "host/ops/elementwise/elementwise.hpp"
 #include "host/ops/elementwise/functions.hpp"
@@ -92,6 +93,7 @@ Value binary_operation(const Context& context, std::string_view symbol, const Va
   if (symbol == "@") return matmul_of_values(context, left, right);
   if (left.sparse() != nullptr || right.sparse() != nullptr)
     return sparse_operation(context, symbol, left, right);
+  if (const std::optional<Value> truth = compared_with_label(context, symbol, left, right)) return *truth;
   const bool has_array = left.array() != nullptr || right.array() != nullptr;
   if (!has_array && !(is_numeric(left) && is_numeric(right))) {
     if (symbol == "==" || symbol == "!=") return are_equal(context, left, right) == (symbol == "==");
@@ -131,7 +133,7 @@ Index index_from(const Context& context, const Value& value) {
 }
 
 Value indexed(const Value& owner, const std::vector<Index>& index) {
-  if (owner.array() != nullptr) return (*owner.array())[index];
+  if (owner.array() != nullptr) return part_of_category(owner, index, (*owner.array())[index]);
   if (owner.sparse() != nullptr) return sparse_rows(*owner.sparse(), index);
   if (owner.tuple() == nullptr) refuse_value("what is indexed", "an array, a tuple or a list", owner);
   const std::vector<Value>& items = *owner.tuple();

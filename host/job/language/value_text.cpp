@@ -10,6 +10,7 @@
 #include "host/core/refuse.hpp"
 #include "host/core/shape.hpp"
 #include "host/io/item_text.hpp"
+#include "host/ops/call/category.hpp"
 #include "host/ops/index/indexing.hpp"
 #include "runtime/base/machine.hpp"
 #include "runtime/base/text.hpp"
@@ -22,9 +23,14 @@ using namespace detail;
 /// A larger array is shown to people by its ends.
 constexpr std::int64_t most_shown_items = 1000;
 
+std::string json_string(const std::string& text) {
+  return nlohmann::json(text).dump(-1, ' ', false, nlohmann::json::error_handler_t::replace);
+}
+
 class ArrayPrinter {
  public:
-  ArrayPrinter(Array x, Style style) : style_(style), dtype_(x.dtype()), shortened_(x.shape().size()) {
+  ArrayPrinter(Array x, Style style, const Category* category)
+      : style_(style), category_(category), dtype_(x.dtype()), shortened_(x.shape().size()) {
     const bool is_large = style == Style::text && x.size() > most_shown_items;
     for (std::size_t axis = 0; is_large && axis < shortened_.size(); ++axis) {
       shortened_[axis] = x.shape()[axis] > 2 * edge;
@@ -60,9 +66,24 @@ class ArrayPrinter {
         static_cast<int>(axis));
   }
 
+  std::string text_of(std::size_t place) const {
+    const std::byte* item = &items_[place * size_of(dtype_)];
+    const bool is_label = category_ != nullptr && dtype_ == DType::int32 &&
+                          (category_->form == Category::Form::labels ||
+                           (category_->form == Category::Form::ragged && place % 2 == 1));
+    std::int32_t code = -1;
+    if (is_label) std::memcpy(&code, item, sizeof code);
+    if (code < 0 || code >= std::ssize(category_->dictionary->labels)) return item_text(item, dtype_, style_);
+    const std::string& label = category_->dictionary->labels[code];
+    if (style_ == Style::text && shape_.empty()) return label;
+    const bool is_plain =
+        std::ranges::none_of(label, [](unsigned char letter) { return letter < ' ' || letter == '\''; });
+    return style_ == Style::text && is_plain ? '\'' + label + '\'' : json_string(label);
+  }
+
   void write(std::size_t axis) {
     if (axis == shape_.size()) {
-      text_ += item_text(&items_[next_++ * size_of(dtype_)], dtype_, style_);
+      text_ += text_of(next_++);
       return;
     }
     const bool breaks_lines = style_ == Style::text && axis + 1 < shape_.size();
@@ -77,6 +98,7 @@ class ArrayPrinter {
   }
 
   Style style_;
+  const Category* category_;
   DType dtype_;
   std::vector<bool> shortened_;
   Shape shape_;
@@ -99,12 +121,8 @@ std::string value_text(const Value& value, Style style) {
   if (const Number* number = value.number()) {
     return std::visit([&](auto held) { return item_text(held, style); }, number->value());
   }
-  if (const Array* array = value.array()) return ArrayPrinter(*array, style).print();
-  if (const std::string* text = value.text()) {
-    return style == Style::json
-               ? nlohmann::json(*text).dump(-1, ' ', false, nlohmann::json::error_handler_t::replace)
-               : *text;
-  }
+  if (const Array* array = value.array()) return ArrayPrinter(*array, style, Category::of(value)).print();
+  if (const std::string* text = value.text()) return style == Style::json ? json_string(*text) : *text;
   if (value.is_none()) return style == Style::json ? "null" : "None";
   std::vector<std::string> items;
   for (const Value& item : *value.tuple()) items.push_back(value_text(item, style));

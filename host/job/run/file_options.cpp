@@ -40,6 +40,28 @@ std::int64_t count(const Json& json) {
 
 Column column(const Json& json) { return json.is_string() ? Column(text(json)) : integer(json); }
 
+std::string cell(const Json& json) { return json.is_number() ? json.dump() : text(json); }
+
+std::optional<std::string> text_or_null(const Json& json) {
+  return json.is_null() ? std::nullopt : std::optional(text(json));
+}
+
+std::array<double, 2> low_and_high(const Json& json) {
+  if (!json.is_array() || json.size() != 2 || !json[0].is_number() || !json[1].is_number())
+    refuse("it has to be [low, high], or an expression in a string, not {}", excerpt(json.dump()));
+  return {json[0].get<double>(), json[1].get<double>()};
+}
+
+/// For an option that may be an expression in a string.
+template <class Option, class Parse>
+void take_term(const Json& entry, const char* key, Option& constant, std::optional<Syntax>& expression,
+               Parse parse) {
+  if (!entry.contains(key)) return;
+  expression.reset();
+  if (!entry[key].is_string()) return take(entry, key, constant, parse);
+  take(entry, key, expression, [](const Json& json) { return parse_expression(text(json)); });
+}
+
 /// One item serves as a list.
 template <class Item>
 auto list_of(Item (*parse)(const Json&)) {
@@ -53,17 +75,22 @@ auto list_of(Item (*parse)(const Json&)) {
 }  // namespace
 
 void parse_file_options(const Json& entry, JobPlan::Input& input) {
-  check_keys(entry, {"path", "default", "dtype", "key", "columns", "labels", "ragged", "skip_rows",
-                     "delimiter", "decimal", "header", "encoding", "shape", "offset"});
+  check_keys(entry,
+             {"path",      "default",     "dtype",           "key",        "columns",  "labels", "ragged",
+              "skip_rows", "delimiter",   "decimal",         "header",     "encoding", "shape",  "offset",
+              "missing",   "skip_footer", "keep_empty_rows", "short_rows", "unpack",   "field",  "records"});
   LoadOptions& options = input.options;
   const bool is_category = entry.contains("dtype") ? entry["dtype"] == "category" : entry.contains("labels");
   if (is_category) {
-    input.labels = input.name;
+    input.labels = input.labels.value_or(input.name);
+    options.dtype.reset();
     take(entry, "labels", input.labels, text);
   } else {
     if (entry.contains("labels")) refuse(R"('labels' goes with "dtype": "category")");
+    if (entry.contains("dtype")) input.labels.reset();
     take(entry, "dtype", options.dtype, [](const Json& json) { return dtype_named(text(json)); });
   }
+  if (entry.contains("columns")) options.columns.clear(), options.column.reset();
   if (entry.contains("columns") && entry["columns"].is_array()) {
     take(entry, "columns", options.columns, list_of(column));
     if (options.columns.empty()) refuse("'columns' is empty; leave it out to read all");
@@ -81,14 +108,29 @@ void parse_file_options(const Json& entry, JobPlan::Input& input) {
   take(entry, "encoding", options.encoding, text);
   take(entry, "shape", options.shape, list_of(integer));
   take(entry, "offset", options.offset, count);
+  input.has_offset |= entry.contains("offset");
+  take(entry, "missing", options.missing, list_of(cell));
+  take(entry, "skip_footer", options.skip_footer, count);
+  take(entry, "keep_empty_rows", options.keep_empty_rows, truth);
+  take(entry, "short_rows", options.short_rows, truth);
+  take(entry, "unpack", options.unpack, truth);
+  take(entry, "field", options.field, text);
+  take(entry, "records", options.records, truth);
 }
 
 void parse_file_options(const Json& entry, JobPlan::Output& output) {
-  check_keys(entry, {"path", "key", "delimiter", "columns", "labels", "ragged"});
+  check_keys(entry, {"path", "key", "delimiter", "columns", "labels", "ragged", "rate", "range"});
   take(entry, "key", output.options.key, text);
   take(entry, "delimiter", output.options.delimiter, letter);
   take(entry, "columns", output.options.columns, list_of(text));
-  take(entry, "labels", output.labels, text);
+  if (entry.contains("labels")) output.labels.reset(), output.column_labels.clear();
+  if (entry.contains("labels") && entry["labels"].is_array()) {
+    take(entry, "labels", output.column_labels, list_of(text_or_null));
+  } else {
+    take(entry, "labels", output.labels, text);
+  }
+  take_term(entry, "rate", output.options.rate, output.rate, integer);
+  take_term(entry, "range", output.options.range, output.range, low_and_high);
   take(entry, "ragged", output.options.ragged, truth);
 }
 

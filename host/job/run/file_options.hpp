@@ -3,7 +3,7 @@
 #include "host/job/run/json.hpp"
 #include "host/job/run/plan.hpp"
 
-// The keys of an input or an output that concern its file.
+// The keys of an input or an output that concern its file. Options that the entry lacks stay as they are.
 
 namespace tilecl::detail {
 

@@ -6,6 +6,7 @@
 #include "host/context/opening.hpp"
 #include "host/engine/engine.hpp"
 #include "host/job/language/interpreter.hpp"
+#include "host/job/run/file_options.hpp"
 #include "host/job/run/job_parser.hpp"
 #include "host/job/run/names.hpp"
 #include "host/job/run/run.hpp"
@@ -35,13 +36,20 @@ void check_declared(const JobPlan& plan, std::string_view kind, const std::strin
 
 /// A copy of the plan in which `change` has been applied to one declared entry.
 template <class Entry, class Change>
-std::shared_ptr<const JobPlan> changed(const JobPlan& plan, std::vector<Entry> JobPlan::*entries,
-                                       std::string_view kind, const std::string& name, Change change) {
+std::shared_ptr<JobPlan> changed(const JobPlan& plan, std::vector<Entry> JobPlan::*entries,
+                                 std::string_view kind, const std::string& name, Change change) {
   check_declared(plan, kind, name, names_of(plan.*entries));
   auto copy = std::make_shared<JobPlan>(plan);
   Entry& entry = *std::ranges::find((*copy).*entries, name, &Entry::name);
   at_place(fmt::format("{} '{}'", kind, name), [&] { change(entry); });
   return copy;
+}
+
+Json options_object(std::string_view json) {
+  Json options = parse_json(json);
+  expect(options, Json::value_t::object, "the options");
+  if (options.contains("path") || options.contains("default")) refuse("'path' and 'default' are no options");
+  return options;
 }
 
 bool is_constant(const Value& value) {
@@ -96,6 +104,20 @@ void Job::set_input(const std::string& name, const std::filesystem::path& path) 
 void Job::set_output(const std::string& name, const std::filesystem::path& path) {
   plan_ = changed(*plan_, &JobPlan::outputs, "output", name,
                   [&](JobPlan::Output& output) { output.path = path; });
+}
+
+void Job::set_input_options(const std::string& name, std::string_view json) {
+  plan_ = changed(*plan_, &JobPlan::inputs, "input", name,
+                  [&](JobPlan::Input& input) { parse_file_options(options_object(json), input); });
+}
+
+void Job::set_output_options(const std::string& name, std::string_view json) {
+  const auto plan = changed(*plan_, &JobPlan::outputs, "output", name, [&](JobPlan::Output& output) {
+    parse_file_options(options_object(json), output);
+    check_dictionaries(*plan_, output);
+  });
+  find_dead_names(*plan);
+  plan_ = plan;
 }
 
 std::vector<std::string> Job::printed() const { return names_of(plan_->prints); }

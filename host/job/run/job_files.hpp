@@ -5,6 +5,7 @@
 
 #include "host/io/writers.hpp"
 #include "host/job/run/plan.hpp"
+#include "host/ops/call/category.hpp"
 
 namespace tilecl::detail {
 
@@ -17,10 +18,12 @@ class JobInputs {
   /// For an input with a path. The first of a dictionary loads all that share it.
   Value load(const JobPlan::Input& input);
 
-  /// Null if no file has filled it.
+  /// Null if no file has filled it, and no given category brings it.
   const std::vector<std::string>* labels(const std::string& dictionary) const;
-  /// How many columns of codes its inputs have in all.
-  std::int64_t code_columns(const std::string& dictionary) const { return code_columns_.at(dictionary); }
+  /// How many columns of codes its inputs have in all, as far as that is known.
+  std::int64_t code_columns(const std::string& dictionary) const {
+    return code_columns_.contains(dictionary) ? code_columns_.at(dictionary) : INT64_MAX;
+  }
 
  private:
   void load_dictionary(const std::string& dictionary);
@@ -28,11 +31,14 @@ class JobInputs {
   const JobPlan& plan_;
   const Context& context_;
   const Values& given_;
-  std::map<std::string, std::vector<std::string>> dictionaries_;
+  std::map<std::string, std::shared_ptr<const Category::Dictionary>> dictionaries_;
   std::map<std::string, std::int64_t> code_columns_;
-  std::map<std::string, Array> waiting_;
-  std::string lone_input_;  ///< The last that shared its dictionary with no other.
+  std::map<std::string, Value> waiting_;
 };
+
+/// The value in the form that the path's format takes.
+Saved saved_as(const Context& context, const Value& value, const std::filesystem::path& path,
+               SaveOptions options);
 
 /// The outputs of one run, which appear together.
 class JobOutputs {

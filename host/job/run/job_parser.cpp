@@ -34,16 +34,14 @@ class JobParser {
     names_.check(*plan.steps);
     for_each("outputs", "output", [&](const std::string& name, const Json& entry) {
       plan.outputs.push_back(output(name, entry));
+      check_dictionaries(plan, plan.outputs.back());
     });
     for (const Json& item : section("print", Type::array)) {
       const std::string& text = expect_string(item, "an item of 'print'");
       plan.prints.push_back(
           {text, at_place(fmt::format("print '{}'", excerpt(text)), [&] { return expression(text); })});
     }
-    NameFlow results;
-    for (const JobPlan::Output& output : plan.outputs) results.read.insert(output.name);
-    for (const JobPlan::Print& print : plan.prints) results.add(print.expression);
-    plan.dead_after = names_dead_after(*plan.steps, results);
+    find_dead_names(plan);
   }
 
  private:
@@ -94,10 +92,6 @@ class JobParser {
       result.fallback = fallback.is_string() ? expression(fallback.get<std::string>())
                                              : Syntax{.literal = constant_in(fallback)};
     }
-    if (result.labels) {
-      dictionaries_[*result.labels] = *result.labels;
-      dictionaries_.emplace(name, *result.labels);
-    }
     return result;
   }
 
@@ -117,9 +111,9 @@ class JobParser {
     JobPlan::Output result{name, {}, {name}};
     parse_file_options(entry, result);
     result.path = path(required(entry, "path"));
-    if (result.labels && !dictionaries_.contains(*result.labels))
-      refuse("no input of categories has the name or the \"labels\" '{}'", excerpt(*result.labels));
-    if (result.labels) result.labels = dictionaries_.at(*result.labels);
+    for (const std::optional<Syntax>& option : {result.rate, result.range}) {
+      if (option) names_.check(*option);
+    }
     return result;
   }
 
@@ -127,10 +121,35 @@ class JobParser {
   const std::filesystem::path& folder_;
   NameChecker names_;
   std::set<std::string> declared_;
-  std::map<std::string, std::string> dictionaries_;  ///< By their own names and those of their inputs.
 };
 
 }  // namespace
+
+std::string JobPlan::dictionary_named(const std::string& name) const {
+  if (std::ranges::any_of(inputs, [&](const Input& input) { return input.labels == name; })) return name;
+  const auto input = std::ranges::find(inputs, name, &Input::name);
+  if (input == inputs.end() || !input->labels)
+    refuse("no input of categories has the name or the \"labels\" '{}'", excerpt(name));
+  return *input->labels;
+}
+
+void check_dictionaries(const JobPlan& plan, const JobPlan::Output& output) {
+  if (output.labels) plan.dictionary_named(*output.labels);
+  for (const std::optional<std::string>& labels : output.column_labels) {
+    if (labels) plan.dictionary_named(*labels);
+  }
+}
+
+void find_dead_names(JobPlan& plan) {
+  NameFlow results;
+  for (const JobPlan::Output& output : plan.outputs) {
+    results.read.insert(output.name);
+    if (output.rate) results.add(*output.rate);
+    if (output.range) results.add(*output.range);
+  }
+  for (const JobPlan::Print& print : plan.prints) results.add(print.expression);
+  plan.dead_after = names_dead_after(*plan.steps, results);
+}
 
 JobPlan parse_job(std::string_view json, std::string label, const std::filesystem::path& folder) {
   JobPlan plan{std::move(label)};

@@ -24,6 +24,7 @@ struct JobPlan {
     std::optional<Syntax> fallback{};
     LoadOptions options{};
     std::optional<std::string> labels{};  ///< For categories, their dictionary: by default the input's name.
+    bool has_offset = false;              ///< Even one of 0 has some endings read as raw values.
   };
   struct Functions {
     ProgramEntry program;
@@ -34,6 +35,10 @@ struct JobPlan {
     std::filesystem::path path;
     SaveOptions options{};
     std::optional<std::string> labels{};
+    std::vector<std::optional<std::string>> column_labels{};
+    // In place of the options' constants.
+    std::optional<Syntax> rate{};
+    std::optional<Syntax> range{};
   };
   struct Print {
     std::string name;
@@ -48,6 +53,9 @@ struct JobPlan {
   std::vector<std::vector<std::string>> dead_after{};  ///< For each step, the names that nothing reads later.
   std::vector<Output> outputs{};
   std::vector<Print> prints{};
+
+  /// The dictionary that has this name, or else that of the input which has it. It refuses any other name.
+  std::string dictionary_named(const std::string& name) const;
 };
 
 }  // namespace tilecl::detail

@@ -132,12 +132,28 @@ class Run {
   }
 
   /// Without a file to take labels from, the codes are written.
-  std::optional<std::vector<std::string>> labels_for(const JobPlan::Output& output) const {
-    if (const auto* labels = inputs_.labels(*output.labels)) return *labels;
+  std::optional<std::vector<std::string>> labels_for(const JobPlan::Output& output,
+                                                     const std::optional<std::string>& name) const {
+    if (!name) return std::nullopt;
+    const std::string dictionary = plan_.dictionary_named(*name);
+    if (const auto* labels = inputs_.labels(dictionary)) return *labels;
     if (!is_dry_)
       engine_of(context_)->notice(fmt::format(
-          "no file has given the labels '{}', so '{}' is written as codes", *output.labels, output.name));
+          "no file has given the labels '{}', so '{}' is written as codes", dictionary, output.name));
     return std::nullopt;
+  }
+
+  /// May throw ValueUnknown.
+  SaveOptions options_for(const JobPlan::Output& output) {
+    SaveOptions options = output.options;
+    options.labels = labels_for(output, output.labels);
+    for (const auto& name : output.column_labels) options.column_labels.push_back(labels_for(output, name));
+    if (output.rate) options.rate = to_integer(interpreter_.evaluate(*output.rate), "'rate'");
+    if (!output.range) return options;
+    const Value range = interpreter_.evaluate(*output.range);
+    if (range.tuple() == nullptr || range.tuple()->size() != 2) refuse_value("'range'", "[low, high]", range);
+    options.range = {to_real(range.tuple()->front(), "'range'"), to_real(range.tuple()->back(), "'range'")};
+    return options;
   }
 
   void write_outputs() {
@@ -145,10 +161,11 @@ class Run {
       watch_(fmt::format("output '{}'", output.name), [&] {
         const auto value = if_known([&] { return interpreter_.evaluate({Syntax::Kind::name, output.name}); });
         keep(output.name, value);
-        if (!value) return;
-        Saved saved{to_array(context_, *value, "the value"), output.options};
-        if (output.labels) saved.options.labels = labels_for(output);
-        if (saved.options.labels) saved.code_columns = inputs_.code_columns(*output.labels);
+        std::optional<SaveOptions> options = if_known([&] { return options_for(output); });
+        if (!value || !options) return;
+        Saved saved = saved_as(context_, *value, output.path, std::move(*options));
+        if (saved.options.labels)
+          saved.code_columns = inputs_.code_columns(plan_.dictionary_named(*output.labels));
         check_output(saved, output.path);
         if (!is_dry_) outputs_.write(output, std::move(saved));
       });

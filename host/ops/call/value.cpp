@@ -2,6 +2,7 @@
 #include <tilecl/value.hpp>
 
 #include "host/core/refuse.hpp"
+#include "host/ops/call/category.hpp"
 
 namespace tilecl {
 
@@ -11,6 +12,7 @@ struct Value::Content {
   int depth = 0;
   std::int64_t nested_items = 0;  ///< Of all levels. One that is shared counts each time.
   std::vector<std::string> names{};
+  detail::Category category{};
 };
 
 Value::Value(Number number) : content_(std::make_shared<Content>(Content{number})) {}
@@ -50,7 +52,7 @@ Value Value::sequence(std::vector<Value> items, bool is_list, std::vector<std::s
 }
 
 Array& Value::own_array() {
-  if (content_.use_count() > 1) *this = Value(*array());
+  if (content_.use_count() > 1 || content_->category.dictionary) *this = Value(*array());
   return const_cast<Array&>(*array());
 }
 
@@ -71,6 +73,17 @@ const std::vector<Value>* Value::tuple() const {
 
 std::vector<std::string> Value::item_names() const {
   return content_ ? content_->names : std::vector<std::string>{};
+}
+
+const detail::Category* detail::Category::of(const Value& value) {
+  return value.content_ && value.content_->category.dictionary ? &value.content_->category : nullptr;
+}
+
+Value detail::Category::on(Array codes) const {
+  Value value;
+  value.content_ =
+      std::make_shared<Value::Content>(Value::Content{.held = std::move(codes), .category = *this});
+  return value;
 }
 
 }  // namespace tilecl
