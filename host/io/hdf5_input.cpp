@@ -188,12 +188,12 @@ class Hdf5Reader {
     check_shape(name, items.shape);
     items.notice = element.notice;
     find_bytes(items, dataset, key, extents, element);
-    if (H5Aget_num_attrs(dataset) == 0) return items;
-    note_matlab_axes(items, dataset);
-    const std::vector<std::string> packing = hdf5::packing_of(dataset);
-    if (packing.empty() || loading_.options.records) return items;
+    const bool has_attributes = H5Aget_num_attrs(dataset) > 0;
+    if (has_attributes) note_matlab_axes(items, dataset);
+    if (loading_.options.records) return items;
     if (loading_.unpacks) return hdf5::unpacked(dataset, std::move(items), loading_);
-    if (!loading_.options.unpack) {
+    if (!has_attributes || loading_.options.unpack == false) return items;
+    if (const std::vector<std::string> packing = hdf5::packing_of(dataset); !packing.empty()) {
       items.notice = fmt::format(
           R"({} is read as it is stored, without its NetCDF attributes ({}); "unpack": true applies them)",
           name, fmt::join(packing, ", "));

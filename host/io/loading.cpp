@@ -9,42 +9,33 @@ namespace {
 
 class Decoded : public PackedBytes {
  public:
-  Decoded(std::uint64_t size, Decode decode, std::shared_ptr<Recent> recent)
-      : size_(size), decode_(std::move(decode)), recent_(std::move(recent)) {}
+  Decoded(std::uint64_t size, Decode decode, std::shared_ptr<BlockCache> cache)
+      : size_(size), decode_(std::move(decode)), cache_(std::move(cache)) {}
 
-  bool is_warm() const override {
-    const std::lock_guard lock(mutex_);
-    return !kept_.expired();
-  }
+  /// The next member of its stack.
+  void precede(const std::shared_ptr<const Decoded>& next) { next_ = next; }
 
-  void read(std::uint64_t at, std::span<std::byte> bytes) const override {
-    if (bytes.size() == size_) return decode_into(bytes);
-    std::ranges::copy(std::span(*all()).subspan(at, bytes.size()), bytes.begin());
-  }
+  bool is_warm() const override { return cache_->has(this, 0); }
+
+  void read(std::uint64_t at, std::span<std::byte> bytes) const override { cache_->read(block(), at, bytes); }
 
  private:
-  void decode_into(std::span<std::byte> bytes) const {
-    decode_(
-        [&](std::uint64_t at, std::span<const std::byte> piece) { std::ranges::copy(piece, &bytes[at]); });
-  }
-
-  std::shared_ptr<std::vector<std::byte>> all() const {
-    const std::lock_guard lock(mutex_);
-    auto bytes = kept_.lock();
-    if (!bytes) {
-      bytes = std::make_shared<std::vector<std::byte>>(size_);
-      decode_into(*bytes);
-      kept_ = bytes;
-      recent_->keep(bytes);
-    }
-    return bytes;
+  Block block() const {
+    const auto decode = [this](std::span<std::byte> bytes) {
+      decode_(
+          [&](std::uint64_t at, std::span<const std::byte> piece) { std::ranges::copy(piece, &bytes[at]); });
+    };
+    const auto next = [this] {
+      const std::shared_ptr<const Decoded> member = next_.lock();
+      return member ? std::optional(member->block()) : std::nullopt;
+    };
+    return {this, 0, size_, decode, next};
   }
 
   std::uint64_t size_;
   Decode decode_;
-  std::shared_ptr<Recent> recent_;
-  mutable std::mutex mutex_;
-  mutable std::weak_ptr<std::vector<std::byte>> kept_;
+  std::shared_ptr<BlockCache> cache_;
+  std::weak_ptr<const Decoded> next_;
 };
 
 class Revisited : public runtime::Store {
@@ -98,8 +89,12 @@ void Recent::keep(std::shared_ptr<const void> thing) {
 }
 
 std::shared_ptr<const runtime::Store> Loading::decoded(std::uint64_t bytes, Decode decode) const {
-  if (is_stacked || engine.is_dry() || bytes == 0)
-    return kept_if_revisited(bytes, std::make_shared<Decoded>(bytes, std::move(decode), members));
+  if (is_stacked || engine.is_dry() || bytes == 0) {
+    const auto member = std::make_shared<Decoded>(bytes, std::move(decode), blocks);
+    if (last_decoded) static_cast<Decoded&>(*last_decoded).precede(member);
+    last_decoded = member;
+    return kept_if_revisited(bytes, member);
+  }
   auto store = engine.host_memory().allocate(bytes);
   ProgressReporter::Pass progress(engine.progress(), static_cast<std::int64_t>(bytes));
   decode([&](std::uint64_t at, std::span<const std::byte> piece) {

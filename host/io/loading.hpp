@@ -5,6 +5,7 @@
 #include <mutex>
 #include <tilecl/io.hpp>
 
+#include "host/io/block_cache.hpp"
 #include "host/io/input_file.hpp"
 #include "host/io/items.hpp"
 
@@ -41,6 +42,8 @@ struct Loading {
   bool unpacks = false;  ///< Whether NetCDF's attributes apply to the current file.
   std::shared_ptr<Recent> archives = std::make_shared<Recent>();
   std::shared_ptr<Recent> members = std::make_shared<Recent>();
+  std::shared_ptr<BlockCache> blocks = std::make_shared<BlockCache>();
+  mutable std::shared_ptr<PackedBytes> last_decoded{};
 
   /// For bytes that cannot be read in any order. Alone, they are decoded now, into host memory or a spill
   /// file; in a stack, whenever they are needed.

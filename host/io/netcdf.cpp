@@ -161,6 +161,11 @@ Items unpacked(hid_t dataset, Items items, const Loading& loading) {
   for (const char* key : {"_FillValue", "missing_value"})
     std::ranges::copy(Attribute(dataset, key, items.name).numbers(most_fills),
                       std::back_inserter(packing.fills));
+  // NetCDF leaves this where nothing was written. Its default for integers may also be data, and so stays.
+  constexpr long double default_fill = 0x1.ep122L;
+  if ((own == DType::float32 || own == DType::float64) && H5Aexists(dataset, "_FillValue") <= 0)
+    packing.fills.push_back(default_fill);
+  std::erase_if(packing.fills, [](long double fill) { return std::isnan(fill); });
   if (!scale.exists() && !offset.exists() && packing.fills.empty()) return items;
 
   const auto is_single = [](const Attribute& factor) {

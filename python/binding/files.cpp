@@ -80,7 +80,7 @@ void save_file(nb::handle source, const path& file, const nb::dict& given) {
   set(options.column_labels, given, "column_labels");
   set(options.rate, given, "rate");
   set(options.range, given, "range");
-  Converter converter(nb::none(), nb::make_tuple(source), true);
+  Converter converter(nb::none(), nb::make_tuple(source), false);
   Owned<std::vector<Value>> values(std::vector<Value>{});
   converter.add(*values, source);
   const Context& context = context_in(converter.context());

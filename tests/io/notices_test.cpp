@@ -198,22 +198,22 @@ TEST_CASE("other programs' formats are not taken for raw values") {
   };
   const std::string wave = "RIFF\6\0\0\0WAVE\7\0"s;
   const std::string hdf5 = "\x89HDF\r\n\x1A\n";
-  refused("x.WAV", wave, {"is a WAV recording", ".npy"});
-  refused("x.wav", wave, {"WAV", "not raw", "\"offset\""}, {DType::int16});
-  refused("x.nc", hdf5, {"NetCDF-4", ".h5"});
+  refused("x.snd", wave, {"is a WAV recording", ".wav"});
+  refused("x.gif", "GIF89a", {"GIF", "not raw", "\"offset\""}, {DType::int16});
+  refused("x.nc4", hdf5, {"NetCDF-4", ".h5"});
   refused("x.nc", "CDF\1", {"classic NetCDF", "nccopy"}, {DType::float32});
+  refused("x.hdf", "\x0E\3\x13\1", {"HDF4", "h4toh5"});
   refused("x.out", hdf5, {"HDF5", ".h5"});
-  refused("x.mat", std::string(512, ' ') + hdf5, {"HDF5", ".h5"}, {DType::float32});
-  refused("x.tif", "MM\0*"s, {"TIFF"});
-  refused("x.jpg", "?", {"named as if", "JPEG"});
-  refused("x.csv.gz", "\x1F\x8B\x08\0"s, {"gunzip"}, {DType::float32});
+  refused("x.stk", "MM\0*"s, {"TIFF", ".tif"});
+  refused("x.bmp", "?", {"named as if", "BMP"});
+  refused("x.npy.gz", "\x1F\x8B\x08\0"s, {"gunzip"}, {DType::float32});
   refused("x.xlsx", "PK\3\4", {"is a spreadsheet", ".csv"});
   refused("x.csv", "PK\3\4\x14\0"s, {"no table of text", "spreadsheet"});
   refused("x.data", "1,2\n", {".txt", "\"dtype\"", "\"offset\""});
 
   CHECK(told(on, wave, {}, {.dtype = DType::int16, .offset = 12}, "x.wav") == "[7]");
-  CHECK(told(on, "\x1F\x8B", {"compressed", "raw values"}, {DType::uint8}, "x.gz") == "[31, 139]");
+  CHECK(told(on, "\x1F\x8B", {"compressed", "raw values"}, {DType::uint8}, "x.tar.gz") == "[31, 139]");
   told(on, wave, {"WAV", "header"}, {DType::int16}, "x.bin");
   CHECK(told(on, "BM", {}, {DType::uint8}, "x.bin") == "[66, 77]");
-  CHECK(told(on, "\1\1", {}, {DType::int16}, "x.mat") == "[257]");
+  CHECK(told(on, "\1\1", {}, {.dtype = DType::int16, .shape = Shape{-1}}, "x.mat") == "[257]");
 }

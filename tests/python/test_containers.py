@@ -85,6 +85,10 @@ def test_netcdf_is_unpacked(tmp_path, stored, attributes, expected):
         np.testing.assert_array_equal(tc.load(tmp_path / "x.h5"), stored)
 
 
+def test_floats_that_netcdf_never_wrote(tmp_path):
+    assert_same(tc.load(write(tmp_path / "x.nc", np.float32([1, 9.969209968386869e36]))), np.float32([1, np.nan]))
+
+
 def test_matlab_and_older_formats(tmp_path):
     with pytest.warns(tc.TileclWarning, match="axes in reverse"):
         assert_same(tc.load(write(tmp_path / "x.mat", np.eye(2, 3), MATLAB_class="double")), np.eye(2, 3))

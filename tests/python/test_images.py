@@ -126,6 +126,14 @@ def test_jpegs_are_those_of_pillow(tmp_path, mode, form):
     assert tc.load(tmp_path / "0.jpg").dtype == np.uint8
 
 
+def test_a_stack_of_images_that_are_larger_than_the_pieces_read(tmp_path):
+    for number, photo in enumerate(items((12, 300, 400, 3), "uint8")):
+        Image.fromarray(photo).save(tmp_path / f"{number}.jpg")
+    alone = np.stack([tc.asnumpy(tc.load(tmp_path / f"{number}.jpg")) for number in range(12)])
+    with tc.Context(limits="memory=8MiB"):
+        np.testing.assert_array_equal(tc.asnumpy(tc.load(tmp_path / "*.jpg") ^ 1), alone ^ 1, strict=True)
+
+
 def test_faulty_jpegs_are_refused(tmp_path):
     path = tmp_path / "x.jpeg"
     Image.fromarray(items((64, 64), "uint8")).save(path)

@@ -158,7 +158,7 @@ class Recipe(unittest.TestCase):
         spectra = abs(np.fft.rfft([mono[at : at + 512] * np.hanning(512) for at in range(0, 5000 - 511, 128)]))
         assert_allclose(10 ** (result["levels"] / 20), spectra / spectra.max(), atol=1e-5)
         with Image.open(self.folder / "spectrogram.out.png") as picture:
-            assert_allclose(picture, np.clip(result["levels"].T[::-1] / 80 + 1, 0, 1) * 255, atol=0.51)
+            assert_allclose(picture, np.clip(result["levels"].T[::-1] / 60 + 1, 0, 1) * 255, atol=0.51)
 
     def test_image_batches(self):
         images = self.random.integers(0, 256, (300, 32, 32, 3), dtype=np.uint8)

@@ -38,6 +38,7 @@ class Data:
     source: dict[str, str]
     mean: float
     result_bytes: int = 0
+    limits: str = ""
     step: str = "m = mean(mean(x, axis=0))"
 
 
@@ -109,7 +110,7 @@ def make_tiff(folder: Path, count: int, compression: str | None = None) -> Data:
     stack = (pages[number % 4] for number in range(count))
     form = {"shape": (count, 1024, 1024), "dtype": "uint16", "bigtiff": True, "compression": compression}
     tifffile.imwrite(folder / "x.tif", stack, **form, compressionargs={"level": 1} if compression else None)
-    return Data({"path": "x.tif"}, float(np.mean(pages)))
+    return Data({"path": "x.tif"}, float(np.mean(pages)), limits="memory=512MiB")
 
 
 def make_jpegs(folder: Path, count: int) -> Data:
@@ -118,7 +119,7 @@ def make_jpegs(folder: Path, count: int) -> Data:
     Image.fromarray((colours * 200 + 28 + noise).astype(np.uint8)).save(folder / "0.jpg", quality=90)
     for number in range(1, count):
         (folder / f"{number}.jpg").write_bytes((folder / "0.jpg").read_bytes())
-    return Data({"path": "*.jpg"}, float(np.mean(Image.open(folder / "0.jpg"))))
+    return Data({"path": "*.jpg"}, float(np.mean(Image.open(folder / "0.jpg"))), limits="memory=512MiB")
 
 
 def make_recording(folder: Path, count: int, ending: str) -> Data:
@@ -164,6 +165,7 @@ def run_tilecl(folder: Path, data: Data) -> float:
     job = {"version": 1, "inputs": {"x": data.source}, "steps": [data.step], "print": ["m"]}
     (folder / "job.json").write_text(json.dumps(job))
     command = ["time", "--format=%M", "--output=peak", str(TILECL), "run", "job.json", "--json"]
+    command += ["--limit", data.limits]
     return float(json.loads(subprocess.check_output(command, cwd=folder))["m"])
 
 
@@ -190,7 +192,20 @@ def run_tifffile_by_pages(folder: Path) -> float:
 
 
 def run_pillow(folder: Path) -> float:
-    """Each thread sums its share of the images, which is quicker than stacking them."""
+    paths = list(folder.glob("*.jpg"))
+    stack = np.empty((len(paths), 480, 640, 3), np.uint8)
+
+    def read(number: int) -> None:
+        with Image.open(paths[number]) as image:
+            stack[number] = np.asarray(image)
+
+    with ThreadPoolExecutor(os.cpu_count()) as pool:
+        list(pool.map(read, range(len(paths))))
+    return float(stack.mean(axis=0).mean())
+
+
+def run_pillow_by_images(folder: Path) -> float:
+    """Each thread sums its share of the images as integers."""
     paths, threads = list(folder.glob("*.jpg")), os.cpu_count() or 1
 
     def total_of(first: int) -> float:
@@ -219,7 +234,7 @@ CASES = {
     **{end: Case(partial(make_array, ending=end), 20_000_000) for end in ("npy", "npz", "h5", "mtx", "png", "bin")},
     "tiff": Case(make_tiff, 2048, (run_tifffile, run_tifffile_by_pages)),
     "deflate-tiff": Case(partial(make_tiff, compression="zlib"), 2048, (run_tifffile, run_tifffile_by_pages)),
-    "jpegs": Case(make_jpegs, 2000, (run_pillow,)),
+    "jpegs": Case(make_jpegs, 2000, (run_pillow, run_pillow_by_images)),
     **{end: Case(partial(make_recording, ending=end), 50_000_000) for end in ("wav", "flac")},
     "gzip-csv": Case(make_gzip, 90),
     "netcdf": Case(make_netcdf, 50_000_000),

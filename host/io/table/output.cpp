@@ -149,8 +149,8 @@ class TableWriter {
     }
     const std::int64_t code = whole(item, format.dtype);
     if (code < 0 || code >= std::ssize(*format.labels))
-      refuse(R"({} is no code of the {} labels; {})", item_text(item, format.dtype, Style::text),
-             format.labels->size(), for_numbers);
+      refuse(R"({} is no code of the {} labels, which turn every item of their columns into text; {})",
+             item_text(item, format.dtype, Style::text), format.labels->size(), for_numbers);
     if (!is_unused_.empty()) is_unused_[code] = false;
     out_.add((*format.labels)[code]);
     return (*format.labels)[code] == R"("")";

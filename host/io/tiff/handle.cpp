@@ -16,8 +16,11 @@ bool warns_of_form(std::string_view part) {
 
 }  // namespace
 
-// The letters ask for no first page, no mapping, and the places of strips only as they are needed.
-Handle::Handle(const InputFile& input) : cursor_(input), name_(input.name()), writes_(false) { open("rhmO"); }
+// The letters ask for no first page, no mapping, the places of strips only as they are needed, and for one
+// uncompressed strip to be cut into many.
+Handle::Handle(const InputFile& input) : cursor_(input), name_(input.name()), writes_(false) {
+  open("rhmOC");
+}
 
 Handle::Handle(const runtime::File& output, bool is_big)
     : cursor_(output), name_(output.name()), writes_(true) {

@@ -1,6 +1,5 @@
 #include <algorithm>
 #include <charconv>
-#include <map>
 
 #include "host/core/shape.hpp"
 #include "host/engine/engine.hpp"
@@ -36,66 +35,52 @@ class PlainPages : public runtime::Store {
 /// Each read has a handle of its own, so that threads decode side by side.
 class DecodedPages : public runtime::Store {
  public:
-  DecodedPages(SharedFile file, std::vector<Page> pages, std::shared_ptr<Recent> recent)
-      : file_(std::move(file)), pages_(std::move(pages)), recent_(std::move(recent)) {}
+  DecodedPages(SharedFile file, std::vector<Page> pages, std::shared_ptr<BlockCache> cache)
+      : file_(std::move(file)),
+        pages_(std::move(pages)),
+        page_bytes_(pages_[0].height * pages_[0].row_bytes()),
+        cache_(std::move(cache)) {}
 
   void read(std::uint64_t at, std::span<std::byte> bytes) const override {
-    const std::uint64_t row_bytes = pages_[0].row_bytes();
-    const std::uint64_t page_bytes = pages_[0].height * row_bytes;
     std::optional<Handle> handle;
     while (!bytes.empty()) {
-      const Page& page = pages_[at / page_bytes];
-      const std::uint64_t first_row = at % page_bytes / row_bytes / page.band_rows * page.band_rows;
-      const std::uint64_t size = std::min(page.band_rows, page.height - first_row) * row_bytes;
-      const std::uint64_t within = at % page_bytes - first_row * row_bytes;
-      const auto decode = [&](std::span<std::byte> rows) {
-        if (!handle) handle.emplace(*file_);
-        turn_to(*handle, page);
-        decode_band(*handle, page, first_row, rows);
-      };
-      const std::span<std::byte> part = bytes.first(std::min(bytes.size(), size - within));
-      if (part.size() == size) {
-        decode(part);
-      } else {
-        const std::shared_ptr<Band> band = band_at(at - within);
-        const std::lock_guard lock(band->mutex);
-        if (band->bytes.empty()) {
-          std::vector<std::byte> rows(size);
-          decode(rows);
-          band->bytes = std::move(rows);
-        }
-        std::copy_n(&band->bytes[within], part.size(), part.begin());
-      }
-      bytes = bytes.subspan(part.size());
-      at += part.size();
+      const Block band = band_at(at, handle);
+      const std::size_t count = std::min(bytes.size(), band.place + band.size - at);
+      cache_->read(band, at - band.place, bytes.first(count));
+      bytes = bytes.subspan(count);
+      at += count;
     }
     // Opening fails if the file has changed meanwhile.
     file_->open();
   }
 
  private:
-  /// One that a read has needed only in part, and so the next is likely to need too.
-  struct Band {
-    std::mutex mutex;
-    std::vector<std::byte> bytes;
-  };
-
-  std::shared_ptr<Band> band_at(std::uint64_t start) const {
-    const std::lock_guard lock(mutex_);
-    std::erase_if(bands_, [](const auto& entry) { return entry.second.expired(); });
-    std::shared_ptr<Band> band = bands_[start].lock();
-    if (!band) {
-      bands_[start] = band = std::make_shared<Band>();
-      recent_->keep(band);
-    }
-    return band;
+  /// Its place is that of its first byte. The handle is opened when it is first needed.
+  Block band_at(std::uint64_t at, std::optional<Handle>& handle) const {
+    const Page& page = pages_[at / page_bytes_];
+    const std::uint64_t first_row = at % page_bytes_ / page.row_bytes() / page.band_rows * page.band_rows;
+    const std::uint64_t start = at - at % page_bytes_ + first_row * page.row_bytes();
+    const std::uint64_t end = start + std::min(page.band_rows, page.height - first_row) * page.row_bytes();
+    const auto decode = [this, &page, &handle, first_row](std::span<std::byte> rows) {
+      try {
+        if (!handle) handle.emplace(*file_);
+        turn_to(*handle, page);
+        decode_band(*handle, page, first_row, rows);
+      } catch (...) {
+        handle.reset();
+        throw;
+      }
+    };
+    const auto next = [this, &handle, end] {
+      return end < pages_.size() * page_bytes_ ? std::optional(band_at(end, handle)) : std::nullopt;
+    };
+    return {this, start, end - start, decode, next};
   }
 
   SharedFile file_;
   std::vector<Page> pages_;
-  std::shared_ptr<Recent> recent_;
-  mutable std::mutex mutex_;
-  mutable std::map<std::uint64_t, std::weak_ptr<Band>> bands_;
+  std::uint64_t page_bytes_;
+  std::shared_ptr<BlockCache> cache_;
 };
 
 /// What the first page says of the whole file.
@@ -190,7 +175,7 @@ std::vector<Items> read_tiff(const SharedFile& file, const Loading& loading) {
   } else if (is_plain) {
     items.bytes = std::make_shared<PlainPages>(file, std::move(pages));
   } else {
-    items.bytes = std::make_shared<DecodedPages>(file, std::move(pages), loading.members);
+    items.bytes = std::make_shared<DecodedPages>(file, std::move(pages), loading.blocks);
   }
   return {items};
 }

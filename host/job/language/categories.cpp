@@ -18,7 +18,7 @@ bool is_listed(std::string_view list, std::string_view word) {
 
 // Functions by what they do with codes.
 constexpr std::string_view picking =
-    " amax amin broadcast_to compress copy cummax cummin delete expand_dims extract flatten flip fliplr "
+    " amax amin broadcast_to copy cummax cummin delete expand_dims flatten flip fliplr "
     "flipud max "
     "min moveaxis partition ravel repeat reshape roll segment_sort sort squeeze swapaxes take "
     "take_along_axis "
