@@ -2,6 +2,7 @@
 
 #include <filesystem>
 
+#include "host/io/endings.hpp"
 #include "host/io/writers.hpp"
 
 namespace tilecl::detail {
@@ -19,9 +20,6 @@ bool has_keys(const std::filesystem::path& path);
 // Whether this format takes a Saved that has `columns`, or a `matrix`.
 bool holds_columns(const std::filesystem::path& path);
 bool holds_sparse(const std::filesystem::path& path);
-
-/// Whether any offset or shape has a file of this ending read as raw values.
-bool may_be_raw(const std::filesystem::path& path);
 
 /// Refuses an array or options that the path's format cannot take.
 void check_output(const Saved& saved, const std::filesystem::path& path);

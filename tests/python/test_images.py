@@ -6,7 +6,7 @@ import tifffile
 import tilecl as tc
 from PIL import Image
 
-TYPES = "bool uint8 int8 uint16 int16 uint32 int32 uint64 int64 float16 float32 float64 complex64 complex128".split()
+TYPES = [np.dtype(code).name for code in "?BbHhIiQqefdFD"]
 
 
 def items(shape, dtype="uint16"):

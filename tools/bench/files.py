@@ -18,6 +18,7 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 import h5py
 import numpy as np
@@ -108,8 +109,8 @@ def make_tiff(folder: Path, count: int, compression: str | None = None) -> Data:
     random = np.random.default_rng(1)
     pages = [random.poisson(100 + 900 * scene(1024, 1024, seed)).astype(np.uint16) for seed in range(4)]
     stack = (pages[number % 4] for number in range(count))
-    form = {"shape": (count, 1024, 1024), "dtype": "uint16", "bigtiff": True, "compression": compression}
-    tifffile.imwrite(folder / "x.tif", stack, **form, compressionargs={"level": 1} if compression else None)
+    form: dict[str, Any] = {"shape": (count, 1024, 1024), "dtype": "uint16", "compression": compression}
+    tifffile.imwrite(folder / "x.tif", stack, **form, bigtiff=True, compressionargs={"level": 1} if compression else None)
     return Data({"path": "x.tif"}, float(np.mean(pages)), limits="memory=512MiB")
 
 
@@ -119,7 +120,7 @@ def make_jpegs(folder: Path, count: int) -> Data:
     Image.fromarray((colours * 200 + 28 + noise).astype(np.uint8)).save(folder / "0.jpg", quality=90)
     for number in range(1, count):
         (folder / f"{number}.jpg").write_bytes((folder / "0.jpg").read_bytes())
-    return Data({"path": "*.jpg"}, float(np.mean(Image.open(folder / "0.jpg"))), limits="memory=512MiB")
+    return Data({"path": "*.jpg"}, float(np.asarray(Image.open(folder / "0.jpg")).mean()), limits="memory=512MiB")
 
 
 def make_recording(folder: Path, count: int, ending: str) -> Data:

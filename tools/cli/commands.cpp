@@ -86,16 +86,6 @@ class Workspace {
   InterruptGuard guard_;
 };
 
-void set_input(tilecl::Job& job, const std::string& name, const FileArgument& file) {
-  job.set_input(name, file.path);
-  if (!file.options.empty()) job.set_input_options(name, file.options);
-}
-
-void set_output(tilecl::Job& job, const std::string& name, const FileArgument& file) {
-  job.set_output(name, file.path);
-  if (!file.options.empty()) job.set_output_options(name, file.options);
-}
-
 tilecl::Job job_for(const Request& request) {
   tilecl::Job job = tilecl::Job::from_file(request.job);
   const auto set_all = [&](const std::vector<std::string>& bindings, auto set) {
@@ -139,56 +129,9 @@ std::string results_text(const Request& request, const tilecl::Job& job, const t
   return text;
 }
 
-/// A job reads the options, but its name would mean nothing to those who have written none.
-template <class Work>
-auto without_job_name(Work work) {
-  try {
-    return work();
-  } catch (const tilecl::Error& error) {
-    constexpr std::string_view name = "the job: ";
-    const std::string_view message = error.what();
-    throw tilecl::Error(error.kind(),
-                        std::string(message.substr(message.starts_with(name) ? name.size() : 0)),
-                        error.cause());
-  }
-}
-
-/// The files that have options are the inputs of one job, so that they can share their labels.
-tilecl::Values load_with_options(const tilecl::Context& context,
-                                 const std::map<std::string, FileArgument>& files) {
-  Named inputs;
-  std::vector<tilecl::Value> names;
-  for (const auto& [name, file] : files) {
-    inputs.emplace_back(name, tilecl::Value());
-    names.emplace_back(name);
-  }
-  tilecl::Job job = tilecl::Job::from_text(fmt::format(R"({{"version": 1, "inputs": {}, "print": {}}})",
-                                                       json_object(inputs),
-                                                       tilecl::to_json(tilecl::Value::list_of(names))));
-  for (const auto& [name, file] : files) set_input(job, name, file);
-  return job.run(context);
-}
-
-/// Its options may name the inputs: in an expression, or for their labels.
-void save_with_options(const tilecl::Context& context, const tilecl::Value& result,
-                       const FileArgument& output, tilecl::Values names,
-                       const std::map<std::string, FileArgument>& files) {
-  std::string name = "data";
-  while (names.contains(name)) name += '_';
-  names.emplace(name, result);
-  Named inputs;
-  for (const auto& entry : names) inputs.emplace_back(entry.first, tilecl::Value());
-  tilecl::Job job = tilecl::Job::from_text(fmt::format(
-      R"({{"version": 1, "inputs": {}, "outputs": {{"{}": {{"path": "out.npy", "key": "data"}}}}}})",
-      json_object(inputs), name));
-  for (const auto& [input, file] : files) set_input(job, input, file);
-  set_output(job, name, output);
-  job.run(context, names);
-}
-
 std::string evaluated(const Request& request, const tilecl::Context& context) {
   tilecl::Values names;
-  std::map<std::string, FileArgument> with_options;
+  FileArguments with_options;
   const FileArgument output(request.output);
   for (const std::string& binding : request.bindings) {
     const auto [name, text] = split_binding(binding);
@@ -201,14 +144,13 @@ std::string evaluated(const Request& request, const tilecl::Context& context) {
                     is_number(text) ? tilecl::evaluate(context, text) : tilecl::load_value(context, text));
     }
   }
-  if (!with_options.empty())
-    names.merge(without_job_name([&] { return load_with_options(context, with_options); }));
+  if (!with_options.empty()) names.merge(load_with_options(context, with_options));
   const tilecl::Value result = tilecl::evaluate(context, request.expression, names);
   std::string text = request.json             ? json_object({{"result", result}}) + '\n'
                      : request.output.empty() ? tilecl::to_text(result) + '\n'
                                               : "";
   if (!output.options.empty()) {
-    without_job_name([&] { save_with_options(context, result, output, names, with_options); });
+    save_with_options(context, result, output, names, with_options);
   } else if (!output.path.empty()) {
     tilecl::save_value(context, result, output.path);
   }

@@ -5,7 +5,6 @@
 #include <algorithm>
 #include <filesystem>
 #include <tilecl/error.hpp>
-#include <tilecl/value.hpp>
 #include <vector>
 
 namespace cli {
@@ -89,6 +88,29 @@ class OptionParser {
   std::string key_;
 };
 
+/// The job's name would mean nothing to those who have written no job.
+template <class Work>
+auto without_job_name(Work work) {
+  try {
+    return work();
+  } catch (const tilecl::Error& error) {
+    constexpr std::string_view name = "the job: ";
+    const std::string_view message = error.what();
+    throw tilecl::Error(error.kind(),
+                        std::string(message.substr(message.starts_with(name) ? name.size() : 0)),
+                        error.cause());
+  }
+}
+
+/// The map's names in JSON, each followed by `suffix`.
+template <class Map>
+std::string names_in(const Map& map, std::string_view suffix) {
+  std::string text;
+  for (const auto& entry : map)
+    text += fmt::format("{}{}{}", text.empty() ? "" : ", ", tilecl::to_json(entry.first), suffix);
+  return text;
+}
+
 }  // namespace
 
 FileArgument::FileArgument(const std::string& text) : path(text) {
@@ -98,6 +120,41 @@ FileArgument::FileArgument(const std::string& text) : path(text) {
   if (mark == std::string::npos || std::filesystem::exists(text, ignored)) return;
   path = text.substr(0, mark);
   options = OptionParser(std::string_view(text).substr(mark + 2)).json();
+}
+
+void set_input(tilecl::Job& job, const std::string& name, const FileArgument& file) {
+  job.set_input(name, file.path);
+  if (!file.options.empty()) job.set_input_options(name, file.options);
+}
+
+void set_output(tilecl::Job& job, const std::string& name, const FileArgument& file) {
+  job.set_output(name, file.path);
+  if (!file.options.empty()) job.set_output_options(name, file.options);
+}
+
+tilecl::Values load_with_options(const tilecl::Context& context, const FileArguments& files) {
+  return without_job_name([&] {
+    tilecl::Job job =
+        tilecl::Job::from_text(fmt::format(R"({{"version": 1, "inputs": {{{}}}, "print": [{}]}})",
+                                           names_in(files, ": null"), names_in(files, "")));
+    for (const auto& [name, file] : files) set_input(job, name, file);
+    return job.run(context);
+  });
+}
+
+void save_with_options(const tilecl::Context& context, const tilecl::Value& result,
+                       const FileArgument& output, tilecl::Values names, const FileArguments& files) {
+  std::string name = "result";
+  while (names.contains(name)) name += '_';
+  names.emplace(name, result);
+  without_job_name([&] {
+    tilecl::Job job = tilecl::Job::from_text(fmt::format(
+        R"({{"version": 1, "inputs": {{{}}}, "outputs": {{"{}": {{"path": "out.npy", "key": "data"}}}}}})",
+        names_in(names, ": null"), name));
+    for (const auto& [input, file] : files) set_input(job, input, file);
+    set_output(job, name, output);
+    job.run(context, names);
+  });
 }
 
 }  // namespace cli
