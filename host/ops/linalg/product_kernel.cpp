@@ -83,6 +83,9 @@ ProductLaunch warp_launch(const WarpPlan& plan, const Product& product) {
   const UnitShape unit = plan.unit();
   const Loading left(plan, product.left, plan.rows);
   const Loading right(plan, product.right, plan.columns);
+  // Small tiles gain too little for a kernel of their own.
+  const bool has_whole_tiles = plan.rows > 64 && product.result.rows % plan.rows == 0 &&
+                               product.result.columns % plan.columns == 0 && product.left.columns % plan.depth == 0;
   const auto flag = [](bool truth) { return truth ? 1 : 0; };
   return {
       .group = plan.group(),
@@ -94,6 +97,7 @@ ProductLaunch warp_launch(const WarpPlan& plan, const Product& product) {
                   {"UNITS", static_cast<int>(method.units)},
                   {"IS_FLOAT16", flag(method.operand == DType::float16)},
                   {"SLICES", method.slices},
+{"HAS_WHOLE_TILES", flag(has_whole_tiles)},
                   {"STAGES", plan.stages},
                   {"BLOCKS_DOWN", plan.warp_rows / unit.rows},
                   {"BLOCKS_ACROSS", plan.warp_columns / unit.columns},

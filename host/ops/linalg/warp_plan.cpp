@@ -23,7 +23,7 @@ std::vector<WarpPlan> plain_plans(const runtime::Tuning& tuning, const ProductMe
   const std::int64_t depth =
       std::max(power_below(tuning[tunables::prefetch_depth]), group * 16 / bytes / side);
   return {{method, side, side, depth, side / 2, warp_columns},
-          {method, small_side, small_side, 128 / bytes, 32, 32},
+          {method, small_side, small_side, 128 / bytes, 32, std::min<std::int64_t>(warp_columns, 32)},
           {method, 512 / bytes, thin_side, 16, 128 / bytes, 16}};
 }
 
@@ -46,8 +46,9 @@ std::vector<WarpPlan> nvidia_plans(const ProductMethod& method) {
 /// These are as large as compile without spilled registers.
 std::vector<WarpPlan> other_vendors_plans(const ProductMethod& method) {
   const std::int64_t warp_size = shape_of(method.units, 2).warp_size;
-  return {{method, small_side, small_side, method.slices > 0 ? 16 : 32, warp_size > 16 ? 32 : 16,
-           warp_size > 8 ? 32 : 16}};
+  const std::int64_t warp_rows = warp_size >= 32 ? 32 : 16;
+  const std::int64_t warp_columns = warp_size == 64 || warp_size == 16 ? 32 : 16;
+  return {{method, small_side, small_side, method.slices > 0 ? 16 : 32, warp_rows, warp_columns}};
 }
 
 /// At most what kernels/linalg/product/panels.cl declares.

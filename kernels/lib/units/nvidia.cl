@@ -75,7 +75,7 @@ INLINE Sums multiply_add(Sums sums, Left left, Right right) {
 #else
 // These round as fused multiply-adds of doubles do.
 #ifndef UNIT_TERMS
-#define UNIT_TERMS 4
+#define UNIT_TERMS 8
 #endif
 #define LEFT_ITEMS (UNIT_TERMS / 2)
 #define RIGHT_ITEMS (UNIT_TERMS / 2)

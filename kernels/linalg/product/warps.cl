@@ -2,6 +2,9 @@
 // Local memory holds STAGES stages: a feeder fills the free one while the warps multiply another.
 
 #include "lib/matrix_units.cl"
+#ifndef MODE
+#include "linalg/product/choice.cl"
+#endif
 #include "lib/vendor.cl"
 #include "linalg/product/panels.cl"
 #include "linalg/product/slices.cl"
@@ -40,9 +43,6 @@ INLINE void load_rights(Right* slices, local staged_t* stage, int step, int acro
                                         step / BLOCKS_DOWN * UNIT_TERMS);
 }
 
-#ifndef MODE
-#define MODE 0
-#endif
 #ifndef EARLY
 #define EARLY 0
 #endif
