@@ -86,7 +86,21 @@ void map_into(Engine& engine, const Expression& expression, std::span<const std:
   });
 }
 
+bool rounds_host_scalar(const Engine& engine, const Expression& expression) {
+  const bool is_cast_to_half = expression.code.size() == 2 &&
+                               expression.code[1].op == Instruction::Op::cast &&
+                               is_half(expression.dtype()) && count_items(expression.shape) == 1;
+  if (!is_cast_to_half || expression.inputs.size() != 1 || engine.is_dry() || engine.ranks() != nullptr)
+    return false;
+  const Input& input = expression.inputs[0];
+  return input.storage && input.storage->is_host_scalar() && !input.extension;
+}
+
 void map_to_host(Engine& engine, const Expression& expression, const runtime::Sink& sink) {
+  if (rounds_host_scalar(engine, expression)) {
+    const Scalar rounded = cast(only_item(*expression.inputs[0].storage), expression.dtype());
+    return sink(0, std::span(rounded.bytes).first(size_of(rounded.dtype)));
+  }
   const Domain domain = map_domain(expression, dense_layout(expression.shape));
   const Layout& flat = domain.layouts.back();
   const std::int64_t bytes = item_bytes(expression.dtype());

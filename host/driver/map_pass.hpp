@@ -28,4 +28,7 @@ void fetch_ahead(Engine& engine, const Expression& expression, std::size_t devic
 /// since its tiles need not follow the target's chunks.
 bool turns_large_input(const Engine& engine, const Expression& expression);
 
+/// Whether it only rounds one item to a half, as the end of a sum does. map_to_host() then needs no kernel.
+bool rounds_host_scalar(const Engine& engine, const Expression& expression);
+
 }  // namespace tilecl::detail

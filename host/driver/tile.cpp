@@ -63,13 +63,6 @@ Binding lent(runtime::Buffer buffer, const Storage& storage, std::int64_t chunk,
   return {std::move(buffer), within_buffer(layout, box, chunk * storage.chunk_items())};
 }
 
-Scalar only_item(const Storage& storage) {
-  Scalar item{storage.dtype()};
-  const runtime::Chunk::Home& home = storage.chunk(0).home();
-  home.store->read(home.at, {item.bytes.data(), size_of(item.dtype)});
-  return item;
-}
-
 /// Whether a chunk is on the device or should move there for good, although little of it is read now.
 bool belongs_on(const runtime::Device& device, const Engine& engine, const Storage& storage,
                 std::int64_t index) {
@@ -79,6 +72,13 @@ bool belongs_on(const runtime::Device& device, const Engine& engine, const Stora
 }
 
 }  // namespace
+
+Scalar only_item(const Storage& storage) {
+  Scalar item{storage.dtype()};
+  const runtime::Chunk::Home& home = storage.chunk(0).home();
+  home.store->read(home.at, {item.bytes.data(), size_of(item.dtype)});
+  return item;
+}
 
 std::optional<std::int64_t> Tile::lendable(const Storage& storage, const Layout& layout, const Box& box,
                                            std::int64_t most_bytes) {

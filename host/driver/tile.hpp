@@ -64,4 +64,7 @@ void add_targets(Tiler& tiler, const Expression& expression, const Domain& domai
 /// Makes the tiler cut only between the form's packs.
 void align_to_packs(Tiler& tiler, const KernelForm& form);
 
+/// The item of a storage that is a host scalar.
+Scalar only_item(const Storage& storage);
+
 }  // namespace tilecl::detail

@@ -252,7 +252,7 @@ Expression settled(Node& node) {
 
 Expression computed(const std::shared_ptr<Engine>& engine, const Expression& expression) {
   auto storage = std::make_shared<Storage>(engine, expression.dtype(), count_items(expression.shape));
-  if (turns_large_input(*engine, expression)) {
+  if (turns_large_input(*engine, expression) || rounds_host_scalar(*engine, expression)) {
     map_to_host(*engine, expression, receiver_of(*storage));
   } else {
     map_into(*engine, expression, storage, dense_layout(expression.shape));

@@ -146,16 +146,9 @@ INLINE uint ordered_group_id(uint first_group, global uint* group_counter, local
 // Starts to copy 16 bytes, or to clear them if the source is not wanted. Elsewhere there is no such function.
 INLINE void copy_async(local void* to, global const void* from, bool is_wanted) {
   __asm__ volatile(
-#if HINT == 1
-      "{ .reg .pred p; setp.eq.u32 p, %2, 0; cp.async.cg.shared.global [%0], [%1], 16, p; }"
-#elif HINT == 2
-      "{ .reg .pred p; setp.eq.u32 p, %2, 0; cp.async.cg.shared.global.L2::256B [%0], [%1], 16, p; }"
-#else
-      "{ .reg .pred p; setp.eq.u32 p, %2, 0; cp.async.cg.shared.global.L2::128B [%0], [%1], 16, p; }"
-#endif
-
+      "{ .reg .pred clears; setp.eq.u32 clears, %2, 0; cp.async.cg.shared.global [%0], [%1], 16, clears; }"
       :
-      : "r"((uint)(size_t)to), "l"(from), "r"(is_wanted ? 16 : 0)
+      : "r"((uint)(size_t)to), "l"(from), "r"((uint)is_wanted)
       : "memory");
 }
 

@@ -34,9 +34,9 @@ KERNEL void multiply(uint first_group, MATRICES(left), MATRICES(right), MATRICES
                      uint columns, uint depth, uint update, global uchar* redo FUSED_PARAMETERS) {
   local Staging staging[STAGING_BYTES / sizeof(Staging)];
   const uint number = first_group + get_group_id(0);
+  if (ONLY_FLAGGED && !redo[number]) return;
   const Tile tile = find_tile(number, rows, columns);
   if (IS_SYMMETRIC && tile.left + COLUMNS <= tile.top) return;
-  if (ONLY_FLAGGED && !redo[number]) return;
 
   const Fused fused = {FUSED_ARGUMENTS};
   const Operand left = OPERAND(left, true, left_steps.z, left_steps.w, tile.top, rows);

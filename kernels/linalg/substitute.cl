@@ -1,6 +1,5 @@
 // Solves lower triangular systems of at most WIDTH rows in place. A work-item takes one right-hand side.
-// With THEN_UPPER it goes on with the upper triangle, which completes a solution by LU. With IS_STAGED there
-// is one system, whose triangle each group first copies to local memory.
+// With THEN_UPPER it goes on with the upper triangle, which completes a solution by LU.
 
 // On a GPU, only unrolled loops keep the unknowns in registers.
 #if GROUP > 1
@@ -9,29 +8,21 @@
 #define EACH_ROW(row, first) for (int row = first; row < rows; ++row)
 #endif
 
-#if IS_STAGED
-typedef local const value_t* Triangle;
-#define ENTRY(row, column) triangle[(column)*WIDTH + (row)]
-#else
-typedef Matrix Triangle;
-#define ENTRY(row, column) item_of(triangle, min(row, last), min(column, last))
-#endif
-
-INLINE void solve_column(Triangle triangle, Matrix rhs, int rows, int column, bool has_unit_diagonal) {
+INLINE void solve_column(Matrix triangle, Matrix rhs, int rows, int column, bool has_unit_diagonal) {
   // Rows past the last repeat it, so that no load has to wait for a branch.
   const int last = rows - 1;
 
   value_t unknowns[WIDTH];
   EACH_ROW(row, 0) unknowns[row] = item_of(rhs, min(row, last), column);
   EACH_ROW(row, 0) {
-    if (!has_unit_diagonal) unknowns[row] = quotient(unknowns[row], ENTRY(row, row));
+    const int known = min(row, last);
+    if (!has_unit_diagonal) unknowns[row] = quotient(unknowns[row], item_of(triangle, known, known));
     EACH_ROW(below, row + 1)
-    unknowns[below] -= times(ENTRY(below, row), unknowns[row]);
+    unknowns[below] -= times(item_of(triangle, min(below, last), known), unknowns[row]);
   }
   EACH_ROW(row, 0) if (row <= last) * address_of(rhs, row, column) = unknowns[row];
 }
 
-#if THEN_UPPER
 // An upper triangular system is a lower one when its rows and columns are read backwards.
 INLINE void solve_column_backwards(Matrix triangle, Matrix rhs, int rows, int column) {
   triangle = submatrix(triangle, rows - 1, rows - 1);
@@ -41,26 +32,13 @@ INLINE void solve_column_backwards(Matrix triangle, Matrix rhs, int rows, int co
   rhs.row_step = -rhs.row_step;
   solve_column(triangle, rhs, rows, column, false);
 }
-#endif
 
 KERNEL void substitute(uint first_group, MATRICES(triangle), MATRICES(rhs), uint count, uint rows,
                        uint columns, uint has_unit_diagonal) {
   const uint global_id = (first_group + get_group_id(0)) * GROUP + get_local_id(0);
-#if IS_STAGED
-  local value_t triangle[WIDTH * WIDTH];
-  const Matrix stored = MATRIX(triangle, 0);
-  UNROLLED for (int first = 0; first < WIDTH * WIDTH; first += GROUP) {
-    const int at = first + get_local_id(0);
-    triangle[at] = item_of(stored, min(at % WIDTH, (int)rows - 1), min(at / WIDTH, (int)rows - 1));
-  }
-  barrier(CLK_LOCAL_MEM_FENCE);
-#else
-  const Matrix triangle = MATRIX(triangle, global_id / columns);
-#endif
   if (global_id >= count * columns) return;
+  const Matrix triangle = MATRIX(triangle, global_id / columns);
   const Matrix rhs = MATRIX(rhs, global_id / columns);
   solve_column(triangle, rhs, rows, global_id % columns, has_unit_diagonal);
-#if THEN_UPPER
-  solve_column_backwards(triangle, rhs, rows, global_id % columns);
-#endif
+  if (THEN_UPPER) solve_column_backwards(triangle, rhs, rows, global_id % columns);
 }

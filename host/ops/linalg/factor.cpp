@@ -107,20 +107,38 @@ class Elimination {
   runtime::Buffer posted_rows_;
 };
 
+/// An upper triangular system is a lower one when its rows and columns are read backwards.
+void make_lower(Triangle triangle, Matrix& matrix, Matrix& sides) {
+  if (triangle != Triangle::upper) return;
+  matrix = matrix.upside_down().transposed().upside_down().transposed();
+  sides = sides.upside_down();
+}
+
+/// The most rows that substitute_block() takes. Stacks fill the device without it.
+std::int64_t block_rows(const runtime::Device& device, const Matrix& sides) {
+  return sides.count == 1 ? group_size(device, device.tuning()[tunables::product_group]) : 0;
+}
+
+void substitute_block(runtime::Device& device, Triangle triangle, Matrix matrix, Matrix sides) {
+  constexpr std::int64_t columns = 4;
+  make_lower(triangle, matrix, sides);
+  const Arguments arguments =
+      matrix.arguments() + sides.arguments() +
+      Arguments{Uint(sides.rows), Uint(sides.columns), Uint(triangle == Triangle::unit_lower)};
+  AlgebraKernel(device, "linalg/substitute_block", sides.dtype, block_rows(device, sides),
+                {{"COLUMNS", columns}})
+      .launch(divide_up(sides.columns, columns), arguments, cost_of(sides, sides.rows));
+}
+
 void substitute_panel(runtime::Device& device, Triangle triangle, Matrix matrix, Matrix sides,
                       std::int64_t width) {
-  if (triangle == Triangle::upper) {
-    matrix = matrix.upside_down().transposed().upside_down().transposed();
-    sides = sides.upside_down();
-  }
+  make_lower(triangle, matrix, sides);
   const bool is_both = triangle == Triangle::unit_lower_then_upper;
   // Each work-item is slow, so they should spread over the compute units.
   const std::int64_t group =
-      group_size(device, std::min<std::int64_t>(device.tuning()[tunables::product_group], 64));
-  const bool is_staged = sides.count == 1 && !is_both && group > 1 && width * width >= group;
-  const AlgebraKernel kernel(
-      device, "linalg/substitute", sides.dtype, group,
-      {{"WIDTH", width}, {"THEN_UPPER", is_both ? 1 : 0}, {"IS_STAGED", is_staged ? 1 : 0}});
+      group_size(device, std::min<std::int64_t>(device.tuning()[tunables::product_group], 32));
+  const AlgebraKernel kernel(device, "linalg/substitute", sides.dtype, group,
+                             {{"WIDTH", width}, {"THEN_UPPER", is_both ? 1 : 0}});
   const Arguments arguments = matrix.arguments() + sides.arguments() +
                               Arguments{Uint(sides.count), Uint(sides.rows), Uint(sides.columns),
                                         Uint(triangle == Triangle::unit_lower || is_both)};
@@ -181,6 +199,7 @@ void substitute(runtime::Device& device, Triangle triangle, const Matrix& matrix
     substitute(device, Triangle::unit_lower, matrix, sides);
     return substitute(device, Triangle::upper, matrix, sides);
   }
+  if (matrix.rows <= block_rows(device, sides)) return substitute_block(device, triangle, matrix, sides);
   struct Rows {
     std::int64_t first;
     std::int64_t count;

@@ -7,7 +7,7 @@ namespace tilecl::detail {
 UnitShape shape_of(Units units, std::int64_t item_bytes) {
   switch (units) {
     case Units::plain:
-      return {32, 128 / item_bytes, 16, 4};
+      return {32, 128 / item_bytes, 16, 1};
     case Units::nvidia_mma:
     case Units::nvidia_double_mma:
       return {32, 16, 16, 2};

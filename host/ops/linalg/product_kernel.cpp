@@ -72,7 +72,7 @@ struct Loading {
   std::int64_t lanes;
 };
 
-bool can_be_copied(const WarpPlan& plan, const Product& product) {
+bool has_regular_operands(const WarpPlan& plan, const Product& product) {
   return product.fused.left.expression == nullptr && product.fused.right.expression == nullptr &&
          Loading(plan, product.left, plan.rows).is_aligned &&
          Loading(plan, product.right, plan.columns).is_aligned;
@@ -83,9 +83,6 @@ ProductLaunch warp_launch(const WarpPlan& plan, const Product& product) {
   const UnitShape unit = plan.unit();
   const Loading left(plan, product.left, plan.rows);
   const Loading right(plan, product.right, plan.columns);
-  // Small tiles gain too little for a kernel of their own.
-  const bool has_whole_tiles = plan.rows > 64 && product.result.rows % plan.rows == 0 &&
-                               product.result.columns % plan.columns == 0 && product.left.columns % plan.depth == 0;
   const auto flag = [](bool truth) { return truth ? 1 : 0; };
   return {
       .group = plan.group(),
@@ -97,7 +94,7 @@ ProductLaunch warp_launch(const WarpPlan& plan, const Product& product) {
                   {"UNITS", static_cast<int>(method.units)},
                   {"IS_FLOAT16", flag(method.operand == DType::float16)},
                   {"SLICES", method.slices},
-{"HAS_WHOLE_TILES", flag(has_whole_tiles)},
+
                   {"STAGES", plan.stages},
                   {"BLOCKS_DOWN", plan.warp_rows / unit.rows},
                   {"BLOCKS_ACROSS", plan.warp_columns / unit.columns},
@@ -116,8 +113,8 @@ ProductLaunch warp_launch(const WarpPlan& plan, const Product& product) {
 }  // namespace
 
 void multiply_in_warps(runtime::Device& device, const WarpPlan& plan, const Product& product) {
-  const bool is_as_planned = plan.stages == 2 || can_be_copied(plan, product);
-  ProductLaunch first = warp_launch(is_as_planned ? plan : plan.through_registers(), product);
+  ProductLaunch first =
+      warp_launch(has_regular_operands(plan, product) ? plan : plan.for_irregular_operands(), product);
   if (plan.method.slices == 0) return launch(device, product, std::move(first));
   ProductLaunch second = warp_launch(plan.for_flagged_tiles(), product);
   second.redo = first.redo = device.allocate(plan.tiles(product.size()));

@@ -27,7 +27,7 @@ std::vector<WarpPlan> plain_plans(const runtime::Tuning& tuning, const ProductMe
           {method, 512 / bytes, thin_side, 16, 128 / bytes, 16}};
 }
 
-std::vector<WarpPlan> nvidia_plans(const ProductMethod& method) {
+std::vector<WarpPlan> nvidia_plans(const ProductMethod& method, std::int64_t depth) {
   if (method.units == Units::nvidia_double_mma)
     return {{method, 128, 128, 32, 64, 32, 3}, {method, 64, 64, 16, 32, 32}, {method, 64, 16, 16, 16, 16}};
   if (method.slices == 0) {
@@ -36,11 +36,13 @@ std::vector<WarpPlan> nvidia_plans(const ProductMethod& method) {
             {method, 64, 64, 32, 32, 32, 3},
             {method, 64, 16, 32, 16, 16}};
   }
+  const WarpPlan thin{method, 64, 16, 32, 16, 16};
+  // With short sums, several groups on a compute unit hide each other's first loads and stores.
+  if (depth <= 128) return {{method, 64, 64, 16, 32, 32}, thin};
   // Three slices need two sums for each result.
-  return {
-      method.slices == 3 ? WarpPlan{method, 128, 128, 16, 64, 32} : WarpPlan{method, 128, 256, 16, 64, 64},
-      {method, 64, 64, 32, 32, 32},
-      {method, 64, 16, 32, 16, 16}};
+  const WarpPlan large = method.slices == 3 ? WarpPlan{method, 128, 128, 16, 32, 64}
+                                            : WarpPlan{method, 128, 256, 32 / method.slices, 64, 64};
+  return {large, {method, 64, 64, 32, 32, 32}, thin};
 }
 
 /// These are as large as compile without spilled registers.
@@ -75,11 +77,12 @@ std::int64_t WarpPlan::tiles(const ProductSize& size) const {
   return size.count * divide_up(size.rows, rows) * divide_up(size.columns, columns);
 }
 
-WarpPlan WarpPlan::through_registers() const {
+WarpPlan WarpPlan::for_irregular_operands() const {
   WarpPlan plan = *this;
-  plan.stages = 2;
-  // The sums leave no registers for more terms.
-  plan.depth = std::min<std::int64_t>(depth, method.operand == DType::float64 ? 16 : 32);
+  if (std::exchange(plan.stages, 2) > 2)
+    plan.depth = std::min<std::int64_t>(depth, method.operand == DType::float64 ? 16 : 32);
+  // A warp keeps the fragments of all its columns.
+  if (method.slices == 3 && warp_columns > 32) std::swap(plan.warp_rows, plan.warp_columns);
   return plan;
 }
 
@@ -93,7 +96,7 @@ std::optional<WarpPlan> plan_warps(runtime::Device& device, const ProductMethod&
   constexpr std::int64_t long_side = 1024;
   const bool is_nvidia = method.units == Units::nvidia_mma || method.units == Units::nvidia_double_mma;
   std::vector<WarpPlan> plans = method.units == Units::plain ? plain_plans(device.tuning(), method)
-                                : is_nvidia                  ? nvidia_plans(method)
+                                : is_nvidia                  ? nvidia_plans(method, size.depth)
                                                              : other_vendors_plans(method);
   const bool is_thin = size.columns <= 2 * thin_side;
   if (size.rows <= 2 * thin_side || (is_thin && size.rows < long_side)) return std::nullopt;
@@ -109,7 +112,7 @@ std::optional<WarpPlan> plan_warps(runtime::Device& device, const ProductMethod&
 
 std::int64_t rows_in_full_waves(const WarpPlan& plan, const ProductSize& size, std::int64_t compute_units) {
   constexpr std::int64_t long_sum = 1024;
-  constexpr std::int64_t few_waves = 8;
+  constexpr std::int64_t few_waves = 32;
   // A compute unit's registers hold 256 such work-items.
   const std::int64_t wave = compute_units * std::max<std::int64_t>(256 / plan.group(), 1);
   const std::int64_t across = divide_up(size.columns, plan.columns);
@@ -117,7 +120,7 @@ std::int64_t rows_in_full_waves(const WarpPlan& plan, const ProductSize& size, s
   const std::int64_t full_rows = waves * wave / across * plan.rows;
   const bool gains = size.count == 1 && size.depth >= long_sum && plan.columns > small_side &&
                      waves <= few_waves && full_rows > 0 &&
-                     5 * divide_up(size.rows - full_rows, plan.rows) * across <= 2 * wave;
+                     2 * divide_up(size.rows - full_rows, plan.rows) * across <= wave;
   return gains ? std::min(full_rows, size.rows) : size.rows;
 }
 

@@ -74,11 +74,9 @@ INLINE Sums multiply_add(Sums sums, Left left, Right right) {
 
 #else
 // These round as fused multiply-adds of doubles do.
-#ifndef UNIT_TERMS
 #define UNIT_TERMS 8
-#endif
-#define LEFT_ITEMS (UNIT_TERMS / 2)
-#define RIGHT_ITEMS (UNIT_TERMS / 2)
+#define LEFT_ITEMS 4
+#define RIGHT_ITEMS 4
 
 typedef struct {
   double items[LEFT_ITEMS];
@@ -95,19 +93,12 @@ INLINE Position right_position(int at) { return left_position(at); }
 INLINE Sums multiply_add(Sums sums, Left left, Right right) {
   UNROLLED for (int part = 0; part < 2; ++part) {
     double* own = sums.items + 4 * part;
-#if UNIT_TERMS == 4
-    __asm__(
-        "mma.sync.aligned.m16n8k4.row.col.f64.f64.f64.f64 {%0, %1, %2, %3}, {%4, %5}, {%6}, {%0, %1, %2, %3};"
-        : "+d"(own[0]), "+d"(own[1]), "+d"(own[2]), "+d"(own[3])
-        : "d"(left.items[0]), "d"(left.items[1]), "d"(right.items[part]));
-#else
     __asm__(
         "mma.sync.aligned.m16n8k8.row.col.f64.f64.f64.f64 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%0, "
         "%1, %2, %3};"
         : "+d"(own[0]), "+d"(own[1]), "+d"(own[2]), "+d"(own[3])
         : "d"(left.items[0]), "d"(left.items[1]), "d"(left.items[2]), "d"(left.items[3]),
           "d"(right.items[part]), "d"(right.items[2 + part]));
-#endif
   }
   return sums;
 }

@@ -8,7 +8,8 @@
 #define UNIT_COLUMNS 16
 #define UNIT_TERMS 1
 #define UNIT_SUMS (LEFT_ITEMS * RIGHT_ITEMS)
-#define UNIT_RUN 4
+// Stores of vectors would tie the sums to the register banks of the operands.
+#define UNIT_RUN 1
 
 typedef uint4 LeftRegisters;
 typedef JOIN(VALUE, 4) RightRegisters;

@@ -47,7 +47,7 @@ typedef struct {
 INLINE bool is_wanted(const Result* result, int row, int column) {
   row += result->tile.top;
   column += result->tile.left;
-  return row < result->rows && column < result->columns && (!IS_SYMMETRIC || row <= column);
+  return row < result->rows && column < result->columns && (row <= column || !IS_SYMMETRIC);
 }
 
 INLINE global result_t* result_address(const Result* result, int row, int column) {

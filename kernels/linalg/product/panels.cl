@@ -28,11 +28,14 @@ INLINE uint offset_in_panel(bool is_left, Position at) {
   return line * PITCH(is_left) + (IS_SWIZZLED ? within ^ line / (8 / runs) % runs * 8 : within);
 }
 
-// Moves an offset on by whole units, such that the compiler sees what is constant.
-INLINE uint moved_offset(bool is_left, uint offset, int across, int term) {
-  const uint lines = STAGED_ALONG_TERMS(is_left) ? across : term;
-  const uint within = STAGED_ALONG_TERMS(is_left) ? term : across;
-  return (IS_SWIZZLED ? (offset ^ within % 64) + within / 64 * 64 : offset + within) + lines * PITCH(is_left);
+// Returns the address of `at`, moved on by whole units. The constant part is added last, so that it becomes
+// part of the instruction.
+INLINE local const staged_t* moved_address(local const staged_t* panel, bool is_left, Position at, int across,
+                                           int term) {
+  const int lines = STAGED_ALONG_TERMS(is_left) ? across : term;
+  const int within = STAGED_ALONG_TERMS(is_left) ? term : across;
+  const int swizzled = IS_SWIZZLED ? within % 64 : 0;
+  return panel + (offset_in_panel(is_left, at) ^ swizzled) + (lines * PITCH(is_left) + within - swizzled);
 }
 
 // A group fills a panel in loads of LOAD_LANES neighbouring items, several whole lines at a time. With
@@ -40,47 +43,71 @@ INLINE uint moved_offset(bool is_left, uint offset, int across, int term) {
 #define LOAD_LANES(is_left) ((is_left) ? LEFT_LANES : RIGHT_LANES)
 #define IS_ALIGNED(is_left) ((is_left) ? LEFT_IS_ALIGNED : RIGHT_IS_ALIGNED)
 #define LOADS(is_left) (SIDE(is_left) * DEPTH / LOAD_LANES(is_left) / GROUP)
+#define EACH_LOAD(is_left) UNROLLED for (int load = 0; load < LOADS(is_left); ++load)
 #define ALL_LOADS (LOADS(true) + LOADS(false))
 
-INLINE Position load_position(bool is_left, int load, int lane) {
-  const uint in_line = (LIES_ALONG_TERMS(is_left) ? DEPTH : SIDE(is_left)) / LOAD_LANES(is_left);
-  const int line = (uint)get_local_id(0) / in_line + load * (GROUP / in_line);
-  const int within = (uint)get_local_id(0) % in_line * LOAD_LANES(is_left) + lane;
+#define IN_LINE(is_left) ((LIES_ALONG_TERMS(is_left) ? DEPTH : SIDE(is_left)) / LOAD_LANES(is_left))
+
+INLINE Position on_line(bool is_left, int line, int within) {
   return LIES_ALONG_TERMS(is_left) ? position(line, within) : position(within, line);
 }
 
-// `first` is the panel's first term.
-INLINE bool is_inside(const Operand* operand, Position at, int first) {
-#if WHOLE
-  return first < operand->depth;
-#endif
-  return at.across < operand->width && at.term < operand->depth - first;
+// A work-item's loads lie at constant distances from its first. Keeping the two apart saves registers.
+INLINE Position first_load(bool is_left) {
+  const uint own = get_local_id(0);
+  return on_line(is_left, own / IN_LINE(is_left), own % IN_LINE(is_left) * LOAD_LANES(is_left));
+}
+
+INLINE Position load_distance(bool is_left, int load, int lane) {
+  return on_line(is_left, load * (GROUP / IN_LINE(is_left)), lane);
+}
+
+INLINE Position load_position(bool is_left, int load, int lane) {
+  const Position first = first_load(is_left);
+  const Position distance = load_distance(is_left, load, lane);
+  return position(first.across + distance.across, first.term + distance.term);
+}
+
+// `first` is the panel's first term. An aligned pack lies inside or outside as a whole.
+INLINE bool is_inside(const Operand* operand, int load, int lane, int first) {
+  const Position own = first_load(operand->is_left);
+  const Position distance = load_distance(operand->is_left, load, IS_ALIGNED(operand->is_left) ? 0 : lane);
+  return (own.across < operand->width - distance.across) &
+         (own.term < operand->depth - first - distance.term);
+}
+
+// Offsets outside the operand may wrap, and are not used.
+INLINE int offset_in_operand(const Operand* operand, Position at) {
+  return LIES_ALONG_TERMS(operand->is_left) ? (uint)at.across * operand->across_step + at.term
+                                            : (uint)at.term * operand->term_step + at.across;
 }
 
 INLINE global const item_t* load_address(const Operand* operand, int load, int first) {
-  const Position at = load_position(operand->is_left, load, 0);
-  return LIES_ALONG_TERMS(operand->is_left)
-             ? operand->items + first + (at.across * operand->across_step + at.term)
-             : operand->items + first * operand->term_step + (at.term * operand->term_step + at.across);
+  Position distance = load_distance(operand->is_left, load, 0);
+  distance.term += first;
+  return operand->items + offset_in_operand(operand, first_load(operand->is_left)) +
+         offset_in_operand(operand, distance);
 }
+
+INLINE Position shifted(Position at, int across) { return position(at.across + across, at.term); }
 
 // `corner` is where the warp's part of the panel starts, and the fragment lies at `across` and `term` in
 // that.
+#define ADDRESS_OF(at, is_left) moved_address(panel, is_left, shifted(at, corner), across, term)
 #if UNITS == NVIDIA_MMA
-#define LOAD_FRAGMENT(fragment, is_left, count, position_of, Registers)                       \
-  Position line = line_position(is_left, STAGED_ALONG_TERMS(is_left));                        \
-  line.across += corner;                                                                      \
-  fragment.registers =                                                                        \
-      load_lines(panel + moved_offset(is_left, offset_in_panel(is_left, line), across, term), \
-                 STAGED_ALONG_TERMS(is_left))
+#define LOAD_FRAGMENT(fragment, is_left, count, position_of, Registers)                                     \
+  fragment.registers = load_lines(ADDRESS_OF(line_position(is_left, STAGED_ALONG_TERMS(is_left)), is_left), \
+                                  STAGED_ALONG_TERMS(is_left))
 #elif UNITS == PLAIN_UNITS
 #define LOAD_FRAGMENT(fragment, is_left, count, position_of, Registers) \
-  fragment.registers =                                                  \
-      *(local const Registers*)(panel + term * PITCH(is_left) + corner + across + position_of(0).across)
+  fragment.registers = *(local const Registers*)ADDRESS_OF(position_of(0), is_left)
 #else
-#define LOAD_FRAGMENT(fragment, is_left, count, position_of, Registers) \
-  UNROLLED for (int at = 0; at < count; ++at) fragment.items[at] =      \
-      panel[moved_offset(is_left, offset_in_panel(is_left, position_of(at)), corner + across, term)]
+// A work-item's items lie at fixed distances from its first.
+#define LOAD_FRAGMENT(fragment, is_left, count, position_of, Registers)   \
+  const Position first = position_of(0);                                  \
+  UNROLLED for (int at = 0; at < count; ++at) fragment.items[at] =        \
+      *moved_address(ADDRESS_OF(first, is_left), is_left, position(0, 0), \
+                     position_of(at).across - first.across, position_of(at).term - first.term)
 #endif
 
 INLINE Left load_left(local const staged_t* panel, int corner, int across, int term) {

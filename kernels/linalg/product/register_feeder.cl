@@ -27,20 +27,9 @@ INLINE void fetch(Feeder* feeder, const Operand* operand, int load, int first) {
   global const item_t* address = load_address(operand, load, first);
   Loaded* own = loaded(feeder, is_left, load);
   if (IS_ALIGNED(is_left)) {
-#if HINT
-    uint4 w = 0;
-    if (is_inside(operand, load_position(is_left, load, 0), first))
-      __asm__ volatile("ld.global.nc.L1::no_allocate.L2::256B.v4.u32 {%0,%1,%2,%3}, [%4];"
-                       : "=r"(w.x), "=r"(w.y), "=r"(w.z), "=r"(w.w)
-                       : "l"(address));
-    own->whole = w;
-    return;
-#endif
-    own->whole =
-        is_inside(operand, load_position(is_left, load, 0), first) ? *(global const uint4*)address : 0;
+    own->whole = is_inside(operand, load, 0, first) ? *(global const uint4*)address : 0;
   } else {
-    EACH_LANE own->items[lane] =
-        is_inside(operand, load_position(is_left, load, lane), first) ? address[lane] : 0;
+    EACH_LANE own->items[lane] = is_inside(operand, load, lane, first) ? address[lane] : 0;
   }
 }
 
@@ -72,10 +61,9 @@ INLINE void deliver(Feeder* feeder, const Operand* operand, int load, local stag
     const Position at = load_position(is_left, load, lane);
     const item_t item = loaded(feeder, is_left, load)->items[lane];
     const bool keeps_zero = !(is_left ? LEFT_IS_FUSED : RIGHT_IS_FUSED);
-    values[lane] =
-        keeps_zero || is_inside(operand, load_position(is_left, load, IS_ALIGNED(is_left) ? 0 : lane), first)
-            ? value_of(operand, item, at.across, first + at.term)
-            : 0;
+    values[lane] = keeps_zero || is_inside(operand, load, lane, first)
+                       ? value_of(operand, item, at.across, first + at.term)
+                       : 0;
   }
   const uint offset = offset_in_panel(is_left, load_position(is_left, load, 0));
   UNROLLED for (int slice = 0; slice < PLANES; ++slice) {
@@ -89,18 +77,41 @@ INLINE void deliver(Feeder* feeder, const Operand* operand, int load, local stag
   }
 }
 
-// Fills a part of `stage`, which is the free one while that with the terms from `first` on is in use.
-INLINE void feed(Feeder* feeder, const Operand* operand, int load, local staged_t* stage, int first) {
-  deliver(feeder, operand, load, stage, first + DEPTH);
-  fetch(feeder, operand, load, first + 2 * DEPTH);
+INLINE void fetch_all(Feeder* feeder, const Operand* left, const Operand* right, int first) {
+  EACH_LOAD(true) fetch(feeder, left, load, first);
+  EACH_LOAD(false) fetch(feeder, right, load, first);
 }
+
+// Fills `stage` with the terms from `first` on. The loads all come last, since waiting for one also waits for
+// those after it.
+INLINE void refill(Feeder* feeder, const Operand* left, const Operand* right, local staged_t* stage,
+                   int first) {
+  EACH_LOAD(true) deliver(feeder, left, load, stage, first);
+  EACH_LOAD(false) deliver(feeder, right, load, stage, first);
+  fetch_all(feeder, left, right, first + DEPTH);
+}
+
+#ifndef PINGPONG
+#define PINGPONG (SLICES > 0 || UNITS == NVIDIA_DOUBLE_MMA)
+#endif
+#ifndef SKIP
+#define SKIP 1
+#endif
+// A compute unit has four schedulers. If one has two warps of the group, they feed at different times, so
+// that its matrix unit always has work.
+INLINE bool feeds_late(void) { return PINGPONG && GROUP > 4 * WARP_SIZE && get_local_id(0) >= 4 * WARP_SIZE; }
 
 INLINE void start_feeding(Feeder* feeder, const Operand* left, const Operand* right, local staged_t* stages) {
-  UNROLLED for (int load = 0; load < LOADS(true); ++load) fetch(feeder, left, load, 0);
-  UNROLLED for (int load = 0; load < LOADS(false); ++load) fetch(feeder, right, load, 0);
-  UNROLLED for (int load = 0; load < LOADS(true); ++load) feed(feeder, left, load, stages, -DEPTH);
-  UNROLLED for (int load = 0; load < LOADS(false); ++load) feed(feeder, right, load, stages, -DEPTH);
+  fetch_all(feeder, left, right, 0);
+  refill(feeder, left, right, stages, 0);
 }
 
-INLINE void end_feeding(void) {}
+INLINE void feed(Feeder* feeder, const Operand* left, const Operand* right, local staged_t* free_stage,
+                 int first, int step) {
+  const bool is_due = feeds_late() ? step == STEPS - 1 : step == 0;
+  if (is_due && (!SKIP || first + DEPTH < left->depth))
+    refill(feeder, left, right, free_stage, first + DEPTH);
+}
+
+INLINE void await_next_stage(void) {}
 INLINE void stop_feeding(void) {}

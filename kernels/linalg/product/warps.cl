@@ -2,12 +2,15 @@
 // Local memory holds STAGES stages: a feeder fills the free one while the warps multiply another.
 
 #include "lib/matrix_units.cl"
-#ifndef MODE
-#include "linalg/product/choice.cl"
-#endif
 #include "lib/vendor.cl"
 #include "linalg/product/panels.cl"
 #include "linalg/product/slices.cl"
+
+// A step multiplies one row of a warp's blocks by one unit of terms.
+#define STEPS (DEPTH / UNIT_TERMS * BLOCKS_DOWN)
+
+// start_feeding() fills the first stage. feed() is called before each step of the stage that starts at the
+// term `first`, and fills the free one. After await_next_stage() and a barrier, the next is complete.
 #if STAGES > 2
 #include "linalg/product/copy_feeder.cl"
 #else
@@ -16,8 +19,6 @@
 
 #define STAGING_BYTES (STAGES * STAGE_ITEMS * sizeof(staged_t))
 #define WARPS_ACROSS (COLUMNS / (BLOCKS_ACROSS * UNIT_COLUMNS))
-// A step multiplies one row of a warp's blocks by one unit of terms.
-#define STEPS (DEPTH / UNIT_TERMS * BLOCKS_DOWN)
 #define EACH_ACROSS UNROLLED for (int across = 0; across < BLOCKS_ACROSS; ++across)
 #define EACH_BLOCK UNROLLED for (int down = 0; down < BLOCKS_DOWN; ++down) EACH_ACROSS
 #define EACH_SLICE UNROLLED for (int slice = 0; slice < PLANES; ++slice)
@@ -43,23 +44,6 @@ INLINE void load_rights(Right* slices, local staged_t* stage, int step, int acro
                                         step / BLOCKS_DOWN * UNIT_TERMS);
 }
 
-#ifndef EARLY
-#define EARLY 0
-#endif
-#define BOTH(f, ...)                                                                           \
-  UNROLLED for (int load = 0; load < LOADS(true); ++load) f(&feeder, left, load, __VA_ARGS__); \
-  UNROLLED for (int load = 0; load < LOADS(false); ++load) f(&feeder, right, load, __VA_ARGS__)
-#if STAGES > 2
-#define DELIVER_ALL
-#define FETCH_ALL(n) BOTH(feed, stages + free, first)
-#else
-#define DELIVER_ALL BOTH(deliver, stages + free, first + DEPTH)
-#define FETCH_ALL(n) BOTH(fetch, first + n * DEPTH)
-#endif
-#ifndef FEED_STEPS
-#define FEED_STEPS (STEPS - 1)
-#endif
-
 // Returns the feeder's lost bits.
 INLINE uint sum_terms(Accumulators sums, const Operand* left, const Operand* right, local staged_t* stages) {
   Feeder feeder;
@@ -78,44 +62,14 @@ INLINE uint sum_terms(Accumulators sums, const Operand* left, const Operand* rig
     UNROLLED for (int step = 0; step < STEPS; ++step) {
       Left lefts[PLANES];
       EACH_SLICE lefts[slice] = next_lefts[slice];
+      feed(&feeder, left, right, stages + free, first, step);
       if (step == STEPS - 1) {
-#if MODE == 1
-        if (get_local_id(0) / 128 % 2 == 1) {
-          DELIVER_ALL;
-          FETCH_ALL(2);
-        }
-#elif MODE == 2
-        DELIVER_ALL;
-#endif
-        end_feeding();
+        await_next_stage();
         barrier(CLK_LOCAL_MEM_FENCE);
         free = in_use;
         in_use = in_use == (STAGES - 1) * STAGE_ITEMS ? 0 : in_use + STAGE_ITEMS;
       }
-#if MODE == 1
-      if (step == EARLY && get_local_id(0) / 128 % 2 == 0) {
-        DELIVER_ALL;
-        FETCH_ALL(2);
-      }
-#elif MODE == 2
-      if (step == 0) {
-        FETCH_ALL(1);
-      }
-#elif MODE == 3
-      if (step == EARLY && left->depth != 77777777 + first) {
-        DELIVER_ALL;
-        FETCH_ALL(2);
-      }
-#endif
       load_lefts(next_lefts, stages + in_use, (step + 1) % STEPS);
-      UNROLLED for (int load = 0; load < ALL_LOADS; ++load) {
-        if (MODE != 0 || load * FEED_STEPS / ALL_LOADS != step) continue;
-        if (load < LOADS(true)) {
-          feed(&feeder, left, load, stages + free, first);
-        } else {
-          feed(&feeder, right, load - LOADS(true), stages + free, first);
-        }
-      }
       EACH_ACROSS {
         accumulate(&sums[step % BLOCKS_DOWN][across], lefts, rights[across]);
         if ((step + 1) % BLOCKS_DOWN == 0)
