@@ -54,9 +54,11 @@ class Hdf5File {
     return handle_.get([&] {
       const hid_t id = H5Fopen(file_->path().c_str(), H5F_ACC_RDONLY, H5P_DEFAULT);
       if (id >= 0) return id;
-      if (const std::optional<Foreign> format = foreign_format(*file_);
-          format && format->fits_content && !format->is_hdf5)
-        refuse("{} is {}; {}", file_->name(), format->title, format->remedy);
+      if (const std::optional<Foreign> format = foreign_format(*file_); format && !format->is_hdf5) {
+        if (format->fits_content) refuse("{} is {}; {}", file_->name(), format->title, format->remedy);
+        // MATLAB's oldest files have no signature.
+        refuse("{} holds no HDF5; if it is {}, {}", file_->name(), format->title, format->remedy);
+      }
       hdf5::refuse_call("read", file_->name());
     });
   }

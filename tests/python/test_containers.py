@@ -93,9 +93,10 @@ def test_matlab_and_older_formats(tmp_path):
     with pytest.warns(tc.TileclWarning, match="axes in reverse"):
         assert_same(tc.load(write(tmp_path / "x.mat", np.eye(2, 3), MATLAB_class="double")), np.eye(2, 3))
     scipy.io.savemat(tmp_path / "old.mat", {"x": [1]})
+    scipy.io.savemat(tmp_path / "oldest.mat", {"x": [1]}, format="4")
     with scipy.io.netcdf_file(tmp_path / "old.nc", "w") as file:
         file.createDimension("x", 1)
-    for name, words in ("old.mat", "MATLAB.*-v7.3"), ("old.nc", "classic NetCDF.*nccopy"):
+    for name, words in ("old.mat", "MATLAB.*-v7.3"), ("oldest.mat", "-v7.3"), ("old.nc", "classic NetCDF.*nccopy"):
         with pytest.raises(ValueError, match=words):
             tc.load(tmp_path / name)
 
