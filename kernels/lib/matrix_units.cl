@@ -5,9 +5,12 @@
 // The host defines UNITS as one of the names below, and VALUE as the type of the sums. Operands are of
 // staged_t, which is that type or a ushort: a float16 with IS_FLOAT16, and else a bfloat16.
 //
-// left_position(at), right_position(at) and sum_position(at) say which item a work-item holds at each place
-// of its Left, Right and Sums, the last as (row, column). UNIT_RUN neighbouring sums lie side by side in a
-// row. multiply_add(sums, left, right) returns the sums with the product added.
+// - left_position(at), right_position(at) and sum_position(at) say which item a work-item holds at each place
+//   of its Left, Right and Sums, the last as (row, column).
+// - multiply_add(sums, left, right) returns the sums with the product added.
+// - gather_runs(items) rearranges a warp's sums into runs of UNIT_RUN along a row, from run_position(at) on.
+//
+// lib/vendor.cl has to precede this file.
 
 #define PLAIN_UNITS 0
 #define NVIDIA_MMA 1
@@ -50,4 +53,9 @@ INLINE Position position(int across, int term) {
 #include "lib/units/intel.cl"
 #else
 #include "lib/units/emulated.cl"
+#endif
+
+#if UNITS != NVIDIA_MMA
+INLINE void gather_runs(VALUE* sums) {}
+INLINE int2 run_position(int at) { return sum_position(at); }
 #endif

@@ -14,9 +14,7 @@
 
 // Tiles are numbered down bands of this many, so that groups which run together share their operands in the
 // cache.
-#ifndef BAND
 #define BAND 8
-#endif
 
 INLINE Tile find_tile(uint number, uint rows, uint columns) {
   const uint across = (columns + COLUMNS - 1) / COLUMNS;

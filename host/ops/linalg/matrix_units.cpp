@@ -9,6 +9,7 @@ UnitShape shape_of(Units units, std::int64_t item_bytes) {
     case Units::plain:
       return {32, 128 / item_bytes, 16, 1};
     case Units::nvidia_mma:
+      return {32, 16, 16, 4};
     case Units::nvidia_double_mma:
       return {32, 16, 16, 2};
     case Units::amd_mfma:

@@ -23,7 +23,7 @@ struct UnitShape {
   std::int64_t warp_size;
   std::int64_t rows;
   std::int64_t columns;
-  std::int64_t run;  ///< The sums that a work-item holds side by side.
+  std::int64_t run;  ///< The sums that a work-item can store side by side.
 };
 
 /// Only that of plain units depends on the size of an item.

@@ -72,7 +72,7 @@ struct Loading {
   std::int64_t lanes;
 };
 
-bool has_regular_operands(const WarpPlan& plan, const Product& product) {
+bool can_be_copied(const WarpPlan& plan, const Product& product) {
   return product.fused.left.expression == nullptr && product.fused.right.expression == nullptr &&
          Loading(plan, product.left, plan.rows).is_aligned &&
          Loading(plan, product.right, plan.columns).is_aligned;
@@ -113,8 +113,7 @@ ProductLaunch warp_launch(const WarpPlan& plan, const Product& product) {
 }  // namespace
 
 void multiply_in_warps(runtime::Device& device, const WarpPlan& plan, const Product& product) {
-  ProductLaunch first =
-      warp_launch(has_regular_operands(plan, product) ? plan : plan.for_irregular_operands(), product);
+  ProductLaunch first = warp_launch(can_be_copied(plan, product) ? plan : plan.through_registers(), product);
   if (plan.method.slices == 0) return launch(device, product, std::move(first));
   ProductLaunch second = warp_launch(plan.for_flagged_tiles(), product);
   second.redo = first.redo = device.allocate(plan.tiles(product.size()));

@@ -29,7 +29,7 @@ std::vector<WarpPlan> plain_plans(const runtime::Tuning& tuning, const ProductMe
 
 std::vector<WarpPlan> nvidia_plans(const ProductMethod& method, std::int64_t depth) {
   if (method.units == Units::nvidia_double_mma)
-    return {{method, 128, 128, 32, 64, 32, 3}, {method, 64, 64, 16, 32, 32}, {method, 64, 16, 16, 16, 16}};
+    return {{method, 128, 128, 16, 64, 32, 4}, {method, 64, 64, 16, 32, 32}, {method, 64, 16, 16, 16, 16}};
   if (method.slices == 0) {
     return {{method, 128, 256, 64, 64, 64, 4},
             {method, 128, 128, 32, 64, 64, 3},
@@ -40,7 +40,7 @@ std::vector<WarpPlan> nvidia_plans(const ProductMethod& method, std::int64_t dep
   // With short sums, several groups on a compute unit hide each other's first loads and stores.
   if (depth <= 128) return {{method, 64, 64, 16, 32, 32}, thin};
   // Three slices need two sums for each result.
-  const WarpPlan large = method.slices == 3 ? WarpPlan{method, 128, 128, 16, 32, 64}
+  const WarpPlan large = method.slices == 3 ? WarpPlan{method, 128, 128, 16, 64, 32}
                                             : WarpPlan{method, 128, 256, 32 / method.slices, 64, 64};
   return {large, {method, 64, 64, 32, 32, 32}, thin};
 }
@@ -77,12 +77,11 @@ std::int64_t WarpPlan::tiles(const ProductSize& size) const {
   return size.count * divide_up(size.rows, rows) * divide_up(size.columns, columns);
 }
 
-WarpPlan WarpPlan::for_irregular_operands() const {
+WarpPlan WarpPlan::through_registers() const {
   WarpPlan plan = *this;
-  if (std::exchange(plan.stages, 2) > 2)
-    plan.depth = std::min<std::int64_t>(depth, method.operand == DType::float64 ? 16 : 32);
-  // A warp keeps the fragments of all its columns.
-  if (method.slices == 3 && warp_columns > 32) std::swap(plan.warp_rows, plan.warp_columns);
+  plan.stages = 2;
+  // The sums leave no registers for more terms.
+  plan.depth = std::min<std::int64_t>(depth, 32);
   return plan;
 }
 

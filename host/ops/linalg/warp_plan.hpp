@@ -29,8 +29,8 @@ struct WarpPlan {
   UnitShape unit() const { return shape_of(method.units, item_bytes(method.operand)); }
   std::int64_t group() const { return rows / warp_rows * (columns / warp_columns) * unit().warp_size; }
   std::int64_t tiles(const ProductSize& size) const;
-  /// For operands that are not aligned, or have fused code. They cannot be copied, and take more registers.
-  WarpPlan for_irregular_operands() const;
+  /// For operands that cannot be copied as they are.
+  WarpPlan through_registers() const;
   /// The same tiles in plain arithmetic.
   WarpPlan for_flagged_tiles() const;
 };

@@ -4,7 +4,7 @@
 #define UNIT_ROWS 16
 #define UNIT_COLUMNS 16
 #define UNIT_SUMS 8
-#define UNIT_RUN 2
+#define UNIT_RUN (UNITS == NVIDIA_MMA ? 4 : 2)
 
 INLINE int2 sum_position(int at) {
   return (int2)(LANE / 4 + at / 2 % 2 * 8, LANE % 4 * 2 + at % 2 + at / 4 * 8);
@@ -37,6 +37,20 @@ INLINE Position line_position(bool is_left, bool along_terms) {
 }
 
 #if PTX
+// Neighbours swap pairs, so that one has four sums of the left instruction and the other four of the right.
+INLINE void gather_runs(float* sums) {
+  const bool is_odd = LANE % 2;
+  float runs[UNIT_SUMS];
+  UNROLLED for (int at = 0; at < 4; ++at) {
+    const float got = as_float(shuffle_word(as_uint(is_odd ? sums[at] : sums[at + 4]), LANE ^ 1));
+    runs[at / 2 * 4 + at % 2] = is_odd ? got : sums[at];
+    runs[at / 2 * 4 + at % 2 + 2] = is_odd ? sums[at + 4] : got;
+  }
+  UNROLLED for (int at = 0; at < UNIT_SUMS; ++at) sums[at] = runs[at];
+}
+
+INLINE int2 run_position(int at) { return (int2)(LANE / 4 + at / 4 * 8, LANE % 2 * 8 + LANE % 4 / 2 * 4); }
+
 #define LOAD_LINES(form)                                                                      \
   __asm__ volatile("ldmatrix.sync.aligned.m8n8.x4" form ".shared.b16 {%0, %1, %2, %3}, [%4];" \
                    : "=r"(words.x), "=r"(words.y), "=r"(words.z), "=r"(words.w)               \

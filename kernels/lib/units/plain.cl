@@ -8,7 +8,7 @@
 #define UNIT_COLUMNS 16
 #define UNIT_TERMS 1
 #define UNIT_SUMS (LEFT_ITEMS * RIGHT_ITEMS)
-// Stores of vectors would tie the sums to the register banks of the operands.
+// Sums are stored singly, since vectors would tie them to certain registers, which slows the main loop.
 #define UNIT_RUN 1
 
 typedef uint4 LeftRegisters;

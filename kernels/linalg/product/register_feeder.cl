@@ -91,16 +91,6 @@ INLINE void refill(Feeder* feeder, const Operand* left, const Operand* right, lo
   fetch_all(feeder, left, right, first + DEPTH);
 }
 
-#ifndef PINGPONG
-#define PINGPONG (SLICES > 0 || UNITS == NVIDIA_DOUBLE_MMA)
-#endif
-#ifndef SKIP
-#define SKIP 1
-#endif
-// A compute unit has four schedulers. If one has two warps of the group, they feed at different times, so
-// that its matrix unit always has work.
-INLINE bool feeds_late(void) { return PINGPONG && GROUP > 4 * WARP_SIZE && get_local_id(0) >= 4 * WARP_SIZE; }
-
 INLINE void start_feeding(Feeder* feeder, const Operand* left, const Operand* right, local staged_t* stages) {
   fetch_all(feeder, left, right, 0);
   refill(feeder, left, right, stages, 0);
@@ -108,8 +98,10 @@ INLINE void start_feeding(Feeder* feeder, const Operand* left, const Operand* ri
 
 INLINE void feed(Feeder* feeder, const Operand* left, const Operand* right, local staged_t* free_stage,
                  int first, int step) {
-  const bool is_due = feeds_late() ? step == STEPS - 1 : step == 0;
-  if (is_due && (!SKIP || first + DEPTH < left->depth))
+  // Leaving out the last round helps short sums, but its test takes registers that the largest tiles may
+  // lack.
+  const bool tests_end = ROWS <= 64 || (UNITS != PLAIN_UNITS && LEFT_IS_ALIGNED && RIGHT_IS_ALIGNED);
+  if (step == (feeds_late() ? STEPS - 1 : 0) && (!tests_end || first + DEPTH < left->depth))
     refill(feeder, left, right, free_stage, first + DEPTH);
 }
 

@@ -1,13 +1,20 @@
 // A tile's product on a GPU. Each warp computes BLOCKS_DOWN x BLOCKS_ACROSS of lib/matrix_units.cl's blocks.
 // Local memory holds STAGES stages: a feeder fills the free one while the warps multiply another.
 
-#include "lib/matrix_units.cl"
 #include "lib/vendor.cl"
+
+#include "lib/matrix_units.cl"
 #include "linalg/product/panels.cl"
 #include "linalg/product/slices.cl"
 
 // A step multiplies one row of a warp's blocks by one unit of terms.
 #define STEPS (DEPTH / UNIT_TERMS * BLOCKS_DOWN)
+
+// A compute unit has four schedulers. If one has two warps of the group, they feed at different times, so
+// that its matrix unit always has work.
+INLINE bool feeds_late(void) {
+  return UNITS != PLAIN_UNITS && GROUP > 4 * WARP_SIZE && get_local_id(0) >= 4 * WARP_SIZE;
+}
 
 // start_feeding() fills the first stage. feed() is called before each step of the stage that starts at the
 // term `first`, and fills the free one. After await_next_stage() and a barrier, the next is complete.
@@ -89,6 +96,13 @@ typedef union {
   } whole;
 } Run;
 
+INLINE void store_run(const Result* result, int row, int column, const value_t* sums) {
+  Run run;
+  UNROLLED for (int lane = 0; lane < UNIT_RUN; ++lane) run.items[lane] =
+      finished(result, row, column + lane, sums[lane]);
+  *(global struct Aligned*)result_address(result, row, column) = run.whole;
+}
+
 #define ROW (warp_row() + down * UNIT_ROWS + sum_position(at).x)
 #define COLUMN (warp_column() + across * UNIT_COLUMNS + sum_position(at).y)
 
@@ -124,12 +138,13 @@ INLINE void multiply_tile(const Operand* left, const Operand* right, const Resul
     EACH_BLOCK EACH_SUM if (is_wanted(result, ROW, COLUMN)) TOTAL = updated(result, ROW, COLUMN, TOTAL);
   }
 #if STORES_RUNS
-  EACH_BLOCK UNROLLED for (int at = 0; at < UNIT_SUMS; at += UNIT_RUN) {
-    if (!is_wanted(result, ROW, COLUMN)) continue;
-    Run run;
-    UNROLLED for (int lane = 0; lane < UNIT_RUN; ++lane) run.items[lane] =
-        finished(result, ROW, COLUMN + lane, totals[down][across][at + lane]);
-    *(global struct Aligned*)result_address(result, ROW, COLUMN) = run.whole;
+  EACH_BLOCK {
+    gather_runs(totals[down][across]);
+    UNROLLED for (int at = 0; at < UNIT_SUMS; at += UNIT_RUN) {
+      const int row = warp_row() + down * UNIT_ROWS + run_position(at).x;
+      const int column = warp_column() + across * UNIT_COLUMNS + run_position(at).y;
+      if (is_wanted(result, row, column)) store_run(result, row, column, &TOTAL);
+    }
   }
 #else
   EACH_BLOCK EACH_SUM if (is_wanted(result, ROW, COLUMN)) store_result(result, ROW, COLUMN, TOTAL);
