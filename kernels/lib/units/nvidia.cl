@@ -42,9 +42,11 @@ INLINE void gather_runs(float* sums) {
   const bool is_odd = LANE % 2;
   float runs[UNIT_SUMS];
   UNROLLED for (int at = 0; at < 4; ++at) {
-    const float got = as_float(shuffle_word(as_uint(is_odd ? sums[at] : sums[at + 4]), LANE ^ 1));
-    runs[at / 2 * 4 + at % 2] = is_odd ? got : sums[at];
-    runs[at / 2 * 4 + at % 2 + 2] = is_odd ? sums[at + 4] : got;
+    const float left = sums[at];
+    const float right = sums[at + 4];
+    const float got = as_float(shuffle_word(as_uint(is_odd ? left : right), LANE ^ 1));
+    runs[at / 2 * 4 + at % 2] = is_odd ? got : left;
+    runs[at / 2 * 4 + at % 2 + 2] = is_odd ? right : got;
   }
   UNROLLED for (int at = 0; at < UNIT_SUMS; ++at) sums[at] = runs[at];
 }
