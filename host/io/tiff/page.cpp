@@ -12,16 +12,19 @@ namespace tilecl::detail::tiff {
 namespace {
 
 /// The narrowest that holds the samples.
+std::optional<DType> integer_type(bool is_signed, unsigned bits) {
+  using enum DType;
+  if (bits == 1 && !is_signed) return boolean;
+  if (bits == 0 || (bits > 32 && bits != 64)) return std::nullopt;
+  const std::array types =
+      is_signed ? std::array{int8, int16, int32, int64} : std::array{uint8, uint16, uint32, uint64};
+  return types.at(std::bit_width((bits - 1) / 8));
+}
+
 std::optional<DType> type_of_samples(unsigned format, unsigned bits) {
   using enum DType;
-  const bool is_signed = format == SAMPLEFORMAT_INT;
-  if (is_signed || format == SAMPLEFORMAT_UINT || format == SAMPLEFORMAT_VOID) {
-    if (bits == 1 && !is_signed) return boolean;
-    if (bits == 0 || (bits > 32 && bits != 64)) return std::nullopt;
-    const std::array types =
-        is_signed ? std::array{int8, int16, int32, int64} : std::array{uint8, uint16, uint32, uint64};
-    return types.at(std::bit_width((bits - 1) / 8));
-  }
+  if (format == SAMPLEFORMAT_INT || format == SAMPLEFORMAT_UINT || format == SAMPLEFORMAT_VOID)
+    return integer_type(format == SAMPLEFORMAT_INT, bits);
   if (format == SAMPLEFORMAT_IEEEFP && (bits == 16 || bits == 32 || bits == 64))
     return bits == 16 ? float16 : bits == 32 ? float32 : float64;
   if (format == SAMPLEFORMAT_COMPLEXIEEEFP && (bits == 64 || bits == 128))
