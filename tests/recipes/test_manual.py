@@ -31,6 +31,7 @@ class Manual(unittest.TestCase):
         for name in ("a", "b", "x", "huge"):
             np.save(self.folder / name, np.arange(12, dtype=np.float32))
         np.save(self.folder / "measurements", np.eye(12, 4, dtype=np.float32))
+        (self.folder / "birds.csv").write_text("species,body_mass\nwren,9\nowl,300\n")
         (self.folder / "graph.mtx").write_text("%%MatrixMarket matrix coordinate pattern symmetric\n3 3 1\n3 1\n")
 
     def run_tilecl(self, *arguments):

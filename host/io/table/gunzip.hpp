@@ -4,7 +4,7 @@
 
 #include "host/io/input_file.hpp"
 
-struct z_stream_s;
+struct z_stream_s;  // NOLINT(readability-identifier-naming): the name is the library's.
 
 namespace tilecl::detail::table {
 

@@ -137,14 +137,19 @@ class Surveyor {
     if (!fits(rows_[data_]) && keeps_width_above(data_)) refuse_change_of_width(data_ - 1);
     if (follows_wider_rows()) refuse_change_of_width(data_ - 2);
     if (options_.header == true || (!options_.header && starts_with_names())) return take_header(data_);
-    // Empty rows above the first full one belong to the data, if they are kept.
-    if (data_ > 0 || !options_.keep_empty_rows) layout_.first_line = rows_[data_].line;
+    start_without_header();
     if (!fits(rows_[data_])) refuse_change_of_width(data_);
     if (data_ > 0) check_last_title();
-    if (data_ == 0 && !options_.keep_empty_rows) layout_.empty_row_line = empty_row_line_;
     if (take_names_from(rows_[data_].comment_above)) return;
     const auto data = std::span(rows_).subspan(data_);
     layout_.may_have_row_names = layout_.width > 1 && has_quoted_names(data) && is_numbered_from_one(data);
+  }
+
+  /// Empty rows above the first full one belong to the data, if they are kept.
+  void start_without_header() {
+    if (data_ == 0 && options_.keep_empty_rows) return;
+    layout_.first_line = rows_[data_].line;
+    if (data_ == 0) layout_.empty_row_line = empty_row_line_;
   }
 
   bool keeps_width_above(std::size_t row) const {

@@ -162,7 +162,7 @@ Value call_with_categories(const Context& context, const Scope& scope, const Bui
   const Category* first = labelled(arguments[0]);
   if (first != nullptr && function == "isin" && arguments.size() > 1)
     arguments[1] = with_codes_for_labels(context, *first, arguments[1]);
-  const Value result = run(arguments);
+  Value result = run(arguments);
   if (first != nullptr && is_listed(picking, function)) return with_category(*first, result);
   if (first != nullptr && is_listed(casting, function))
     return with_category({first->dictionary, Form::cast}, result);
