@@ -6,7 +6,8 @@
 
 namespace fuzz {
 
-/// A parser of ours, or a reader with its library. On any bytes it has to return, or throw a tilecl::Error that blames the input.
+/// A parser of ours, or a reader with its library. On any bytes it has to return, or throw a tilecl::Error
+/// that blames the input.
 struct Target {
   std::string name;
   void (*parse)(std::string_view bytes);
