@@ -85,14 +85,14 @@ std::unique_ptr<Transfer> Device::upload(const Buffer& buffer, std::uint64_t at,
 std::unique_ptr<Transfer> Device::download(const Buffer& buffer, std::uint64_t at, std::uint64_t bytes,
                                            Sink sink) {
   spoil_recording();
-  enqueue_waiting_launches();
+  if (parts_->waiting.use(buffer)) enqueue_waiting_launches();
   counters_.downloaded_bytes += bytes;
   return parts_->transfers.download(*buffer, at, bytes, std::move(sink));
 }
 
 std::shared_ptr<Readback> Device::read_later(const Buffer& buffer, std::size_t bytes) {
   spoil_recording();
-  enqueue_waiting_launches();
+  if (parts_->waiting.use(buffer)) enqueue_waiting_launches();
   counters_.downloaded_bytes += bytes;
   return parts_->readback_ring.read(*buffer, bytes);
 }

@@ -52,7 +52,8 @@ class Device {
   Kernel& kernel(const std::string& key, const std::function<KernelSource()>& generate);
 
   /// Until end_building_ahead(), new kernels are built side by side if the driver gains by that, and their
-  /// launches wait on the host. A fault of such a build is raised by a later call, and by each one after it.
+  /// launches wait on the host. A fault of such a build is raised by a later call, and by each one after it
+  /// that needs a launch or its buffers.
   void begin_building_ahead() { ++plans_; }
   /// Waits for the compiler. Launches that still wait precede whatever the device does next.
   void end_building_ahead() noexcept;

@@ -4,7 +4,6 @@
 
 #include "host/codegen/item_functions.hpp"
 #include "host/graph/flatten.hpp"
-#include "host/graph/growth.hpp"
 #include "host/storage/storage.hpp"
 
 namespace tilecl::detail {
@@ -25,16 +24,15 @@ Expression epilogue_code(Node& node) {
   return stored(node.shape, postponed.placeholder);
 }
 
-std::optional<Array> as_epilogue(Node& applied, Node& operation) {
+std::shared_ptr<Node> as_epilogue(Node& applied, Node& operation) {
   // Another operand may have needed its result meanwhile.
-  if (!operation.is_pending()) return std::nullopt;
+  if (!operation.is_pending()) return nullptr;
   Flattened flat = flatten(applied);
-  if (!flat.is_ready() || applied.reads_borrowed || !suits_fused_code(flat.expression)) return std::nullopt;
+  if (!flat.is_ready() || applied.reads_borrowed || !suits_fused_code(flat.expression)) return nullptr;
   Postponed epilogue{.epilogue = std::make_shared<Expression>(std::move(flat.expression)),
                      .placeholder = operation.as<Postponed>()->placeholder};
-  return add_pending(std::make_shared<Node>(applied.engine, applied.shape, applied.dtype, std::move(epilogue),
-                                            std::vector{NodeRef(operation.shared_from_this())}),
-                     true);
+  return std::make_shared<Node>(applied.engine, applied.shape, applied.dtype, std::move(epilogue),
+                                std::vector{NodeRef(operation.shared_from_this())});
 }
 
 std::size_t own_input_of(const Node& epilogue) {

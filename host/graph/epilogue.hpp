@@ -1,7 +1,5 @@
 #pragma once
 
-#include <optional>
-
 #include "host/graph/node.hpp"
 
 // An epilogue is element-wise code on the result of a postponed operation that can run such code as it stores
@@ -14,9 +12,9 @@ Node* open_operation(Node& node);
 /// The items of such a node, as code that reads the operation's placeholder.
 Expression epilogue_code(Node& node);
 
-/// The waiting node for the items of `applied`, whose graph reads the operation's placeholder, if its code
-/// suits an epilogue.
-std::optional<Array> as_epilogue(Node& applied, Node& operation);
+/// The waiting node for the items of `applied`, whose graph reads the operation's placeholder. It is null
+/// unless its code suits an epilogue.
+std::shared_ptr<Node> as_epilogue(Node& applied, Node& operation);
 
 /// The input of its code that is the operation's result.
 std::size_t own_input_of(const Node& epilogue);

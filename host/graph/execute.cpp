@@ -123,24 +123,6 @@ void run(Engine& engine, PlannedKernel& kernel) {
   explained(engine, kernel, [&] { kernel.fold ? run_fold(engine, kernel) : run_map(engine, kernel); });
 }
 
-void run_epilogue(Node& node) {
-  const NodeRef operation = node.operands[0];
-  const bool may_fuse = is_only_reader(node);
-  // Running other nodes may drop the definitions.
-  Expression code = *node.as<Postponed>()->epilogue;
-  const std::size_t own_input = own_input_of(node);
-  if (may_fuse) {
-    const auto compute_with = operation->as<Postponed>()->compute_with;
-    const std::optional<Array> result =
-        node.engine->locked([&] { return compute_with(operand_arrays(*operation), code, own_input); });
-    if (result) return finish_map(node, settled(*Handles::node(*result)), code.imprints_of_copy());
-  }
-  execute(*operation, Goal::dense);
-  code.inputs[own_input].storage = operation->as_view()->storage;
-  code.inputs[own_input].layout.offset = operation->as_view()->layout.offset;
-  finish_map(node, std::move(code));
-}
-
 void run_postponed(Node& node) {
   if (node.as<Postponed>()->epilogue) return run_epilogue(node);
   const auto compute = node.as<Postponed>()->compute;
@@ -173,6 +155,24 @@ class BuildingAhead {
 };
 
 }  // namespace
+
+void run_epilogue(Node& node) {
+  const NodeRef operation = node.operands[0];
+  const bool may_fuse = is_only_reader(node);
+  // Running other nodes may drop the definitions.
+  Expression code = *node.as<Postponed>()->epilogue;
+  const std::size_t own_input = own_input_of(node);
+  if (may_fuse) {
+    const auto compute_with = operation->as<Postponed>()->compute_with;
+    const std::optional<Array> result =
+        node.engine->locked([&] { return compute_with(operand_arrays(*operation), code, own_input); });
+    if (result) return finish_map(node, settled(*Handles::node(*result)), code.imprints_of_copy());
+  }
+  execute(*operation, Goal::dense);
+  code.inputs[own_input].storage = operation->as_view()->storage;
+  code.inputs[own_input].layout.offset = operation->as_view()->layout.offset;
+  finish_map(node, std::move(code));
+}
 
 void explained(Engine& engine, const PlannedKernel& kernel, const std::function<void()>& launch) {
   Explanation* explanation = Agenda::of(engine).explanation();

@@ -11,6 +11,9 @@ void execute(Node& node, Goal goal);
 /// The same for pending nodes that nobody is reading. If one fails, only whoever reads it gets the error.
 void execute_early(Engine& engine, Request request);
 
+/// Makes a leaf of an epilogue: a stored one if its operation can run its code, and else a lazy one.
+void run_epilogue(Node& node);
+
 /// Calls `launch`, and notes its launches as the kernel's if the job is being explained.
 void explained(Engine& engine, const PlannedKernel& kernel, const std::function<void()>& launch);
 

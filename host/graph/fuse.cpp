@@ -76,11 +76,20 @@ std::shared_ptr<Node> application(const std::shared_ptr<Engine>& engine, Shape s
   return node;
 }
 
+/// Such code may grow with each pass of a loop, and would need a new kernel for the operation each time.
+bool has_history(const Node& node) {
+  const auto is_simple = [](const NodeRef& operand) { return operand->is_simple(); };
+  return node.operands.empty() ? !node.is_simple() : !std::ranges::all_of(node.operands, is_simple);
+}
+
 /// The one operation of that shape whose epilogue a function of these operands could be.
 Node* operation_to_follow(const Shape& shape, std::span<const Operand> operands) {
   Node* found = nullptr;
   for (const Operand& operand : operands) {
-    Node* own = operand.array() != nullptr ? open_operation(*Handles::node(*operand.array())) : nullptr;
+    if (operand.array() == nullptr) continue;
+    Node& node = *Handles::node(*operand.array());
+    Node* own = open_operation(node);
+    if (own == nullptr && has_history(node)) return nullptr;
     if (own == nullptr) continue;
     if (own->shape != shape || (found != nullptr && found != own)) return nullptr;
     found = own;
@@ -100,9 +109,9 @@ Array applied(const std::shared_ptr<Engine>& engine, Shape shape, DType dtype, c
         Node& node = *Handles::node(x);
         return ref_to(open_operation(node) != nullptr ? make_array(engine, epilogue_code(node)) : x);
       };
-      if (std::optional<Array> epilogue = as_epilogue(
-              *application(engine, shape, dtype, function, operands, type_of, stand_in), *operation))
-        return *epilogue;
+      std::shared_ptr<Node> epilogue =
+          as_epilogue(*application(engine, shape, dtype, function, operands, type_of, stand_in), *operation);
+      if (epilogue) return add_pending(std::move(epilogue), true);
     }
     return add_lazy(application(engine, std::move(shape), dtype, function, operands, type_of, ref_to));
   });

@@ -292,7 +292,8 @@ void store_with_its_loop(Node& node) {
 
 NodeRef ref_to(const Array& operand) {
   const std::shared_ptr<Node>& node = Handles::node(operand);
-  if (node->as<Postponed>() != nullptr) execute(*node, Goal::view);
+  if (const auto* postponed = node->as<Postponed>())
+    postponed->epilogue ? run_epilogue(*node) : execute(*node, Goal::view);
   return NodeRef(node);
 }
 

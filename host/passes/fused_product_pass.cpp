@@ -7,6 +7,7 @@
 #include "host/core/shape.hpp"
 #include "host/graph/evaluate.hpp"
 #include "host/graph/flatten.hpp"
+#include "host/graph/growth.hpp"
 #include "host/storage/storage.hpp"
 
 namespace tilecl::detail {
@@ -59,6 +60,7 @@ class WholeProduct {
         return {fetch(code, *own), bound(code, *own)};
     }
     if (!is_computed(x) && is_matrix_view(x)) return {fetch_view(x, device_), {}};
+    cut_loop_before_reading(*Handles::node(x));
     return {{whole_storage(x)->read_whole(device_), dense_layout(x.shape())}, {}};
   }
 

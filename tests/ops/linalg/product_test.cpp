@@ -216,6 +216,29 @@ TEST_CASE("element-wise code fuses before and after a product") {
   }
 }
 
+TEST_CASE("loops around a product settle on a few kernels") {
+  const support::Folder cache;
+  const support::Variable folder("TILECL_CACHE_DIR", cache.path());
+  const Context on({.tuning = "gpu,matrix_units=0,prefetch_first=1"});
+  const Array x = ones(on, {256, 16}, DType::float32).eval();
+  const Array steps = arange(on, 64, DType::float32).eval();
+  Array weights = ones(on, {16, 256}, DType::float32).eval();
+  Array bias = zeros(on, {256}, DType::float32).eval();
+  std::uint64_t settled_builds = 0;
+  for (int pass = 1; pass <= 16; ++pass) {
+    weights = weights + steps[1];
+    bias = bias - 1;
+    CHECK((matmul(x, weights) + bias).to_vector<float>()[300] == static_cast<float>(16 * (1 + pass) - pass));
+    if (pass == 8) settled_builds = on.statistics().builds;
+  }
+  CHECK(on.statistics().builds == settled_builds);
+
+  // Code on a product that is held fuses into its reader instead.
+  const Array product = matmul(x, weights);
+  const Array total = max(product - 2);
+  CHECK(launches_of(on, [&] { CHECK(total.item<float>() == 16 * 17 - 2); }) == 1);
+}
+
 TEST_CASE("fused code rounds as it does alone, also in thin and flat products") {
   const Context& on = with_plain_warps();
   const Array tall = spread_numbers(7000, 24, 0, 1).on(on).eval();
