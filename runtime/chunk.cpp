@@ -45,7 +45,8 @@ void Chunk::start_copy(Device& device, bool may_borrow) {
   const std::byte* memory = source.store->data();
   const bool is_whole_pages = memory != nullptr && bytes_ >= page_bytes &&
                               reinterpret_cast<std::uintptr_t>(memory + source.at) % page_bytes == 0;
-  if (may_borrow && device.description().shares_host_memory && is_whole_pages) {
+  const Description& description = device.description();
+  if (may_borrow && description.shares_host_memory && !description.is_guarded && is_whole_pages) {
     adopt(device, device.borrow({source.store, memory + source.at}, bytes_)).is_borrowed = true;
     return;
   }

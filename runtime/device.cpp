@@ -5,9 +5,11 @@
 
 #include "runtime/device/process.hpp"
 #include "runtime/device/quirks.hpp"
+#include "runtime/launch/guard.hpp"
 #include "runtime/launch/launcher.hpp"
 #include "runtime/launch/range_launcher.hpp"
 #include "runtime/launch/waiting_launches.hpp"
+#include "runtime/memory/images.hpp"
 #include "runtime/memory/pool.hpp"
 #include "runtime/memory/readback_ring.hpp"
 #include "runtime/memory/transfers.hpp"
@@ -29,21 +31,30 @@ struct Device::Parts {
   Parts(const Description& device, const Tuning& tuning, Counters& counters, Monitor& monitor)
       : queues(device, monitor.trace ? &*monitor.trace : nullptr),
         pool(queues, device, counters),
+        images(queues, device, pool, counters),
         programs(queues, device, counters),
         launcher(queues, device, counters, monitor),
-        range_launcher(queues, device, tuning, counters, monitor),
+        range_launcher(queues, images, device, tuning, counters, monitor),
         transfers(queues, device, tuning, monitor),
         readback_ring(queues, device.limits),
         awaited(queues, device.adopted_queue != nullptr) {}
 
+  /// For all but users' kernels. These may write the padding after an array, which is a guarded one's margin.
+  void before_writing(Block& block) {
+    images.before_writing(block);
+    block.guarded_bytes.reset();
+  }
+
   Queues queues;
   Pool pool;
+  Images images;
   Programs programs;
   Launcher launcher;
   RangeLauncher range_launcher;
   Transfers transfers;
   ReadbackRing readback_ring;
   WaitingLaunches waiting;
+  std::optional<Guard> guard;
   AwaitedAtExit awaited;
 };
 
@@ -78,6 +89,7 @@ std::unique_ptr<Transfer> Device::upload(const Buffer& buffer, std::uint64_t at,
                                          Fill fill) {
   spoil_recording();
   if (parts_->waiting.use(buffer)) enqueue_waiting_launches();
+  parts_->before_writing(*buffer);
   counters_.uploaded_bytes += bytes;
   return parts_->transfers.upload(*buffer, at, bytes, std::move(fill));
 }
@@ -86,6 +98,7 @@ std::unique_ptr<Transfer> Device::download(const Buffer& buffer, std::uint64_t a
                                            Sink sink) {
   spoil_recording();
   enqueue_waiting_launches();
+  parts_->images.before_reading(*buffer);
   counters_.downloaded_bytes += bytes;
   return parts_->transfers.download(*buffer, at, bytes, std::move(sink));
 }
@@ -93,12 +106,14 @@ std::unique_ptr<Transfer> Device::download(const Buffer& buffer, std::uint64_t a
 std::shared_ptr<Readback> Device::read_later(const Buffer& buffer, std::size_t bytes) {
   spoil_recording();
   enqueue_waiting_launches();
+  parts_->images.before_reading(*buffer);
   counters_.downloaded_bytes += bytes;
   return parts_->readback_ring.read(*buffer, bytes);
 }
 
 void Device::clear(const Buffer& buffer, std::uint64_t bytes) {
   enqueue_waiting_launches();
+  parts_->before_writing(*buffer);
   const Queues& queues = parts_->queues;
   std::vector<cl::Event> waits;
   queues.order_after(*buffer, Queue::compute, waits);
@@ -111,6 +126,8 @@ void Device::clear(const Buffer& buffer, std::uint64_t bytes) {
 void Device::copy(const Buffer& from, std::uint64_t from_at, const Buffer& to, std::uint64_t to_at,
                   std::uint64_t bytes) {
   enqueue_waiting_launches();
+  parts_->images.before_reading(*from);
+  parts_->before_writing(*to);
   const Queues& queues = parts_->queues;
   std::vector<cl::Event> waits;
   queues.order_after(*from, Queue::compute, waits);
@@ -154,6 +171,9 @@ void Device::launch(Kernel& kernel, const Grid& grid, const Arguments& arguments
 
 void Device::launch_now(Kernel& kernel, const Grid& grid, const Arguments& arguments) const {
   parts_->programs.complete(kernel);
+  for (const Arguments::Item& item : arguments.items()) {
+    if (item.buffer) parts_->before_writing(*item.buffer);
+  }
   const std::uint64_t launches = counters_.launches;
   parts_->launcher.launch(grid.on_side_queue ? Queue::side : Queue::compute, kernel, grid, arguments);
   const auto recording = recording_.lock();
@@ -186,6 +206,27 @@ void Device::launch(UserKernel& kernel, const Range& range, const Arguments& arg
       {Command::Kind::launch, arguments.items(), &kernel.whole(), kernel.name(), plan.range, bytes});
 }
 
+const std::vector<std::string>& Device::warnings(const UserSource& source) {
+  return parts_->programs.user_program(source).warnings;
+}
+
+const ImageUse* Device::image_use(const ImageUse& use) { return parts_->images.admit(use); }
+
+Arguments::Item Device::sampler(const SamplerForm& form) {
+  const std::array handle{parts_->images.sampler(form)};
+  return {std::as_bytes(std::span(handle))};
+}
+
+std::optional<StrayWrite> Device::watch(const std::vector<GuardedArray>& arrays,
+                                        const std::function<void()>& launch) {
+  spoil_recording();
+  enqueue_waiting_launches();
+  if (!parts_->guard) parts_->guard.emplace(parts_->queues, parts_->programs);
+  parts_->guard->fill_margins(arrays);
+  launch();
+  return parts_->guard->check_margins(arrays);
+}
+
 NativeHandles Device::handles() const {
   enqueue_waiting_launches();
   const Queues& queues = parts_->queues;
@@ -195,6 +236,7 @@ NativeHandles Device::handles() const {
 void Device::launch(const LibraryWork& work) {
   spoil_recording();
   enqueue_waiting_launches();
+  for (const Buffer& buffer : work.buffers) parts_->before_writing(*buffer);
   parts_->launcher.launch(work);
 }
 

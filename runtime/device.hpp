@@ -2,12 +2,15 @@
 
 #include <functional>
 #include <memory>
+#include <optional>
 
 #include "runtime/base/counters.hpp"
 #include "runtime/base/monitor.hpp"
 #include "runtime/device/buffer.hpp"
 #include "runtime/device/description.hpp"
+#include "runtime/device/image_form.hpp"
 #include "runtime/device/tuning.hpp"
+#include "runtime/launch/guard_report.hpp"
 #include "runtime/launch/libraries.hpp"
 #include "runtime/launch/range_plan.hpp"
 #include "runtime/memory/readback.hpp"
@@ -69,6 +72,16 @@ class Device {
   /// Runs a range of any size. A launch that the device cannot run is refused before anything is enqueued.
   /// `bytes` is the size of its arrays.
   void launch(UserKernel& kernel, const Range& range, const Arguments& arguments, std::uint64_t bytes = 0);
+  /// The compiler's warnings about the source, each on one line.
+  const std::vector<std::string>& warnings(const UserSource& source);
+
+  /// For an argument, as long as the device lives. It refuses a format or a size that the device lacks.
+  const ImageUse* image_use(const ImageUse& use);
+  Arguments::Item sampler(const SamplerForm& form);
+  /// On a guarded device, runs `launch`, waits for it, and says whether it has written beside the arrays.
+  /// Foreign buffers have no margins.
+  std::optional<StrayWrite> watch(const std::vector<GuardedArray>& arrays,
+                                  const std::function<void()>& launch);
 
   NativeHandles handles() const;
   /// Runs a library's commands in the order of their buffers' uses, and within launch_ms if it has parts.

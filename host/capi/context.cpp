@@ -52,11 +52,17 @@ tilecl_status tilecl_context_create(const char* options, void (*on_notice)(const
   using namespace tilecl::detail;
   return give(__func__, context, [&] {
     const Json given = options_in(options);
-    check_keys(given, {"device", "limits", "tuning"});
+    check_keys(given, {"device", "limits", "tuning", "guard", "trace"});
     const auto text_at = [&](const char* key) {
       return given.contains(key) ? expect_string(given[key], key) : "";
     };
     tilecl::ContextOptions parsed{text_at("device"), text_at("limits"), text_at("tuning")};
+    const auto flag_at = [&](const char* key) {
+      if (given.contains(key) && !given[key].is_boolean()) refuse("'{}' has to be true or false", key);
+      return given.value(key, false);
+    };
+    parsed.guard = flag_at("guard");
+    parsed.trace = flag_at("trace");
     if (on_notice != nullptr)
       parsed.on_notice = [=](std::string_view text) { on_notice(std::string(text).c_str(), user); };
     const tilecl::Context made(parsed);
@@ -73,6 +79,21 @@ const char* tilecl_context_device(const tilecl_context* context) {
 tilecl_status tilecl_context_finish(const tilecl_context* context) {
   using namespace tilecl::detail;
   return status_of(__func__, [&] { non_null(context, "context")->context.finish(); });
+}
+
+tilecl_status tilecl_context_kernel_times(const tilecl_context* context, char** text) {
+  using namespace tilecl::detail;
+  return give_json(__func__, text, [&] {
+    Json list = Json::array();
+    for (const tilecl::KernelTimes& kernel : non_null(context, "context")->context.kernel_times()) {
+      list.push_back({{"name", kernel.name},
+                      {"launches", kernel.launches},
+                      {"least_seconds", kernel.least_seconds},
+                      {"median_seconds", kernel.median_seconds},
+                      {"total_seconds", kernel.total_seconds}});
+    }
+    return list;
+  });
 }
 
 void tilecl_context_cancel(const tilecl_context* context) {

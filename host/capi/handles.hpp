@@ -2,6 +2,7 @@
 
 #include <tilecl/tilecl.h>
 
+#include <cstring>
 #include <tilecl/job.hpp>
 
 #include "host/core/refuse.hpp"
@@ -47,6 +48,16 @@ tilecl_status give(const char* function, Handle** result, Make make) noexcept {
   return status_of(function, [&] {
     *non_null(result, "result") = nullptr;
     *result = std::make_unique<Handle>(make()).release();
+  });
+}
+
+/// The same for a function whose result is JSON.
+template <class Make>
+tilecl_status give_json(const char* function, char** text, Make make) noexcept {
+  return status_of(function, [&] {
+    *non_null(text, "text") = nullptr;
+    *text = strdup(make().dump(-1, ' ', false, Json::error_handler_t::replace).c_str());
+    if (*text == nullptr) throw std::bad_alloc();
   });
 }
 

@@ -47,6 +47,33 @@ tilecl_status tilecl_job_run(const tilecl_job* job, const tilecl_context* contex
   return results != nullptr ? give(__func__, results, run) : status_of(__func__, run);
 }
 
+tilecl_status tilecl_job_tune(const tilecl_job* job, const tilecl_context* context, const char* options,
+                              size_t count, const char* const* names, tilecl_value* const* values,
+                              char** text) {
+  using namespace tilecl::detail;
+  return give_json(__func__, text, [&] {
+    const Json given = options_in(options);
+    check_keys(given, {"seconds", "tolerance"});
+    for (const auto& option : given.items()) {
+      if (!option.value().is_number()) refuse("'{}' has to be a number", option.key());
+    }
+    tilecl::KernelTuneOptions parsed;
+    parsed.seconds = given.value("seconds", parsed.seconds);
+    parsed.tolerance = given.value("tolerance", parsed.tolerance);
+    Json list = Json::array();
+    for (const tilecl::KernelTrial& trial :
+         non_null(job, "job")
+             ->job.tune(non_null(context, "context")->context, values_named(count, names, values), parsed)) {
+      list.push_back({{"step", trial.step},
+                      {"defines", trial.defines},
+                      {"seconds", trial.seconds},
+                      {"fault", trial.fault},
+                      {"is_best", trial.is_best}});
+    }
+    return list;
+  });
+}
+
 tilecl_status tilecl_results_get(const tilecl_results* results, const char* name, tilecl_value** value) {
   using namespace tilecl::detail;
   return give(__func__, value, [&] {

@@ -1,3 +1,5 @@
+#include <algorithm>
+#include <numeric>
 #include <tilecl/context.hpp>
 
 #include "host/codegen/device_checks.hpp"
@@ -105,6 +107,23 @@ void Context::finish() const {
 void Context::cancel() const noexcept { engine_->monitor().cancelled = true; }
 
 void Context::resume() const noexcept { engine_->monitor().cancelled = false; }
+
+std::vector<KernelTimes> Context::kernel_times() const {
+  if (!engine_->monitor().trace)
+    detail::refuse("kernel_times: the context was made without the option `trace`");
+  finish();
+  std::vector<KernelTimes> kernels;
+  for (auto& [name, seconds] : detail::guarded([&] { return engine_->monitor().trace->compute_seconds(); })) {
+    std::ranges::sort(seconds);
+    const double median = (seconds[(seconds.size() - 1) / 2] + seconds[seconds.size() / 2]) / 2;
+    kernels.push_back(
+        {name, seconds.size(), seconds.front(), median, std::reduce(seconds.begin(), seconds.end())});
+  }
+  std::ranges::stable_sort(kernels, std::greater{}, &KernelTimes::total_seconds);
+  return kernels;
+}
+
+const char* Context::last_launches() const noexcept { return engine_->monitor().launches.text(); }
 
 void Context::write_trace(const std::filesystem::path& path) const {
   if (!engine_->monitor().trace)

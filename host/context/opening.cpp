@@ -33,7 +33,10 @@ std::vector<runtime::Description> chosen_devices(Engine& engine, const ContextOp
 
 void open_devices(Engine& engine, std::vector<runtime::Description> chosen, const ContextOptions& options,
                   Messenger* messenger) {
-  for (runtime::Description& device : chosen) device = limited(device, options);
+  for (runtime::Description& device : chosen) {
+    device = limited(device, options);
+    device.is_guarded = options.guard;
+  }
   if (messenger != nullptr) agree_on_limits(*messenger, chosen);
   std::vector<std::unique_ptr<runtime::Device>> devices;
   std::vector<std::string> problems;
@@ -80,8 +83,8 @@ Context dry_context(const ContextOptions& options) {
   const auto open_compiler = [device = options.device, limits = options.limits] {
     return open_engine({device, limits});
   };
-  return Handles::context(std::make_shared<Engine>(
-      Engine::Dry{guarded([&] { return limited({}, options).limits.fp64; }), open_compiler}));
+  return Handles::context(std::make_shared<Engine>(Engine::Dry{
+      guarded([&] { return limited({}, options).limits.fp64; }), open_compiler, options.on_notice}));
 }
 
 }  // namespace tilecl::detail

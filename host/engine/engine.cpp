@@ -11,7 +11,10 @@
 namespace tilecl::detail {
 
 Engine::Engine(Dry dry)
-    : lock_(notices_, false), progress_({}, monitor_), open_compiler_(std::move(dry.open_compiler)) {
+    : lock_(notices_, false),
+      progress_({}, monitor_),
+      open_compiler_(std::move(dry.open_compiler)),
+      dry_warnings_(std::move(dry.on_warning)) {
   if (!dry.has_fp64) narrow_for("the device");
 }
 
@@ -93,6 +96,7 @@ runtime::Counters Engine::counters() const {
 void Engine::finish() {
   locked([&] {
     for (const auto& device : devices_) device->finish();
+    monitor_.launches.clear();
   });
 }
 
@@ -103,6 +107,25 @@ void Engine::narrow_for(const std::string& device) {
 void Engine::notice(const std::string& text) {
   const ContextLock::Scope scope(lock_);
   notices_.add_once(text);
+}
+
+void Engine::compiler_warning(const std::string& text) {
+  if (!is_dry()) return notice(text);
+  dry_warnings_.add_once(text);
+  dry_warnings_.deliver(dry_warnings_.take());
+}
+
+void Engine::blame_launches(const Error& error) const {
+  constexpr std::string_view blame = ". A kernel of yours may have caused it: ";
+  const std::string_view message = error.what();
+  if (error.kind() != ErrorKind::machine || *monitor_.launches.text() == '\0' ||
+      message.find("OpenCL driver's") == std::string_view::npos ||
+      message.find(blame) != std::string_view::npos)
+    return;
+  const bool is_certain = devices_.front()->description().is_guarded;
+  throw Error(error.kind(),
+              fmt::format("{}{}{}{}", message, blame, monitor_.launches.text(),
+                          is_certain ? "" : "; --guard waits for each launch, and so tells which"));
 }
 
 void Engine::warn(const std::string& text) {

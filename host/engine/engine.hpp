@@ -35,6 +35,7 @@ class Engine {
   struct Dry {
     bool has_fp64;
     std::function<std::shared_ptr<Engine>()> open_compiler;  ///< Opens the device that compiler() gives.
+    Notices::Listener on_warning{};
   };
   explicit Engine(Dry dry);
   ~Engine();
@@ -48,7 +49,12 @@ class Engine {
   template <class Work>
   decltype(auto) locked(Work&& work) {
     const ContextLock::Scope scope(lock_);
-    return guarded(work);
+    try {
+      return guarded(work);
+    } catch (const Error& error) {
+      blame_launches(error);
+      throw;
+    }
   }
   void if_unlocked(const std::function<void()>& work) { lock_.run_if_free(work); }
   /// Runs the user's own code from within a pass, without the lock.
@@ -104,8 +110,12 @@ class Engine {
   void post_notice(const std::string& text) { notices_.add_once(text); }
   /// As notice(), but every time, since it is about one result.
   void warn(const std::string& text);
+  /// As notice(), but a dry engine passes it on too.
+  void compiler_warning(const std::string& text);
 
  private:
+  /// If it is a driver's failure that a user's kernel may have caused, throws one that says so.
+  void blame_launches(const Error& error) const;
   /// Records that the device lacks fp64.
   void narrow_for(const std::string& device);
 
@@ -125,6 +135,7 @@ class Engine {
   std::uint64_t streams_ = 0;
   std::function<std::shared_ptr<Engine>()> open_compiler_;
   std::shared_ptr<Engine> compiler_;
+  Notices dry_warnings_;
 };
 
 }  // namespace tilecl::detail

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <deque>
+#include <numeric>
 
 #include "host/core/shape.hpp"
 #include "host/driver/affinity.hpp"
@@ -38,14 +39,41 @@ Expression with_axis_moved(const Expression& expression, std::size_t from, std::
   });
 }
 
+std::int64_t least_extent(const std::vector<Array>& arrays, std::size_t axis) {
+  std::int64_t extent = arrays[0].shape()[axis];
+  for (const Array& x : arrays) extent = std::min(extent, x.shape()[axis]);
+  return extent;
+}
+
+/// The edges of blocks of at most `rows` with their halos, each of which differs from the extent by a
+/// multiple. Halos keep their width, so it is the number of blocks that makes the rows add up. Empty if none
+/// does.
+std::vector<std::int64_t> edges_in_multiples(std::int64_t extent, std::int64_t halo, std::int64_t rows,
+                                             std::int64_t multiple) {
+  // Without its halos, a block has `least` rows and some multiples more.
+  const std::int64_t inner = extent - 2 * halo;
+  const std::int64_t least = (inner - 1) % multiple + 1;
+  if (rows - 2 * halo < least) return {};
+  const std::int64_t most = least + (rows - 2 * halo - least) / multiple * multiple;
+  const std::int64_t count = 1 + round_up(divide_up(inner, most) - 1, multiple / std::gcd(multiple, least));
+  if (count > inner / least) return {};
+  const std::int64_t spare = (inner - count * least) / multiple;
+  std::vector<std::int64_t> edges{halo};
+  for (std::int64_t block = 0; block < count; ++block)
+    edges.push_back(edges.back() + least + multiple * (spare / count + (block < spare % count ? 1 : 0)));
+  edges.front() = 0;
+  edges.back() = extent;
+  return edges;
+}
+
 class BlockPass {
  public:
   BlockPass(const std::vector<Array>& arrays, const BlockCut& cut)
       : arrays_(arrays),
         cut_(cut),
         engine_(engine_of(arrays[0])),
-        extent_(arrays[0].shape()[cut.axis]),
-        count_(divide_up(extent_, cut.rows)),
+        extent_(cut.edges.back()),
+        count_(std::ssize(cut.edges) - 1),
         written_(arrays.size()) {
     // Only the blocks will show which arrays are written.
     for (const Array& x : arrays)
@@ -123,12 +151,14 @@ class BlockPass {
   }
 
   std::int64_t start(std::int64_t block) const {
-    return std::max<std::int64_t>(block * cut_.rows - cut_.halo, 0);
+    return std::max<std::int64_t>(cut_.edges[block] - cut_.halo, 0);
   }
 
+  std::int64_t ratio(const Array& x) const { return x.shape()[cut_.axis] / extent_; }
+
   Expression part(const Array& x, std::int64_t block) const {
-    const std::int64_t end = std::min((block + 1) * cut_.rows + cut_.halo, extent_);
-    return rows_of(expression_of(x), cut_.axis, start(block), end - start(block));
+    const std::int64_t end = std::min(cut_.edges[block + 1] + cut_.halo, extent_);
+    return rows_of(expression_of(x), cut_.axis, ratio(x) * start(block), ratio(x) * (end - start(block)));
   }
 
   void run_block(std::int64_t block, std::size_t device, const BlockWork& work) {
@@ -146,16 +176,16 @@ class BlockPass {
     for (; unstored_.size() > left; unstored_.pop_front()) {
       const Done& done = unstored_.front();
       const Affinity affinity(*engine_, done.device);
-      const std::int64_t first = done.block * cut_.rows;
+      const std::int64_t first = cut_.edges[done.block];
       for (std::size_t at = 0; at < arrays_.size(); ++at) {
         if (!effect_->written[at]) continue;
         const Array& x = arrays_[at];
         if (written_[at] == std::byte{}) engine_->check_capacity(x.size(), x.dtype());
         written_[at] = std::byte{1};
-        const Expression core =
-            with_axis_moved(rows_of(expression_of(done.parts[at]), cut_.axis, first - start(done.block),
-                                    std::min(cut_.rows, extent_ - first)),
-                            cut_.axis, 0);
+        const Expression core = with_axis_moved(
+            rows_of(expression_of(done.parts[at]), cut_.axis, ratio(x) * (first - start(done.block)),
+                    ratio(x) * (cut_.edges[done.block + 1] - first)),
+            cut_.axis, 0);
         Layout place = dense_layout(core.shape);
         place.offset = first * (x.size() / extent_);
         map_into(*engine_, core, results_[at], place);
@@ -164,7 +194,7 @@ class BlockPass {
   }
 
   const std::vector<Array>& arrays_;
-  BlockCut cut_;
+  const BlockCut& cut_;
   std::shared_ptr<Engine> engine_;
   std::int64_t extent_;
   std::int64_t count_;
@@ -176,15 +206,16 @@ class BlockPass {
 
 }  // namespace
 
-BlockCut plan_blocks(const std::vector<Array>& arrays, std::size_t axis, std::int64_t halo) {
+BlockCut plan_blocks(const std::vector<Array>& arrays, std::size_t axis, std::int64_t halo,
+                     std::int64_t multiple, std::optional<std::int64_t> most_rows) {
   const Engine& engine = *engine_of(arrays[0]);
-  const std::int64_t extent = arrays[0].shape()[axis];
-  if (extent == 0) return {axis, halo, extent};
+  const std::int64_t extent = least_extent(arrays, axis);
+  if (extent == 0) return {axis, halo, {0, extent}};
   halo = std::min(halo, extent);
 
   // A block should fit one chunk, and has to fit one buffer.
-  std::int64_t wanted = extent;
-  std::int64_t possible = extent;
+  std::int64_t wanted = std::min(extent, most_rows.value_or(extent));
+  std::int64_t possible = wanted;
   std::int64_t row_bytes = 1;
   for (const Array& x : arrays) {
     const std::int64_t items = std::max<std::int64_t>(x.size() / extent, 1);
@@ -192,11 +223,16 @@ BlockCut plan_blocks(const std::vector<Array>& arrays, std::size_t axis, std::in
     possible = std::min(possible, engine.plan().alloc_bytes / (items * item_bytes(x.dtype())));
     row_bytes += items * item_bytes(x.dtype());
   }
-  if (engine.is_dry()) return {axis, 0, std::max<std::int64_t>(wanted, 1)};
+  if (engine.is_dry()) {
+    const std::int64_t rows = extent - (extent - std::max<std::int64_t>(wanted, 1)) / multiple * multiple;
+    return {axis, 0, {0, rows}};
+  }
+  if (possible < extent && most_rows && *most_rows <= 2 * halo)
+    refuse("a block of at most {} rows has no room between halos of {}", *most_rows, halo);
   possible = std::min(possible, engine.plan().memory_bytes / 4 * 3 / row_bytes);
   wanted = std::min(wanted, engine.plan().memory_bytes / 4 / row_bytes);
   const std::int64_t rows = std::min(std::max(wanted, 4 * halo + 1), possible);
-  if (rows == extent) return {axis, halo, extent};
+  if (rows == extent) return {axis, halo, {0, extent}};
   if (rows <= 2 * halo) {
     const runtime::Limits& limits = engine.devices().back()->limits();
     refuse(
@@ -207,17 +243,30 @@ BlockCut plan_blocks(const std::vector<Array>& arrays, std::size_t axis, std::in
         runtime::size_text(std::min(2 * halo + 1, extent) * (row_bytes - 1)),
         runtime::size_text(limits.alloc), runtime::size_text(engine.plan().memory_bytes));
   }
-  // A local size that divides the array should divide its blocks.
+  // Blocks grow beyond the size that is wanted only if no smaller ones fit the multiple.
+  for (std::int64_t most = rows; multiple > 1; most = std::min(2 * most, possible)) {
+    std::vector<std::int64_t> edges = edges_in_multiples(extent, halo, most, multiple);
+    if (!edges.empty()) return {axis, halo, std::move(edges)};
+    if (most == possible) break;
+  }
+  // A local size that nobody has named is most likely a power of two.
   constexpr std::int64_t largest_group = 1024;
-  return {axis, halo, halo > 0 ? rows - 2 * halo : rows - rows % std::min(power_below(rows), largest_group)};
+  const std::int64_t step =
+      halo > 0 ? rows - 2 * halo : rows - rows % std::min(power_below(rows), largest_group);
+  BlockCut cut{axis, halo};
+  for (std::int64_t edge = 0; edge < extent; edge += step) cut.edges.push_back(edge);
+  cut.edges.push_back(extent);
+  return cut;
 }
 
 std::vector<Array> map_blocks(const std::vector<Array>& arrays, const BlockCut& cut, const BlockWork& work) {
   if (!engine_of(arrays[0])->is_dry()) return BlockPass(arrays, cut).run(work);
   std::vector<Array> first;
   first.reserve(arrays.size());
-  for (const Array& x : arrays)
-    first.push_back(make_array(engine_of(x), rows_of(expression_of(x.eval()), cut.axis, 0, cut.rows)));
+  for (const Array& x : arrays) {
+    const std::int64_t rows = x.shape()[cut.axis] / least_extent(arrays, cut.axis) * cut.first_rows();
+    first.push_back(make_array(engine_of(x), rows_of(expression_of(x.eval()), cut.axis, 0, rows)));
+  }
   work(first, 0);
   return arrays;
 }

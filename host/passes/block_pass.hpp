@@ -8,14 +8,19 @@
 // Call it under the engine's lock.
 namespace tilecl::detail {
 
+/// Rows are those of the shortest array. A longer one has as many more in each block as it has in all.
 struct BlockCut {
   std::size_t axis = 0;
   std::int64_t halo = 0;
-  std::int64_t rows = 0;  ///< Of a block without its halo.
+  std::vector<std::int64_t> edges{};  ///< Where each block starts without its halo, and where the last ends.
+
+  std::int64_t first_rows() const { return edges[1]; }
 };
 
-/// The arrays have the same extent along the axis. A smallest block that does not fit is an error.
-BlockCut plan_blocks(const std::vector<Array>& arrays, std::size_t axis, std::int64_t halo);
+/// The arrays' extents along the axis are multiples of the least. `multiple` and `most_rows` are as in
+/// Blocks. A smallest block that does not fit is an error.
+BlockCut plan_blocks(const std::vector<Array>& arrays, std::size_t axis, std::int64_t halo,
+                     std::int64_t multiple = 1, std::optional<std::int64_t> most_rows = {});
 
 /// What the work on a block did.
 struct BlockEffect {

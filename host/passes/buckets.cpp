@@ -112,7 +112,7 @@ std::uint64_t HostLine::raw(std::int64_t item) const {
 SortedTiles::SortedTiles(const std::vector<Array>& lines, const TileSort& sort)
     : engine_(*engine_of(lines[0])), size_(lines[0].size()) {
   const BlockCut cut = plan_blocks(lines, 0, 0);
-  tile_items_ = cut.rows;
+  tile_items_ = cut.first_rows();
   const auto sort_tile = [&](std::vector<Array>& parts, std::int64_t /*start*/) {
     sort(parts);
     return BlockEffect{std::vector(parts.size(), true)};

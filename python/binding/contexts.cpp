@@ -40,8 +40,8 @@ ProgressMailbox& mailbox = *new ProgressMailbox;
 
 void open_context(ContextHolder* holder, const std::string& device, const std::string& limits,
                   const std::string& tuning, bool trace, std::optional<std::int64_t> listener,
-                  std::optional<int> communicator, std::optional<std::uintptr_t> queue) {
-  ContextOptions options{device, limits, tuning, keep_notice, {}, trace, {}, is_interrupted};
+                  std::optional<int> communicator, std::optional<std::uintptr_t> queue, bool guard) {
+  ContextOptions options{device, limits, tuning, keep_notice, {}, trace, {}, is_interrupted, guard};
   if (listener) options.on_progress = [=](const Progress& report) { mailbox.post(*listener, report); };
   new (holder) ContextHolder{run([&] {
     if (communicator) options.cluster = Cluster::from_fortran(*communicator);
@@ -67,15 +67,24 @@ nb::tuple statistics_of(const ContextHolder& holder) {
                         all.waited_seconds, all.build_seconds);
 }
 
+nb::list kernel_times_of(const ContextHolder& holder) {
+  nb::list rows;
+  for (const KernelTimes& kernel : run([&] { return holder.context->kernel_times(); }).take())
+    rows.append(nb::make_tuple(kernel.name, kernel.launches, kernel.least_seconds, kernel.median_seconds,
+                               kernel.total_seconds));
+  return rows;
+}
+
 }  // namespace
 
 void bind_contexts(nb::module_& module) {
   using nb::arg;
   nb::class_<ContextHolder>(module, "Context")
       .def("__init__", open_context, arg("device"), arg("limits"), arg("tuning"), arg("trace"),
-           arg("listener").none(), arg("communicator").none(), arg("queue").none())
+           arg("listener").none(), arg("communicator").none(), arg("queue").none(), arg("guard"))
       .def("_devices", [](const ContextHolder& self) { return described(self.context->devices()); })
       .def("_statistics", statistics_of)
+      .def("_kernel_times", kernel_times_of)
       .def("_finish", [](const ContextHolder& self) { perform([&] { self.context->finish(); }); })
       .def("_write_trace", [](const ContextHolder& self, const std::filesystem::path& path) {
         perform([&] { self.context->write_trace(path); });

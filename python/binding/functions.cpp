@@ -1,4 +1,5 @@
 #include <nanobind/stl/filesystem.h>
+#include <nanobind/stl/map.h>
 #include <nanobind/stl/string.h>
 #include <nanobind/stl/string_view.h>
 #include <nanobind/stl/vector.h>
@@ -61,6 +62,18 @@ nb::dict run_job(const Job& job, const nb::dict& given) {
   return objects;
 }
 
+nb::list tune_job(const Job& job, const nb::dict& given, double seconds, double tolerance) {
+  Converter converter(nb::none(), given.values(), false);
+  Owned<Values> values = converter.named_values(given);
+  const Context& target = context_in(converter.context());
+  nb::list rows;
+  for (const KernelTrial& trial : run([&] {
+                                    return job.tune(target, values.take(), {seconds, tolerance});
+                                  }).take())
+    rows.append(nb::make_tuple(trial.step, trial.defines, trial.seconds, trial.fault, trial.is_best));
+  return rows;
+}
+
 }  // namespace
 
 void bind_functions(nb::module_& module) {
@@ -84,6 +97,7 @@ void bind_functions(nb::module_& module) {
       .def("copy", [](const Job& job) { return job; })
       .def("set_input", &Job::set_input)
       .def("set_output", &Job::set_output)
+      .def("tune", tune_job)
       .def("run", run_job);
 }
 

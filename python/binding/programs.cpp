@@ -59,7 +59,8 @@ Number lane_of(nb::handle object) {
   nb::raise_type_error("a kernel does not take %s", nb::repr(object).c_str());
 }
 
-/// For anything but an array that is written. The room of a `local` pointer comes as a range.
+/// For anything but an array that is written. The room of a `local` pointer comes as a range, and a
+/// sampler as a list of its three numbers.
 Argument read_argument(nb::handle object) {
   if (ArrayHolder* array = ArrayHolder::of(object)) return array->value();
   if (object.is_none()) return nullptr;
@@ -69,15 +70,22 @@ Argument read_argument(nb::handle object) {
     const Buffer memory(object, false);
     return Bytes{{memory.bytes().begin(), memory.bytes().end()}};
   }
+  if (PyList_Check(object.ptr())) {
+    const auto numbers = nb::cast<std::vector<int>>(object);
+    return Sampler{numbers.at(0) != 0, static_cast<Sampler::Addressing>(numbers.at(1)),
+                   static_cast<Sampler::Filter>(numbers.at(2))};
+  }
   if (!PyTuple_Check(object.ptr())) return lane_of(object);
   std::vector<Number> lanes;
   for (const nb::handle lane : object) lanes.push_back(lane_of(lane));
   return lanes;
 }
 
-/// The `written` arrays own their items, and the caller holds the context's lock for writes.
+/// The `written` arrays own their items, and the caller holds the context's lock for writes. `images` says
+/// of some positions whether their image is normalized.
 void launch(const KernelHolder& self, const Shape& global, const Shape& local, const Shape& offset,
-            bool split, const nb::list& given, const nb::list& written) {
+            bool split, const nb::list& given, const nb::list& written,
+            const std::map<std::size_t, bool>& images) {
   const auto is_written = [&](nb::handle object) {
     return std::any_of(written.begin(), written.end(), [&](nb::handle other) { return other.is(object); });
   };
@@ -92,6 +100,8 @@ void launch(const KernelHolder& self, const Shape& global, const Shape& local, c
       (*arguments)[at] =
           loans.try_emplace(object.ptr(), nb::cast<ArrayHolder&>(object)).first->second.value();
   }
+  for (const auto& [at, normalized] : images)
+    arguments->at(at) = Argument::image(std::move(arguments->at(at)), normalized);
   perform(
       [&] {
         self.kernel->run({global, local, offset, split}, arguments.take());

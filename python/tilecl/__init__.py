@@ -30,13 +30,13 @@ from numpy import (
 
 from tilecl import _core, fft, lib, linalg, ndimage, opencl, random, signal, sparse, special
 from tilecl._array import ndarray
-from tilecl._context import Context, DeviceInfo, Statistics, current_context, devices, synchronize
+from tilecl._context import Context, DeviceInfo, KernelTimes, Statistics, current_context, devices, synchronize
 from tilecl._conversion import array, asarray, ascontiguousarray, asfortranarray, asnumpy, astype, copy, from_dlpack
 from tilecl._dtypes import can_cast, finfo, iinfo, iscomplexobj, isdtype, isrealobj, result_type
 from tilecl._files import load, save, savez, savez_compressed
 from tilecl._inspection import __array_namespace_info__
-from tilecl._jobs import Job, compute, evaluate
-from tilecl._kernels import Kernel, Local, Program
+from tilecl._jobs import Job, KernelTrial, compute, evaluate
+from tilecl._kernels import Image, Kernel, Local, Program, Sampler
 from tilecl._namespaces import export as _export
 from tilecl._notices import TileclWarning
 from tilecl._progress import Progress

@@ -44,6 +44,16 @@ class Statistics(NamedTuple):
     build_seconds: float
 
 
+class KernelTimes(NamedTuple):
+    """The time on the device of all the enqueues of one kernel."""
+
+    name: str
+    launches: int
+    least_seconds: float
+    median_seconds: float
+    total_seconds: float
+
+
 def _settings_text(settings: str | Mapping[str, object]) -> str:
     if isinstance(settings, str):
         return settings
@@ -56,11 +66,12 @@ class Context(_core.Context):
 
     device: a number from devices(), "gpu", "cpu", a part of a name, a list with commas, or "all".
     limits, tuning: such as "memory=2GiB,fp64=off", or the same as a dict.
-    trace: whether to record every command for write_trace().
+    trace: whether to record every command for write_trace() and kernel_times().
     progress: whether long work shows its progress, by default on a terminal and in Jupyter; or a function that
         gets each Progress, on another thread.
     comm: an mpi4py communicator, whose ranks share the work. All of them have to make the same calls.
     queue: an in-order PyOpenCL queue to compute on, in place of a `device`.
+    guard: whether to wait for each launch of your own kernels, and raise if it has written beside an array.
     """
 
     __module__ = "tilecl"
@@ -75,6 +86,7 @@ class Context(_core.Context):
         progress: bool | Callable[[Progress], object] | None = None,
         comm: Any = None,
         queue: Any = None,
+        guard: bool = False,
     ) -> None:
         self._listener = listener_for(progress)
         super().__init__(
@@ -85,6 +97,7 @@ class Context(_core.Context):
             None if self._listener is None else self._listener.number,
             None if comm is None else comm.py2f(),
             None if queue is None else queue.int_ptr,
+            bool(guard),
         )
         self.devices = tuple(DeviceInfo(*row) for row in self._devices())
         self._has_fp64 = all(info.fp64 for info in self.devices)
@@ -118,6 +131,10 @@ class Context(_core.Context):
 
     def statistics(self) -> Statistics:
         return Statistics(*self._statistics())
+
+    def kernel_times(self) -> list[KernelTimes]:
+        """Finishes the work, and sums up what `trace=True` has recorded, the longest total first."""
+        return [KernelTimes(*row) for row in self._kernel_times()]
 
     def write_trace(self, path: str | os.PathLike[str]) -> None:
         """Saves what `trace=True` has recorded, in the format that Perfetto opens."""

@@ -3,12 +3,22 @@
 import json
 import os
 from collections.abc import Mapping
-from typing import Any
+from typing import Any, NamedTuple
 
 from tilecl import _core
 from tilecl._array import ndarray
 
 FileName = str | os.PathLike[str]
+
+
+class KernelTrial(NamedTuple):
+    """How one set of a kernel step's "tune" values did. `fault` says why it was skipped or rejected."""
+
+    step: str
+    defines: dict[str, str]
+    seconds: float
+    fault: str
+    is_best: bool
 
 
 class Job:
@@ -31,15 +41,30 @@ class Job:
         given: values for its params and inputs. A pathlib.Path is another file for an input.
         outputs: other files for its outputs.
         """
+        plan, values = self._with_inputs(given)
+        for name, path in (outputs or {}).items():
+            plan.set_output(name, path)
+        return plan.run(values)
+
+    def tune(
+        self, given: Mapping[str, Any] | None = None, *, seconds: float = 300, tolerance: float = 1e-4
+    ) -> list[KernelTrial]:
+        """Searches the "tune" sets of its kernel steps, as `tilecl tune JOB` does, and stores the fastest.
+
+        Gives the trials step by step, the fastest first. Ctrl-C keeps the best set so far.
+        """
+        plan, values = self._with_inputs(given)
+        return [KernelTrial(*row) for row in plan.tune(values, seconds, tolerance)]
+
+    def _with_inputs(self, given: Mapping[str, Any] | None) -> tuple[_core.Job, dict[str, Any]]:
+        """The plan with the files among them, and the other values."""
         plan, values = self._plan.copy(), {}
         for name, value in (given or {}).items():
             if isinstance(value, os.PathLike):
                 plan.set_input(name, value)
             else:
                 values[name] = value
-        for name, path in (outputs or {}).items():
-            plan.set_output(name, path)
-        return plan.run(values)
+        return plan, values
 
 
 def evaluate(expression: str, /, **names: Any) -> Any:

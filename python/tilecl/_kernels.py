@@ -24,6 +24,41 @@ class Local(NamedTuple):
     nbytes: int
 
 
+class Image(NamedTuple):
+    """An array for an image parameter. A plain array serves too, unless its integers are to stand for 0 to 1."""
+
+    pixels: Any
+    normalized: bool = False
+
+
+class Sampler(NamedTuple):
+    """For a sampler_t. The names are OpenCL's, in lower case."""
+
+    normalized: bool = False
+    addressing: str = "clamp_to_edge"
+    filter: str = "nearest"
+
+
+def _sampler_numbers(sampler: Sampler) -> list[int]:
+    choices = {
+        "normalized": (False, True),
+        "addressing": ("none", "clamp_to_edge", "clamp", "repeat", "mirrored_repeat"),
+        "filter": ("nearest", "linear"),
+    }
+    for (key, known), given in zip(choices.items(), sampler, strict=True):
+        if given not in known:
+            raise ValueError(f"a sampler's {key} has to be one of {known}, not {given!r}")
+    return [known.index(given) for known, given in zip(choices.values(), sampler, strict=True)]
+
+
+def _plain(given: Any) -> Any:
+    """An image's array, or NumPy's records as rows of bytes in the same memory."""
+    if isinstance(given, Image):
+        return given.pixels
+    is_records = isinstance(given, numpy.ndarray) and given.dtype.names and given.ndim > 0
+    return given[..., None].view(numpy.uint8) if is_records else given
+
+
 def _sizes(given: Any) -> tuple[int, ...]:
     return tuple(map(operator.index, given if numpy.ndim(given) else [given]))
 
@@ -41,6 +76,8 @@ class Kernel:
         """In the forms that the binding knows."""
         if isinstance(given, Local):
             return range(given.nbytes)
+        if isinstance(given, Sampler):
+            return _sampler_numbers(given)
         if isinstance(given, numpy.generic | numpy.ndarray) and given.dtype.names:
             return given.tobytes()
         if isinstance(given, numpy.generic):
@@ -57,7 +94,11 @@ class Kernel:
 
         An array that goes to a pointer without `const` gets the kernel's writes, also if it is a view or NumPy's.
         A struct is bytes or one of NumPy's structured items, and a vector such as float4 is a tuple.
+        A pointer to structs takes a structured array, and an image any array or an Image.
         """
+        images = {at: bool(given.normalized) for at, given in enumerate(arguments) if isinstance(given, Image)}
+        plain = {id(given): _plain(given) for given in arguments}
+        arguments = tuple(plain[id(given)] for given in arguments)
         with self._context._writing:
             # Each written argument once, with an array that owns the same items in C order.
             written: list[tuple[Any, ndarray]] = []
@@ -72,7 +113,8 @@ class Kernel:
                     same = [owner for other, owner in written if other is given]
                     values[at] = same[0] if same else self._read_argument(given)
             owners = [owner for _, owner in written]
-            self._compiled.launch(_sizes(global_size), _sizes(local_size), _sizes(offset), split, values, owners)
+            sizes = _sizes(global_size), _sizes(local_size), _sizes(offset)
+            self._compiled.launch(*sizes, split, values, owners, images)
             for given, owner in written:
                 if owner is not given:
                     store_result(given, owner)

@@ -5,6 +5,7 @@
 #include <optional>
 
 #include "runtime/base/error.hpp"
+#include "runtime/base/launch_log.hpp"
 #include "runtime/base/trace.hpp"
 
 namespace tilecl::runtime {
@@ -14,6 +15,7 @@ struct Monitor {
   std::atomic<bool> cancelled = false;
   std::atomic<double> launch_fraction = 0;  ///< How far a launch that is being cut has come.
   std::optional<Trace> trace;
+  LaunchLog launches;
   std::function<bool()> should_stop;  ///< It is set before any work starts.
 
   void check() const {

@@ -83,6 +83,17 @@ void Trace::collect_completed(bool from_front_only) {
   }
 }
 
+std::map<std::string, std::vector<double>> Trace::compute_seconds() {
+  const std::scoped_lock lock(mutex_);
+  collect_completed(false);
+  std::map<std::string, std::vector<double>> seconds;
+  for (const Record& record : records_) {
+    if (record.track->name.starts_with("compute"))
+      seconds[record.name].push_back(static_cast<double>(record.end - record.start) / 1e9);
+  }
+  return seconds;
+}
+
 std::string Trace::json() {
   const std::scoped_lock lock(mutex_);
   collect_completed(false);

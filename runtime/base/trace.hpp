@@ -48,6 +48,8 @@ class Trace {
 
   /// In Chrome's trace format. Commands that have not completed are left out.
   std::string json();
+  /// The seconds of each completed command on the compute queues, by its name.
+  std::map<std::string, std::vector<double>> compute_seconds();
 
  private:
   struct Record {

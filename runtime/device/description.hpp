@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <optional>
 #include <string>
@@ -46,6 +47,11 @@ struct Description {
   std::optional<BusAddress> address{};
   std::string defect{};  ///< Why tilecl cannot use it, if it cannot.
   bool has_intel_matrix_units = false;
+  /// The largest extents of each ImageForm::Kind. They are 0 if it has no images.
+  std::array<Triple, 6> image_extents{};
+  /// The -cl-std under which the last group of a range may be smaller, if there is one.
+  std::string non_uniform_standard{};
+  bool is_guarded = false;  ///< Its buffers lie between margins, in which a stray write shows.
 
   bool is_on_rocm() const {
     return type == DeviceType::gpu && platform == "AMD Accelerated Parallel Processing";

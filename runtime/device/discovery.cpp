@@ -69,6 +69,30 @@ std::uint64_t largest_group(const Description& found, const cl::Device& device) 
   return extension_info<std::size_t>(device, CL_DEVICE_MAX_WORK_GROUP_SIZE_AMD).value_or(reported);
 }
 
+std::array<Triple, 6> image_extents(const cl::Device& device) {
+  if (device.getInfo<CL_DEVICE_IMAGE_SUPPORT>() == CL_FALSE) return {};
+  const auto most = [&](cl_device_info name) {
+    return extension_info<std::size_t>(device, name).value_or(0);
+  };
+  const std::uint64_t width = most(CL_DEVICE_IMAGE2D_MAX_WIDTH);
+  const std::uint64_t height = most(CL_DEVICE_IMAGE2D_MAX_HEIGHT);
+  const std::uint64_t layers = most(CL_DEVICE_IMAGE_MAX_ARRAY_SIZE);
+  return {Triple{width, 1, 1},
+          {most(CL_DEVICE_IMAGE_MAX_BUFFER_SIZE), 1, 1},
+          {width, layers, 1},
+          {width, height, 1},
+          {width, height, layers},
+          {most(CL_DEVICE_IMAGE3D_MAX_WIDTH), most(CL_DEVICE_IMAGE3D_MAX_HEIGHT),
+           most(CL_DEVICE_IMAGE3D_MAX_DEPTH)}};
+}
+
+std::string non_uniform_standard(const cl::Device& device) {
+  // The headers for OpenCL 1.2 lack this name.
+  constexpr cl_device_info non_uniform_work_group_support = 0x1065;
+  if (device.getInfo<CL_DEVICE_OPENCL_C_VERSION>().starts_with("OpenCL C 2.")) return "CL2.0";
+  return extension_info<cl_bool>(device, non_uniform_work_group_support) == CL_TRUE ? "CL3.0" : "";
+}
+
 Description describe(const cl::Platform& platform, const cl::Device& device) {
   Description found;
   found.name = device.getInfo<CL_DEVICE_NAME>();
@@ -89,6 +113,8 @@ Description describe(const cl::Platform& platform, const cl::Device& device) {
     found.compute_capability = static_cast<int>(device.getInfo<CL_DEVICE_COMPUTE_CAPABILITY_MAJOR_NV>());
   found.sub_group_widths = sub_group_widths(found, device);
   found.has_intel_matrix_units = offers(device, "cl_intel_subgroup_matrix_multiply_accumulate");
+  found.image_extents = image_extents(device);
+  found.non_uniform_standard = non_uniform_standard(device);
   found.constant_bytes = device.getInfo<CL_DEVICE_MAX_CONSTANT_BUFFER_SIZE>();
   found.limits.alloc = device.getInfo<CL_DEVICE_MAX_MEM_ALLOC_SIZE>();
   found.limits.memory = device.getInfo<CL_DEVICE_GLOBAL_MEM_SIZE>();

@@ -1,17 +1,23 @@
 #pragma once
 
 #include <array>
+#include <memory>
+#include <optional>
 #include <vector>
 
 #include "runtime/base/opencl.hpp"
 #include "runtime/base/trace.hpp"
 #include "runtime/device/description.hpp"
+#include "runtime/device/image_form.hpp"
 
 namespace tilecl::runtime {
 
 /// `setup` touches and maps new memory, which should not wait behind the work on the others.
 /// Kernels on `side` may overlap those on `compute`.
 enum class Queue { compute, side, upload, download, setup };
+
+/// Of each margin of a guarded buffer.
+inline constexpr std::size_t margin_bytes = 64 << 10;
 
 /// A device allocation. Its uses run in the order in which they were enqueued, whatever their queues.
 struct Block {
@@ -21,6 +27,16 @@ struct Block {
   Queue last_queue = Queue::compute;
   bool lacks_event = false;  ///< Its last use is somewhere on that queue.
   bool is_foreign = false;   ///< Its owner may have work for it on the compute queue.
+
+  /// What holds `memory`: the same bytes with their margins on a guarded device, or the pixels of an image of
+  /// a buffer.
+  cl::Buffer parent{};
+  std::optional<std::uint64_t> guarded_bytes{};  ///< The margins around so many bytes hold their pattern.
+  std::uint32_t pattern = 0;
+
+  const ImageForm* form = nullptr;  ///< It is null unless `memory` is an image.
+  std::shared_ptr<Block> image{};   ///< The same content as an image, while only users' kernels have used it.
+  bool is_outdated = false;         ///< Only `image` has the latest content.
 
   void used(Queue queue, const cl::Event& event) {
     last_use = event;

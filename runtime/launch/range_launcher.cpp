@@ -1,6 +1,7 @@
 #include "runtime/launch/range_launcher.hpp"
 
 #include <algorithm>
+#include <boost/scope_exit.hpp>
 #include <chrono>
 #include <utility>
 
@@ -13,7 +14,32 @@ void RangeLauncher::launch(UserKernel& kernel, const Range& range, const Argumen
   const UserKernel::Plan& plan = kernel.plan(range, arguments);
   if (std::ranges::min(range.global) == 0) return;
   if (!std::exchange(kernel.has_run, true)) forget_pace();
+  const std::optional<Arguments> converted = with_images(arguments.items());
+  launch_bound(kernel, plan, converted ? *converted : arguments);
+  if (converted) drop_foreign_images(arguments.items());
+}
 
+std::optional<Arguments> RangeLauncher::with_images(const std::vector<Arguments::Item>& items) {
+  bool has_images = false;
+  for (const Arguments::Item& item : items) {
+    has_images = has_images || item.image != nullptr;
+    if (item.buffer && item.image == nullptr) images_.before_writing(*item.buffer);
+  }
+  if (!has_images) return std::nullopt;
+  Arguments converted;
+  for (const Arguments::Item& item : items)
+    converted.add(item.image != nullptr ? images_.as_image(*item.buffer, *item.image) : item);
+  return converted;
+}
+
+void RangeLauncher::drop_foreign_images(const std::vector<Arguments::Item>& items) {
+  for (const Arguments::Item& item : items) {
+    if (item.buffer && item.buffer->is_foreign) images_.before_writing(*item.buffer);
+  }
+}
+
+void RangeLauncher::launch_bound(UserKernel& kernel, const UserKernel::Plan& plan,
+                                 const Arguments& arguments) {
   std::vector<cl::Event> waits;
   for (const Arguments::Item& item : arguments.items()) {
     if (item.buffer) queues_.order_after(*item.buffer, Queue::compute, waits);
@@ -43,29 +69,28 @@ void RangeLauncher::launch_pieces(UserKernel& kernel, const Range& range, const 
   std::vector<cl::Event> start;
   if (alternates) start.push_back(queues_.marker(Queue::compute));
   for (std::uint64_t number = 0; number < pieces.size(); ++number) {
-    const GroupBox box = pieces[number];
-    Range piece = range;
-    Triple origin{};
-    for (std::size_t axis = 0; axis < 3; ++axis) {
-      origin.at(axis) = box.first.at(axis) / window_groups * window_groups;
-      piece.offset.at(axis) = box.first.at(axis) % window_groups + 1;
-      piece.global.at(axis) = box.count.at(axis) * range.local.at(axis);
-    }
-    BoundKernel& build = kernel.split(origin);
+    const SplitPiece piece = split_piece(range, pieces[number]);
+    BoundKernel& build = kernel.split(piece.form);
     build.bind(0, arguments);
     const bool on_side = alternates && number % 2 == 1;
     if (on_side && number == 1) queues_[Queue::side].enqueueBarrierWithWaitList(&start);
-    enqueue(kernel, build, on_side ? Queue::side : Queue::compute, piece);
+    enqueue(kernel, build, on_side ? Queue::side : Queue::compute, piece.range);
     monitor_.launch_fraction = static_cast<double>(number + 1) / static_cast<double>(pieces.size());
   }
   if (alternates) queues_.join(Queue::side, Queue::compute);
 }
 
 void RangeLauncher::replay(const Command& command, const Recording& recording) {
+  BOOST_SCOPE_EXIT_ALL(&) { replayed_.clear(); };
+  replayed_ = command.arguments;
+  for (std::size_t at = 0; at < replayed_.size(); ++at)
+    replayed_[at].buffer = recording.buffer_in(command, at);
+  const std::optional<Arguments> converted = with_images(replayed_);
+  const std::vector<Arguments::Item>& items = converted ? converted->items() : replayed_;
   std::vector<cl::Event> waits;
-  for (cl_uint at = 0; at < command.arguments.size(); ++at) {
-    const Buffer& buffer = recording.buffer_in(command, at);
-    command.kernel->bind(at, buffer ? Arguments::Item(buffer) : command.arguments[at]);
+  for (cl_uint at = 0; at < items.size(); ++at) {
+    const Buffer& buffer = items[at].buffer;
+    command.kernel->bind(at, items[at]);
     if (!buffer) continue;
     queues_.order_after(*buffer, Queue::compute, waits);
     buffer->used_without_event(Queue::compute);
@@ -73,6 +98,7 @@ void RangeLauncher::replay(const Command& command, const Recording& recording) {
   if (!waits.empty()) queues_[Queue::compute].enqueueBarrierWithWaitList(&waits);
   const cl_int status = try_to_enqueue(*command.kernel, command.name, Queue::compute, command.range);
   if (status != CL_SUCCESS) throw cl::Error(status, "clEnqueueNDRangeKernel");
+  if (converted) drop_foreign_images(replayed_);
   counters_.kernel_bytes += command.bytes;
 }
 

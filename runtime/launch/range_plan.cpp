@@ -50,18 +50,24 @@ void check_local(const Range& range, const KernelNeeds& kernel, const Descriptio
     if (range.local.at(axis) > device.axis_items.at(axis))
       refuse(fmt::format("passes the limit {} of {}", sizes_text(device.axis_items, 3), device.name));
   }
-  check_divides(range);
+  check_divides(range, device);
 }
 
 }  // namespace
 
-void check_divides(const Range& range) {
+void check_divides(const Range& range, const Description& device) {
+  const std::string& standard = device.non_uniform_standard;
+  if (range.may_be_uneven && !standard.empty()) return;
   for (std::size_t axis = 0; axis < 3; ++axis) {
     if (range.global.at(axis) % range.local.at(axis) == 0) continue;
     fail(Blame::request,
          "the local size {0} does not divide the global size {1}; leave it out, or round up as in (n + {2} - "
-         "1) // {2} * {2} if the kernel checks its bounds",
-         sizes_text(range.local, range.axes), sizes_text(range.global, range.axes), range.local.at(axis));
+         "1) // {2} * {2} if the kernel checks its bounds{3}",
+         sizes_text(range.local, range.axes), sizes_text(range.global, range.axes), range.local.at(axis),
+         !standard.empty()
+             ? fmt::format(". The last group may be smaller under the option -cl-std={}", standard)
+         : range.may_be_uneven ? fmt::format(". {} has no non-uniform groups", device.name)
+                               : "");
   }
 }
 

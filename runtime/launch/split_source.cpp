@@ -15,8 +15,8 @@ namespace {
 
 /// lib/whole_range.cl has a function for each, with the prefix tilecl_, and a macro that leads there.
 const std::set<std::string_view> range_functions{
-    "get_global_id", "get_global_linear_id", "get_global_offset", "get_global_size",
-    "get_group_id",  "get_num_groups",       "get_local_id",      "get_local_size"};
+    "get_global_id",  "get_global_linear_id", "get_global_offset", "get_global_size", "get_group_id",
+    "get_num_groups", "get_local_id",         "get_local_size",    "get_work_dim"};
 
 /// push_macro and pop_macro take a name in quotes.
 std::string_view unquoted(std::string_view token) {
@@ -84,18 +84,31 @@ std::string check_of_macros() {
   return text;
 }
 
+/// The three numbers, as OpenCL C.
+std::string fields_text(const SplitForm::Fields& fields) {
+  std::vector<std::string> numbers;
+  for (const auto& [at, bits, base] : fields)
+    numbers.push_back(bits > 0 ? fmt::format("{}UL + tilecl_bits_at({}, {})", base, at, bits)
+                               : fmt::format("{}UL", base));
+  return fmt::format("{}", fmt::join(numbers, ", "));
+}
+
 }  // namespace
 
-std::string split_source(const UserSource& source, const Range& range, const Triple& origin) {
-  constexpr std::string_view prelude = R"(#define TILECL_AXES {}
-#define TILECL_GROUPS {}UL
-#define TILECL_OFFSET {}UL
-#define TILECL_ORIGIN {}UL
+std::string split_source(const UserSource& source, const SplitForm& form) {
+  constexpr std::string_view prelude = R"(#define TILECL_WORD_BITS {}
+#define TILECL_AXES {}
+#define TILECL_LOCAL_SIZE {}
+#define TILECL_FIRST {}
+#define TILECL_GROUPS {}
+#define TILECL_OFFSET {}
+#define TILECL_LACK {}
 #include "user/whole_range.cl")";
-  std::string text =
-      with_built_in_includes(fmt::format(prelude, range.axes, fmt::join(range.groups(), "UL, "),
-                                         fmt::join(range.offset, "UL, "), fmt::join(origin, "UL, ")),
-                             "generated");
+  std::string text = with_built_in_includes(
+      fmt::format(prelude, bits_of_offset, form.axes,
+                  form.is_uneven ? "get_enqueued_local_size" : "get_local_size", fields_text(form.first),
+                  fields_text(form.groups), fields_text(form.offset), fields_text(form.lack)),
+      "generated");
   text += redirected(source.text) + check_of_macros();
   // Comments are dropped, and with them the one that makes an incomplete source unique.
   if (!source.is_complete) text += fmt::format("// {}\n", std::hash<std::string>{}(source.text));

@@ -45,11 +45,11 @@ BoundKernel& UserKernel::whole() {
   return kernel;
 }
 
-BoundKernel& UserKernel::split(const Triple& origin) {
+BoundKernel& UserKernel::split(const SplitForm& form) {
   const Range& range = plan_.range;
-  BoundKernel& kernel = split_[{plan_.has_large_groups, range.axes, range.groups(), range.offset, origin}];
+  BoundKernel& kernel = split_[{plan_.has_large_groups, form}];
   try {
-    if (kernel.handle()() == nullptr) kernel = build(split_source(source_, range, origin));
+    if (kernel.handle()() == nullptr) kernel = build(split_source(source_, form));
   } catch (const Error& error) {
     fail(error.blame(), "its range passes the limit {} and cannot be split: {}",
          passed_limit(range, device_.limits), error.what());
@@ -59,8 +59,9 @@ BoundKernel& UserKernel::split(const Triple& origin) {
 
 BoundKernel UserKernel::build(std::string text) {
   if (plan_.has_large_groups) text.insert(0, large_group_prelude(device_));
+  const UserSource variant{std::move(text), source_.options, source_.is_complete};
   const UserProgram& program =
-      programs_.user_program({std::move(text), source_.options, source_.is_complete});
+      programs_.user_program(variant.text == source_.text ? variant : without_warnings(variant));
   programs_.claim_variables(source_, name_, program);
   return BoundKernel({program.handle, name_.c_str()});
 }

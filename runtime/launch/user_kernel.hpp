@@ -2,7 +2,7 @@
 
 #include <optional>
 
-#include "runtime/launch/range_plan.hpp"
+#include "runtime/launch/split_piece.hpp"
 #include "runtime/program/programs.hpp"
 
 namespace tilecl::runtime {
@@ -25,8 +25,8 @@ class UserKernel {
 
   /// For the last plan, if it is not split.
   BoundKernel& whole();
-  /// For the pieces of the last plan that start in the window of groups from `origin` on.
-  BoundKernel& split(const Triple& origin);
+  /// For the pieces of the last plan that have that form.
+  BoundKernel& split(const SplitForm& form);
 
   bool has_run = false;
   /// Whether that was the range of its last launch.
@@ -45,7 +45,7 @@ class UserKernel {
   Plan plan_;
   std::array<BoundKernel, 2> whole_;  ///< For usual groups, and for large ones.
   /// By all that their text depends on.
-  std::map<std::tuple<bool, std::size_t, Triple, Triple, Triple>, BoundKernel> split_;
+  std::map<std::pair<bool, SplitForm>, BoundKernel> split_;
 };
 
 }  // namespace tilecl::runtime

@@ -5,6 +5,7 @@
 #include "runtime/base/arithmetic.hpp"
 #include "runtime/base/error.hpp"
 #include "runtime/base/text.hpp"
+#include "runtime/memory/image_objects.hpp"
 
 namespace tilecl::runtime {
 namespace {
@@ -27,8 +28,27 @@ Buffer Pool::allocate(std::size_t bytes) {
     fail(Blame::request, "the smallest tile needs a buffer of {}, which passes the limit alloc={} of {}",
          size_text(bytes), size_text(device_.limits.alloc), device_.name);
   }
-  return {obtain(std::min<std::size_t>(size_class(bytes), device_.limits.alloc), nullptr).release(),
-          [this](Block* block) { spare_.emplace(block->bytes, block); }};
+  return leased(obtain(std::min<std::size_t>(size_class(bytes), device_.limits.alloc), nullptr));
+}
+
+Buffer Pool::allocate(const ImageForm& form) { return leased(obtain(form.bytes(), nullptr, &form)); }
+
+Buffer Pool::leased(std::unique_ptr<Block> block) {
+  return {block.release(), [this](Block* released) {
+            released->image.reset();
+            released->is_outdated = false;
+            released->guarded_bytes.reset();
+            spare_.emplace(released->bytes, released);
+          }};
+}
+
+std::unique_ptr<Block> Pool::take_spare(std::size_t bytes, const ImageForm* form) {
+  for (auto spare = spare_.lower_bound(bytes); spare != spare_.end() && spare->first == bytes; ++spare) {
+    const ImageForm* its = spare->second->form;
+    if (its == form || (its != nullptr && form != nullptr && *its == *form))
+      return std::move(spare_.extract(spare).mapped());
+  }
+  return nullptr;
 }
 
 Buffer Pool::borrow(const std::shared_ptr<const std::byte>& memory, std::size_t bytes) {
@@ -42,19 +62,17 @@ Buffer Pool::borrow(const std::shared_ptr<const std::byte>& memory, std::size_t 
   return buffer;
 }
 
-std::unique_ptr<Block> Pool::obtain(std::size_t bytes, const std::byte* borrowed) {
+std::unique_ptr<Block> Pool::obtain(std::size_t bytes, const std::byte* borrowed, const ImageForm* form) {
   bool settled = false;
   for (;;) {
-    if (const auto spare = spare_.find(bytes); borrowed == nullptr && spare != spare_.end()) {
-      return std::move(spare_.extract(spare).mapped());
-    }
+    if (auto spare = borrowed == nullptr ? take_spare(bytes, form) : nullptr) return spare;
     if (held_bytes_ + bytes > device_.limits.memory) {
       if (make_room()) continue;
       fail(Blame::request, "the smallest tile needs {} at once, which passes the limit memory={} of {}",
            size_text(held_bytes_ + bytes), size_text(device_.limits.memory), device_.name);
     }
     try {
-      return create(bytes, borrowed);
+      return create(bytes, borrowed, form);
     } catch (const cl::Error& error) {
       // Another process may have the memory, or queued work may still hold buffers that were dropped.
       if (!is_lack_of_memory(error) || (settled && !make_room())) throw;
@@ -64,18 +82,26 @@ std::unique_ptr<Block> Pool::obtain(std::size_t bytes, const std::byte* borrowed
   }
 }
 
-std::unique_ptr<Block> Pool::create(std::size_t bytes, const std::byte* borrowed) {
+std::unique_ptr<Block> Pool::create(std::size_t bytes, const std::byte* borrowed, const ImageForm* form) {
   auto block = std::make_unique<Block>();
   block->bytes = bytes;
   if (borrowed != nullptr) {
     block->memory = cl::Buffer(queues_.context(), CL_MEM_READ_ONLY | CL_MEM_USE_HOST_PTR, bytes,
                                const_cast<std::byte*>(borrowed));
+  } else if (form != nullptr) {
+    create_image(queues_, *block, *form);
   } else {
-    block->memory = cl::Buffer(queues_.context(), CL_MEM_READ_WRITE, bytes);
+    block->memory =
+        cl::Buffer(queues_.context(), CL_MEM_READ_WRITE, bytes + (device_.is_guarded ? 2 * margin_bytes : 0));
     // Drivers allocate at first use. Touch it now, while a failure can still be answered by eviction.
     cl::Event touched;
     queues_[Queue::setup].enqueueFillBuffer(block->memory, cl_uint{0}, 0, sizeof(cl_uint), nullptr, &touched);
     touched.wait();
+    if (device_.is_guarded) {
+      const cl_buffer_region middle{margin_bytes, bytes};
+      block->parent = block->memory;
+      block->memory = block->parent.createSubBuffer(CL_MEM_READ_WRITE, CL_BUFFER_CREATE_TYPE_REGION, &middle);
+    }
   }
   held_bytes_ += bytes;
   counters_.peak_bytes = std::max(counters_.peak_bytes, held_bytes_);

@@ -18,6 +18,8 @@ class Pool {
   /// Makes room by dropping spare buffers, then by evicting those that nobody leases. If leases leave no
   /// room, it fails.
   Buffer allocate(std::size_t bytes);
+  /// An image, in the same way. The form has to last as long as the pool is in use.
+  Buffer allocate(const ImageForm& form);
   /// A read-only buffer that is the host's memory itself, which it keeps until the device is done with it.
   Buffer borrow(const std::shared_ptr<const std::byte>& memory, std::size_t bytes);
 
@@ -25,8 +27,12 @@ class Pool {
   Evictables& evictables() { return evictables_; }
 
  private:
-  std::unique_ptr<Block> obtain(std::size_t bytes, const std::byte* borrowed);
-  std::unique_ptr<Block> create(std::size_t bytes, const std::byte* borrowed);
+  std::unique_ptr<Block> obtain(std::size_t bytes, const std::byte* borrowed,
+                                const ImageForm* form = nullptr);
+  std::unique_ptr<Block> create(std::size_t bytes, const std::byte* borrowed, const ImageForm* form);
+  /// Null if there is none.
+  std::unique_ptr<Block> take_spare(std::size_t bytes, const ImageForm* form);
+  Buffer leased(std::unique_ptr<Block> block);
   bool make_room();
   std::vector<const Evictable*> next_to_go() const;
 

@@ -13,6 +13,8 @@
 
 namespace tilecl::runtime {
 
+struct ImageUse;
+
 [[noreturn]] void fail_to_narrow(const std::string& value);
 
 /// A kernel would index out of bounds with an integer that has wrapped, so that is an error instead.
@@ -63,6 +65,8 @@ class Arguments {
  public:
   struct Item {
     Item(Buffer buffer) : buffer(std::move(buffer)) {}
+    /// The kernel gets an image with the buffer's content.
+    Item(Buffer buffer, const ImageUse* image) : buffer(std::move(buffer)), image(image) {}
     Item(Local room) : type(ArgumentType::local), size(room.bytes) {}
     /// A value of more than 16 bytes is not copied, and has to outlive the launch.
     Item(std::span<const std::byte> bytes, ArgumentType type = ArgumentType::bytes);
@@ -74,6 +78,7 @@ class Arguments {
     alignas(16) std::array<std::byte, 16> short_value{};
     const std::byte* long_value = nullptr;
     Buffer buffer;  ///< It is empty for a null pointer.
+    const ImageUse* image = nullptr;
     ArgumentType type = ArgumentType::buffer;
     std::size_t size = 0;
     bool operator==(const Item&) const = default;

@@ -33,6 +33,9 @@ class Stopwatch {
 using Space = KernelParameter::Space;
 
 Space space_of(const cl::Kernel& kernel, cl_uint number) {
+  // The headers for OpenCL 1.2 lack this name.
+  constexpr cl_kernel_arg_type_qualifier pipe_qualifier = 1 << 3;
+  if ((kernel.getArgInfo<CL_KERNEL_ARG_TYPE_QUALIFIER>(number) & pipe_qualifier) != 0) return Space::pipe;
   if (kernel.getArgInfo<CL_KERNEL_ARG_ACCESS_QUALIFIER>(number) != CL_KERNEL_ARG_ACCESS_NONE)
     return Space::image;
   switch (kernel.getArgInfo<CL_KERNEL_ARG_ADDRESS_QUALIFIER>(number)) {
@@ -78,9 +81,13 @@ std::string signatures_text(const cl::Program& program) {
     const cl_uint count = kernel.getInfo<CL_KERNEL_NUM_ARGS>();
     text += fmt::format("{} {}\n", kernel.getInfo<CL_KERNEL_FUNCTION_NAME>(), count);
     for (cl_uint number = 0; number < count; ++number) {
+      const auto access = kernel.getArgInfo<CL_KERNEL_ARG_ACCESS_QUALIFIER>(number);
       const bool is_const =
-          (kernel.getArgInfo<CL_KERNEL_ARG_TYPE_QUALIFIER>(number) & CL_KERNEL_ARG_TYPE_CONST) != 0;
-      text += fmt::format("{} {:d} _{} {}\n", static_cast<int>(space_of(kernel, number)), is_const,
+          access != CL_KERNEL_ARG_ACCESS_NONE
+              ? access == CL_KERNEL_ARG_ACCESS_READ_ONLY
+              : (kernel.getArgInfo<CL_KERNEL_ARG_TYPE_QUALIFIER>(number) & CL_KERNEL_ARG_TYPE_CONST) != 0;
+      text += fmt::format("{} {:d} {:d} _{} {}\n", static_cast<int>(space_of(kernel, number)), is_const,
+                          access == CL_KERNEL_ARG_ACCESS_WRITE_ONLY,
                           kernel.getArgInfo<CL_KERNEL_ARG_NAME>(number),
                           kernel.getArgInfo<CL_KERNEL_ARG_TYPE_NAME>(number));
     }
@@ -99,13 +106,25 @@ Signatures signatures_in(const std::string& text) {
     parameters.resize(count);
     for (KernelParameter& parameter : parameters) {
       int space = 0;
-      std::getline(words >> space >> parameter.is_const >> parameter.name >> std::ws, parameter.type);
+      std::getline(
+          words >> space >> parameter.is_const >> parameter.is_write_only >> parameter.name >> std::ws,
+          parameter.type);
       parameter.space = static_cast<Space>(space);
       parameter.name.erase(0, 1);
     }
     if (count == 1 && parameters[0].name == "tilecl_stand_in") parameters.clear();
   }
   return signatures;
+}
+
+/// The log's other lines quote the source, count the warnings, or are a driver's remarks on every kernel.
+std::vector<std::string> warnings_in(const std::string& log) {
+  std::vector<std::string> warnings;
+  std::istringstream lines(log);
+  for (std::string line; std::getline(lines, line);) {
+    if (line.find("warning: ") != std::string::npos) warnings.push_back(line);
+  }
+  return warnings;
 }
 
 }  // namespace
@@ -190,20 +209,28 @@ const UserProgram& Programs::user_program(const UserSource& source) {
   const Trace::Span span(queues_.trace(), {"host", "kernel builds"}, "a user's program");
   const Stopwatch stopwatch(counters_.build_seconds);
   const std::optional<File> turn = cache_.hold(key);
-  const std::string signatures_key = "signatures\n" + key;
+  const std::string signatures_key = "signatures with access\n" + key;
+  const std::string log_key = "log\n" + key;
+  BinaryCache::Binary log = cache_.find(log_key);
   BinaryCache::Binary signatures = cache_.find(signatures_key);
-  cl::Program program = signatures.empty() ? cl::Program() : load(key, source.options);
+  cl::Program program = signatures.empty() || log.empty() ? cl::Program() : load(key, source.options);
   if (program() == nullptr) {
     std::string text;
     std::tie(program, text) = compile_described(source);
     signatures.assign(text.begin(), text.end());
+    // The cache keeps nothing that is empty.
+    text = program.getBuildInfo<CL_PROGRAM_BUILD_LOG>(queues_.device()) + '\n';
+    log.assign(text.begin(), text.end());
     if (source.is_complete) {
       store(key, program);
+      cache_.store(log_key, log);
       cache_.store(signatures_key, signatures);
     }
   }
   return user_programs_
-      .emplace(key, UserProgram{program, signatures_in({signatures.begin(), signatures.end()})})
+      .emplace(key,
+               UserProgram{program, signatures_in({signatures.begin(), signatures.end()}),
+                           warnings_in(with_original_places(device_, {log.begin(), log.end()}, source.text))})
       .first->second;
 }
 
@@ -213,14 +240,14 @@ void Programs::claim_variables(const UserSource& source, const std::string& kern
   for (const auto& [earlier, other_build] : claims.kernels) {
     if (other_build == &build) continue;
     if (!claims.variables)
-      claims.variables.emplace(source,
-                               [&](const UserSource& probe) { return user_program(probe).signatures; });
+      claims.variables.emplace(
+          source, [&](const UserSource& probe) { return user_program(without_warnings(probe)).signatures; });
     const std::set<std::string> theirs = claims.variables->used_by(earlier);
     for (const std::string& variable : claims.variables->used_by(kernel)) {
       if (!theirs.contains(variable)) continue;
       fail(Blame::request,
            "it shares a program-scope variable ({}) with an earlier launch of {}, and would see another "
-           "copy: each split range has a build of its own, as have groups beyond a kernel's usual size. "
+           "copy: split ranges have a build of their own, as have groups beyond a kernel's usual size. "
            "Pass the variable as an array, declare it const, or keep the ranges within one enqueue",
            variable, earlier);
     }

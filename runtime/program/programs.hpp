@@ -32,6 +32,7 @@ struct Kernel {
 struct UserProgram {
   const cl::Program handle;
   const Signatures signatures;
+  const std::vector<std::string> warnings;
 };
 
 /// A device's programs: from memory, else from the disk cache, else compiled.

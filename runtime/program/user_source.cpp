@@ -214,6 +214,16 @@ UserSource assemble_source(const std::vector<SourceFile>& files, std::map<std::s
   return std::move(expander.source);
 }
 
+UserSource without_warnings(UserSource source) {
+  source.options += "-w ";
+  return source;
+}
+
+bool allows_uneven_groups(const UserSource& source) {
+  const auto has = [&](std::string_view option) { return source.options.find(option) != std::string::npos; };
+  return (has("-cl-std=CL2") || has("-cl-std=CL3")) && !has("-cl-uniform-work-group-size");
+}
+
 std::vector<path> include_folders(const std::string& options) {
   std::vector<path> folders;
   std::map<std::string, std::string> defines;

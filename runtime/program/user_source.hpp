@@ -24,6 +24,11 @@ struct SourceFile {
 UserSource assemble_source(const std::vector<SourceFile>& files, std::map<std::string, std::string> defines,
                            std::vector<std::filesystem::path> folders, const std::string& options);
 
+/// For a variant of a source, whose warnings have been shown or are not the user's.
+UserSource without_warnings(UserSource source);
+/// Whether its language lets the last groups of a range be smaller.
+bool allows_uneven_groups(const UserSource& source);
+
 /// The folders that -I names.
 std::vector<std::filesystem::path> include_folders(const std::string& options);
 

@@ -55,14 +55,21 @@ std::string complaint(const json& job) {
 const json full_job = json::parse(R"({
   "version": 1, "functions": {"source": "f.cl", "names": ["f"]}, "inputs": {"x": {"dtype": "category"}}, "outputs": {"x": {"path": "x.csv"}},
   "steps": [{"for": "i", "range": [1], "steps": []}, {"while": "x", "steps": []}, {"if": "x", "steps": []},
-            {"kernel": "k", "source": "k.cl", "global": 1, "args": [{"in": "x"}], "blocks": {"arrays": ["x"]}}]})");
+            {"kernel": "k", "source": "k.cl", "global": 1, "args": [{"in": "x"}, {"image": "x", "normalized": true}, {"sampler": {"filter": "linear"}}, {"struct": [{"vector": "x"}]}], "tune": {"N": [1]}, "blocks": {"arrays": ["x"]}}]})");
 
-const std::map<std::string, std::string> places{
-    {"functions", "/functions"},   {"input", "/inputs/x"},
-    {"output", "/outputs/x"},      {"for", "/steps/0"},
-    {"while", "/steps/1"},         {"if", "/steps/2"},
-    {"kernel", "/steps/3"},        {"argument", "/steps/3/args/0"},
-    {"blocks", "/steps/3/blocks"}, {"", ""}};
+const std::map<std::string, std::string> places{{"functions", "/functions"},
+                                                {"input", "/inputs/x"},
+                                                {"output", "/outputs/x"},
+                                                {"for", "/steps/0"},
+                                                {"while", "/steps/1"},
+                                                {"if", "/steps/2"},
+                                                {"kernel", "/steps/3"},
+                                                {"argument", "/steps/3/args/0"},
+                                                {"blocks", "/steps/3/blocks"},
+                                                {"image", "/steps/3/args/1"},
+                                                {"sampler", "/steps/3/args/2/sampler"},
+                                                {"field", "/steps/3/args/3/struct/0"},
+                                                {"", ""}};
 
 const json& rules_for(const std::string& kind) {
   return kind.empty() ? schema() : schema()["definitions"][kind];

@@ -219,6 +219,20 @@ class Recipe(unittest.TestCase):
         self.assertEqual((sum(piles), len(piles), set(piles) - set(sizes)), (9999, expected[9999], set()))
         assert_array_equal(self.run_job("fewest", sizes=np.array([700, 3333]))["fewest"], fewest([700, 3333]))
 
+    def test_image_filter(self):
+        photo = self.random.integers(0, 256, (40, 56, 4), dtype=np.uint8)
+        blurred = photo.astype(float)
+        for _ in range(12):
+            padded = np.pad(blurred, ((1, 1), (1, 1), (0, 0)), mode="edge")
+            rows = padded[:-2] + 2 * padded[1:-1] + padded[2:]
+            blurred = (rows[:, :-2] + 2 * rows[:, 1:-1] + rows[:, 2:]) / 16
+        expected = np.clip(photo + 1.5 * (photo - blurred), 0, 255)
+        assert_allclose(self.run_job("sharp", photo=photo)["sharp"], expected, atol=0.6)
+
+    def test_tuned_product(self):
+        a, b = self.floats(128, 128), self.floats(128, 128)
+        assert_allclose(self.run_job("c", n=128, a=a, b=b)["c"], a.astype(float) @ b, rtol=1e-5)
+
     def test_memory_access(self):
         x = self.floats(262144)
         result = self.run_job(x=x)

@@ -7,6 +7,7 @@
 #include <boost/compute/algorithm/transform_reduce.hpp>
 #include <boost/compute/container/vector.hpp>
 #include <boost/compute/functional/math.hpp>
+#include <boost/compute/image/image2d.hpp>
 #include <boost/compute/lambda.hpp>
 #include <boost/compute/system.hpp>
 
@@ -39,7 +40,7 @@ struct Setup {
         x(task.x->begin(), task.x->end(), queue),
         y(context),
         out(task.work == Work::copy || task.work == Work::upload || task.work == Work::steps ||
-                    task.work == Work::scan || task.work == Work::select
+                    task.work == Work::image_steps || task.work == Work::scan || task.work == Work::select
                 ? x.size()
                 : 1,
             context) {
@@ -118,6 +119,35 @@ Runner bare_steps(const std::shared_ptr<Setup>& setup, int steps) {
             setup->queue.finish();
           },
           [=] { return setup->stored(); }};
+}
+
+/// Its data is in an image from the start, and stays in one.
+Runner bare_image_steps(const std::shared_ptr<Setup>& setup, int steps) {
+  const auto kernel = compute::kernel::create_with_source(image_step_source, "advance", setup->context);
+  const auto side = static_cast<std::size_t>(std::sqrt(setup->x.size()));
+  const auto image = [&] {
+    return compute::image2d(setup->context, side, side, compute::image_format(CL_R, CL_FLOAT));
+  };
+  std::array images{image(), image(), image()};
+  const std::array<std::size_t, 3> origin{};
+  const std::array<std::size_t, 3> size{side, side, 1};
+  setup->queue.enqueue_copy_buffer_to_image(setup->x.get_buffer(), images[2], 0, origin.data(), size.data());
+  return {"bare OpenCL",
+          [=] {
+            constexpr std::array<std::size_t, 2> group{16, 16};
+            for (int left = steps; left > 0; --left) {
+              clSetKernelArg(kernel, 0, sizeof(cl_mem), &images.at(left == steps ? 2 : left % 2).get());
+              clSetKernelArg(kernel, 1, sizeof(cl_mem), &images.at(1 - left % 2).get());
+              clEnqueueNDRangeKernel(setup->queue, kernel, 2, nullptr, size.data(), group.data(), 0, nullptr,
+                                     nullptr);
+            }
+            setup->queue.finish();
+          },
+          [=] {
+            setup->queue.enqueue_copy_image_to_buffer(images[0], setup->out.get_buffer(), origin.data(),
+                                                      size.data(), 0);
+            return setup->stored();
+          }};
 }
 
 Runner word_scan(const std::shared_ptr<Setup>& setup, const Words& items) {
@@ -240,6 +270,8 @@ Runners opencl_peers(const Task& task, const std::string& device) {
       return {pinned_upload(setup(), task)};
     case Work::steps:
       return {bare_steps(setup(), task.steps)};
+    case Work::image_steps:
+      return {bare_image_steps(setup(), task.steps)};
     case Work::scan:
       return {scan(setup())};
     case Work::word_scan:

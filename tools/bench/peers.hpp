@@ -20,6 +20,7 @@ enum class Work {
   small_sum,
   upload,
   steps,
+  image_steps,
   scan,
   word_scan,
   select,
@@ -62,6 +63,13 @@ struct Task {
 inline constexpr const char* step_source = R"(
 kernel void advance(global const float* now, global float* next, int count) {
   next[get_global_id(0)] = now[(get_global_id(0) + 1) % count] + 1;
+})";
+
+/// The kernel of Work::image_steps, whose x is a square.
+inline constexpr const char* image_step_source = R"(
+kernel void advance(read_only image2d_t now, write_only image2d_t next) {
+  const int2 at = (int2)(get_global_id(0), get_global_id(1));
+  write_imagef(next, at, read_imagef(now, (int2)((at.x + 1) & (get_image_width(now) - 1), at.y)) + 1);
 })";
 
 // Each gives that library's ways of doing the task on the named device, if it has any.

@@ -8,6 +8,7 @@
 #include <tilecl/tilecl.hpp>
 #include <utility>
 
+#include "crashes.hpp"
 #include "doctor.hpp"
 #include "interrupts.hpp"
 #include "profile.hpp"
@@ -34,8 +35,9 @@ tilecl::ContextOptions options_for(const Request& request, Terminal& terminal) {
                                  .limits = fmt::format("{}", fmt::join(request.limits, ",")),
                                  .tuning = request.tuning,
                                  .on_notice = [&](std::string_view text) { terminal.note(text); },
-                                 .trace = !request.trace.empty(),
-                                 .cluster = request.cluster};
+                                 .trace = !request.trace.empty() || request.profile,
+                                 .cluster = request.cluster,
+                                 .guard = request.guard};
   if (!request.speaks()) options.on_notice = nullptr;
   if (request.speaks() && Terminal::can_draw())
     options.on_progress = [&](const tilecl::Progress& progress) { terminal.show(progress); };
@@ -53,7 +55,10 @@ std::filesystem::path trace_path(const Request& request) {
 class Workspace {
  public:
   explicit Workspace(const Request& request)
-      : trace_(trace_path(request)), context_(options_for(request, terminal_)), guard_(context_) {
+      : trace_(trace_path(request)),
+        context_(options_for(request, terminal_)),
+        guard_(context_),
+        crash_guard_(context_) {
     // A path that cannot be written should cost none of the work.
     write_trace();
   }
@@ -83,6 +88,7 @@ class Workspace {
   Terminal terminal_;
   tilecl::Context context_;
   InterruptGuard guard_;
+  CrashGuard crash_guard_;
 };
 
 tilecl::Job job_for(const Request& request) {
@@ -147,6 +153,8 @@ std::string evaluated(const Request& request, const tilecl::Context& context) {
 
 std::string run_job(const Request& request) {
   const tilecl::Job job = job_for(request);
+  std::optional<DivertedOutput> diverted;
+  if (request.json) diverted.emplace();
   Workspace workspace(request);
   std::vector<tilecl::StepProfile> steps;
   tilecl::RunOptions options;
@@ -163,6 +171,26 @@ std::string run_job(const Request& request) {
   const std::string table = request.profile ? profile_table(workspace.context(), steps) : "";
   if (request.speaks()) std::cerr << (request.explain ? plan_table(kernels) : "") << table;
   return text;
+}
+
+std::string tune_job(Request request) {
+  // A set that writes outside its arrays must not win, nor spoil the others' data.
+  request.guard = true;
+  const tilecl::Job job = job_for(request);
+  std::vector<tilecl::KernelTrial> so_far;
+  const auto show = [&](const tilecl::KernelTrial& trial) {
+    std::cerr << trial_line(so_far.emplace_back(trial));
+  };
+  try {
+    const DivertedOutput diverted;
+    Workspace workspace(request);
+    return trial_table(workspace.run([&] {
+      return job.tune(workspace.context(), {}, {request.seconds, request.tolerance, show});
+    }));
+  } catch (const tilecl::Error& error) {
+    if (error.kind() == tilecl::ErrorKind::cancelled) std::cout << trial_table(ranked(so_far)) << std::flush;
+    throw;
+  }
 }
 
 }  // namespace
@@ -223,6 +251,7 @@ std::string devices(const Request& request) {
 }
 
 std::string tune(const Request& request) {
+  if (!request.job.empty()) return tune_job(request);
   Terminal terminal;
   const auto show = [](std::string_view trial) { std::cerr << trial << '\n'; };
   return fmt::format("The tuning is stored in {}\n",

@@ -3,6 +3,7 @@
 #include <optional>
 #include <string>
 #include <tilecl/cluster.hpp>
+#include <tilecl/job.hpp>
 #include <tilecl/tune.hpp>
 #include <vector>
 
@@ -16,6 +17,7 @@ struct Request {
   std::string trace;
   bool profile = false;
   bool explain = false;
+  bool guard = false;
   std::optional<tilecl::Cluster> cluster;  ///< With --mpi.
 
   /// Only the first rank prints.
@@ -33,6 +35,7 @@ struct Request {
 
   std::string tuning;
   double seconds = tilecl::TuneOptions{}.seconds;
+  double tolerance = tilecl::KernelTuneOptions{}.tolerance;
 };
 
 // Each returns what goes to standard output.

@@ -6,6 +6,7 @@
 #include <tilecl/error.hpp>
 
 #include "commands.hpp"
+#include "crashes.hpp"
 #include "interrupts.hpp"
 
 namespace {
@@ -13,9 +14,9 @@ namespace {
 constexpr int usage_status = static_cast<int>(tilecl::ErrorKind::usage);
 constexpr int machine_status = static_cast<int>(tilecl::ErrorKind::machine);
 
-void add_repeatable(CLI::App& command, const char* name, std::vector<std::string>& values, const char* form,
-                    const char* help) {
-  command.add_option(name, values, help)->type_name(form)->allow_extra_args(false);
+CLI::Option* add_repeatable(CLI::App& command, const char* name, std::vector<std::string>& values,
+                            const char* form, const char* help) {
+  return command.add_option(name, values, help)->type_name(form)->allow_extra_args(false);
 }
 
 void add_device_options(CLI::App& command, cli::Request& request) {
@@ -58,7 +59,10 @@ int dispatch(int count, char** arguments, cli::Request& request) {
   CLI::App* devices = app.add_subcommand("devices", "Lists the devices, and marks the chosen ones");
   CLI::App* doctor = app.add_subcommand(
       "doctor", "Finds why a GPU is invisible, checks the device's answers, and prints a report");
-  CLI::App* tune = app.add_subcommand("tune", "Searches for a faster tuning of the device, and stores it");
+  CLI::App* tune =
+      app.add_subcommand("tune",
+                         "Searches for the fastest \"tune\" values of a job's kernels, or without a job for "
+                         "a faster tuning of the device, and stores the result");
   CLI::App* help = app.add_subcommand("help", "Lists the commands and functions, or describes one");
   for (CLI::App* command : {run, check}) add_job_options(*command, request);
   for (CLI::App* command : {run, eval, check, devices, doctor, tune}) add_device_options(*command, request);
@@ -67,7 +71,8 @@ int dispatch(int count, char** arguments, cli::Request& request) {
   for (CLI::App* command : {run, eval})
     command->add_option("--trace", request.trace, "Writes a timeline that Perfetto opens")->type_name("FILE");
   run->add_flag("--profile", request.profile,
-                "Prints each step's time, launches and bytes on standard error");
+                "Prints each step's and each kernel's time and launches on standard error");
+  run->add_flag("--guard", request.guard, "Makes a kernel's write outside its arrays an error");
   run->add_flag("--explain", request.explain,
                 "Prints each kernel, the steps in it and its bytes on standard error");
   bool uses_mpi = false;
@@ -75,11 +80,19 @@ int dispatch(int count, char** arguments, cli::Request& request) {
   eval->add_option("EXPRESSION", request.expression)->required();
   eval->add_option("BINDINGS", request.bindings, "NAME=PATH or NAME=NUMBER for each name in it");
   eval->add_option("-o,--output", request.output, "Saves the result in this file");
+  CLI::Option* tuned_job = tune->add_option("JOB", request.job, "The JSON job file");
+  add_repeatable(*tune, "--param", request.params, "NAME=VALUE", "Replaces a param")->needs(tuned_job);
+  add_repeatable(*tune, "--input", request.inputs, "NAME=PATH", "Replaces an input's path")->needs(tuned_job);
+  tune->add_option("--tolerance", request.tolerance,
+                   "How far a set's float results may differ from the first's, relatively")
+      ->capture_default_str()
+      ->needs(tuned_job);
   tune->add_option("--seconds", request.seconds, "The time for the search")
       ->capture_default_str()
       ->check(CLI::PositiveNumber);
   tune->add_option("--from", request.tuning, "Starts from this tuning, such as the generic record gpu")
-      ->type_name("TUNING");
+      ->type_name("TUNING")
+      ->excludes(tuned_job);
   help->add_option("FUNCTION", request.function);
   const std::string overview = app.help();
 
@@ -121,6 +134,7 @@ int main(int count, char** arguments) {
   sigaddset(&file_too_large, SIGXFSZ);
   pthread_sigmask(SIG_BLOCK, &file_too_large, nullptr);
   cli::watch_for_interrupts();
+  cli::watch_for_crashes();
   cli::Request request;
   try {
     return dispatch(count, arguments, request);

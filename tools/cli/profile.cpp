@@ -41,10 +41,21 @@ std::string rank_table(const std::vector<tilecl::Statistics>& ranks) {
   return text;
 }
 
+std::string kernel_table(const std::vector<tilecl::KernelTimes>& kernels) {
+  std::string text = fmt::format("{:>10} {:>8} {:>10} {:>10}  kernel, on the device\n", "total ms",
+                                 "launches", "least ms", "median ms");
+  for (const tilecl::KernelTimes& kernel : kernels) {
+    text += fmt::format("{:10.3f} {:8} {:10.4f} {:10.4f}  {}\n", 1e3 * kernel.total_seconds, kernel.launches,
+                        1e3 * kernel.least_seconds, 1e3 * kernel.median_seconds, kernel.name);
+  }
+  return text;
+}
+
 }  // namespace
 
 std::string profile_table(const tilecl::Context& context, const std::vector<tilecl::StepProfile>& steps) {
   const std::vector<tilecl::Statistics> ranks = context.statistics_of_ranks();
+  const std::string kernels = kernel_table(context.kernel_times());
   // The steps show the first rank, which copies only its share.
   const double rate = copy_rate(context) / static_cast<double>(ranks.size());
   std::string text =
@@ -58,7 +69,7 @@ std::string profile_table(const tilecl::Context& context, const std::vector<tile
         100 * static_cast<double>(used.kernel_bytes) / running / rate, megabytes(used.uploaded_bytes),
         megabytes(used.downloaded_bytes), megabytes(used.spilled_bytes), step);
   }
-  return text + (ranks.size() > 1 ? rank_table(ranks) : "") +
+  return text + kernels + (ranks.size() > 1 ? rank_table(ranks) : "") +
          fmt::format("Copy bandwidth is {:.1f} GB/s. Lazy work counts for the step that needs it.\n",
                      rate / 1e9);
 }
@@ -70,6 +81,35 @@ std::string plan_table(const std::vector<tilecl::KernelProfile>& kernels) {
                         fmt::join(kernel.steps, "\n" + std::string(34, ' ')));
   }
   return text;
+}
+
+std::string trial_line(const tilecl::KernelTrial& trial) {
+  std::string set;
+  for (const auto& [name, value] : trial.defines) set += fmt::format(" {}={}", name, value);
+  if (!trial.fault.empty()) return fmt::format("{:>12} {}: {}\n", "-", set, trial.fault);
+  return fmt::format("{} {:10.4f} {}\n", trial.is_best ? '*' : ' ', 1e3 * trial.seconds, set);
+}
+
+std::string trial_table(const std::vector<tilecl::KernelTrial>& trials) {
+  std::string text;
+  for (std::size_t at = 0; at < trials.size(); ++at) {
+    if (at == 0 || trials[at].step != trials[at - 1].step)
+      text += fmt::format("{:>12}  {}; later runs take the set with *\n", "ms", trials[at].step);
+    text += trial_line(trials[at]);
+  }
+  return text;
+}
+
+std::vector<tilecl::KernelTrial> ranked(std::vector<tilecl::KernelTrial> trials) {
+  for (auto first = trials.begin(); first != trials.end();) {
+    const auto end =
+        std::find_if(first, trials.end(), [&](const auto& trial) { return trial.step != first->step; });
+    std::ranges::stable_sort(
+        first, end, {}, [](const auto& trial) { return std::pair(!trial.fault.empty(), trial.seconds); });
+    for (auto trial = first; trial != end; ++trial) trial->is_best = trial == first && trial->fault.empty();
+    first = end;
+  }
+  return trials;
 }
 
 }  // namespace cli

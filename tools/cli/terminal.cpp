@@ -6,6 +6,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <cstdio>
 #include <iostream>
 #include <utility>
 
@@ -28,6 +29,17 @@ std::string time_left(const tilecl::Progress& progress) {
 }
 
 }  // namespace
+
+DivertedOutput::DivertedOutput() : saved_(dup(STDOUT_FILENO)) {
+  if (saved_ >= 0) dup2(STDERR_FILENO, STDOUT_FILENO);
+}
+
+DivertedOutput::~DivertedOutput() {
+  if (saved_ < 0) return;
+  std::fflush(stdout);
+  dup2(saved_, STDOUT_FILENO);
+  ::close(saved_);
+}
 
 bool Terminal::can_draw() { return isatty(STDERR_FILENO) != 0; }
 

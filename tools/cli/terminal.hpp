@@ -33,4 +33,17 @@ class Terminal {
   bool is_closed_ = false;
 };
 
+/// While it lives, standard output goes to standard error, so that a kernel's printf stays out of the
+/// results.
+class DivertedOutput {
+ public:
+  DivertedOutput();
+  DivertedOutput(const DivertedOutput&) = delete;
+  DivertedOutput& operator=(const DivertedOutput&) = delete;
+  ~DivertedOutput();
+
+ private:
+  int saved_;
+};
+
 }  // namespace cli

@@ -65,6 +65,9 @@ struct ContextOptions {
   /// Asked often while a call works, on any thread and under the context's lock, so it must be quick and not
   /// call tilecl. True stops that call as Context::cancel() would, and no other.
   std::function<bool()> should_stop{};
+  /// Waits for each launch of your own kernels, and makes a write within 64 KiB of one of its arrays an
+  /// error.
+  bool guard = false;
 };
 
 /// Totals over a context's devices since it was made.
@@ -79,6 +82,15 @@ struct Statistics {
   std::uint64_t sent_bytes = 0;     ///< To the other ranks of a cluster.
   double waited_seconds = 0;        ///< For those ranks.
   double build_seconds = 0;         ///< For compiling programs and loading them from the cache.
+};
+
+/// The time on the device of all the enqueues of one kernel. Built-in kernels of one name count together.
+struct KernelTimes {
+  std::string name{};
+  std::uint64_t launches = 0;
+  double least_seconds = 0;
+  double median_seconds = 0;
+  double total_seconds = 0;
 };
 
 /// The usable devices of all platforms, under the options' limits. Notices say why a GPU is missing.
@@ -110,6 +122,12 @@ class TILECL_API Context {
 
   /// Saves what has been recorded in Chrome's trace format, which Perfetto opens.
   void write_trace(const std::filesystem::path& path) const;
+  /// Finishes the work, and sums up what has been recorded, the longest total first. It needs the option
+  /// `trace`.
+  std::vector<KernelTimes> kernel_times() const;
+  /// Text for people that names the last launches of your own kernels, or is empty if they are known to have
+  /// ended. It takes no lock, so the handler of a fatal signal may call it.
+  const char* last_launches() const noexcept;
 
  private:
   friend struct detail::Handles;

@@ -52,6 +52,24 @@ struct RunOptions {
   std::function<void(const KernelProfile&)> on_kernel{};
 };
 
+/// How one set of a kernel step's "tune" values did.
+struct KernelTrial {
+  std::string step{};
+  std::map<std::string, std::string> defines{};
+  double seconds = 0;   ///< The median of its runs, or 0 if it has a fault.
+  std::string fault{};  ///< Why it was skipped or rejected.
+  bool is_best = false;
+};
+
+struct KernelTuneOptions {
+  double seconds = 300;  ///< For all the steps. Each tries sets until one has run, however long that takes.
+  /// An item of a float result may differ from the first set's by this times the sum of that one's magnitude
+  /// and the array's mean magnitude. Integers have to be equal.
+  double tolerance = 1e-4;
+  /// Gets each trial as it ends. If it throws, the search ends, and the best set so far stays stored.
+  std::function<void(const KernelTrial&)> on_trial{};
+};
+
 /// A JSON job; docs/jobs.md describes the format. Copies are independent.
 class TILECL_API Job {
  public:
@@ -76,6 +94,12 @@ class TILECL_API Job {
   /// Runs the steps and writes the outputs, all or none. `given` replaces params and inputs.
   /// Returns the outputs and the names under "print".
   Values run(const Context& context, const Values& given = {}, const RunOptions& options = {}) const;
+
+  /// Runs the job as far as its last kernel step with "tune", and searches the sets of each such step when it
+  /// is first reached. Later runs on this device take the fastest. It writes no output.
+  /// Returns the trials step by step, the fastest first.
+  std::vector<KernelTrial> tune(const Context& context, const Values& given = {},
+                                const KernelTuneOptions& options = {}) const;
 
  private:
   explicit Job(std::shared_ptr<const detail::JobPlan> plan) : plan_(std::move(plan)) {}

@@ -37,8 +37,9 @@ TILECL_API const char* tilecl_version(void);
 /* Why this thread's last failed call failed. The text lasts until the thread's next failure. */
 TILECL_API const char* tilecl_message(void);
 
-/* The options are "device", "limits" and "tuning", as in docs/devices.md. `on_notice` may be null. It is
- * called with `user` for as long as the context or anything made from it lives. */
+/* The options are "device", "limits" and "tuning", as in docs/devices.md, and the booleans "guard" and
+ * "trace", as in docs/debugging.md. `on_notice` may be null. It is called with `user` for as long as the
+ * context or anything made from it lives. */
 TILECL_API tilecl_status tilecl_context_create(const char* options,
                                                void (*on_notice)(const char* text, void* user), void* user,
                                                tilecl_context** context);
@@ -52,6 +53,9 @@ TILECL_API tilecl_status tilecl_context_finish(const tilecl_context* context);
  */
 TILECL_API void tilecl_context_cancel(const tilecl_context* context);
 TILECL_API void tilecl_context_resume(const tilecl_context* context);
+/* With the option "trace": a JSON list with each kernel's "name", "launches", "least_seconds",
+ * "median_seconds" and "total_seconds" on the device. Release the text with tilecl_text_release. */
+TILECL_API tilecl_status tilecl_context_kernel_times(const tilecl_context* context, char** text);
 
 /* Copies items that lie in C order. `dtype` is NumPy's name for their type, such as "float32". */
 TILECL_API tilecl_status tilecl_value_from_array(const tilecl_context* context, const char* dtype,
@@ -120,6 +124,11 @@ TILECL_API tilecl_status tilecl_job_set_output(tilecl_job* job, const char* name
 TILECL_API tilecl_status tilecl_job_run(const tilecl_job* job, const tilecl_context* context, size_t count,
                                         const char* const* names, tilecl_value* const* values,
                                         tilecl_results** results);
+/* As `tilecl tune JOB`. The options are "seconds" and "tolerance". The text is a JSON list with each trial's
+ * "step", "defines", "seconds", "fault" and "is_best"; release it with tilecl_text_release. */
+TILECL_API tilecl_status tilecl_job_tune(const tilecl_job* job, const tilecl_context* context,
+                                         const char* options, size_t count, const char* const* names,
+                                         tilecl_value* const* values, char** text);
 /* One of the job's outputs, or of the names under "print". */
 TILECL_API tilecl_status tilecl_results_get(const tilecl_results* results, const char* name,
                                             tilecl_value** value);

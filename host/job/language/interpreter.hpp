@@ -22,6 +22,8 @@ class Interpreter {
   void count_own_streams() { scope_.streams = 0; }
   /// The draws of random numbers so far that have named no stream.
   std::optional<std::uint64_t> streams() const { return scope_.streams; }
+  /// Makes the next draws repeat those since streams() gave that.
+  void rewind_streams(std::optional<std::uint64_t> streams) { scope_.streams = streams; }
   Variables& variables() { return scope_.variables; }
   OwnFunctions& functions() { return scope_.functions; }
   /// Keeps only the shape and the type of a variable.
@@ -29,6 +31,7 @@ class Interpreter {
 
   /// May throw ValueUnknown.
   Value evaluate(const Syntax& expression);
+  std::vector<Index> evaluate_index(const Syntax& index);
   void execute(const Statement& statement);
 
  private:
@@ -39,7 +42,6 @@ class Interpreter {
   std::optional<std::string> member_name(const Syntax& syntax) const;
   Value evaluate_method(const Syntax& method);
   Value evaluate_attribute(const Syntax& attribute);
-  std::vector<Index> evaluate_index(const Syntax& index);
 
   void update(const Statement& statement);
   void assign(const Syntax& target, const Value& value);

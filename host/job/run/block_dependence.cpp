@@ -54,9 +54,17 @@ void BlockDependence::find_sizes(const Syntax& syntax) {
   }
 }
 
-bool BlockDependence::mentions_cut_array(const Syntax& syntax) const {
-  if (syntax.kind == Syntax::Kind::name) return std::ranges::count(step_.blocks->arrays, syntax.text) > 0;
-  return std::ranges::any_of(syntax.children, [&](const Syntax& child) { return mentions_cut_array(child); });
+bool BlockDependence::reaches_defines() const {
+  return std::ranges::any_of(step_.program.defines,
+                             [&](const auto& define) { return mentions_cut_array(define.second, true); });
+}
+
+bool BlockDependence::mentions_cut_array(const Syntax& syntax, bool or_start) const {
+  if (syntax.kind == Syntax::Kind::name)
+    return std::ranges::count(step_.blocks->arrays, syntax.text) > 0 ||
+           (or_start && syntax.text == "block_start");
+  return std::ranges::any_of(syntax.children,
+                             [&](const Syntax& child) { return mentions_cut_array(child, or_start); });
 }
 
 }  // namespace tilecl::detail

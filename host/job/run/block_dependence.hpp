@@ -13,10 +13,12 @@ class BlockDependence {
 
   /// The arrays stand for a block.
   bool exists() const;
+  /// Whether each block may have a build of its own.
+  bool reaches_defines() const;
 
  private:
   void find_sizes(const Syntax& syntax);
-  bool mentions_cut_array(const Syntax& syntax) const;
+  bool mentions_cut_array(const Syntax& syntax, bool or_start = false) const;
 
   const KernelStep& step_;
   Interpreter& interpreter_;

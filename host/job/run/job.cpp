@@ -33,6 +33,12 @@ void check_declared(const JobPlan& plan, std::string_view kind, const std::strin
          runtime::suggestion(name, names));
 }
 
+void check_given(const JobPlan& plan, const Values& given) {
+  std::vector<std::string> declared = names_of(plan.params);
+  for (const JobPlan::Input& input : plan.inputs) declared.push_back(input.name);
+  for (const auto& entry : given) check_declared(plan, "param or input", entry.first, declared);
+}
+
 /// A copy of the plan in which `change` has been applied to one declared entry.
 template <class Entry, class Change>
 std::shared_ptr<const JobPlan> changed(const JobPlan& plan, std::vector<Entry> JobPlan::*entries,
@@ -103,10 +109,14 @@ std::vector<std::string> Job::printed() const { return names_of(plan_->prints); 
 void Job::check(const ContextOptions& options) const { run_job(*plan_, dry_context(options), {}, {}); }
 
 Values Job::run(const Context& context, const Values& given, const RunOptions& options) const {
-  std::vector<std::string> declared = names_of(plan_->params);
-  for (const JobPlan::Input& input : plan_->inputs) declared.push_back(input.name);
-  for (const auto& entry : given) check_declared(*plan_, "param or input", entry.first, declared);
+  check_given(*plan_, given);
   return run_job(*plan_, context, given, options);
+}
+
+std::vector<KernelTrial> Job::tune(const Context& context, const Values& given,
+                                   const KernelTuneOptions& options) const {
+  check_given(*plan_, given);
+  return tune_job(*plan_, context, given, options);
 }
 
 Value evaluate(const Context& context, std::string_view expression, const Values& names) {

@@ -1,57 +1,33 @@
 #include "host/job/run/kernel_steps.hpp"
 
 #include <algorithm>
+#include <boost/scope_exit.hpp>
 #include <cmath>
 #include <utility>
 
 #include "host/core/refuse.hpp"
 #include "host/graph/node.hpp"
 #include "host/job/run/block_dependence.hpp"
+#include "host/job/run/block_multiple.hpp"
+#include "host/job/run/struct_layout.hpp"
 #include "host/ops/user/block_check.hpp"
-#include "runtime/base/arithmetic.hpp"
+#include "host/ops/user/blocks.hpp"
+#include "host/ops/user/kernel.hpp"
 #include "runtime/program/user_source.hpp"
 
 namespace tilecl::detail {
 namespace {
 
-std::string define_text(const Value& value) {
-  if (value.is_none()) return "1";
-  if (value.text() != nullptr) return *value.text();
-  const Number number = to_number(value, "it");
-  const DType dtype = value.array() != nullptr ? value.array()->dtype() : default_type(number);
-  if (kind_of(dtype) == Kind::complex) refuse_value("it", "real", value);
-  if (dtype == DType::boolean) return as<bool>(number) ? "1" : "0";
-  if (!is_inexact(dtype))
-    return number_text(number) + (dtype == DType::uint64 ? "UL" : dtype == DType::uint32 ? "U" : "");
-  const auto real = as<double>(number);
-  if (!std::isfinite(real)) return std::isnan(real) ? "NAN" : real > 0 ? "INFINITY" : "-INFINITY";
-  return needs_fp64(dtype) ? fmt::format("{:#}", real) : fmt::format("{:#}f", static_cast<float>(real));
-}
-
 std::map<std::string, std::string> defines_of(const ProgramEntry& entry, Interpreter& interpreter) {
   std::map<std::string, std::string> defines;
   for (const auto& define : entry.defines) {
-    at_place(define_label(define.first),
-             [&] { defines[define.first] = define_text(interpreter.evaluate(define.second)); });
+    const Syntax& value = define.second;
+    at_place(define_label(define.first), [&] {
+      defines[define.first] =
+          names_c_type(value, interpreter) ? value.text : define_text(interpreter.evaluate(value));
+    });
   }
   return defines;
-}
-
-/// Each field lies at a multiple of its size, and the whole is a multiple of the largest.
-Bytes struct_of(const Value& fields) {
-  Bytes record;
-  std::size_t alignment = 1;
-  for (const Value& field : *fields.tuple()) {
-    if (field.array() == nullptr || field.array()->size() != 1)
-      refuse_value("a field of a struct", "a typed scalar, such as int32(3) or float32(0.5)", field);
-    const DType dtype = field.array()->dtype();
-    const std::size_t start = round_up(record.bytes.size(), size_of(dtype));
-    record.bytes.resize(start + size_of(dtype));
-    field.array()->read(dtype, std::span(record.bytes).subspan(start));
-    alignment = std::max(alignment, size_of(dtype));
-  }
-  record.bytes.resize(round_up(record.bytes.size(), alignment));
-  return record;
 }
 
 Argument argument_from(const Value& value) {
@@ -75,18 +51,44 @@ void evaluate_sizes(const Syntax& sizes, std::string_view what, Interpreter& int
 
 }  // namespace
 
-ProgramOptions program_options(const ProgramEntry& entry, Interpreter& interpreter) {
+bool names_c_type(const Syntax& define, Interpreter& interpreter) {
+  return define.kind == Syntax::Kind::name && (define.text == "float" || define.text == "int") &&
+         !interpreter.variables().contains(define.text);
+}
+
+std::string define_text(const Value& value) {
+  if (value.is_none()) return "1";
+  if (value.text() != nullptr) return *value.text();
+  const Number number = to_number(value, "it");
+  const DType dtype = value.array() != nullptr ? value.array()->dtype() : default_type(number);
+  if (kind_of(dtype) == Kind::complex) refuse_value("it", "real", value);
+  if (dtype == DType::boolean) return as<bool>(number) ? "1" : "0";
+  if (!is_inexact(dtype))
+    return number_text(number) + (dtype == DType::uint64 ? "UL" : dtype == DType::uint32 ? "U" : "");
+  const auto real = as<double>(number);
+  if (!std::isfinite(real)) return std::isnan(real) ? "NAN" : real > 0 ? "INFINITY" : "-INFINITY";
+  return needs_fp64(dtype) ? fmt::format("{:#}", real) : fmt::format("{:#}f", static_cast<float>(real));
+}
+
+std::vector<std::filesystem::path> include_folders(const ProgramEntry& entry) {
   std::vector<std::filesystem::path> include = entry.include;
   for (const std::filesystem::path& folder : runtime::include_folders(entry.options))
     include.push_back(entry.folder / folder);
-  return {defines_of(entry, interpreter), std::move(include), entry.options};
+  return include;
+}
+
+ProgramOptions program_options(const ProgramEntry& entry, Interpreter& interpreter) {
+  return {defines_of(entry, interpreter), include_folders(entry), entry.options};
 }
 
 Program build_program(const ProgramEntry& entry, Interpreter& interpreter) {
   return Program::from_files(interpreter.context(), entry.sources, program_options(entry, interpreter));
 }
 
-void KernelSteps::run(const KernelStep& step) { step.blocks ? run_blocks(step) : launch(step); }
+void KernelSteps::run(const KernelStep& step, double* seconds) {
+  seconds_ = seconds;
+  step.blocks ? run_blocks(step) : launch(step);
+}
 
 const Kernel& KernelSteps::kernel_of(const KernelStep& step) {
   if (step.compiled) return *step.compiled;
@@ -103,15 +105,18 @@ Array* KernelSteps::named_array(const std::string& name) {
   return &found->second->own_array();
 }
 
-Argument KernelSteps::argument(const KernelStep::Argument& given) {
+Argument KernelSteps::argument(const KernelStep::Argument& given, bool is_written) {
   using enum KernelStep::Argument::Kind;
-  if (given.kind == expression && given.value.kind == Syntax::Kind::name) {
-    if (Array* place = named_array(given.value.text)) return *place;
+  if (Array* place = given.target() != nullptr ? named_array(*given.target()) : nullptr) {
+    if (given.value.kind == Syntax::Kind::name) return *place;
+    if (is_written) return Part{*place, interpreter_.evaluate_index(given.value.children[1])};
   }
+  if (given.kind == fields) return struct_of(given.value, interpreter_);
+  if (given.kind == sampler) return given.sampler;
   const Value value = interpreter_.evaluate(given.value);
   if (given.kind == in && value.array() != nullptr) return In{*value.array()};
   if (given.kind == local) return Local{to_integer(value, "'local'")};
-  return given.kind == fields ? struct_of(value) : argument_from(value);
+  return argument_from(value);
 }
 
 void KernelSteps::launch(const KernelStep& step, BlockCheck* unmeasured) {
@@ -120,11 +125,30 @@ void KernelSteps::launch(const KernelStep& step, BlockCheck* unmeasured) {
   evaluate_sizes(step.local, "'local'", interpreter_, launch_.local);
   evaluate_sizes(step.offset, "'offset'", interpreter_, launch_.offset);
   launch_.split = to_truth(interpreter_.evaluate(step.split), "'split'");
-  arguments_.clear();
-  for (const KernelStep::Argument& given : step.arguments) arguments_.push_back(argument(given));
+  // An argument that stayed here would make the next write to its array a copy.
+  BOOST_SCOPE_EXIT_ALL(&) { arguments_.clear(); };
+  for (const KernelStep::Argument& given : step.arguments) {
+    Argument value = argument(given, kernel.writes(arguments_.size()));
+    arguments_.push_back(given.normalized ? Argument::image(std::move(value), *given.normalized)
+                                          : std::move(value));
+  }
   if (unmeasured != nullptr) unmeasured->forget_measures();
-  kernel.run(launch_, arguments_);
-  arguments_.clear();
+  KernelState::of(kernel).run(launch_, arguments_, {step.label, step.argument_names, seconds_});
+}
+
+std::optional<std::int64_t> KernelSteps::most_image_rows(const KernelStep& step, std::size_t axis,
+                                                         std::int64_t rows) {
+  const KernelState& kernel = KernelState::of(kernel_of(step));
+  std::optional<std::int64_t> most;
+  for (std::size_t at = 0; at < step.arguments.size(); ++at) {
+    const Syntax& value = step.arguments[at].value;
+    if (value.kind != Syntax::Kind::name || std::ranges::count(step.blocks->arrays, value.text) == 0)
+      continue;
+    const std::int64_t ratio = named_array(value.text)->shape()[axis] / rows;
+    if (const auto extent = kernel.most_extent(at, axis); extent >= ratio)
+      most = std::min(most.value_or(rows), *extent / ratio);
+  }
+  return most;
 }
 
 void KernelSteps::run_blocks(const KernelStep& step) {
@@ -142,12 +166,18 @@ void KernelSteps::run_blocks(const KernelStep& step) {
   const BlockDependence dependence(step, interpreter_);
   Variables& variables = interpreter_.variables();
   auto hidden = variables.extract("block_start");
+  BOOST_SCOPE_EXIT_ALL(&) {
+    variables.erase("block_start");
+    variables.insert(std::move(hidden));
+  };
+  variables["block_start"] = 0;
+  const auto [cut_axis, rows] = shortest_rows(blocks);
+  blocks.multiple = block_multiple(step, blocks, cut_axis, rows, interpreter_);
+  if (rows > 0 && !dependence.reaches_defines()) blocks.most_rows = most_image_rows(step, cut_axis, rows);
   for_each_block(blocks, [&](std::int64_t start) {
     variables["block_start"] = start;
     launch(step, dependence.exists() ? nullptr : BlockCheck::current(*engine_of(interpreter_.context())));
   });
-  variables.erase("block_start");
-  variables.insert(std::move(hidden));
 }
 
 }  // namespace tilecl::detail

@@ -14,24 +14,34 @@ class KernelSteps {
  public:
   explicit KernelSteps(Interpreter& interpreter) : interpreter_(interpreter) {}
 
-  void run(const KernelStep& step);
+  /// With `seconds`, it waits for each launch and adds its time there.
+  void run(const KernelStep& step, double* seconds = nullptr);
 
  private:
   const Kernel& kernel_of(const KernelStep& step);
   /// The variable's own array, so that a sole owner is written in place. Null if it holds none.
   Array* named_array(const std::string& name);
-  Argument argument(const KernelStep::Argument& given);
+  Argument argument(const KernelStep::Argument& given, bool is_written);
   /// `unmeasured` is the check of a block on whose size nothing in the step depends.
   void launch(const KernelStep& step, BlockCheck* unmeasured = nullptr);
   void run_blocks(const KernelStep& step);
+  /// The most rows that the step's images may have, of the `rows` of its shortest array.
+  std::optional<std::int64_t> most_image_rows(const KernelStep& step, std::size_t axis, std::int64_t rows);
 
   Interpreter& interpreter_;
   std::map<std::pair<const KernelStep*, std::map<std::string, std::string>>, Kernel> kernels_;
+  double* seconds_ = nullptr;
   // Kept for their capacity: a small launch takes only as long as a few dozen allocations.
   Launch launch_;
   std::vector<Argument> arguments_;
 };
 
+/// A define's bare `float` or `int` is OpenCL C's, whereas in an expression it is NumPy's, of 64 bits.
+bool names_c_type(const Syntax& define, Interpreter& interpreter);
+/// The value as OpenCL C.
+std::string define_text(const Value& value);
+/// Those of "include", and then those of -I.
+std::vector<std::filesystem::path> include_folders(const ProgramEntry& entry);
 /// Evaluates the entry's defines.
 ProgramOptions program_options(const ProgramEntry& entry, Interpreter& interpreter);
 Program build_program(const ProgramEntry& entry, Interpreter& interpreter);

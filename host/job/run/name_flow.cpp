@@ -29,7 +29,11 @@ void add_action(NameFlow& flow, const KernelStep& step) {
   for (const Syntax* part : {&step.global, &step.local, &step.offset, &step.split}) flow.add(*part);
   for (const KernelStep::Argument& argument : step.arguments) {
     flow.add(argument.value);
-    if (argument.value.kind == Syntax::Kind::name) flow.written.insert(argument.value.text);
+    if (const std::string* target = argument.target()) flow.written.insert(*target);
+  }
+  if (step.tune) {
+    flow.add(step.tune->where);
+    for (const auto& list : step.tune->lists) flow.add(list.second);
   }
   if (!step.blocks) return;
   flow.add(step.blocks->halo);

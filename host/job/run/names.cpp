@@ -60,17 +60,31 @@ void NameChecker::check(const ProgramEntry& program) const {
 }
 
 void NameChecker::check(const KernelStep& step) {
-  bool lends_start = false;
+  std::vector<std::string> lent;
+  const auto lend = [&](const std::string& name) {
+    if (defined_.insert(name).second) lent.push_back(name);
+  };
+  if (step.tune) {
+    at_place("'tune'", [&] {
+      for (const auto& list : step.tune->lists) {
+        if (defined_.contains(list.first))
+          refuse("the job already has the name '{}'; rename one of them", list.first);
+        at_place(fmt::format("'{}'", list.first), [&] { check(list.second); });
+      }
+      for (const auto& list : step.tune->lists) lend(list.first);
+      at_place("'where'", [&] { check(step.tune->where); });
+    });
+  }
   if (step.blocks) {
     check(step.blocks->halo);
     check(step.blocks->axis);
     for (const std::string& name : step.blocks->arrays) check_variable(name);
-    lends_start = defined_.insert("block_start").second;
+    lend("block_start");
   }
   check(step.program);
   for (const KernelStep::Argument& argument : step.arguments) check(argument.value);
   for (const Syntax* part : {&step.global, &step.local, &step.offset, &step.split}) check(*part);
-  if (lends_start) defined_.erase("block_start");
+  for (const std::string& name : lent) defined_.erase(name);
 }
 
 void NameChecker::check(const CountStep& step) {

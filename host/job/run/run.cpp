@@ -6,6 +6,7 @@
 #include "host/io/formats.hpp"
 #include "host/job/run/job_files.hpp"
 #include "host/job/run/step_runner.hpp"
+#include "host/job/run/tune_search.hpp"
 #include "host/ops/call/coerce.hpp"
 
 namespace tilecl::detail {
@@ -26,6 +27,29 @@ class Run {
         outputs_(plan.outputs) {}
 
   Values run() {
+    run_steps(nullptr);
+    for (const JobPlan::Print& print : plan_.prints) {
+      watch_(fmt::format("print '{}'", print.name),
+             [&] { keep(print.name, if_known([&] { return interpreter_.evaluate(print.expression); })); });
+    }
+    compute_results();
+    write_outputs();
+    return std::move(results_);
+  }
+
+  /// The search may be null.
+  void run_steps(TuneSearch* search) {
+    define_names();
+    StepRunner runner(interpreter_, watch_, search);
+    for (std::size_t at = 0; at < plan_.steps->size(); ++at) {
+      runner.run((*plan_.steps)[at]);
+      // What nobody is going to read is then never computed.
+      for (const std::string& name : plan_.dead_after[at]) interpreter_.variables().erase(name);
+    }
+  }
+
+ private:
+  void define_names() {
     interpreter_.count_own_streams();
     for (const JobPlan::Param& param : plan_.params) {
       interpreter_.define(param.name, param_value(param));
@@ -36,17 +60,8 @@ class Run {
       watch_(fmt::format("input '{}'", input.name),
              [&] { interpreter_.define(input.name, if_known([&] { return read(input); })); });
     }
-    run_steps();
-    for (const JobPlan::Print& print : plan_.prints) {
-      watch_(fmt::format("print '{}'", print.name),
-             [&] { keep(print.name, if_known([&] { return interpreter_.evaluate(print.expression); })); });
-    }
-    compute_results();
-    write_outputs();
-    return std::move(results_);
   }
 
- private:
   const Value& param_value(const JobPlan::Param& param) const {
     return given_.contains(param.name) ? given_.at(param.name) : param.value;
   }
@@ -89,15 +104,6 @@ class Run {
     if (input.fallback) return typed(interpreter_.evaluate(*input.fallback));
     if (is_dry_) throw ValueUnknown{};
     refuse("it is required; give it with --input {}=FILE", input.name);
-  }
-
-  void run_steps() {
-    StepRunner runner(interpreter_, watch_);
-    for (std::size_t at = 0; at < plan_.steps->size(); ++at) {
-      runner.run((*plan_.steps)[at]);
-      // What nobody is going to read is then never computed.
-      for (const std::string& name : plan_.dead_after[at]) interpreter_.variables().erase(name);
-    }
   }
 
   /// Plans the printed arrays and the outputs together. A large printed array stays lazy, since only its
@@ -194,6 +200,26 @@ Values run_job(const JobPlan& plan, const Context& context, const Values& given,
   });
   if (explanation) report_plan(*explanation, options);
   return results;
+}
+
+std::vector<KernelTrial> tune_job(const JobPlan& plan, const Context& context, const Values& given,
+                                  const KernelTuneOptions& options) {
+  Engine& engine = *engine_of(context);
+  if (engine.ranks() != nullptr) refuse("a job is tuned on one rank; use a context without a cluster");
+  const Agenda::Scope agenda(engine, nullptr);
+  JobPlan without_outputs = plan;
+  without_outputs.outputs.clear();
+  return at_place(plan.label, [&] {
+    TuneSearch search(*plan.steps, options);
+    try {
+      Run(without_outputs, context, given, {}, nullptr).run_steps(&search);
+    } catch (const TuneSearch::Done&) {
+      return search.trials();
+    }
+    for (const KernelStep* step : search.waiting())
+      engine.notice(step->label + " is not tuned, as the job does not reach it");
+    return search.trials();
+  });
 }
 
 }  // namespace tilecl::detail

@@ -1,5 +1,7 @@
 #include "host/job/run/step_parser.hpp"
 
+#include <fmt/ranges.h>
+
 #include <algorithm>
 
 #include "host/core/refuse.hpp"
@@ -24,24 +26,89 @@ std::vector<path> paths_in(const Json& json, const path& folder) {
   return paths;
 }
 
+Syntax struct_fields(const Json& list) {
+  Syntax fields{Syntax::Kind::list};
+  for (const Json& json : expect(list, Type::array, "'struct'")) {
+    if (json.is_object()) check_keys(json, {"struct", "vector"});
+    if (json.is_object() && json.size() != 1) refuse("give one of 'struct' and 'vector'");
+    const std::string& word = fields.words.emplace_back(json.is_object() ? json.begin().key() : "");
+    fields.children.push_back(word == "struct" ? struct_fields(json.front())
+                                               : parse_term(word.empty() ? json : json.front()));
+  }
+  return fields;
+}
+
+bool is_normalized(const Json& entry) {
+  const Json given = entry.value("normalized", Json(false));
+  if (!given.is_boolean()) refuse("'normalized' has to be true or false, not {}", excerpt(given.dump()));
+  return given.get<bool>();
+}
+
+/// Sets the choice to the place of the entry's word among the names, if it has that key.
+template <class Choice>
+void choose(Choice& choice, const Json& entry, const char* key, const std::vector<std::string>& names) {
+  if (!entry.contains(key)) return;
+  const std::string& word = expect_string(entry[key], fmt::format("'{}'", key));
+  const auto found = std::ranges::find(names, word);
+  if (found == names.end())
+    refuse("'{}' has to be one of {}, not '{}'", key, fmt::join(names, ", "), excerpt(word));
+  choice = static_cast<Choice>(found - names.begin());
+}
+
+Sampler sampler_in(const Json& entry) {
+  check_keys(expect(entry, Type::object, "'sampler'"), {"normalized", "addressing", "filter"});
+  Sampler sampler{is_normalized(entry)};
+  choose(sampler.addressing, entry, "addressing",
+         {"none", "clamp_to_edge", "clamp", "repeat", "mirrored_repeat"});
+  choose(sampler.filter, entry, "filter", {"nearest", "linear"});
+  return sampler;
+}
+
 KernelStep::Argument argument(const Json& json) {
   using Kind = KernelStep::Argument::Kind;
   if (!json.is_object()) return {Kind::expression, parse_term(json)};
-  check_keys(json, {"in", "local", "struct"});
-  if (json.size() != 1) refuse("give one of 'in', 'local' and 'struct'");
-  if (json.contains("struct"))
-    return {Kind::fields, parse_term(expect(json["struct"], Type::array, "'struct'"))};
+  if (json.contains("image")) {
+    check_keys(json, {"image", "normalized"});
+    KernelStep::Argument pixels = argument(json["image"]);
+    pixels.normalized = is_normalized(json);
+    return pixels;
+  }
+  check_keys(json, {"in", "local", "struct", "image", "sampler"});
+  if (json.size() != 1) refuse("give one of 'in', 'local', 'struct', 'image' and 'sampler'");
+  if (json.contains("struct")) return {Kind::fields, struct_fields(json.front())};
+  if (json.contains("sampler")) return {Kind::sampler, {}, sampler_in(json.front())};
   return {json.contains("in") ? Kind::in : Kind::local, parse_term(json.front())};
 }
 
-KernelStep kernel_step(const Json& entry, const path& folder) {
+KernelStep::Tune tune_of(Json entry) {
+  const Json space = expect(entry["tune"], Type::object, "it");
+  entry.erase("source");
+  entry.erase("include");
+  KernelStep::Tune tune{{}, term_at(space, "where", true), entry.dump()};
+  for (const auto& item : space.items()) {
+    if (item.key() == "where") continue;
+    if (!is_name(item.key())) refuse("'{}' is no name", excerpt(item.key()));
+    if (entry.contains("defines") && entry["defines"].contains(item.key()))
+      refuse("'{}' is also among the defines", item.key());
+    tune.lists.emplace_back(item.key(), term_at(space, item.key().c_str(), {}));
+  }
+  if (tune.lists.empty()) refuse(R"(it needs a name with its values, such as "TILE": [8, 16])");
+  return tune;
+}
+
+KernelStep kernel_step(const Json& entry, const path& folder, const std::string& label) {
   check_keys(entry, {"kernel", "source", "defines", "include", "options", "args", "global", "local", "offset",
-                     "split", "blocks"});
+                     "split", "blocks", "tune"});
   std::string name = expect_string(entry["kernel"], "'kernel'");
   ProgramEntry program = parse_program(entry, folder);
   KernelStep step = parse_launch(entry);
   step.name = std::move(name);
   step.program = std::move(program);
+  step.label = label;
+  if (!entry.contains("tune")) return step;
+  step.tune = at_place("'tune'", [&] { return tune_of(entry); });
+  for (const auto& list : step.tune->lists)
+    step.program.defines.emplace_back(list.first, Syntax{Syntax::Kind::name, list.first});
   return step;
 }
 
@@ -88,7 +155,7 @@ class StepParser {
     } else if (json.is_string()) {
       step.action = parse_statement(json.get<std::string>());
     } else if (json.contains("kernel")) {
-      step.action = kernel_step(json, folder_);
+      step.action = kernel_step(json, folder_, step.label);
     } else if (json.contains("for")) {
       check_keys(json, {"for", "range", "steps"});
       expect_string(json["for"], "'for'");
@@ -126,6 +193,9 @@ KernelStep parse_launch(const Json& entry) {
   for (const Json& json : expect(arguments, Type::array, "'args'")) {
     step.arguments.push_back(
         at_place(fmt::format("argument {}", step.arguments.size() + 1), [&] { return argument(json); }));
+    const Json& text = json.is_object() && !json.empty() ? json.front() : json;
+    step.argument_names.push_back(text.is_string() ? fmt::format("'{}'", excerpt(text.get<std::string>()))
+                                                   : "");
   }
   step.global = term_at(entry, "global", required(entry, "global"));
   step.local = term_at(entry, "local", nullptr);

@@ -49,10 +49,10 @@ void StepRunner::run(const Statement& statement) {
 
 void StepRunner::run(const KernelStep& step) {
   try {
-    kernels_.run(step);
+    step.tune ? tuned_.run(step) : kernels_.run(step);
   } catch (const ValueUnknown&) {
     for (const KernelStep::Argument& argument : step.arguments) {
-      if (argument.value.kind == Syntax::Kind::name) interpreter_.forget_items(argument.value.text);
+      if (const std::string* target = argument.target()) interpreter_.forget_items(*target);
     }
   }
 }

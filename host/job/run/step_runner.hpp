@@ -5,14 +5,19 @@
 #include "host/graph/replay.hpp"
 #include "host/job/run/kernel_steps.hpp"
 #include "host/job/run/step_watch.hpp"
+#include "host/job/run/tuned_steps.hpp"
 
 namespace tilecl::detail {
 
 /// Runs steps. On a dry context it goes once through each loop, and through every branch that might be taken.
 class StepRunner {
  public:
-  StepRunner(Interpreter& interpreter, StepWatch& watch)
-      : interpreter_(interpreter), watch_(watch), kernels_(interpreter) {}
+  /// The search may be null.
+  StepRunner(Interpreter& interpreter, StepWatch& watch, TuneSearch* search)
+      : interpreter_(interpreter),
+        watch_(watch),
+        kernels_(interpreter),
+        tuned_(interpreter, kernels_, search) {}
 
   void run(const Step& step);
   void run(const Steps& steps);
@@ -55,6 +60,7 @@ class StepRunner {
   Interpreter& interpreter_;
   StepWatch& watch_;
   KernelSteps kernels_;
+  TunedSteps tuned_;
   bool is_reached_ = true;
   std::optional<JumpStep> jump_;      ///< Steps are skipped until their loop has seen it.
   std::vector<std::string> carried_;  ///< By the loops that are being rehearsed, with their counters.

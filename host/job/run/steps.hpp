@@ -28,10 +28,23 @@ inline std::string define_label(const std::string& name) {
 
 struct KernelStep {
   struct Argument {
-    enum class Kind { expression, in, local, fields };
+    enum class Kind { expression, in, local, fields, sampler };
 
     Kind kind;
-    Syntax value;
+    Syntax value;  ///< Each field of a struct has a word: "struct", "vector", or none.
+    Sampler sampler{};
+    std::optional<bool> normalized{};  ///< It is set for {"image": ...}.
+
+    /// The variable that the kernel may write through it, or null.
+    const std::string* target() const {
+      const Syntax& whole = value.kind == Syntax::Kind::index ? value.children[0] : value;
+      return kind == Kind::expression && whole.kind == Syntax::Kind::name ? &whole.text : nullptr;
+    }
+  };
+  struct Tune {
+    std::vector<std::pair<std::string, Syntax>> lists;  ///< Each name, and the values that it may have.
+    Syntax where;
+    std::string key;  ///< The step's text, less its paths.
   };
   struct Blocks {
     std::vector<std::string> arrays;
@@ -47,7 +60,10 @@ struct KernelStep {
   Syntax offset{};
   Syntax split{};
   std::optional<Blocks> blocks{};
-  std::optional<Kernel> compiled{};  ///< In place of `program`.
+  std::optional<Tune> tune{};
+  std::string label{};
+  std::vector<std::string> argument_names{};  ///< For errors.
+  std::optional<Kernel> compiled{};           ///< In place of `program`.
 };
 
 /// The steps that a loop repeats, and what they do to names.

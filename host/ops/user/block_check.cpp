@@ -152,8 +152,8 @@ void BlockCheck::check_same_source(const std::string& kernel, const std::string&
 }
 
 bool BlockCheck::is_whole_size(std::int64_t size, std::int64_t local, std::int64_t slack) const {
-  const std::int64_t rows = parts_[0]->shape[axis_];
   return std::ranges::any_of(shapes_, [&](const Shape& shape) {
+    const std::int64_t rows = parts_[&shape - shapes_.data()]->shape[axis_];
     return holds_for_some_axes(shape, axis_, [&](std::int64_t items, bool is_cut) {
       if (!is_cut) return false;
       const std::int64_t in_block = round_up(items / shape[axis_] * rows, local);

@@ -1,5 +1,7 @@
+#include "host/ops/user/blocks.hpp"
+
 #include <algorithm>
-#include <tilecl/kernel.hpp>
+#include <tuple>
 
 #include "host/core/shape.hpp"
 #include "host/ops/index/indexing.hpp"
@@ -14,20 +16,6 @@ namespace {
 
 std::ptrdiff_t times_named(const Blocks& blocks, const Array& x) {
   return std::ranges::count(blocks.arrays, &x, [](const Array& named) { return &named; });
-}
-
-std::size_t common_axis(const Blocks& blocks) {
-  const Array& first = blocks.arrays[0];
-  const std::size_t axis = normal_axis("blocks", blocks.axis, first.shape().size());
-  for (const Array& x : blocks.arrays) {
-    check_engine("blocks", x, engine_of(first));
-    if (normal_axis("blocks", blocks.axis, x.shape().size()) != axis ||
-        x.shape()[axis] != first.shape()[axis])
-      refuse("blocks: the shapes {} and {} differ along axis {}", shape_text(first.shape()),
-             shape_text(x.shape()), blocks.axis);
-    if (times_named(blocks, x) > 1) refuse("blocks: an array is named twice");
-  }
-  return axis;
 }
 
 void assign(const Blocks& blocks, const std::vector<Array>& values) {
@@ -64,16 +52,41 @@ BlockEffect run_block(const Blocks& blocks, BlockCheck& check, std::vector<Array
 
 }  // namespace
 
-void for_each_block(const Blocks& blocks, const std::function<void(std::int64_t start)>& work) {
+std::pair<std::size_t, std::int64_t> detail::shortest_rows(const Blocks& blocks) {
   if (blocks.arrays.empty()) refuse("blocks: name at least one array");
+  const Array& first = blocks.arrays[0];
+  const std::size_t axis = normal_axis("blocks", blocks.axis, first.shape().size());
+  for (const Array& x : blocks.arrays) {
+    check_engine("blocks", x, engine_of(first));
+    if (normal_axis("blocks", blocks.axis, x.shape().size()) != axis)
+      refuse("blocks: the shapes {} and {} differ along axis {}", shape_text(first.shape()),
+             shape_text(x.shape()), blocks.axis);
+    if (times_named(blocks, x) > 1) refuse("blocks: an array is named twice");
+  }
+  const Array& shortest =
+      std::ranges::min(blocks.arrays, {}, [&](const Array& x) { return x.shape()[axis]; });
+  const std::int64_t least = shortest.shape()[axis];
+  for (const Array& x : blocks.arrays) {
+    if ((least > 0 ? x.shape()[axis] % least : x.shape()[axis]) != 0)
+      refuse("blocks: the shapes {} and {} differ along axis {}, and not in a whole ratio",
+             shape_text(shortest.shape()), shape_text(x.shape()), blocks.axis);
+  }
+  return {axis, least};
+}
+
+void for_each_block(const Blocks& blocks, const std::function<void(std::int64_t start)>& work) {
   if (blocks.halo < 0) refuse("blocks: the halo {} is negative", blocks.halo);
-  const std::size_t axis = common_axis(blocks);
+  if (blocks.multiple < 1 || blocks.most_rows.value_or(1) < 1)
+    refuse("blocks: `multiple` and `most_rows` have to be positive");
+  std::size_t axis = 0;
+  std::int64_t rows = 0;
+  std::tie(axis, rows) = shortest_rows(blocks);
   const std::shared_ptr<Engine> engine = engine_of(blocks.arrays[0]);
   engine->locked([&] {
     if (BlockCheck::current(*engine) != nullptr) refuse("blocks do not nest");
     std::vector<Array> arrays(blocks.arrays.begin(), blocks.arrays.end());
-    const BlockCut cut = plan_blocks(arrays, axis, blocks.halo);
-    if (cut.rows == arrays[0].shape()[axis]) {
+    const BlockCut cut = plan_blocks(arrays, axis, blocks.halo, blocks.multiple, blocks.most_rows);
+    if (cut.first_rows() == rows) {
       arrays.clear();
       return engine->unlocked([&] { work(0); });
     }

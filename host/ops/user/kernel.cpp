@@ -3,12 +3,15 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <chrono>
 #include <tilecl/elementwise.hpp>
 
 #include "host/core/shape.hpp"
 #include "host/graph/evaluate.hpp"
 #include "host/graph/write.hpp"
 #include "host/ops/user/block_check.hpp"
+#include "host/ops/user/kernel_images.hpp"
+#include "host/ops/user/kernel_parts.hpp"
 #include "host/passes/uncut_pass.hpp"
 #include "host/storage/storage.hpp"
 #include "runtime/base/text.hpp"
@@ -35,7 +38,6 @@ runtime::Range range_of(const Launch& launch) {
   fill(range.global, "global", launch.global, 0);
   fill(range.local, "local", launch.local, 1);
   fill(range.offset, "offset", launch.offset, 0);
-  if (!launch.local.empty()) runtime::check_divides(range);
   return range;
 }
 
@@ -47,6 +49,17 @@ Array* place_of(const Argument& argument) {
 template <class Work>
 void naming_kernel(const std::string& name, Work work) {
   at_place([&] { return "kernel " + name; }, work);
+}
+
+/// Adds the work's time on the device to `seconds`, unless that is null.
+template <class Work>
+void timed(runtime::Device& device, double* seconds, Work work) {
+  if (seconds == nullptr) return work();
+  device.finish();
+  const auto start = std::chrono::steady_clock::now();
+  work();
+  device.finish();
+  *seconds += std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
 }
 
 }  // namespace
@@ -68,7 +81,8 @@ class KernelState::Call {
       const Array* x = array_of_argument(arguments[at]);
       if (x == nullptr) continue;
       const std::string mismatch =
-          kernel.members_[at].mismatch(*kernel.program_, parameters_[at], x->dtype());
+          slots_[at].image ? image_mismatch(kernel.image_functions_, *slots_[at].image, x->dtype())
+                           : kernel.members_[at].mismatch(*kernel.program_, parameters_[at], *x);
       if (!mismatch.empty())
         kernel.engine().notice(fmt::format("kernel {}: {}: {}", kernel.name_, label(at), mismatch));
     }
@@ -85,14 +99,17 @@ class KernelState::Call {
   }
 
   /// Returns the arrays' bytes.
-  std::uint64_t check_room(const runtime::Device& device) const {
+  std::uint64_t check_room(runtime::Device& device) const {
     const runtime::Description& description = device.description();
     std::uint64_t total = 0;
+    std::uint64_t of_images = 0;
     for (std::size_t at = 0; at < slots_.size(); ++at) {
       if (slots_[at].array == nullptr) continue;
       const std::uint64_t bytes = slots_[at].array->size() * size_of(slots_[at].array->dtype());
       if (first_with(slots_[at].array) == at) total += bytes;
+      if (slots_[at].image) of_images += bytes;
       as_argument(at, [&] {
+        if (slots_[at].image) device.image_use(*slots_[at].image);
         if (parameters_[at].space == TypedParameter::Space::constant && bytes > description.constant_bytes) {
           refuse("its {} pass the limit of {} for constant memory on {}; declare it global const",
                  runtime::size_text(bytes), runtime::size_text(description.constant_bytes), description.name);
@@ -101,8 +118,9 @@ class KernelState::Call {
           refuse_size("its", bytes, "alloc", description.limits.alloc, device);
       });
     }
-    if (total > description.limits.memory)
-      refuse_size("the arrays'", total, "memory", description.limits.memory, device);
+    if (total + of_images > description.limits.memory)
+      refuse_size(of_images > 0 ? "the arrays' and their images'" : "the arrays'", total + of_images,
+                  "memory", description.limits.memory, device);
     return total;
   }
 
@@ -111,7 +129,11 @@ class KernelState::Call {
     for (std::size_t at = 0; is_tight && at < slots_.size(); ++at) buffer(at, device);
     runtime::Arguments arguments;
     for (std::size_t at = 0; at < slots_.size(); ++at) {
-      if (parameters_[at].is_buffer()) {
+      if (slots_[at].image) {
+        arguments.add({buffer(at, device), device.image_use(*slots_[at].image)});
+      } else if (slots_[at].sampler) {
+        arguments.add(device.sampler(*slots_[at].sampler));
+      } else if (parameters_[at].is_buffer()) {
         arguments.add(buffer(at, device));
       } else if (slots_[at].local_bytes > 0) {
         arguments.add(runtime::Local{static_cast<std::size_t>(slots_[at].local_bytes)});
@@ -120,6 +142,35 @@ class KernelState::Call {
       }
     }
     return arguments;
+  }
+
+  /// Runs the launch between margins. Returns what is wrong if it has written to one.
+  std::string watch(runtime::Device& device, const runtime::Arguments& arguments, const LaunchNotes& notes,
+                    const std::function<void()>& launch) const {
+    std::vector<runtime::GuardedArray> arrays;
+    std::vector<std::size_t> places;
+    for (std::size_t at = 0; at < slots_.size(); ++at) {
+      const Array* x = slots_[at].array;
+      const runtime::Buffer& buffer = arguments.items()[at].buffer;
+      if (!buffer || slots_[at].image) continue;
+      arrays.push_back({buffer, x != nullptr ? x->size() * size_of(x->dtype()) : 0});
+      places.push_back(at);
+    }
+    const std::optional<runtime::StrayWrite> stray = device.watch(arrays, launch);
+    if (!stray) return {};
+    // Of two parameters with one array, the one that is not const is the likelier culprit.
+    std::size_t at = places[stray->array];
+    for (const std::size_t other : places) {
+      if (!parameters_[at].is_written() && arguments.items()[other].buffer == arrays[stray->array].buffer)
+        at = other;
+    }
+    const std::int64_t item = slots_[at].array != nullptr ? item_bytes(slots_[at].array->dtype()) : 1;
+    const std::int64_t size = slots_[at].array != nullptr ? slots_[at].array->size() : 0;
+    const bool has_name = at < notes.names.size() && !notes.names[at].empty();
+    return fmt::format(
+        "{}: it wrote outside {}, {} its {} items: the nearest write is at offset {} (byte {})", label(at),
+        has_name ? notes.names[at] : "the array", stray->offset < 0 ? "before" : "after", size,
+        (stray->offset - (stray->offset < 0 ? item - 1 : 0)) / item, stray->offset);
   }
 
   void invalidate() {
@@ -144,6 +195,9 @@ class KernelState::Call {
     Storage* storage = nullptr;
     bool is_written = false;  ///< Through this parameter, or another that has the same array.
     std::int64_t local_bytes = 0;
+    bool is_empty = false;
+    std::optional<runtime::ImageUse> image;
+    std::optional<runtime::SamplerForm> sampler;
   };
 
   [[noreturn]] static void refuse_size(std::string_view whose, std::uint64_t bytes, std::string_view name,
@@ -168,24 +222,49 @@ class KernelState::Call {
   void take(const std::shared_ptr<Engine>& engine, std::size_t at, const Argument& argument) {
     const TypedParameter& parameter = parameters_[at];
     Slot& slot = slots_[at];
-    if (parameter.space == TypedParameter::Space::local) {
+    if (parameter.is_image()) return take_image(engine, at, argument);
+    if (Handles::normalized(argument)) refuse(ErrorCause::type, "it is no image; pass the array as it is");
+    if (parameter.is_sampler()) {
+      slot.sampler = sampler_form(argument);
+    } else if (parameter.space == TypedParameter::Space::local) {
       slot.local_bytes = local_bytes(argument);
     } else if (!parameter.is_buffer()) {
       encode_value(parameter, argument, values_[at]);
-    } else if (std::optional<Array> x = pointed_array(engine, parameter, argument); x && x->size() > 0) {
-      slot.array = place_of(argument) != nullptr ? place_of(argument) : &slot.held.emplace(std::move(*x));
-      // Its writes are dropped, and so are no side effect.
-      if (slot.held && parameter.is_written()) slot.held = make_array(engine, expression_of(*slot.held));
-      const bool is_written = parameter.is_written() || slots_[first_with(slot.array)].is_written;
-      for (Slot& other : slots_) {
-        if (other.array == slot.array) other.is_written = is_written;
-      }
+    } else if (std::optional<Array> x = pointed_array(engine, parameter, argument)) {
+      slot.is_empty = x->size() == 0;
+      if (!slot.is_empty) take_array(engine, at, place_of(argument), std::move(*x));
+    }
+  }
+
+  void take_image(const std::shared_ptr<Engine>& engine, std::size_t at, const Argument& argument) {
+    const TypedParameter& parameter = parameters_[at];
+    Array x = *pointed_array(engine, parameter, argument);
+    slots_[at].image = image_use(parameter, x, Handles::normalized(argument).value_or(false));
+    // An image that is read keeps the old items, even if another argument writes them.
+    take_array(engine, at, parameter.is_written() ? place_of(argument) : nullptr, std::move(x));
+  }
+
+  void take_array(const std::shared_ptr<Engine>& engine, std::size_t at, Array* place, Array x) {
+    const TypedParameter& parameter = parameters_[at];
+    Slot& slot = slots_[at];
+    slot.array = place != nullptr ? place : &slot.held.emplace(std::move(x));
+    // Its writes are dropped, and so are no side effect.
+    if (slot.held && parameter.is_written()) slot.held = make_array(engine, expression_of(*slot.held));
+    if (const std::size_t first = first_with(slot.array); first != at && (slot.image || slots_[first].image))
+      refuse(
+          "its array is also argument {}, and one of the two is a written image; pass the other as {{\"in\": "
+          "...}}",
+          first + 1);
+    const bool is_written = parameter.is_written() || slots_[first_with(slot.array)].is_written;
+    for (Slot& other : slots_) {
+      if (other.array == slot.array) other.is_written = is_written;
     }
   }
 
   runtime::Buffer buffer(std::size_t at, runtime::Device& device) const {
     const Slot& slot = slots_[at];
-    if (slot.array == nullptr) return nullptr;
+    if (slot.array == nullptr)
+      return slot.is_empty && device.description().is_guarded ? device.allocate(1) : nullptr;
     return slot.is_written ? slot.storage->write_whole(device) : slot.storage->read_whole(device);
   }
 
@@ -195,7 +274,9 @@ class KernelState::Call {
 };
 
 KernelState::KernelState(std::shared_ptr<ProgramState> program, std::string name)
-    : program_(std::move(program)), name_(std::move(name)) {
+    : program_(std::move(program)),
+      name_(std::move(name)),
+      allows_uneven_groups_(runtime::allows_uneven_groups(program_->source)) {
   const auto signature = program_->signatures.find(name_);
   if (signature == program_->signatures.end()) {
     std::vector<std::string> names;
@@ -204,22 +285,48 @@ KernelState::KernelState(std::shared_ptr<ProgramState> program, std::string name
            names.empty() ? "none" : fmt::format("{}", fmt::join(names, ", ")),
            runtime::suggestion(name_, names));
   }
-  naming_kernel(name_, [&] { parameters_ = typed_parameters(*program_, signature->second); });
+  naming_kernel(name_, [&] {
+    parameters_ = typed_parameters(*program_, signature->second);
+    for (const TypedParameter& parameter : parameters_) {
+      if (parameter.is_image()) image_kind(parameter);
+    }
+  });
+  if (std::ranges::any_of(parameters_, &TypedParameter::is_image))
+    image_functions_ = image_functions(program_->source);
   values_.resize(parameters_.size());
   members_.resize(parameters_.size());
 }
 
 bool KernelState::has_variables() {
   const auto compile = [&](const runtime::UserSource& probe) {
-    return engine().compiler().signatures(probe);
+    return engine().compiler().signatures(runtime::without_warnings(probe));
   };
   if (!has_variables_)
     has_variables_ = !runtime::ProgramVariables(program_->source, compile).used_by(name_).empty();
   return *has_variables_;
 }
 
-void KernelState::run(const Launch& launch, const std::vector<Argument>& given) {
+std::optional<std::int64_t> KernelState::most_extent(std::size_t parameter, std::size_t axis) const {
+  if (parameter >= parameters_.size() || !parameters_[parameter].is_image()) return std::nullopt;
+  return most_image_extent(parameters_[parameter], axis, engine().compiler().description());
+}
+
+void KernelState::run(const Launch& launch, const std::vector<Argument>& given, const LaunchNotes& notes) {
+  engine().locked([&] {
+    naming_kernel(name_, [&] {
+      if (!KernelParts::are_among(given)) return run_on_arrays(launch, given, notes);
+      KernelParts parts(parameters_, given);
+      run_on_arrays(launch, parts.arguments(), notes);
+      parts.store();
+    });
+  });
+}
+
+void KernelState::run_on_arrays(const Launch& launch, const std::vector<Argument>& given,
+                                const LaunchNotes& notes) {
   runtime::Range range = range_of(launch);
+  range.may_be_uneven = allows_uneven_groups_;
+  if (!launch.local.empty()) runtime::check_divides(range, engine().compiler().description());
   BlockCheck* blocks = BlockCheck::current(engine());
   if (blocks != nullptr) blocks->check_sizes(launch, given, program_->defines);
   Call call(*this, given);
@@ -243,12 +350,20 @@ void KernelState::run(const Launch& launch, const std::vector<Argument>& given) 
   pass.run([&](runtime::Device& device) {
     const runtime::Arguments arguments = call.lease(device, bytes > device.limits().memory / 4);
     const std::uint64_t launches = device.counters().launches;
+    const auto start = [&] {
+      engine().monitor().launches.add(notes.step.empty() ? name_ : notes.step);
+      timed(device, notes.seconds, [&] { device.launch(*kernel, range, arguments, bytes); });
+    };
+    std::string stray_write;
     try {
-      device.launch(*kernel, range, arguments, bytes);
+      if (!device.description().is_guarded) return start();
+      stray_write = call.watch(device, arguments, notes, start);
     } catch (...) {
       if (device.counters().launches != launches) call.invalidate();
       throw;
     }
+    engine().monitor().launches.clear();
+    if (!stray_write.empty()) refuse("{}", stray_write);
   });
   call.finish(blocks);
 }
@@ -262,8 +377,7 @@ Kernel Program::kernel(const std::string& name) const {
 bool Kernel::writes(std::size_t parameter) const { return state_->writes(parameter); }
 
 void Kernel::run(const Launch& launch, const std::vector<Argument>& arguments) const {
-  state_->engine().locked(
-      [&] { detail::naming_kernel(state_->name(), [&] { state_->run(launch, arguments); }); });
+  state_->run(launch, arguments);
 }
 
 }  // namespace tilecl

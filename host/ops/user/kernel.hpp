@@ -4,10 +4,19 @@
 
 namespace tilecl::detail {
 
+/// What a job adds to a launch.
+struct LaunchNotes {
+  std::string_view step{};
+  std::span<const std::string> names{};  ///< Of the arguments' arrays. One may be empty.
+  double* seconds = nullptr;             ///< It grows by the time that the launch takes on an idle device.
+};
+
 /// What a Kernel refers to. Use it under the engine's lock.
 class KernelState {
  public:
   KernelState(std::shared_ptr<ProgramState> program, std::string name);
+
+  static KernelState& of(const Kernel& kernel) { return *kernel.state_; }
 
   Engine& engine() const { return *program_->engine; }
   const std::string& name() const { return name_; }
@@ -17,11 +26,16 @@ class KernelState {
     return parameter < parameters_.size() && parameters_[parameter].is_written();
   }
 
-  void run(const Launch& launch, const std::vector<Argument>& given);
+  /// The most items along that axis of the parameter's array, if it is an image.
+  std::optional<std::int64_t> most_extent(std::size_t parameter, std::size_t axis) const;
+
+  /// It takes the lock.
+  void run(const Launch& launch, const std::vector<Argument>& given, const LaunchNotes& notes = {});
 
  private:
   class Call;
 
+  void run_on_arrays(const Launch& launch, const std::vector<Argument>& given, const LaunchNotes& notes);
   /// Whether it uses program-scope variables.
   bool has_variables();
 
@@ -31,6 +45,8 @@ class KernelState {
   std::vector<std::vector<std::byte>> values_;  ///< Of the launch in hand, for each parameter.
   std::vector<MemberTypes> members_;            ///< For each parameter.
   std::optional<bool> has_variables_;
+  std::set<std::string> image_functions_;
+  bool allows_uneven_groups_;
   std::map<const runtime::Device*, std::shared_ptr<runtime::UserKernel>> on_devices_;
 };
 

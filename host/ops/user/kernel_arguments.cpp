@@ -20,11 +20,8 @@ std::string describe(const Argument& argument) {
     return fmt::format("a list of {} numbers", lanes->size());
   if (const auto* record = std::get_if<Bytes>(&value))
     return fmt::format("a struct of {} bytes", record->bytes.size());
+  if (std::holds_alternative<Sampler>(value)) return "a sampler";
   return std::holds_alternative<Local>(value) ? "local memory" : "None";
-}
-
-[[noreturn]] void refuse_argument(std::string_view wanted, const Argument& argument) {
-  refuse(ErrorCause::type, "it takes {}, not {}", wanted, describe(argument));
 }
 
 bool is_same_scalar(DType given, DType declared) {
@@ -35,11 +32,23 @@ bool is_same_scalar(DType given, DType declared) {
          (is_byte && (given == DType::boolean || declared == DType::boolean) && size_of(given) == 1);
 }
 
+/// A cast keeps the values and a view the bytes, and only the user knows which of them the kernel wants.
+[[noreturn]] void refuse_items(DType declared, DType given, const Argument& argument) {
+  const std::string_view name = name_of(declared);
+  std::string advice = fmt::format("convert its values with {}()", name);
+  if (!is_inexact(declared) && promote(given, declared) != declared)
+    advice = fmt::format("pass its bytes as x.view('{}'), or, only if all its values fit that type, {}", name,
+                         advice);
+  if (is_inexact(declared) && given == DType::uint8)
+    advice += fmt::format(", or if it holds raw bytes pass x.view('{}')", name);
+  if (kind_of(given) == Kind::complex && is_inexact(declared))
+    advice = fmt::format("convert it to the complex type whose parts are {}, or pass x.real", name);
+  refuse(ErrorCause::type, "it takes an array of {}, not {}; {}", name, describe(argument), advice);
+}
+
 void check_items(const CType& type, const Array& x, const Argument& argument) {
   if (type.is_spelt_out) {
-    if (!is_same_scalar(x.dtype(), *type.scalar))
-      refuse(ErrorCause::type, "it takes an array of {0}, not {1}; cast that with {0}()",
-             name_of(*type.scalar), describe(argument));
+    if (!is_same_scalar(x.dtype(), *type.scalar)) refuse_items(*type.scalar, x.dtype(), argument);
     if (type.lanes == 3 && (x.ndim() == 0 || x.shape().back() != 4))
       refuse_argument("an array whose last axis has 4 items, as OpenCL pads vectors of 3", argument);
     return;
@@ -102,6 +111,10 @@ void from_array(const CType& type, const Array& x, const Argument& argument, std
 
 }  // namespace
 
+void refuse_argument(std::string_view wanted, const Argument& argument) {
+  refuse(ErrorCause::type, "it takes {}, not {}", wanted, describe(argument));
+}
+
 const Array* array_of_argument(const Argument& argument) {
   if (const auto* place = std::get_if<Array*>(&Handles::held(argument))) return *place;
   if (const auto* input = std::get_if<In>(&Handles::held(argument))) return &input->array;
@@ -109,7 +122,13 @@ const Array* array_of_argument(const Argument& argument) {
 }
 
 std::string TypedParameter::declaration() const {
-  constexpr std::array spaces{"", "global ", "constant ", "local ", ""};
+  if (is_image())
+    return fmt::format("{} {} {}",
+                       is_const        ? "read_only"
+                       : is_write_only ? "write_only"
+                                       : "read_write",
+                       type, name);
+  constexpr std::array spaces{"", "global ", "constant ", "local ", "", "pipe "};
   return fmt::format("{}{}{} {}", spaces.at(static_cast<std::size_t>(space)),
                      is_const && space == Space::global ? "const " : "", type, name);
 }
@@ -121,9 +140,10 @@ std::vector<TypedParameter> typed_parameters(const ProgramState& program,
   std::vector<std::string> questions;
   for (const runtime::KernelParameter& parameter : parameters) {
     typed.push_back({parameter});
-    if (parameter.space == Space::image || parameter.type == "sampler_t")
-      refuse("its parameter '{}' is an image or a sampler, which tilecl does not pass",
-             typed.back().declaration());
+    if (parameter.space == Space::pipe || parameter.type == "queue_t")
+      refuse("its parameter '{}' is a {}, which tilecl does not pass", parameter.name,
+             parameter.space == Space::pipe ? "pipe" : "device queue");
+    if (typed.back().is_image() || typed.back().is_sampler()) continue;
     const bool has_star = parameter.type.ends_with('*');
     const std::string name = parameter.type.substr(0, parameter.type.find_last_not_of("* ") + 1);
     if (const std::optional<CType> type = spelt_out_type(name)) {
@@ -143,6 +163,7 @@ std::vector<TypedParameter> typed_parameters(const ProgramState& program,
 
 std::optional<Array> pointed_array(const std::shared_ptr<Engine>& engine, const TypedParameter& parameter,
                                    const Argument& argument) {
+  if (parameter.is_image() && array_of_argument(argument) == nullptr) refuse_argument("an array", argument);
   if (std::holds_alternative<std::nullptr_t>(Handles::held(argument))) return std::nullopt;
   if (const auto* record = std::get_if<Bytes>(&Handles::held(argument));
       record != nullptr && !parameter.is_written()) {
@@ -155,15 +176,15 @@ std::optional<Array> pointed_array(const std::shared_ptr<Engine>& engine, const 
   check_engine("the argument", *x, engine);
   // Integers may hold the bits of halves, and are checked by their size.
   if (!points_to_halves(parameter) || !is_inexact(x->dtype())) {
-    check_items(parameter.item, *x, argument);
+    if (!parameter.is_image()) check_items(parameter.item, *x, argument);
   } else if (x->dtype() != DType::float16) {
-    refuse(ErrorCause::type, "it takes an array of float16, not {}; cast that with float16()",
-           describe(argument));
+    refuse_items(DType::float16, x->dtype(), argument);
   }
   if (parameter.is_written() && std::holds_alternative<Array>(Handles::held(argument))) {
     refuse(
-        "the pointer is not const, and the kernel's writes to an expression would be lost; pass a bare name, "
-        "or drop them with {{\"in\": ...}} (In{{x}} in C++)");
+        "the {}, and the kernel's writes to an expression would be lost; pass a bare name or a slice of one, "
+        "or drop them with {{\"in\": ...}} (In{{x}} in C++)",
+        parameter.is_image() ? "image is not read_only" : "pointer is not const");
   }
   return *x;
 }

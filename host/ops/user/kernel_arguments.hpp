@@ -8,21 +8,25 @@ struct TypedParameter : runtime::KernelParameter {
   CType item{};  ///< Its type, or the type that it points to.
 
   bool is_buffer() const { return space == Space::global || space == Space::constant; }
-  bool is_written() const { return space == Space::global && !is_const; }
+  bool is_image() const { return space == Space::image; }
+  bool is_sampler() const { return type == "sampler_t"; }
+  bool is_written() const { return (space == Space::global || is_image()) && !is_const; }
   /// As in the source.
   std::string declaration() const;
 };
 
-/// Refuses images and samplers.
+/// Refuses pipes and device queues.
 std::vector<TypedParameter> typed_parameters(const ProgramState& program,
                                              const std::vector<runtime::KernelParameter>& parameters);
 
 /// Null if it is no array.
 const Array* array_of_argument(const Argument& argument);
 
+[[noreturn]] void refuse_argument(std::string_view wanted, const Argument& argument);
+
 // Each refuses an argument that does not fit the parameter.
 
-/// The array for a global or constant pointer; nothing for a null pointer.
+/// The array for an image, or for a global or constant pointer; nothing for a null pointer.
 std::optional<Array> pointed_array(const std::shared_ptr<Engine>& engine, const TypedParameter& parameter,
                                    const Argument& argument);
 std::int64_t local_bytes(const Argument& argument);

@@ -65,19 +65,36 @@ std::set<std::string> member_names(const ProgramState& program, const TypedParam
   }
 }
 
+/// Records that NumPy has packed lack a struct's padding.
+std::string record_mismatch(const CType& type, const Array& x) {
+  if (type.scalar || x.ndim() < 2 || x.shape().back() % type.bytes == 0) return {};
+  std::int64_t row_bytes = 1;
+  for (std::size_t axis = x.shape().size(); row_bytes < type.bytes && axis-- > 1;)
+    row_bytes *= x.shape()[axis];
+  if (row_bytes == type.bytes) return {};
+  return fmt::format(
+      "its rows have {} bytes, but the parameter's type has {}; if they are records, give them "
+      "the struct's padding, as NumPy's align=True does",
+      x.shape().back(), type.bytes);
+}
+
 }  // namespace
 
-std::string MemberTypes::mismatch(const ProgramState& program, const TypedParameter& parameter, DType given) {
-  if (parameter.item.is_spelt_out || parameter.item.bytes == 0 || given == DType::uint8) return {};
+std::string MemberTypes::mismatch(const ProgramState& program, const TypedParameter& parameter,
+                                  const Array& x) {
+  const DType given = x.dtype();
+  if (parameter.item.is_spelt_out || parameter.item.bytes == 0) return {};
+  if (given == DType::uint8) return record_mismatch(parameter.item, x);
   if (!names_) names_ = member_names(program, parameter);
   if (names_->size() == names_->count(member_name(given))) return {};
   return fmt::format(
       "the array holds {}, but the parameter's type holds {}, so the kernel takes its bytes for other "
       "numbers; {}",
       name_of(given), fmt::join(*names_, " and "),
-      names_->size() == 1 ? fmt::format("unless that is meant, pass an array of {} with a row for each value",
-                                        *names_->begin())
-                          : "unless that is meant, pass each member as an array of its own");
+      names_->size() == 1
+          ? fmt::format("unless that is meant, pass an array of {} with a row for each value",
+                        *names_->begin())
+          : "unless that is meant, pass records as rows of uint8, or each member as an array of its own");
 }
 
 }  // namespace tilecl::detail

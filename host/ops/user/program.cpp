@@ -77,11 +77,11 @@ std::shared_ptr<ProgramState> compiled(const Context& context, const std::vector
   return engine->locked([&] {
     runtime::UserSource source =
         runtime::assemble_source(files, options.defines, options.include, options.options);
-    // Some drivers print warnings on the process's standard error.
-    if (source.options.find("-Werror") == std::string::npos) source.options += "-w ";
     auto state = std::make_shared<ProgramState>(
         ProgramState{engine, std::move(source), files.back().path.string(), options.defines});
     state->signatures = engine->compiler().signatures(state->source);
+    for (const std::string& warning : engine->compiler().warnings(state->source))
+      engine->compiler_warning(warning);
     return state;
   });
 }
