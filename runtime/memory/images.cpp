@@ -37,7 +37,11 @@ void Images::convert(Block& block, Block& image, bool to_image) {
   const cl::Image2D pixels(image.memory(), true);
   const auto [width, height, depth] = image.form->extents;
   cl::Event done;
-  if (to_image) {
+  if (image.form->kind == ImageForm::Kind::buffer) {
+    // PoCL crashes in a copy from such an image.
+    queue.enqueueCopyBuffer(to_image ? block.memory : image.parent, to_image ? image.parent : block.memory, 0,
+                            0, image.bytes, &waits, &done);
+  } else if (to_image) {
     queue.enqueueCopyBufferToImage(block.memory, pixels, 0, {0, 0, 0}, {width, height, depth}, &waits, &done);
   } else {
     queue.enqueueCopyImageToBuffer(pixels, block.memory, {0, 0, 0}, {width, height, depth}, 0, &waits, &done);

@@ -128,3 +128,22 @@ TEST_CASE("jobs and files through C") {
   CHECK(text_of(made(tilecl_value_release, tilecl_load, context.get(), (folder / "y.csv").c_str(),
                      R"({"columns": 1, "dtype": "int8"})")) == "[6]");
 }
+
+TEST_CASE("C guards, times and tunes a kernel") {
+  const auto context = new_context(R"({"guard": true, "trace": true})");
+  const support::Folder folder;
+  const support::Variable cache("TILECL_CACHE_DIR", (folder / "cache").string());
+  folder.write("k.cl", "kernel void k(global int* out) { out[N] = 1; }");
+  const auto job =
+      made(tilecl_job_release, tilecl_job_from_text, R"j({"version": 1, "steps": ["y = zeros(1, 'int32')",
+    {"kernel": "k", "source": "k.cl", "args": ["y"], "global": 1, "tune": {"N": [1, 0]}}]})j",
+           folder.path().c_str());
+  check_failure(tilecl_job_run(job.get(), context.get(), 0, nullptr, nullptr, nullptr), "outside 'y'");
+  CHECK(std::string(made(tilecl_text_release, tilecl_context_kernel_times, context.get()).get())
+            .find(R"("name":"k","launches":1,)") != std::string::npos);
+  const std::string trials = made(tilecl_text_release, tilecl_job_tune, job.get(), context.get(),
+                                  R"({"seconds": 60})", 0, nullptr, nullptr)
+                                 .get();
+  CHECK(trials.starts_with(R"j([{"step":"step 2 (kernel k)","defines":{"N":"0"},)j"));
+  CHECK(tilecl_job_run(job.get(), context.get(), 0, nullptr, nullptr, nullptr) == TILECL_OK);
+}

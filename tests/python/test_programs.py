@@ -47,6 +47,43 @@ def test_a_kernel_writes_owners_views_and_numpys_arrays(program):
     assert_same(owner, 3 * expected + 111)
 
 
+def test_images_samplers_and_records():
+    program = tc.Program("""
+        kernel void between(read_only image2d_t from, write_only image2d_t to, sampler_t how) {
+          const int2 at = (int2)(get_global_id(0), get_global_id(1));
+          write_imagef(to, at, read_imagef(from, how, convert_float2(at) + (float2)(1, 0.5f)));
+        }
+        typedef struct { char kind; float mass; } Body;
+        kernel void grow(global Body* all) { all[get_global_id(0)].mass += all[get_global_id(0)].kind; }""")
+    pixels, result = np.uint8([[0, 100, 200], [50, 30, 10]]), tc.zeros((2, 3), "uint8")
+    program.kernel("between")((3, 2), tc.Image(pixels, True), tc.Image(result, True), tc.Sampler(filter="linear"))
+    assert_same(result, np.uint8([[50, 150, 200], [40, 20, 10]]))
+    with pytest.raises(ValueError, match="cubic"):
+        program.kernel("between")((3, 2), pixels, result, tc.Sampler(filter="cubic"))
+
+    fields = [("kind", "i1"), ("mass", "f4")]
+    bodies = np.array([(1, 0.5), (2, 0.5), (3, 0.5)], np.dtype(fields, align=True))
+    program.kernel("grow")(2, bodies[::2])
+    assert bodies["mass"].tolist() == [1.5, 0.5, 3.5]
+    with pytest.warns(tc.TileclWarning, match="align=True"):
+        program.kernel("grow")(1, np.zeros(3, fields))
+
+
+def test_guard_times_and_tuning(tmp_path, monkeypatch):
+    (tmp_path / "k.cl").write_text("kernel void k(global int* out) { out[N] = 1; }")
+    step = {"kernel": "k", "source": tmp_path / "k.cl", "args": ["y"], "global": 1, "tune": {"N": [2, 1]}}
+    job = tc.Job({"version": 1, "inputs": {"y": {}}, "steps": [step], "print": ["y"]})
+    with tc.Context(guard=True, trace=True) as context:
+        monkeypatch.setenv("TILECL_CACHE_DIR", str(tmp_path))
+        given = {"y": tc.zeros(2, "int32")}
+        with pytest.raises(ValueError, match="outside 'y'"):
+            job.run(given)
+        assert [kernel.launches for kernel in context.kernel_times() if kernel.name == "k"] == [1]
+        best, other = job.tune(given)
+        assert (best.defines, best.is_best, "outside" in other.fault) == ({"N": "1"}, True, True)
+        assert_same(job.run(given)["y"], np.int32([0, 1]))
+
+
 def test_fused_functions_and_reductions(program, tmp_path):
     assert_same(program.function("softplus")(ITEMS) * 2, np.logaddexp(ITEMS, 0) * 2, 1e-6)
     (tmp_path / "own.cl").write_text("int gcd(int a, int b) { while (b) { int r = a % b; a = b; b = r; } return a; }")

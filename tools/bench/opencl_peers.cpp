@@ -144,8 +144,8 @@ Runner bare_image_steps(const std::shared_ptr<Setup>& setup, int steps) {
             setup->queue.finish();
           },
           [=] {
-            setup->queue.enqueue_copy_image_to_buffer(images[0], setup->out.get_buffer(), origin.data(),
-                                                      size.data(), 0);
+            compute::buffer out = setup->out.get_buffer();
+            setup->queue.enqueue_copy_image_to_buffer(images[0], out, origin.data(), size.data(), 0);
             return setup->stored();
           }};
 }

@@ -193,7 +193,7 @@ TEST_CASE("arguments are checked against the signature") {
   check_error(pointers(3, transpose(table)), {"float3* padded", "4 items"});
   check_error(pointers(5, table), {"local int* room", "local memory"});
   check_error(pointers(1, zeros(context(), {1 << 28}, DType::float32)), {"constant memory"});
-  check_error([&] { program.kernel("picture"); }, {"sampler"});
+  check_error([&] { program.kernel("picture")({{1}}, 0); }, {"a sampler", "the number 0"});
 
   Array flags = zeros(context(), {1}, DType::boolean);
   program.kernel("mark")({{1}}, flags);

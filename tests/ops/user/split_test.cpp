@@ -88,6 +88,70 @@ TEST_CASE("a split kernel may redefine the work-item functions") {
                   "get_global_linear_id()") == ids);
 }
 
+TEST_CASE("split ranges share a build, and answer as OpenCL defines") {
+  constexpr const char* source = R"(kernel void k(global long* out) {
+    size_t place = 0;
+    for (int axis = 3; axis-- > 0;) place = place * get_global_size(axis) + get_global_id(axis) - get_global_offset(axis);
+    for (int axis = 0; axis < 3; ++axis)
+      vstore8((long8)(get_global_id(axis), get_group_id(axis), get_num_groups(axis), get_global_size(axis), get_global_offset(axis),
+                      get_local_size(axis), get_local_id(axis), get_work_dim()), 3 * place + axis, out);
+  })";
+  const auto check = [](const Kernel& kernel, const Context& on, Launch launch) {
+    const auto axes = std::ssize(launch.global);
+    const std::int64_t count = std::reduce(launch.global.begin(), launch.global.end(), 1L, std::multiplies{});
+    Array out = zeros(on, {24 * count}, DType::int64);
+    kernel(launch, out);
+    launch.global.resize(3, 1);
+    launch.local.resize(3, 1);
+    launch.offset.resize(3, 0);
+    std::vector<std::int64_t> expected;
+    for (std::int64_t place = 0; place < count; ++place) {
+      for (std::int64_t axis = 0, rest = place; axis < 3; rest /= launch.global[axis++]) {
+        const std::int64_t size = launch.global[axis];
+        const std::int64_t group = launch.local[axis];
+        const std::int64_t at = rest % size;
+        expected.insert(expected.end(),
+                        {launch.offset[axis] + at, at / group, (size + group - 1) / group, size,
+                         launch.offset[axis], std::min(group, size - at / group * group), at % group, axes});
+      }
+    }
+    CHECK(out.to_vector<std::int64_t>() == expected);
+  };
+  // A source that the cache has never seen shows every build.
+  const Context on({.limits = "launch_groups=3"});
+  const Kernel kernel =
+      Program::from_text(on, source, {{{"UNSEEN", std::to_string(std::random_device{}())}}}).kernel("k");
+  check(kernel, on, {{8, 6}, {2, 1}, {1, 1}});
+  const std::uint64_t builds = on.statistics().builds;
+  for (const std::int64_t size : {7, 5, 4}) check(kernel, on, {{2 * size, size}, {2, 1}, {9 - size, 30000}});
+  CHECK(on.statistics().builds == builds);
+
+  const Context& wide = context("launch_groups=9000");
+  const Kernel usual = Program::from_text(splitting(), source).kernel("k");
+  check(usual, splitting(), {{14}, {2}, {std::int64_t{5} << 31}});
+  check(usual, splitting(), {{4, 3, 5}, {2, 1, 1}, {0, 2000, 7}});
+  check(Program::from_text(wide, source).kernel("k"), wide, {{2, 33000}, {2, 1}, {3, 0}});
+
+  // The refusal says under which option the device has non-uniform groups.
+  std::string refusal;
+  try {
+    check(usual, splitting(), {{7}, {2}});
+  } catch (const Error& error) {
+    refusal = error.what();
+  }
+  REQUIRE(refusal.find("does not divide") != std::string::npos);
+  const std::size_t option = refusal.find("-cl-std=");
+  if (option == std::string::npos) {
+    MESSAGE("non-uniform groups are skipped, as the device has none");
+    return;
+  }
+  for (const Context& each : {context(), splitting()}) {
+    const Kernel uneven = Program::from_text(each, source, {.options = refusal.substr(option)}).kernel("k");
+    check(uneven, each, {{13}, {4}});
+    check(uneven, each, {{7, 5}, {4, 2}, {1, 2}});
+  }
+}
+
 TEST_CASE("a redefinition that tilecl cannot follow is refused") {
   check_error(
       [&] { values_of("size_t __attribute__((overloadable)) get_local_size(uint axis) { return 3; }", "0"); },
@@ -135,7 +199,7 @@ TEST_CASE("a launch that would see another copy of a variable is refused") {
   CHECK(sorted_after(*program, "draw", 2) == counting_from(2, 2));
 
   CHECK(sorted_after(*program, "count", 10) == counting_from(0, 10));
-  check_error([&] { sorted_after(*program, "count", 5); }, {"(calls in ticket)"});
+  CHECK(sorted_after(*program, "count", 5) == counting_from(10, 5));
   check_error([&] { sorted_after(*program, "count", 1); }, {"(calls in ticket)"});
 }
 
