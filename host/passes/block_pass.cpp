@@ -243,16 +243,17 @@ BlockCut plan_blocks(const std::vector<Array>& arrays, std::size_t axis, std::in
         runtime::size_text(std::min(2 * halo + 1, extent) * (row_bytes - 1)),
         runtime::size_text(limits.alloc), runtime::size_text(engine.plan().memory_bytes));
   }
-  // Blocks grow beyond the size that is wanted only if no smaller ones fit the multiple.
-  for (std::int64_t most = rows; multiple > 1; most = std::min(2 * most, possible)) {
-    std::vector<std::int64_t> edges = edges_in_multiples(extent, halo, most, multiple);
-    if (!edges.empty()) return {axis, halo, std::move(edges)};
-    if (most == possible) break;
-  }
   // A local size that nobody has named is most likely a power of two.
   constexpr std::int64_t largest_group = 1024;
   const std::int64_t step =
       halo > 0 ? rows - 2 * halo : rows - rows % std::min(power_below(rows), largest_group);
+  const bool step_fits = multiple == 1 || (halo == 0 && step % multiple == 0 && extent % multiple == 0);
+  // Blocks grow beyond the size that is wanted only if no smaller ones fit the multiple.
+  for (std::int64_t most = rows; !step_fits; most = std::min(2 * most, possible)) {
+    std::vector<std::int64_t> edges = edges_in_multiples(extent, halo, most, multiple);
+    if (!edges.empty()) return {axis, halo, std::move(edges)};
+    if (most == possible) break;
+  }
   BlockCut cut{axis, halo};
   for (std::int64_t edge = 0; edge < extent; edge += step) cut.edges.push_back(edge);
   cut.edges.push_back(extent);

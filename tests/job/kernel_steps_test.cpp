@@ -56,6 +56,24 @@ TEST_CASE("a struct by value has arrays, vectors and structs") {
   check_error([&] { with("[1, 2]"); }, {"typed scalar or array"});
 }
 
+TEST_CASE("an array where a struct has a vector gets a notice, even if the sizes agree") {
+  std::string notices;
+  const Context on({.on_notice = [&](std::string_view text) { notices += text; }});
+  const auto with = [&](const std::string& pair) {
+    return result_of(
+               "typedef struct { float a; float2 b; long c; uchar3 d; } S; kernel void k(S s, global float* "
+               "y) { *y = s.b.x; }",
+               R"j("y = zeros(1, 'float32')", {KERNEL, "global": 1, "args": [{"struct": ["float32(1)", )j" +
+                   pair + R"j(, "int64(4)", {"vector": "uint8([1, 2, 3])"}]}, "y"]})j",
+               on)
+        .item<float>();
+  };
+  CHECK(with(R"j({"vector": "float32([2, 3])"})j") == 2);
+  CHECK(notices.find("other places") == std::string::npos);
+  with(R"j("float32([2, 3])")j");
+  CHECK(notices.find("argument 1 (S s): near byte 6, its fields have other places") != std::string::npos);
+}
+
 TEST_CASE("bytes come through a view, and no advice loses them") {
   const auto with = [](const std::string& argument) {
     return result_of(

@@ -105,13 +105,13 @@ Array* KernelSteps::named_array(const std::string& name) {
   return &found->second->own_array();
 }
 
-Argument KernelSteps::argument(const KernelStep::Argument& given, bool is_written) {
+Argument KernelSteps::argument(const KernelStep::Argument& given, bool is_written, StructMarks& marks) {
   using enum KernelStep::Argument::Kind;
   if (Array* place = given.target() != nullptr ? named_array(*given.target()) : nullptr) {
     if (given.value.kind == Syntax::Kind::name) return *place;
     if (is_written) return Part{*place, interpreter_.evaluate_index(given.value.children[1])};
   }
-  if (given.kind == fields) return struct_of(given.value, interpreter_);
+  if (given.kind == fields) return struct_of(given.value, interpreter_, marks);
   if (given.kind == sampler) return given.sampler;
   const Value value = interpreter_.evaluate(given.value);
   if (given.kind == in && value.array() != nullptr) return In{*value.array()};
@@ -127,13 +127,14 @@ void KernelSteps::launch(const KernelStep& step, BlockCheck* unmeasured) {
   launch_.split = to_truth(interpreter_.evaluate(step.split), "'split'");
   // An argument that stayed here would make the next write to its array a copy.
   BOOST_SCOPE_EXIT_ALL(&) { arguments_.clear(); };
+  marks_.assign(step.arguments.size(), {});
   for (const KernelStep::Argument& given : step.arguments) {
-    Argument value = argument(given, kernel.writes(arguments_.size()));
+    Argument value = argument(given, kernel.writes(arguments_.size()), marks_[arguments_.size()]);
     arguments_.push_back(given.normalized ? Argument::image(std::move(value), *given.normalized)
                                           : std::move(value));
   }
   if (unmeasured != nullptr) unmeasured->forget_measures();
-  KernelState::of(kernel).run(launch_, arguments_, {step.label, step.argument_names, seconds_});
+  KernelState::of(kernel).run(launch_, arguments_, {step.label, step.argument_names, marks_, seconds_});
 }
 
 std::optional<std::int64_t> KernelSteps::most_image_rows(const KernelStep& step, std::size_t axis,

@@ -4,6 +4,7 @@
 
 #include "host/job/language/interpreter.hpp"
 #include "host/job/run/steps.hpp"
+#include "host/ops/user/kernel_members.hpp"
 
 namespace tilecl::detail {
 
@@ -21,7 +22,7 @@ class KernelSteps {
   const Kernel& kernel_of(const KernelStep& step);
   /// The variable's own array, so that a sole owner is written in place. Null if it holds none.
   Array* named_array(const std::string& name);
-  Argument argument(const KernelStep::Argument& given, bool is_written);
+  Argument argument(const KernelStep::Argument& given, bool is_written, StructMarks& marks);
   /// `unmeasured` is the check of a block on whose size nothing in the step depends.
   void launch(const KernelStep& step, BlockCheck* unmeasured = nullptr);
   void run_blocks(const KernelStep& step);
@@ -34,6 +35,7 @@ class KernelSteps {
   // Kept for their capacity: a small launch takes only as long as a few dozen allocations.
   Launch launch_;
   std::vector<Argument> arguments_;
+  std::vector<StructMarks> marks_;
 };
 
 /// A define's bare `float` or `int` is OpenCL C's, whereas in an expression it is NumPy's, of 64 bits.

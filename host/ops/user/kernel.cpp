@@ -67,7 +67,7 @@ void timed(runtime::Device& device, double* seconds, Work work) {
 /// One launch's arguments, checked, and then brought to a device.
 class KernelState::Call {
  public:
-  Call(KernelState& kernel, const std::vector<Argument>& arguments)
+  Call(KernelState& kernel, const std::vector<Argument>& arguments, const LaunchNotes& notes)
       : parameters_(kernel.parameters_), values_(kernel.values_), slots_(arguments.size()) {
     if (arguments.size() != parameters_.size()) {
       std::vector<std::string> declarations(parameters_.size());
@@ -79,10 +79,14 @@ class KernelState::Call {
     for (std::size_t at = 0; at < arguments.size(); ++at) {
       as_argument(at, [&] { take(kernel.program_->engine, at, arguments[at]); });
       const Array* x = array_of_argument(arguments[at]);
-      if (x == nullptr) continue;
-      const std::string mismatch =
-          slots_[at].image ? image_mismatch(kernel.image_functions_, *slots_[at].image, x->dtype())
-                           : kernel.members_[at].mismatch(*kernel.program_, parameters_[at], *x);
+      std::string mismatch;
+      if (slots_[at].image) {
+        mismatch = image_mismatch(kernel.image_functions_, *slots_[at].image, x->dtype());
+      } else if (x != nullptr) {
+        mismatch = kernel.members_[at].mismatch(*kernel.program_, parameters_[at], *x);
+      } else if (at < notes.marks.size() && !notes.marks[at].empty()) {
+        mismatch = kernel.members_[at].mismatch(*kernel.program_, parameters_[at], notes.marks[at]);
+      }
       if (!mismatch.empty())
         kernel.engine().notice(fmt::format("kernel {}: {}: {}", kernel.name_, label(at), mismatch));
     }
@@ -329,7 +333,7 @@ void KernelState::run_on_arrays(const Launch& launch, const std::vector<Argument
   if (!launch.local.empty()) runtime::check_divides(range, engine().compiler().description());
   BlockCheck* blocks = BlockCheck::current(engine());
   if (blocks != nullptr) blocks->check_sizes(launch, given, program_->defines);
-  Call call(*this, given);
+  Call call(*this, given, notes);
 
   range.shares_variables = blocks != nullptr && has_variables();
   if (range.shares_variables) {

@@ -8,7 +8,9 @@ namespace tilecl::detail {
 struct LaunchNotes {
   std::string_view step{};
   std::span<const std::string> names{};  ///< Of the arguments' arrays. One may be empty.
-  double* seconds = nullptr;             ///< It grows by the time that the launch takes on an idle device.
+  std::span<const StructMarks>
+      marks{};                ///< For each argument; empty unless a struct's layout is to be checked.
+  double* seconds = nullptr;  ///< It grows by the time that the launch takes on an idle device.
 };
 
 /// What a Kernel refers to. Use it under the engine's lock.

@@ -51,18 +51,23 @@ std::set<std::string> types_of_marks(const std::vector<std::uint8_t>& bytes) {
   return names;
 }
 
-std::set<std::string> member_names(const ProgramState& program, const TypedParameter& parameter) {
-  if (parameter.item.scalar) return {member_name(*parameter.item.scalar)};
+/// Empty if the compiler cannot tell.
+std::vector<std::uint8_t> marks_of_type(const ProgramState& program, const TypedParameter& parameter) {
   const std::string type = parameter.type.substr(0, parameter.type.find_last_not_of("* ") + 1);
   // A half has no members, and what a typedef of a pointer points to has no name.
   if (type == "half" || (parameter.is_buffer() && !parameter.type.ends_with('*'))) return {};
   try {
-    return types_of_marks(guarded([&] { return marked_value(program, type, parameter.item.bytes); }));
+    return guarded([&] { return marked_value(program, type, parameter.item.bytes); });
   } catch (const Error& error) {
     // Not every struct can be initialised so, and a notice is not worth a refusal.
     if (error.kind() != ErrorKind::usage) throw;
     return {};
   }
+}
+
+std::set<std::string> member_names(const ProgramState& program, const TypedParameter& parameter) {
+  if (parameter.item.scalar) return {member_name(*parameter.item.scalar)};
+  return types_of_marks(marks_of_type(program, parameter));
 }
 
 /// Records that NumPy has packed lack a struct's padding.
@@ -79,6 +84,30 @@ std::string record_mismatch(const CType& type, const Array& x) {
 }
 
 }  // namespace
+
+StructMarks marks_of(DType dtype) {
+  StructMarks marks(size_of(dtype));
+  // The kernel may take these as bool or char, and as ushort.
+  if (dtype == DType::boolean || dtype == DType::bfloat16) return marks;
+  const Scalar mark = scalar_of(-3, is_inexact(dtype) ? real_part(dtype) : DType::int64);
+  for (std::size_t at = 0; at < marks.size(); ++at)
+    marks[at] = std::to_integer<std::uint8_t>(mark.bytes.at(at % size_of(real_part(dtype))));
+  return marks;
+}
+
+std::string MemberTypes::mismatch(const ProgramState& program, const TypedParameter& parameter,
+                                  const StructMarks& given) {
+  if (parameter.item.scalar) return {};
+  if (!marks_) marks_ = marks_of_type(program, parameter);
+  for (std::size_t at = 0; at < std::min(given.size(), marks_->size()); ++at) {
+    if (given[at].value_or((*marks_)[at]) == (*marks_)[at]) continue;
+    return fmt::format(
+        "near byte {}, its fields have other places or types than the struct's members; "
+        "a member such as a float4 needs {{\"vector\": ...}}",
+        at);
+  }
+  return {};
+}
 
 std::string MemberTypes::mismatch(const ProgramState& program, const TypedParameter& parameter,
                                   const Array& x) {
