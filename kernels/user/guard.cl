@@ -1,29 +1,32 @@
-// Fills and checks the two margins of an array, each of MARGIN bytes. A work-item takes RUN of them.
+// Fills and checks the two margins of an array, each of MARGIN bytes. A work-item takes 8 of them.
 
 // Bytes from 0x90 to 0xAF make tiny floats, which any sum changes. Each array has its own pattern, so that a
 // copy from one margin to another shows too.
-uchar expected(uint place, uint pattern) {
-  const uint mixed = (place + pattern * 0x3779B1u) * 0x9E3779B1u;
-  return 0x90 + ((mixed ^ mixed >> 15) * 0x85EBCA6Bu >> 27);
+uchar8 expected(uint place, uint pattern) {
+  const ulong mixed = upsample(pattern, place) * 0x9E3779B97F4A7C15UL;
+  const ulong bits = (mixed ^ mixed >> 32) * 0x9E3779B97F4A7C15UL;
+  return as_uchar8(((bits ^ bits >> 29) & 0x1F1F1F1F1F1F1F1FUL) + 0x9090909090909090UL);
 }
 
 // The places count through the first margin and then through the second.
 ulong address_of(uint place, ulong bytes) { return place < MARGIN ? place : place + bytes; }
 
 kernel void fill_margins(global uchar* parent, ulong bytes, uint pattern) {
-  const uint first = get_global_id(0) * RUN;
-  for (uint place = first; place < first + RUN; ++place)
-    parent[address_of(place, bytes)] = expected(place, pattern);
+  const uint first = get_global_id(0) * 8;
+  vstore8(expected(first, pattern), 0, parent + address_of(first, bytes));
 }
 
 // Keeps the least of: the array's number, then a changed byte's distance from it, then 1 if that lies before
 // it.
 kernel void check_margins(global const uchar* parent, ulong bytes, uint pattern, uint number,
                           global uint* found) {
-  const uint first = get_global_id(0) * RUN;
-  for (uint place = first; place < first + RUN; ++place) {
-    if (parent[address_of(place, bytes)] == expected(place, pattern)) continue;
+  const uint first = get_global_id(0) * 8;
+  const uchar8 changes = vload8(0, parent + address_of(first, bytes)) ^ expected(first, pattern);
+  if (as_ulong(changes) == 0) return;
+  uchar changed[8];
+  vstore8(changes, 0, changed);
+  for (uint place = first; place < first + 8; ++place) {
     const uint distance = place < MARGIN ? MARGIN - 1 - place : place - MARGIN;
-    atomic_min(found, (number * MARGIN + distance) * 2 + (place < MARGIN));
+    if (changed[place - first] != 0) atomic_min(found, (number * MARGIN + distance) * 2 + (place < MARGIN));
   }
 }

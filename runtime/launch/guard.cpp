@@ -14,8 +14,7 @@ constexpr cl_uint nothing_found = CL_UINT_MAX;
 
 Guard::Guard(const Queues& queues, Programs& programs)
     : queues_(queues), found_(queues.context(), CL_MEM_READ_WRITE, sizeof(cl_uint)) {
-  const std::string source = fmt::format("#define MARGIN {}u\n#define RUN {}u\n#include \"user/guard.cl\"",
-                                         margin_bytes, bytes_of_work_item);
+  const std::string source = fmt::format("#define MARGIN {}u\n#include \"user/guard.cl\"", margin_bytes);
   const cl::Program program = programs.built(with_built_in_includes(source, "generated"), "-w", "the guard");
   fill_ = cl::Kernel(program, "fill_margins");
   check_ = cl::Kernel(program, "check_margins");

@@ -36,15 +36,20 @@ void Images::convert(Block& block, Block& image, bool to_image) {
   const cl::CommandQueue& queue = queues_[Queue::compute];
   const cl::Image2D pixels(image.memory(), true);
   const auto [width, height, depth] = image.form->extents;
+  // PoCL crashes in a copy between a sub-buffer and an image.
+  cl_mem parent = nullptr;
+  block.memory.getInfo(CL_MEM_ASSOCIATED_MEMOBJECT, &parent);
+  const cl::Buffer items = parent != nullptr ? cl::Buffer(parent, true) : block.memory;
+  const std::size_t at = block.memory.getInfo<CL_MEM_OFFSET>();
   cl::Event done;
   if (image.form->kind == ImageForm::Kind::buffer) {
-    // PoCL crashes in a copy from such an image.
+    // It also crashes in a copy from such an image.
     queue.enqueueCopyBuffer(to_image ? block.memory : image.parent, to_image ? image.parent : block.memory, 0,
                             0, image.bytes, &waits, &done);
   } else if (to_image) {
-    queue.enqueueCopyBufferToImage(block.memory, pixels, 0, {0, 0, 0}, {width, height, depth}, &waits, &done);
+    queue.enqueueCopyBufferToImage(items, pixels, at, {0, 0, 0}, {width, height, depth}, &waits, &done);
   } else {
-    queue.enqueueCopyImageToBuffer(pixels, block.memory, {0, 0, 0}, {width, height, depth}, 0, &waits, &done);
+    queue.enqueueCopyImageToBuffer(pixels, items, {0, 0, 0}, {width, height, depth}, at, &waits, &done);
   }
   block.is_outdated = false;
   block.used(Queue::compute, done);

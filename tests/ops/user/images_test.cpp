@@ -171,6 +171,7 @@ TEST_CASE("a written image is a value like any other array") {
 
 TEST_CASE("a loop converts its images once") {
   const Context traced({.trace = true});
+  check_items(fallen(Context({.guard = true}), {70, 3}, 3), expected_fall({70, 3}, 3));
   check_items(fallen(traced, {70, 3}, 51), expected_fall({70, 3}, 51));
   std::map<std::string, std::uint64_t> launches;
   for (const KernelTimes& kernel : traced.kernel_times()) {
