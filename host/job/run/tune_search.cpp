@@ -23,6 +23,43 @@ void rank_sets(std::span<TriedSet> tried) {
       tried, {}, [](const TriedSet& one) { return std::pair(!one.trial.fault.empty(), one.trial.seconds); });
 }
 
+/// What the search of one step has found so far. The record always holds its best set.
+class Standings {
+ public:
+  Standings(const std::vector<TuneSpace::Set>& sets, const std::optional<TuneSpace::Set>& stored,
+            const TuneRecord& record)
+      : sets_(sets), record_(record), order_(sets) {
+    if (stored) stored_ = std::ranges::find(sets, *stored) - sets.begin();
+  }
+
+  /// The sets come in their order until one has run. The stored one follows, before any other can replace it.
+  std::size_t next() const { return !best ? tried.size() : stored_ ? *stored_ : *order_.next(); }
+  bool may_stop() const { return best && !stored_; }
+
+  /// Returns the trial, which then says whether it is the best so far.
+  KernelTrial add(std::size_t set, KernelTrial trial) {
+    const std::optional<double> seconds = trial.fault.empty() ? std::optional(trial.seconds) : std::nullopt;
+    order_.learn(set, seconds);
+    tried.push_back({sets_[set], trial});
+    rank_sets(tried);
+    const bool was_stored = stored_ == set;
+    if (was_stored) stored_.reset();
+    trial.is_best = seconds && (!best || seconds < best);
+    if (trial.is_best) best = seconds;
+    if (may_stop() && (trial.is_best || was_stored)) record_.write(tried[0].trial.defines, *best);
+    return trial;
+  }
+
+  std::vector<TriedSet> tried;
+  std::optional<double> best;
+
+ private:
+  const std::vector<TuneSpace::Set>& sets_;
+  const TuneRecord& record_;
+  TuneOrder order_;
+  std::optional<std::size_t> stored_;  ///< Until it has been tried.
+};
+
 /// Times the fastest again, in turns, since the device's speed drifts and the least of many times is lucky.
 void run_final(std::span<TriedSet> tried, TuneTrials& trials) {
   const std::size_t working =
@@ -74,35 +111,20 @@ void TuneSearch::reach(const KernelStep& step, TuneSpace& space, KernelSteps& ke
   const double for_later_steps = at_start - at_start / static_cast<double>(waiting_.size() + 1);
   const std::vector<TuneSpace::Set> sets = space.allowed(SIZE_MAX);
   const TuneRecord record(step, engine);
-  // The stored set is tried before any other can replace it.
-  std::optional<TuneSpace::Set> stored = space.find(record.read());
   TuneTrials trials(step, space, kernels, interpreter, options_.tolerance);
-  TuneOrder order(sets);
-
-  std::vector<TriedSet> tried;
-  std::optional<double> best;
+  Standings standings(sets, space.find(record.read()), record);
+  std::vector<TriedSet>& tried = standings.tried;
   const auto has_time = [&] {
     const double for_trial = (at_start - seconds_left()) / static_cast<double>(tried.size());
-    return seconds_left() - for_trial - 2 * most_finalists * final_rounds * *best > for_later_steps;
+    return seconds_left() - for_trial - 2 * most_finalists * final_rounds * *standings.best > for_later_steps;
   };
-  while (tried.size() < sets.size() && (!best || stored || has_time())) {
+  while (tried.size() < sets.size() && (!standings.may_stop() || has_time())) {
     engine.monitor().check();
-    const std::size_t next = !best    ? tried.size()
-                             : stored ? std::ranges::find(sets, *stored) - sets.begin()
-                                      : *order.next();
-    KernelTrial trial = trials.attempt(sets[next], best);
-    const std::optional<double> seconds = trial.fault.empty() ? std::optional(trial.seconds) : std::nullopt;
-    order.learn(next, seconds);
-    tried.push_back({sets[next], trial});
-    rank_sets(tried);
-    const bool was_stored = stored == sets[next];
-    if (was_stored) stored.reset();
-    trial.is_best = seconds && (!best || seconds < best);
-    if (trial.is_best) best = seconds;
-    if (best && !stored && (trial.is_best || was_stored)) record.write(tried[0].trial.defines, *best);
+    const std::size_t next = standings.next();
+    const KernelTrial trial = standings.add(next, trials.attempt(sets[next], standings.best));
     if (options_.on_trial) options_.on_trial(trial);
   }
-  if (!best)
+  if (!standings.best)
     refuse("none of its {} sets runs; with the first, {}: {}", sets.size(), set_text(tried[0].trial.defines),
            tried[0].trial.fault);
   if (tried.size() < sets.size())
