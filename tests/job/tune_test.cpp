@@ -95,6 +95,7 @@ TEST_CASE("a wrong space is refused") {
   const Tunable tunable;
   const auto tuning = [&](const char* tune) { return [&, tune] { tunable.job(tune).tune(tunable.on); }; };
   check_error(tuning(R"("MODE": [])"), {"step 3", "'MODE'", "at least one"});
+  check_error(tuning(R"("MODE": [[1]])"), {"a value of 'MODE'"});
   check_error(tuning(R"("MODE": 3)"), {"'MODE'", "a list"});
   check_error(tuning(R"("MODE": [0], "where": "MODE > 0")"), {"allows none"});
   check_error(tuning(R"("MODE": [0], "where": "MOOD")"), {"'where'", "MOOD"});

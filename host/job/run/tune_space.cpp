@@ -19,6 +19,10 @@ TuneSpace::TuneSpace(const KernelStep::Tune& tune, Interpreter& interpreter)
     for (std::size_t at = 0; syntax.kind == Syntax::Kind::list && at < values.size(); ++at) {
       if (names_c_type(syntax.children[at], interpreter)) values[at] = syntax.children[at].text;
     }
+    for (const Value& value : values) {
+      if (value.tuple() != nullptr)
+        refuse_value(fmt::format("'tune': a value of '{}'", name), "a number or a text", value);
+    }
     sets *= values.size();
     if (sets > most_sets) refuse("'tune' passes the limit of {} sets; shorten its lists", most_sets);
   }

@@ -36,10 +36,12 @@ bool is_same_scalar(DType given, DType declared) {
 [[noreturn]] void refuse_items(DType declared, DType given, const Argument& argument) {
   const std::string_view name = name_of(declared);
   std::string advice = fmt::format("convert its values with {}()", name);
-  if (!is_inexact(declared) && promote(given, declared) != declared)
-    advice = fmt::format("pass its bytes as x.view('{}'), or, only if all its values fit that type, {}", name,
-                         advice);
-  if (is_inexact(declared) && given == DType::uint8)
+  if (!is_inexact(declared) && promote(given, declared) != declared) {
+    advice = "only if all its values fit that type, " + advice;
+    if (size_of(declared) == 1)
+      advice = fmt::format("if the kernel reads raw data, pass its bytes as x.view('{}'); {}", name, advice);
+  }
+  if (size_of(declared) > 1 && given == DType::uint8)
     advice += fmt::format(", or if it holds raw bytes pass x.view('{}')", name);
   if (kind_of(given) == Kind::complex && is_inexact(declared))
     advice = fmt::format("convert it to the complex type whose parts are {}, or pass x.real", name);
