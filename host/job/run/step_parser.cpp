@@ -1,7 +1,5 @@
 #include "host/job/run/step_parser.hpp"
 
-#include <fmt/ranges.h>
-
 #include <algorithm>
 
 #include "host/core/refuse.hpp"
@@ -24,60 +22,6 @@ std::vector<path> paths_in(const Json& json, const path& folder) {
   std::vector<path> paths;
   for (const Json& item : as_list(json)) paths.push_back(parse_path(item, folder));
   return paths;
-}
-
-Syntax struct_fields(const Json& list) {
-  Syntax fields{Syntax::Kind::list};
-  for (const Json& json : expect(list, Type::array, "'struct'")) {
-    if (json.is_object()) check_keys(json, {"struct", "vector"});
-    if (json.is_object() && json.size() != 1) refuse("give one of 'struct' and 'vector'");
-    const std::string& word = fields.words.emplace_back(json.is_object() ? json.begin().key() : "");
-    fields.children.push_back(word == "struct" ? struct_fields(json.front())
-                                               : parse_term(word.empty() ? json : json.front()));
-  }
-  return fields;
-}
-
-bool is_normalized(const Json& entry) {
-  const Json given = entry.value("normalized", Json(false));
-  if (!given.is_boolean()) refuse("'normalized' has to be true or false, not {}", excerpt(given.dump()));
-  return given.get<bool>();
-}
-
-/// Sets the choice to the place of the entry's word among the names, if it has that key.
-template <class Choice>
-void choose(Choice& choice, const Json& entry, const char* key, const std::vector<std::string>& names) {
-  if (!entry.contains(key)) return;
-  const std::string& word = expect_string(entry[key], fmt::format("'{}'", key));
-  const auto found = std::ranges::find(names, word);
-  if (found == names.end())
-    refuse("'{}' has to be one of {}, not '{}'", key, fmt::join(names, ", "), excerpt(word));
-  choice = static_cast<Choice>(found - names.begin());
-}
-
-Sampler sampler_in(const Json& entry) {
-  check_keys(expect(entry, Type::object, "'sampler'"), {"normalized", "addressing", "filter"});
-  Sampler sampler{is_normalized(entry)};
-  choose(sampler.addressing, entry, "addressing",
-         {"none", "clamp_to_edge", "clamp", "repeat", "mirrored_repeat"});
-  choose(sampler.filter, entry, "filter", {"nearest", "linear"});
-  return sampler;
-}
-
-KernelStep::Argument argument(const Json& json) {
-  using Kind = KernelStep::Argument::Kind;
-  if (!json.is_object()) return {Kind::expression, parse_term(json)};
-  if (json.contains("image")) {
-    check_keys(json, {"image", "normalized"});
-    KernelStep::Argument pixels = argument(json["image"]);
-    pixels.normalized = is_normalized(json);
-    return pixels;
-  }
-  check_keys(json, {"in", "local", "struct", "image", "sampler"});
-  if (json.size() != 1) refuse("give one of 'in', 'local', 'struct', 'image' and 'sampler'");
-  if (json.contains("struct")) return {Kind::fields, struct_fields(json.front())};
-  if (json.contains("sampler")) return {Kind::sampler, {}, sampler_in(json.front())};
-  return {json.contains("in") ? Kind::in : Kind::local, parse_term(json.front())};
 }
 
 KernelStep::Tune tune_of(Json entry) {
@@ -191,8 +135,8 @@ KernelStep parse_launch(const Json& entry) {
   KernelStep step;
   const Json arguments = entry.value("args", Json::array());
   for (const Json& json : expect(arguments, Type::array, "'args'")) {
-    step.arguments.push_back(
-        at_place(fmt::format("argument {}", step.arguments.size() + 1), [&] { return argument(json); }));
+    step.arguments.push_back(at_place(fmt::format("argument {}", step.arguments.size() + 1),
+                                      [&] { return parse_argument(json); }));
     const Json& text = json.is_object() && !json.empty() ? json.front() : json;
     step.argument_names.push_back(text.is_string() ? fmt::format("'{}'", excerpt(text.get<std::string>()))
                                                    : "");
@@ -237,16 +181,6 @@ path parse_path(const Json& json, const path& folder) {
   const std::string& text = expect_string(json, "the path");
   if (text.empty() || text.find('\0') != std::string::npos) refuse("the path is empty or holds a NUL");
   return folder / text;
-}
-
-Syntax parse_term(const Json& json) {
-  if (json.is_string()) return parse_expression(json.get<std::string>());
-  if (json.is_object())
-    refuse("it has to be a number or an expression in a string, not {}", excerpt(json.dump()));
-  if (!json.is_array()) return {.literal = constant_in(json)};
-  Syntax list{Syntax::Kind::list};
-  for (const Json& item : json) list.children.push_back(parse_term(item));
-  return list;
 }
 
 std::vector<std::string> parse_names(const Json& json, std::string_view what) {

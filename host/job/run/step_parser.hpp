@@ -1,5 +1,6 @@
 #pragma once
 
+#include "host/job/run/argument_parser.hpp"
 #include "host/job/run/json.hpp"
 #include "host/job/run/steps.hpp"
 
@@ -15,8 +16,6 @@ ProgramEntry parse_build(const Json& entry, const std::filesystem::path& folder)
 KernelStep parse_launch(const Json& entry);
 
 std::filesystem::path parse_path(const Json& json, const std::filesystem::path& folder);
-/// A string is an expression; a number, true, false, null or a list stands for itself.
-Syntax parse_term(const Json& json);
 /// One name, or a list of them.
 std::vector<std::string> parse_names(const Json& json, std::string_view what);
 
