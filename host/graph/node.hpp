@@ -183,8 +183,6 @@ struct Handles {
   static const auto& held(const Holder& holder) {
     return holder.value_;
   }
-  /// It is empty unless an Argument has been declared an image.
-  static std::optional<bool> normalized(const auto& argument) { return argument.normalized_; }
   static Array array(std::shared_ptr<Node> node) { return Array(std::move(node)); }
   static Context context(std::shared_ptr<Engine> engine) { return {std::move(engine), nullptr}; }
 };

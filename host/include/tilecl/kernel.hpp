@@ -8,7 +8,8 @@ namespace tilecl {
 
 namespace detail {
 class KernelState;
-}
+struct ImageOption;
+}  // namespace detail
 
 /// The range of a launch, in one to three dimensions. It is never padded.
 struct Launch {
@@ -87,6 +88,7 @@ class Argument {
 
  private:
   friend struct detail::Handles;
+  friend struct detail::ImageOption;
   std::variant<Array*, Array, Number, std::vector<Number>, In, Local, Bytes, std::nullptr_t, Part, Sampler>
       value_;
   std::optional<bool> normalized_;

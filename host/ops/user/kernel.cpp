@@ -227,7 +227,8 @@ class KernelState::Call {
     const TypedParameter& parameter = parameters_[at];
     Slot& slot = slots_[at];
     if (parameter.is_image()) return take_image(engine, at, argument);
-    if (Handles::normalized(argument)) refuse(ErrorCause::type, "it is no image; pass the array as it is");
+    if (ImageOption::normalized(argument))
+      refuse(ErrorCause::type, "it is no image; pass the array as it is");
     if (parameter.is_sampler()) {
       slot.sampler = sampler_form(argument);
     } else if (parameter.space == TypedParameter::Space::local) {
@@ -243,7 +244,7 @@ class KernelState::Call {
   void take_image(const std::shared_ptr<Engine>& engine, std::size_t at, const Argument& argument) {
     const TypedParameter& parameter = parameters_[at];
     Array x = *pointed_array(engine, parameter, argument);
-    slots_[at].image = image_use(parameter, x, Handles::normalized(argument).value_or(false));
+    slots_[at].image = image_use(parameter, x, ImageOption::normalized(argument).value_or(false));
     // An image that is read keeps the old items, even if another argument writes them.
     take_array(engine, at, parameter.is_written() ? place_of(argument) : nullptr, std::move(x));
   }

@@ -19,6 +19,11 @@ struct TypedParameter : runtime::KernelParameter {
 std::vector<TypedParameter> typed_parameters(const ProgramState& program,
                                              const std::vector<runtime::KernelParameter>& parameters);
 
+struct ImageOption {
+  /// It is empty unless the argument has been declared an image.
+  static std::optional<bool> normalized(const Argument& argument) { return argument.normalized_; }
+};
+
 /// Null if it is no array.
 const Array* array_of_argument(const Argument& argument);
 

@@ -35,7 +35,7 @@ KernelParts::KernelParts(const std::vector<TypedParameter>& parameters, const st
     if (part == nullptr) continue;
     const Array items = part->array.get()[part->index];
     arguments_[at] = is_written(at) ? Argument(written_.emplace_back(part, items).second) : Argument(items);
-    if (const std::optional<bool> normalized = Handles::normalized(given[at]))
+    if (const std::optional<bool> normalized = ImageOption::normalized(given[at]))
       arguments_[at] = Argument::image(arguments_[at], *normalized);
     for (std::size_t other = 0; is_written(at) && other < given.size(); ++other) {
       const bool is_new_pair = other < at || part_in(given[other]) == nullptr;
