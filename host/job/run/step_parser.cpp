@@ -24,24 +24,35 @@ std::vector<path> paths_in(const Json& json, const path& folder) {
   return paths;
 }
 
-KernelStep::Argument argument(const Json& json) {
-  using Kind = KernelStep::Argument::Kind;
-  if (!json.is_object()) return {Kind::expression, parse_term(json)};
-  check_keys(json, {"in", "local", "struct"});
-  if (json.size() != 1) refuse("give one of 'in', 'local' and 'struct'");
-  if (json.contains("struct"))
-    return {Kind::fields, parse_term(expect(json["struct"], Type::array, "'struct'"))};
-  return {json.contains("in") ? Kind::in : Kind::local, parse_term(json.front())};
+KernelStep::Tune tune_of(Json entry) {
+  const Json space = expect(entry["tune"], Type::object, "it");
+  entry.erase("source");
+  entry.erase("include");
+  KernelStep::Tune tune{{}, term_at(space, "where", true), entry.dump()};
+  for (const auto& item : space.items()) {
+    if (item.key() == "where") continue;
+    if (!is_name(item.key())) refuse("'{}' is no name", excerpt(item.key()));
+    if (entry.contains("defines") && entry["defines"].contains(item.key()))
+      refuse("'{}' is also among the defines", item.key());
+    tune.lists.emplace_back(item.key(), term_at(space, item.key().c_str(), {}));
+  }
+  if (tune.lists.empty()) refuse(R"(it needs a name with its values, such as "TILE": [8, 16])");
+  return tune;
 }
 
-KernelStep kernel_step(const Json& entry, const path& folder) {
+KernelStep kernel_step(const Json& entry, const path& folder, const std::string& label) {
   check_keys(entry, {"kernel", "source", "defines", "include", "options", "args", "global", "local", "offset",
-                     "split", "blocks"});
+                     "split", "blocks", "tune"});
   std::string name = expect_string(entry["kernel"], "'kernel'");
   ProgramEntry program = parse_program(entry, folder);
   KernelStep step = parse_launch(entry);
   step.name = std::move(name);
   step.program = std::move(program);
+  step.label = label;
+  if (!entry.contains("tune")) return step;
+  step.tune = at_place("'tune'", [&] { return tune_of(entry); });
+  for (const auto& list : step.tune->lists)
+    step.program.defines.emplace_back(list.first, Syntax{Syntax::Kind::name, list.first});
   return step;
 }
 
@@ -88,7 +99,7 @@ class StepParser {
     } else if (json.is_string()) {
       step.action = parse_statement(json.get<std::string>());
     } else if (json.contains("kernel")) {
-      step.action = kernel_step(json, folder_);
+      step.action = kernel_step(json, folder_, step.label);
     } else if (json.contains("for")) {
       check_keys(json, {"for", "range", "steps"});
       expect_string(json["for"], "'for'");
@@ -124,8 +135,11 @@ KernelStep parse_launch(const Json& entry) {
   KernelStep step;
   const Json arguments = entry.value("args", Json::array());
   for (const Json& json : expect(arguments, Type::array, "'args'")) {
-    step.arguments.push_back(
-        at_place(fmt::format("argument {}", step.arguments.size() + 1), [&] { return argument(json); }));
+    step.arguments.push_back(at_place(fmt::format("argument {}", step.arguments.size() + 1),
+                                      [&] { return parse_argument(json); }));
+    const Json& text = json.is_object() && !json.empty() ? json.front() : json;
+    step.argument_names.push_back(text.is_string() ? fmt::format("'{}'", excerpt(text.get<std::string>()))
+                                                   : "");
   }
   step.global = term_at(entry, "global", required(entry, "global"));
   step.local = term_at(entry, "local", nullptr);
@@ -167,16 +181,6 @@ path parse_path(const Json& json, const path& folder) {
   const std::string& text = expect_string(json, "the path");
   if (text.empty() || text.find('\0') != std::string::npos) refuse("the path is empty or holds a NUL");
   return folder / text;
-}
-
-Syntax parse_term(const Json& json) {
-  if (json.is_string()) return parse_expression(json.get<std::string>());
-  if (json.is_object())
-    refuse("it has to be a number or an expression in a string, not {}", excerpt(json.dump()));
-  if (!json.is_array()) return {.literal = constant_in(json)};
-  Syntax list{Syntax::Kind::list};
-  for (const Json& item : json) list.children.push_back(parse_term(item));
-  return list;
 }
 
 std::vector<std::string> parse_names(const Json& json, std::string_view what) {
