@@ -6,6 +6,7 @@
 #include <boost/algorithm/string/predicate.hpp>
 #include <charconv>
 #include <iomanip>
+#include <random>
 #include <sstream>
 #include "runtime/base/text.hpp"
 
@@ -132,6 +133,16 @@ std::string addressing_options(const Description& device) {
   const bool is_needed = device.vendor == Vendor::intel && device.has_own_driver() &&
                          device.limits.alloc >= std::uint64_t{1} << 32;
   return is_needed ? " -cl-intel-greater-than-4GB-buffer-required" : "";
+}
+
+BuildInput build_input(const Description& device, std::string source, std::string options) {
+  options = ' ' + options + ' ' + addressing_options(device);
+  if (device.platform != "NVIDIA CUDA") return {std::move(source), std::move(options)};
+  if (options.find(" -w ") == std::string::npos)
+    return {std::move(source), fmt::format("{} -DTILECL_BUILD={}", options, std::random_device{}())};
+  while (options.find(" -w ") != std::string::npos) options.erase(options.find(" -w "), 3);
+  return {"#pragma clang diagnostic ignored \"-Weverything\"\n#line 1 \"generated\"\n" + source,
+          std::move(options)};
 }
 
 std::string build_options(const Description& device) {

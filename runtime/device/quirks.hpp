@@ -48,6 +48,16 @@ bool is_passing_failure(std::string_view log);
 /// The compiler options, each after a space, that let any program reach all of the device's largest buffer.
 std::string addressing_options(const Description& device);
 
+/// What to give the driver for a program's source and options.
+struct BuildInput {
+  std::string source;
+  std::string options;
+};
+
+/// Under NVIDIA's driver, -w silences all of the process's later builds too, and a build from its own cache
+/// has no log. So there a pragma stands in for that option, and any other build matches no earlier one.
+BuildInput build_input(const Description& device, std::string source, std::string options);
+
 /// The compiler options for every built-in kernel.
 std::string build_options(const Description& device);
 

@@ -46,6 +46,20 @@ void Images::convert(Block& block, Block& image, bool to_image) {
     // It also crashes in a copy from such an image.
     queue.enqueueCopyBuffer(to_image ? block.memory : image.parent, to_image ? image.parent : block.memory, 0,
                             0, image.bytes, &waits, &done);
+  } else if (image.form->kind == ImageForm::Kind::lines) {
+    // NVIDIA's driver copies only the first of these lines to or from a buffer, so they pass through a plane.
+    ImageForm form = *image.form;
+    form.kind = ImageForm::Kind::plane;
+    Block between;
+    create_image(queues_, between, form);
+    const cl::Image2D plane(between.memory(), true);
+    if (to_image) queue.enqueueCopyBufferToImage(items, plane, at, {0, 0, 0}, {width, height, 1}, &waits);
+    for (std::size_t line = 0; line < height; ++line) {
+      queue.enqueueCopyImage(to_image ? plane : pixels, to_image ? pixels : plane, {0, line, 0}, {0, line, 0},
+                             {width, 1, 1}, nullptr, &done);
+    }
+    if (!to_image)
+      queue.enqueueCopyImageToBuffer(plane, items, {0, 0, 0}, {width, height, 1}, at, &waits, &done);
   } else if (to_image) {
     queue.enqueueCopyBufferToImage(items, pixels, at, {0, 0, 0}, {width, height, depth}, &waits, &done);
   } else {

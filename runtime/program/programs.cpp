@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <chrono>
+#include <regex>
 #include <sstream>
 
 #include "runtime/base/error.hpp"
@@ -36,8 +37,12 @@ Space space_of(const cl::Kernel& kernel, cl_uint number) {
   // The headers for OpenCL 1.2 lack this name.
   constexpr cl_kernel_arg_type_qualifier pipe_qualifier = 1 << 3;
   if ((kernel.getArgInfo<CL_KERNEL_ARG_TYPE_QUALIFIER>(number) & pipe_qualifier) != 0) return Space::pipe;
-  if (kernel.getArgInfo<CL_KERNEL_ARG_ACCESS_QUALIFIER>(number) != CL_KERNEL_ARG_ACCESS_NONE)
-    return Space::image;
+  if (kernel.getArgInfo<CL_KERNEL_ARG_ACCESS_QUALIFIER>(number) != CL_KERNEL_ARG_ACCESS_NONE) {
+    // NVIDIA's driver gives a pipe no qualifier, but the type of its packets.
+    static const std::regex numbers(R"((u?(char|short|int|long)|half|float|double)\d*)");
+    return std::regex_match(kernel.getArgInfo<CL_KERNEL_ARG_TYPE_NAME>(number), numbers) ? Space::pipe
+                                                                                         : Space::image;
+  }
   switch (kernel.getArgInfo<CL_KERNEL_ARG_ADDRESS_QUALIFIER>(number)) {
     case CL_KERNEL_ARG_ADDRESS_GLOBAL:
       return Space::global;
@@ -287,7 +292,7 @@ cl::Program Programs::load(const std::string& key, const std::string& options) c
   const Compilation compilation;
   try {
     cl::Program program(queues_.context(), {queues_.device()}, {binary});
-    program.build({queues_.device()}, (options + addressing_options(device_)).c_str());
+    program.build({queues_.device()}, build_input(device_, {}, options).options.c_str());
     return program;
   } catch (const cl::Error&) {
     // The driver no longer takes its own binary; the source gives a new one.
@@ -301,8 +306,9 @@ void Programs::store(const std::string& key, const cl::Program& program) const {
 }
 
 cl::Program Programs::compile(const std::string& source, const std::string& options) const {
+  const BuildInput input = build_input(device_, source, options);
   const auto [program, status, log] =
-      build_source(queues_.context(), queues_.device(), source, options + addressing_options(device_));
+      build_source(queues_.context(), queues_.device(), input.source, input.options);
   if (status == CL_SUCCESS) return program;
   if (!is_refusal(status)) throw cl::Error(status, "clBuildProgram");
   if (const std::string defect = retried_build_defect(device_); !defect.empty()) {
@@ -311,7 +317,7 @@ cl::Program Programs::compile(const std::string& source, const std::string& opti
   }
   fail(Blame::request, "a kernel does not compile on {}{} ({}):\n{}", device_.name,
        status == CL_INVALID_BUILD_OPTIONS ? fmt::format(" with the options '{}'", options) : "",
-       describe(cl::Error(status, "clBuildProgram")), with_original_places(device_, log, source));
+       describe(cl::Error(status, "clBuildProgram")), with_original_places(device_, log, input.source));
 }
 
 }  // namespace tilecl::runtime

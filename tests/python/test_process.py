@@ -75,7 +75,7 @@ def test_long_work_reports_its_progress():
         shape, dtype = (1 << 20,), np.dtype("float32")
 
         def __getitem__(self, index):
-            time.sleep(0.005)
+            time.sleep(0.02)
             return np.ones(self.shape, self.dtype)[index]
 
     reports = []

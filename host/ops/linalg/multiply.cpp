@@ -68,11 +68,11 @@ bool takes_fused_code(runtime::Device& device, const ProductSize& size, DType dt
   return plan && (goes_before_clblast(device, *plan) || !suits_clblast(device, size, dtype));
 }
 
-void multiply(runtime::Device& device, const Product& given) {
-  if (given.cost() == 0) return;
+void multiply(runtime::Device& device, const Product& product) {
+  if (product.cost() == 0) return;
   // The kernels store rows.
-  const bool stores_columns = given.result.row_step == 1 && given.result.column_step > 1;
-  const Product product = stores_columns ? given.transposed() : given;
+  if (product.result.row_step == 1 && product.result.column_step > 1)
+    return multiply(device, product.transposed());
   const ProductSize size = product.size();
   const DType dtype = product.left.dtype;
   const std::optional<WarpPlan> plan =
