@@ -21,6 +21,11 @@
 #define INTEL_DPAS_16 6
 #define EMULATED_UNITS 7
 
+// Whether fragments come from local memory in whole lines, by line_position() and load_lines().
+#define LOADS_LINES (UNITS == NVIDIA_MMA)
+// The warps that a compute unit's schedulers run at once, or 0 if that is not known.
+#define SCHEDULED_WARPS (UNITS == NVIDIA_MMA || UNITS == NVIDIA_DOUBLE_MMA ? 4 : 0)
+
 #if UNITS == PLAIN_UNITS || UNITS == NVIDIA_DOUBLE_MMA
 typedef VALUE staged_t;
 #else
@@ -59,3 +64,16 @@ INLINE Position position(int across, int term) {
 INLINE void gather_runs(VALUE* sums) {}
 INLINE int2 run_position(int at) { return sum_position(at); }
 #endif
+
+// Returns the bfloat16 that are nearest to two floats, in a word.
+INLINE uint nearest_bfloat16_pair(float low, float high) {
+#if PTX >= 8
+  uint pair;
+  __asm__("cvt.rn.bf16x2.f32 %0, %1, %2;" : "=r"(pair) : "f"(high), "f"(low));
+  return pair;
+#else
+  const uint2 bits = (uint2)(as_uint(low), as_uint(high));
+  const uint2 rounded = select(bits + 0x7fff + (bits >> 16 & 1), (uint2)UINT_MAX, isnan((float2)(low, high)));
+  return rounded.x >> 16 | (rounded.y & 0xffff0000);
+#endif
+}

@@ -5,7 +5,7 @@
 // them. Matrix units read either, so the lines of their panels run the same way. Plain units read across.
 
 #define PLANES (SLICES > 1 ? SLICES : 1)
-#define IS_SWIZZLED (UNITS == NVIDIA_MMA)
+#define IS_SWIZZLED LOADS_LINES
 // Padding keeps neighbouring lines in different banks.
 #define PADDING (IS_SWIZZLED ? 0 : sizeof(staged_t) == 2 ? 8 : 4)
 
@@ -94,7 +94,7 @@ INLINE Position shifted(Position at, int across) { return position(at.across + a
 // `corner` is where the warp's part of the panel starts, and the fragment lies at `across` and `term` in
 // that.
 #define ADDRESS_OF(at, is_left) moved_address(panel, is_left, shifted(at, corner), across, term)
-#if UNITS == NVIDIA_MMA
+#if LOADS_LINES
 #define LOAD_FRAGMENT(fragment, is_left, count, position_of, Registers)                                     \
   fragment.registers = load_lines(ADDRESS_OF(line_position(is_left, STAGED_ALONG_TERMS(is_left)), is_left), \
                                   STAGED_ALONG_TERMS(is_left))

@@ -3,18 +3,6 @@
 // With 0, operands are multiplied as they are.
 
 #if SLICES
-INLINE uint nearest_bfloat16_pair(float low, float high) {
-#if PTX >= 8
-  uint pair;
-  __asm__("cvt.rn.bf16x2.f32 %0, %1, %2;" : "=r"(pair) : "f"(high), "f"(low));
-  return pair;
-#else
-  const uint2 bits = (uint2)(as_uint(low), as_uint(high));
-  const uint2 rounded = select(bits + 0x7fff + (bits >> 16 & 1), (uint2)UINT_MAX, isnan((float2)(low, high)));
-  return rounded.x >> 16 | (rounded.y & 0xffff0000);
-#endif
-}
-
 // Takes the next slice off two floats, and returns both slices in a word.
 INLINE uint cut_slice(float* rests, int slice, uint* lost_bits) {
   if (slice == 2) {

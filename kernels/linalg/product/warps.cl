@@ -10,11 +10,11 @@
 // A step multiplies one row of a warp's blocks by one unit of terms.
 #define STEPS (DEPTH / UNIT_TERMS * BLOCKS_DOWN)
 
-// NVIDIA's compute unit has four schedulers. If one has two warps of the group, they feed at different times,
-// so that its matrix unit always has work.
+// If a scheduler has two warps of the group, they feed at different times, so that its matrix unit always has
+// work.
 INLINE bool feeds_late(void) {
-  return (UNITS == NVIDIA_MMA || UNITS == NVIDIA_DOUBLE_MMA) && GROUP > 4 * WARP_SIZE &&
-         get_local_id(0) >= 4 * WARP_SIZE;
+  return SCHEDULED_WARPS > 0 && GROUP > SCHEDULED_WARPS * WARP_SIZE &&
+         get_local_id(0) >= SCHEDULED_WARPS * WARP_SIZE;
 }
 
 // start_feeding() fills the first stage. feed() is called before each step of the stage that starts at the
