@@ -23,7 +23,8 @@ std::string trial_failure(const Description& device) {
   constexpr const char* source = "kernel void trial(global float* x) { x[get_global_id(0)] = sqrt(*x); }";
   try {
     const cl::Device handle(static_cast<cl_device_id>(device.handle), true);
-    const Build build = build_source(cl::Context(handle), handle, source, build_options(device));
+    const BuildInput input = build_input(device, source, build_options(device));
+    const Build build = build_source(cl::Context(handle), handle, input.source, input.options);
     if (build.status == CL_SUCCESS) return {};
     const std::string log = boost::trim_copy(build.log, std::locale::classic());
     return runtime::describe(cl::Error(build.status, "clBuildProgram")) + (log.empty() ? "" : ": " + log);
