@@ -128,7 +128,7 @@ add_check(ops/linalg/clblast "${usual}" tilecl-tests "--test-case=CLBlast is use
 
 # It links only in the build that tools/fuzz sets up.
 add_executable(tilecl-fuzz EXCLUDE_FROM_ALL fuzz/fuzzer.cpp fuzz/targets.cpp)
-target_link_libraries(tilecl-fuzz PRIVATE tilecl_host)
+target_link_libraries(tilecl-fuzz PRIVATE tilecl_host PkgConfig::hdf5)
 add_dependencies(tilecl-fuzz tilecl-formats)
 target_compile_definitions(tilecl-fuzz PRIVATE SOURCE_FOLDER="${PROJECT_SOURCE_DIR}")
 target_link_options(tilecl-fuzz PRIVATE -fsanitize=fuzzer)

@@ -1,9 +1,11 @@
 #include "tests/fuzz/targets.hpp"
 
+#include <hdf5.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
 #include <algorithm>
+#include <boost/scope_exit.hpp>
 #include <tilecl/io.hpp>
 #include <tilecl/job.hpp>
 
@@ -65,17 +67,23 @@ class InMemory {
 
 /// Reads the header and, unless they are many, all the items: whole, and then from the second on.
 template <auto read>
-void decode(std::string_view bytes, const LoadOptions& options) {
+void decode_file(const std::filesystem::path& path, const LoadOptions& options) {
   constexpr std::uint64_t most_bytes = 1 << 22;
-  const InMemory file(bytes);
   detail::Engine& engine = *detail::engine_of(dry());
   engine.locked([&] {
-    const detail::Items items = read(std::make_shared<detail::InputFile>(file.path()), {engine, options})[0];
+    detail::Loading loading{engine, options};
+    loading.unpacks = options.unpack.value_or(false);
+    const detail::Items items = read(std::make_shared<detail::InputFile>(path), loading)[0];
     if (items.byte_count() == 0 || items.byte_count() > most_bytes) return;
     std::vector<std::byte> all(items.byte_count());
     items.bytes->read(0, all);
     items.bytes->read(items.format.bytes(), std::span(all).subspan(items.format.bytes()));
   });
+}
+
+template <auto read>
+void decode(std::string_view bytes, const LoadOptions& options) {
+  decode_file<read>(InMemory(bytes).path(), options);
 }
 
 void tiff(std::string_view bytes) { decode<detail::read_tiff>(bytes, {}); }
@@ -85,6 +93,46 @@ void recording(std::string_view bytes) { decode<detail::read_recording>(bytes, {
 void fields(std::string_view bytes) {
   decode<detail::read_npy>(bytes, {.records = true});
   for (const char* field : {"a.w", "a.l"}) decode<detail::read_npy>(bytes, {.field = field});
+}
+
+/// The bytes describe a sound HDF5 file, since damage to its structure would only test libhdf5. The first
+/// chooses the dataset's type. Then each attribute has one for its name, type and count, and 24 for its
+/// items.
+void netcdf(std::string_view bytes) {
+  constexpr std::size_t item_bytes = 24;
+  if (bytes.empty()) return;
+  const hid_t text = H5Tcopy(H5T_C_S1);
+  H5Tset_size(text, 4);
+  const std::array types{H5T_STD_I8LE,  H5T_STD_U8LE,   H5T_STD_I16BE,  H5T_STD_U32LE, H5T_STD_I64LE,
+                         H5T_STD_U64BE, H5T_IEEE_F32LE, H5T_IEEE_F64BE, text};
+  const std::array names{"scale_factor", "add_offset", "_FillValue", "missing_value", "_Unsigned"};
+  const auto chosen = [&](const auto& among, std::size_t at) {
+    return among.at(static_cast<unsigned char>(bytes[at]) % among.size());
+  };
+  // libhdf5 takes only a file that has a name.
+  const auto path = std::filesystem::temp_directory_path() / fmt::format("tilecl-fuzz-{}.nc", getpid());
+  const hid_t file = H5Fcreate(path.c_str(), H5F_ACC_TRUNC, H5P_DEFAULT, H5P_DEFAULT);
+  const std::array<hsize_t, 4> counts{0, 1, 2, 3};
+  const hid_t line = H5Screate_simple(1, &counts.back(), nullptr);
+  const hid_t dataset = H5Dcreate2(file, "x", chosen(types, 0), line, H5P_DEFAULT, H5P_DEFAULT, H5P_DEFAULT);
+  if (bytes.size() > item_bytes)
+    H5Dwrite(dataset, chosen(types, 0), H5S_ALL, H5S_ALL, H5P_DEFAULT, &bytes[1]);
+  for (std::size_t at = 1; at + 3 + item_bytes <= bytes.size(); at += 3 + item_bytes) {
+    if (H5Aexists(dataset, chosen(names, at)) > 0) continue;
+    const hsize_t count = chosen(counts, at + 2);
+    const hid_t space = H5Screate_simple(1, &count, nullptr);
+    const hid_t attribute =
+        H5Acreate2(dataset, chosen(names, at), chosen(types, at + 1), space, H5P_DEFAULT, H5P_DEFAULT);
+    H5Awrite(attribute, chosen(types, at + 1), &bytes[at + 3]);
+    H5Aclose(attribute);
+    H5Sclose(space);
+  }
+  H5Dclose(dataset);
+  H5Sclose(line);
+  H5Tclose(text);
+  H5Fclose(file);
+  BOOST_SCOPE_EXIT_ALL(&) { unlink(path.c_str()); };
+  decode_file<detail::read_hdf5>(path, {.unpack = true});
 }
 
 void sparse_npz(std::string_view bytes) { load_value(dry(), InMemory(bytes, ".npz").path()); }
@@ -158,6 +206,10 @@ const std::vector<Target>& targets() {
        {"\0Title\n\n# note\na;b;c\r\n1,5;\"x\n\"\"y\";NA\r\n1.234,5;z;-2e3\r\n;;\r\n"s,
         "\10sep=,\na,b,\n1.5,2,\n#N/A,4,\n", "\3fig pear\n\n'=x \"a b\"\n", "\14 a  b\n(1+2j) -3.5D+01\n"}},
       {"padded", padded_table, {"\15Title\na,b,c\n1,?\n,,\n-9.0\n4,5,6\nTotal\n\n"}},
+      {"netcdf",
+       netcdf,
+       {"\2\0\6\1"s + std::string(24, '?') + "\2\2\1" + std::string(24, '\1') + "\4\10\1true" +
+        std::string(20, ' ')}},
       with_seed_files("tiff", tiff),
       with_seed_files("jpeg", jpeg),
       with_seed_files("recording", recording),

@@ -36,6 +36,15 @@ def test_flac(tmp_path, encoding, dtype):
             tc.load(path)
 
 
+def test_an_empty_chunk_of_sizes_is_refused(tmp_path):
+    path = tmp_path / "x.wav"
+    soundfile.write(path, SAMPLES[:30], 8000, format="RF64")
+    whole = path.read_bytes()
+    path.write_bytes(whole[:16] + bytes(4) + whole[20:])
+    with pytest.raises(ValueError, match="ds64"):
+        tc.load(path)
+
+
 def test_a_wav_from_a_pipe_and_one_read_as_raw_values(tmp_path):
     path, samples = tmp_path / "x.wav", np.int16(SAMPLES[:, 0] * 30000)
     scipy.io.wavfile.write(path, 8000, samples)

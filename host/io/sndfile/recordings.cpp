@@ -164,6 +164,9 @@ class Recording {
     if (place == nullptr || sf_get_chunk_size(place, &chunk) != SF_ERR_NO_ERROR) return 0;
     if (!is_rf64) return chunk.datalen;
     std::array<std::uint64_t, 2> file_and_data{};
+    // The library would divide by the size of an empty chunk.
+    if (chunk.datalen < sizeof file_and_data)
+      refuse("{} has a damaged ds64 chunk; copy it again", file_.name());
     chunk.data = file_and_data.data();
     chunk.datalen = sizeof file_and_data;
     sf_get_chunk_data(place, &chunk);
