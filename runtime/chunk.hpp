@@ -35,6 +35,10 @@ class Chunk {
   bool is_unwritten() const { return copies_.empty() && !home_.store; }
   bool is_only_in_file() const { return copies_.empty() && home_.store && home_.store->data() == nullptr; }
 
+  /// Counts bytes that were read from its home without making a copy of it.
+  void note_read(std::size_t bytes) { read_bytes_ += bytes; }
+  bool has_been_read_through() const { return read_bytes_ >= bytes_; }
+
   /// Leases its copy on the device, making one if need be.
   Buffer read_on(Device& device);
   /// As read_on(), and that copy becomes the only one.
@@ -72,6 +76,7 @@ class Chunk {
 
   HostMemory& host_;
   std::size_t bytes_;
+  std::size_t read_bytes_ = 0;
   bool streams_;
   Home home_;
   Copies copies_;

@@ -94,6 +94,20 @@ std::uint32_t FoldKernel::turned_inputs(const FoldGrid& grid, std::span<const Bi
   return std::cmp_less_equal(bytes, device_.limits().local) ? form.staged : 0;
 }
 
+std::int64_t FoldKernel::lanes_for(const Shape& extents, const FoldGrid& grid) const {
+  constexpr std::int64_t least_lanes = 8;
+  const Expression& expression = fold_.expression;
+  const std::int64_t wide = power_below(device_.tuning()[tunables::column_lanes]);
+  const bool may_widen = columns_ && group_ == 1 && form_.lanes >= least_lanes && !form_.whole_packs &&
+                         !form_.aligned && !expression.serial && !expression.has_extensions() &&
+                         !expression.calls_user() && !fold_.is_of_pairs();
+  const std::int64_t groups = grid.splits * outputs(extents) / wide;
+  return may_widen && extents[form_.inner.back()] >= 2 * wide &&
+                 std::cmp_greater_equal(groups, 2 * device_.description().compute_units)
+             ? std::max(wide, form_.lanes)
+             : form_.lanes;
+}
+
 KernelForm FoldKernel::form_for(const Shape& extents, const FoldGrid& grid,
                                 std::span<const Binding> bindings) const {
   const runtime::Tuning& tuning = device_.tuning();
@@ -116,6 +130,7 @@ KernelForm FoldKernel::form_for(const Shape& extents, const FoldGrid& grid,
     form.patch =
         pairs_patch(form, extents, bindings.first(expression.inputs.size()), kept, members * form.lanes);
   }
+  if (form.patch.empty() && form.staged == 0) form.lanes = lanes_for(extents, grid);
   if (columns_ || !form.patch.empty() || expression.serial) tie_inputs(form, expression, extents, bindings);
   return form;
 }
@@ -141,7 +156,7 @@ void FoldKernel::run(KernelRecipe recipe, const KernelForm& form, const runtime:
        {"SERIAL_UNROLL", serial_unroll(expression, unroll * form.members() * form.lanes, tuning)},
        {"BATCH_STEPS", batch_steps()},
        {"COLUMNS", columns_ ? 1 : 0},
-       {"STATES", states_},
+       {"STATES", columns_ ? form.lanes : states_},
        {"ONE_SMALL_STATE", fold_.reducers.size() == 1 && fold_.state_bytes() <= 8 ? 1 : 0},
        {"SHUFFLED", shuffled ? 1 : 0}});
   recipe.value_type = expression.dtype();

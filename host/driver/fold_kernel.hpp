@@ -39,9 +39,10 @@ class FoldKernel {
  private:
   std::int64_t slots(const KernelForm& form, const Shape& extents) const;
   std::int64_t steps(const Shape& extents) const;
-  /// The form with what one tile allows: ties, and staging or patches. None of them changes the order of
-  /// combining.
+  /// The form with what one tile allows: ties, and staging, patches or more lanes. None of them changes the
+  /// order of combining.
   KernelForm form_for(const Shape& extents, const FoldGrid& grid, std::span<const Binding> bindings) const;
+  std::int64_t lanes_for(const Shape& extents, const FoldGrid& grid) const;
   std::uint32_t turned_inputs(const FoldGrid& grid, std::span<const Binding> bindings) const;
   std::int64_t batch_steps() const;
   /// The work-items that share one output's partial states.

@@ -9,6 +9,7 @@
 #include "host/driver/map_kernel.hpp"
 #include "host/driver/tile.hpp"
 #include "host/driver/tile_turns.hpp"
+#include "host/driver/tuning.hpp"
 #include "runtime/base/arithmetic.hpp"
 
 namespace tilecl::detail {
@@ -34,6 +35,9 @@ class FoldTiles {
         tiler_(tiler_for(engine, communicator, fold.expression, domain)) {
     communicator.note(fold.reducer(0).preamble);
     if (turns_streamed_input()) tiler_.ignore_chunks();
+    if (engine.devices().size() == 1 && engine.ranks() == nullptr)
+      tiler_.budget.buffer_bytes =
+          std::min(tiler_.budget.buffer_bytes, device(0).tuning()[tunables::fold_tile_mib] << 20);
     add_targets(tiler_, fold.expression, domain, fold.targets);
     kernels.reserve(engine.devices().size());
     for (const auto& device : engine.devices())

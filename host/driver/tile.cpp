@@ -71,6 +71,15 @@ bool belongs_on(const runtime::Device& device, const Engine& engine, const Stora
   return chunk.is_on(device) || (fits && !chunk.is_only_in_file());
 }
 
+/// A device that shares the host's memory keeps a large file only from the second pass on, since most have
+/// one.
+bool waits_for_second_pass(const runtime::Device& device, const Storage& storage,
+                           const runtime::Chunk& chunk) {
+  constexpr std::int64_t large_bytes = std::int64_t{1} << 29;
+  return device.description().shares_host_memory && chunk.is_only_in_file() &&
+         storage.size() * item_bytes(storage.dtype()) > large_bytes && !chunk.has_been_read_through();
+}
+
 }  // namespace
 
 Scalar only_item(const Storage& storage) {
@@ -88,8 +97,9 @@ std::optional<std::int64_t> Tile::lendable(const Storage& storage, const Layout&
   const runtime::Chunk& chunk = storage.chunks().at(*index);
   if (std::ranges::count(lent_, &chunk) > 0) return index;
   const auto bytes = static_cast<std::int64_t>(chunk.bytes());
-  const bool pays = belongs_on(device_, engine_, storage, *index) ||
-                    footprint(layout, box) * item_bytes(storage.dtype()) * least_share >= bytes;
+  const std::int64_t read = footprint(layout, box) * item_bytes(storage.dtype());
+  if (read < bytes && waits_for_second_pass(device_, storage, chunk)) return std::nullopt;
+  const bool pays = belongs_on(device_, engine_, storage, *index) || read * least_share >= bytes;
   if (!pays || lent_bytes_ + bytes > most_bytes) return std::nullopt;
   lent_.push_back(&chunk);
   lent_bytes_ += bytes;
@@ -155,6 +165,8 @@ Binding Tile::assemble(const std::shared_ptr<Storage>& storage, const Layout& la
     }
   } else {
     device_.upload(packed, 0, bytes, HostGather(storage->chunks(), packing.region, pieces))->wait();
+    for (const Piece& piece : pieces)
+      storage->chunks().at(piece.chunk).note_read(piece.region.size() * item_bytes(storage->dtype()));
   }
   return {packed, std::move(packing.layout)};
 }

@@ -30,6 +30,11 @@ inline const Tunable fold_least_work_items{
     "fold_least_work_items", {1, 1024}, {.gpu = 8, .cpu = 1}, "fold_least_team"};
 /// The packs side by side in a group that reduces columns.
 inline const Tunable fold_columns{"fold_columns", {1, 1024}, {.gpu = 32, .cpu = 1}};
+/// The columns that a lone work-item reduces side by side where there are many, so that it reads long runs.
+inline const Tunable column_lanes{"column_lanes", {1, 1024}, {.gpu = 1, .cpu = 256}};
+/// The most that a tile of a reduction reads of one operand. A CPU needs no more memory for a file's one
+/// pass.
+inline const Tunable fold_tile_mib{"fold_tile_mib", {1, 4096}, {.gpu = 4096, .cpu = 128}};
 /// The least size of a group in a kernel that keeps rows on the chip.
 inline const Tunable row_group{"row_group", {1, 1024}, {.gpu = 128, .cpu = 1}};
 /// The most items of a row that a work-item keeps in registers. Longer shares are read again from the caches.

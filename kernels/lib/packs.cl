@@ -26,8 +26,8 @@
 
 // A CPU's compiler vectorises a loop over the lanes more surely than their unrolled code, and far sooner.
 #define LOOPS_OVER_LANES (GROUP == 1 && LANES >= 8 && !ALIGNED)
-#define FOR_LANES(count)                                                        \
-  PRAGMA(clang loop vectorize_width(LANES) interleave_count(1) unroll(disable)) \
+#define FOR_LANES(count)                                                                          \
+  PRAGMA(clang loop vectorize_width(LANES < 16 ? LANES : 16) interleave_count(1) unroll(disable)) \
   for (int lane = 0; lane < (count); ++lane)
 
 // Returns the number of items in a pack. Only the last pack of a row can be short.

@@ -79,6 +79,19 @@ TEST_CASE("a CPU reads host memory in place, and writing there changes no other 
   CHECK(sum(kept).item<int>() == 10000);
 }
 
+TEST_CASE("a CPU keeps a large file only from its second pass on" * doctest::test_suite("optimised")) {
+  constexpr std::uint64_t bytes = 600 << 20;
+  const support::Folder folder;
+  std::filesystem::resize_file(folder.write("x.bin", "\7"), bytes);
+  const Context on({.device = "cpu", .limits = "memory=2GiB", .tuning = "fold_tile_mib=16"});
+  const Array x = load(on, folder / "x.bin", {.dtype = DType::uint8});
+  CHECK(max(x).item<int>() == 7);
+  CHECK(on.statistics().peak_device_bytes < bytes / 4);
+  CHECK(min(x).item<int>() == 0);
+  CHECK(sum(x).item<int>() == 7);
+  CHECK(on.statistics().uploaded_bytes == 2 * bytes);
+}
+
 TEST_CASE("devices share one array, whose chunks stay where they are") {
   support::Driver driver;
   driver.has_own_memory = true;

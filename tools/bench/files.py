@@ -39,7 +39,6 @@ class Data:
     source: dict[str, str]
     mean: float
     result_bytes: int = 0
-    limits: str = ""
     step: str = "m = mean(mean(x, axis=0))"
 
 
@@ -111,7 +110,7 @@ def make_tiff(folder: Path, count: int, compression: str | None = None) -> Data:
     stack = (pages[number % 4] for number in range(count))
     form: dict[str, Any] = {"shape": (count, 1024, 1024), "dtype": "uint16", "compression": compression}
     tifffile.imwrite(folder / "x.tif", stack, **form, bigtiff=True, compressionargs={"level": 1} if compression else None)
-    return Data({"path": "x.tif"}, float(np.mean(pages)), limits="memory=512MiB")
+    return Data({"path": "x.tif"}, float(np.mean(pages)))
 
 
 def make_jpegs(folder: Path, count: int) -> Data:
@@ -120,7 +119,7 @@ def make_jpegs(folder: Path, count: int) -> Data:
     Image.fromarray((colours * 200 + 28 + noise).astype(np.uint8)).save(folder / "0.jpg", quality=90)
     for number in range(1, count):
         (folder / f"{number}.jpg").write_bytes((folder / "0.jpg").read_bytes())
-    return Data({"path": "*.jpg"}, float(np.asarray(Image.open(folder / "0.jpg")).mean()), limits="memory=512MiB")
+    return Data({"path": "*.jpg"}, float(np.asarray(Image.open(folder / "0.jpg")).mean()))
 
 
 def make_recording(folder: Path, count: int, ending: str) -> Data:
@@ -166,7 +165,6 @@ def run_tilecl(folder: Path, data: Data) -> float:
     job = {"version": 1, "inputs": {"x": data.source}, "steps": [data.step], "print": ["m"]}
     (folder / "job.json").write_text(json.dumps(job))
     command = ["time", "--format=%M", "--output=peak", str(TILECL), "run", "job.json", "--json"]
-    command += ["--limit", data.limits]
     return float(json.loads(subprocess.check_output(command, cwd=folder))["m"])
 
 

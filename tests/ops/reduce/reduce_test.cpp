@@ -73,6 +73,24 @@ TEST_CASE("statistics along every axis") {
                           {"nanmax", [](const Items& items) { return std::ranges::max(numbers(items)); }}});
 }
 
+TEST_CASE("a CPU takes many columns side by side, and a short pack after them") {
+  support::Random random(2);
+  for (const Shape& shape : {Shape{37, 2047}, Shape{37, 2304}, Shape{3, 21, 1025}}) {
+    const Reference table = Reference::generate(shape, [&](const auto&) { return random.between(0, 999); });
+    const int axis = static_cast<int>(shape.size()) - 2;
+    const Array x = table.on(context("", "cpu"), DType::float32);
+    const Array doubled = x * 2;
+    const Array totals = sum(doubled, {.axis = axis});
+    const Array firsts = argmin(x, {.axis = axis});
+    check_items(mean(x, {.axis = axis}), table.reduced({axis}, average), 1e-6);
+    check_items(totals / 2, table.reduced({axis}, total));
+    check_items(doubled / 2, table);
+    check_items(firsts, table.reduced({axis}, [](const Items& items) {
+      return static_cast<double>(std::ranges::min_element(items) - items.begin());
+    }));
+  }
+}
+
 TEST_CASE("sums are exact on both sides of every pack, group and tile") {
   for (const Context& on : support::every_context()) {
     for (const std::int64_t count : {0, 1, 2, 15, 16, 17, 255, 256, 257, 511, 513, 4095, 4096, 4097, 70001}) {
