@@ -217,15 +217,20 @@ Arguments::Item Device::sampler(const SamplerForm& form) {
   return {std::as_bytes(std::span(handle))};
 }
 
-std::optional<StrayWrite> Device::watch(const std::vector<GuardedArray>& arrays,
-                                        const std::function<void()>& launch) {
+void Device::watch(std::vector<GuardedArray> arrays, const std::function<void()>& launch) {
   spoil_recording();
   enqueue_waiting_launches();
   if (!parts_->guard) parts_->guard.emplace(parts_->queues, parts_->programs);
   parts_->guard->fill_margins(arrays);
   launch();
-  return parts_->guard->check_margins(arrays);
+  parts_->guard->check_margins(std::move(arrays));
 }
+
+std::int64_t Device::unchecked_launches() const {
+  return parts_->guard ? parts_->guard->unchecked_launches() : 0;
+}
+
+std::optional<StrayWrite> Device::first_stray_write() { return parts_->guard.value().first_stray_write(); }
 
 NativeHandles Device::handles() const {
   enqueue_waiting_launches();

@@ -79,10 +79,13 @@ class Device {
   /// For an argument, as long as the device lives. It refuses a format or a size that the device lacks.
   const ImageUse* image_use(const ImageUse& use);
   Arguments::Item sampler(const SamplerForm& form);
-  /// On a guarded device, runs `launch`, waits for it, and says whether it has written beside the arrays.
+  /// On a guarded device, runs `launch`, and has the device check whether it has written beside the arrays.
   /// Foreign buffers have no margins.
-  std::optional<StrayWrite> watch(const std::vector<GuardedArray>& arrays,
-                                  const std::function<void()>& launch);
+  void watch(std::vector<GuardedArray> arrays, const std::function<void()>& launch);
+  /// Those whose checks have not been read. Together they may have 2^15 arrays.
+  std::int64_t unchecked_launches() const;
+  /// Waits for those checks, of which there has to be one.
+  std::optional<StrayWrite> first_stray_write();
 
   NativeHandles handles() const;
   /// Runs a library's commands in the order of their buffers' uses, and within launch_ms if it has parts.

@@ -99,7 +99,7 @@ tilecl_status tilecl_kernel_run(const tilecl_kernel* kernel, size_t count, const
     checker.check(non_null(kernel, "kernel")->step);
     Interpreter interpreter(kernel->context);
     const LentValues lent(interpreter.variables(), names, {values, count});
-    KernelSteps(interpreter).run(kernel->step);
+    KernelSteps(interpreter, false).run(kernel->step);
   });
 }
 

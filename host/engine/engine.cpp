@@ -122,10 +122,12 @@ void Engine::blame_launches(const Error& error) const {
       message.find("OpenCL driver's") == std::string_view::npos ||
       message.find(blame) != std::string_view::npos)
     return;
-  const bool is_certain = devices_.front()->description().is_guarded;
-  throw Error(error.kind(),
-              fmt::format("{}{}{}{}", message, blame, monitor_.launches.text(),
-                          is_certain ? "" : "; --guard waits for each launch, and so tells which"));
+  const runtime::Device& device = *devices_.front();
+  const char* advice = !device.description().is_guarded ? "; --guard tells which"
+                       : device.unchecked_launches() > 1
+                           ? "; with TILECL_TUNING=guard_launches=1, --guard tells which"
+                           : "";
+  throw Error(error.kind(), fmt::format("{}{}{}{}", message, blame, monitor_.launches.text(), advice));
 }
 
 void Engine::warn(const std::string& text) {

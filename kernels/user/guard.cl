@@ -1,4 +1,10 @@
-// Fills and checks the two margins of an array, each of MARGIN bytes. A work-item takes 8 of them.
+// Fills and checks the two margins of up to four arrays, each of MARGIN bytes. A work-item takes 8 of them,
+// of the array that its second axis counts.
+
+#define ARRAY(n) global uchar *parent##n, ulong bytes##n, uint pattern##n
+#define OWN(name)                                                     \
+  (get_global_id(1) < 2 ? (get_global_id(1) == 0 ? name##0 : name##1) \
+                        : (get_global_id(1) == 2 ? name##2 : name##3))
 
 // Bytes from 0x90 to 0xAF make tiny floats, which any sum changes. Each array has its own pattern, so that a
 // copy from one margin to another shows too.
@@ -11,17 +17,18 @@ uchar8 expected(uint place, uint pattern) {
 // The places count through the first margin and then through the second.
 ulong address_of(uint place, ulong bytes) { return place < MARGIN ? place : place + bytes; }
 
-kernel void fill_margins(global uchar* parent, ulong bytes, uint pattern) {
+kernel void fill_margins(ARRAY(0), ARRAY(1), ARRAY(2), ARRAY(3)) {
   const uint first = get_global_id(0) * 8;
-  vstore8(expected(first, pattern), 0, parent + address_of(first, bytes));
+  vstore8(expected(first, OWN(pattern)), 0, OWN(parent) + address_of(first, OWN(bytes)));
 }
 
 // Keeps the least of: the array's number, then a changed byte's distance from it, then 1 if that lies before
 // it.
-kernel void check_margins(global const uchar* parent, ulong bytes, uint pattern, uint number,
-                          global uint* found) {
+kernel void check_margins(ARRAY(0), ARRAY(1), ARRAY(2), ARRAY(3), uint first_number, global uint* found) {
+  const uint number = first_number + get_global_id(1);
   const uint first = get_global_id(0) * 8;
-  const uchar8 changes = vload8(0, parent + address_of(first, bytes)) ^ expected(first, pattern);
+  const uchar8 changes =
+      vload8(0, OWN(parent) + address_of(first, OWN(bytes))) ^ expected(first, OWN(pattern));
   if (as_ulong(changes) == 0) return;
   uchar changed[8];
   vstore8(changes, 0, changed);

@@ -11,17 +11,34 @@ class Guard {
   Guard(const Queues& queues, Programs& programs);
 
   void fill_margins(const std::vector<GuardedArray>& arrays);
-  /// Waits for the compute queue.
-  std::optional<StrayWrite> check_margins(const std::vector<GuardedArray>& arrays);
+  /// Enqueues the check of one launch's arrays.
+  void check_margins(std::vector<GuardedArray> arrays);
+  std::int64_t unchecked_launches() const { return launches_; }
+  /// Waits for those checks. Of several arrays with a stray write, it gives the one that was checked first.
+  std::optional<StrayWrite> first_stray_write();
 
  private:
-  void enqueue(cl::Kernel& kernel, const GuardedArray& array);
+  struct Checked {
+    std::weak_ptr<Block> buffer;
+    GuardedArgument description;
+  };
+
+  struct MarginKernel {
+    cl::Kernel handle;
+    std::size_t group = 1;
+    std::size_t arrays = 0;  ///< The parameters of further arrays hold a buffer that lasts.
+  };
+
+  MarginKernel kernel_of(const cl::Program& program, const char* name) const;
+  void enqueue(MarginKernel& kernel, std::span<const GuardedArray> arrays);
 
   const Queues& queues_;
-  cl::Kernel fill_;
-  cl::Kernel check_;
+  MarginKernel fill_;
+  MarginKernel check_;
   cl::Buffer found_;
   std::uint32_t patterns_ = 0;
+  std::vector<Checked> checked_;  ///< Since `found_` was read, by the numbers that it holds.
+  std::int64_t launches_ = 0;
 };
 
 }  // namespace tilecl::runtime

@@ -1,21 +1,29 @@
 #pragma once
 
-#include <cstddef>
 #include <cstdint>
+#include <string>
 
 #include "runtime/device/buffer.hpp"
 
 namespace tilecl::runtime {
 
+/// What a report says of an array.
+struct GuardedArgument {
+  std::string argument;
+  std::string name;
+  std::int64_t bytes = 0;
+  std::int64_t item_bytes = 1;
+};
+
 /// An array whose surroundings are watched.
 struct GuardedArray {
   Buffer buffer;
-  std::uint64_t bytes = 0;
+  GuardedArgument description;
 };
 
 /// The changed byte that is nearest to its array.
 struct StrayWrite {
-  std::size_t array = 0;    ///< Its place among those that were watched.
+  GuardedArgument array;
   std::int64_t offset = 0;  ///< From the array's start.
 };
 

@@ -65,7 +65,7 @@ struct ContextOptions {
   /// Asked often while a call works, on any thread and under the context's lock, so it must be quick and not
   /// call tilecl. True stops that call as Context::cancel() would, and no other.
   std::function<bool()> should_stop{};
-  /// Waits for each launch of your own kernels, and makes a write within 64 KiB of one of its arrays an
+  /// Checks each launch of your own kernels, and makes a write within 64 KiB of one of its arrays an
   /// error.
   bool guard = false;
 };

@@ -13,6 +13,7 @@
 #include "host/ops/user/block_check.hpp"
 #include "host/ops/user/blocks.hpp"
 #include "host/ops/user/kernel.hpp"
+#include "host/ops/user/stray_writes.hpp"
 #include "runtime/program/user_source.hpp"
 
 namespace tilecl::detail {
@@ -134,7 +135,17 @@ void KernelSteps::launch(const KernelStep& step, BlockCheck* unmeasured) {
                                           : std::move(value));
   }
   if (unmeasured != nullptr) unmeasured->forget_measures();
-  KernelState::of(kernel).run(launch_, arguments_, {step.label, step.argument_names, marks_, seconds_});
+  KernelState::of(kernel).run(
+      launch_, arguments_, {step.label, step.argument_names, marks_, seconds_, count_guarded_launch(step)});
+}
+
+std::int64_t KernelSteps::count_guarded_launch(const KernelStep& step) {
+  Engine& engine = *engine_of(interpreter_.context());
+  if (engine.is_dry() || !engine.devices().front()->description().is_guarded) return 0;
+  const std::int64_t earlier = guarded_launches_[&step]++;
+  if (earlier > 0 && may_check_late_ && !step.blocks && may_check_later(engine)) return earlier;
+  refuse_stray_writes(engine);
+  return 0;
 }
 
 std::optional<std::int64_t> KernelSteps::most_image_rows(const KernelStep& step, std::size_t axis,

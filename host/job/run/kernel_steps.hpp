@@ -13,7 +13,9 @@ class BlockCheck;
 /// Runs a job's kernel steps. A step's files are read and compiled once for each set of its defines.
 class KernelSteps {
  public:
-  explicit KernelSteps(Interpreter& interpreter) : interpreter_(interpreter) {}
+  /// With `may_check_late`, a loop's stray writes may wait for refuse_stray_writes().
+  KernelSteps(Interpreter& interpreter, bool may_check_late)
+      : interpreter_(interpreter), may_check_late_(may_check_late) {}
 
   /// With `seconds`, it waits for each launch and adds its time there.
   void run(const KernelStep& step, double* seconds = nullptr);
@@ -25,11 +27,15 @@ class KernelSteps {
   Argument argument(const KernelStep::Argument& given, bool is_written, StructMarks& marks);
   /// `unmeasured` is the check of a block on whose size nothing in the step depends.
   void launch(const KernelStep& step, BlockCheck* unmeasured = nullptr);
+  /// LaunchNotes::repeat for the step's next launch.
+  std::int64_t count_guarded_launch(const KernelStep& step);
   void run_blocks(const KernelStep& step);
   /// The most rows that the step's images may have, of the `rows` of its shortest array.
   std::optional<std::int64_t> most_image_rows(const KernelStep& step, std::size_t axis, std::int64_t rows);
 
   Interpreter& interpreter_;
+  bool may_check_late_;
+  std::map<const KernelStep*, std::int64_t> guarded_launches_;
   std::map<std::pair<const KernelStep*, std::map<std::string, std::string>>, Kernel> kernels_;
   double* seconds_ = nullptr;
   // Kept for their capacity: a small launch takes only as long as a few dozen allocations.

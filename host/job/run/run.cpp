@@ -42,7 +42,7 @@ class Run {
     define_names();
     StepRunner runner(interpreter_, watch_, search);
     for (std::size_t at = 0; at < plan_.steps->size(); ++at) {
-      runner.run((*plan_.steps)[at]);
+      runner.run_outermost((*plan_.steps)[at]);
       // What nobody is going to read is then never computed.
       for (const std::string& name : plan_.dead_after[at]) interpreter_.variables().erase(name);
     }

@@ -5,6 +5,7 @@
 #include "host/graph/evaluate.hpp"
 #include "host/graph/repeat.hpp"
 #include "host/job/run/name_flow.hpp"
+#include "host/ops/user/stray_writes.hpp"
 
 namespace tilecl::detail {
 namespace {
@@ -34,6 +35,18 @@ void in_pass(std::string_view counter, std::int64_t value, Work work) {
 }
 
 }  // namespace
+
+void StepRunner::run_outermost(const Step& step) {
+  Engine& engine = *engine_of(interpreter_.context());
+  try {
+    run(step);
+  } catch (const Error& error) {
+    // A stray write is the likelier cause, and must not be left to the context's next launch.
+    if (error.kind() != ErrorKind::machine) refuse_stray_writes(engine);
+    throw;
+  }
+  refuse_stray_writes(engine);
+}
 
 void StepRunner::run(const Step& step) {
   watch_(step.label, [&] { std::visit([this](const auto& action) { run(action); }, step.action); });

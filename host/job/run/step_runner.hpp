@@ -16,13 +16,15 @@ class StepRunner {
   StepRunner(Interpreter& interpreter, StepWatch& watch, TuneSearch* search)
       : interpreter_(interpreter),
         watch_(watch),
-        kernels_(interpreter),
+        kernels_(interpreter, search == nullptr),
         tuned_(interpreter, kernels_, search) {}
 
-  void run(const Step& step);
-  void run(const Steps& steps);
+  /// For a step that no other holds.
+  void run_outermost(const Step& step);
 
  private:
+  void run(const Step& step);
+  void run(const Steps& steps);
   void run(const Statement& statement);
   void run(const KernelStep& step);
   void run(const CountStep& step);

@@ -12,6 +12,7 @@
 #include "host/ops/user/block_check.hpp"
 #include "host/ops/user/kernel_images.hpp"
 #include "host/ops/user/kernel_parts.hpp"
+#include "host/ops/user/stray_writes.hpp"
 #include "host/passes/uncut_pass.hpp"
 #include "host/storage/storage.hpp"
 #include "runtime/base/text.hpp"
@@ -148,33 +149,25 @@ class KernelState::Call {
     return arguments;
   }
 
-  /// Runs the launch between margins. Returns what is wrong if it has written to one.
-  std::string watch(runtime::Device& device, const runtime::Arguments& arguments, const LaunchNotes& notes,
-                    const std::function<void()>& launch) const {
+  std::vector<runtime::GuardedArray> guarded_arrays(const runtime::Arguments& arguments,
+                                                    const LaunchNotes& notes) const {
+    const std::string launch =
+        notes.repeat > 0 ? fmt::format("launch {} of {}: ", notes.repeat + 1, notes.step) : "";
     std::vector<runtime::GuardedArray> arrays;
-    std::vector<std::size_t> places;
-    for (std::size_t at = 0; at < slots_.size(); ++at) {
-      const Array* x = slots_[at].array;
-      const runtime::Buffer& buffer = arguments.items()[at].buffer;
-      if (!buffer || slots_[at].image) continue;
-      arrays.push_back({buffer, x != nullptr ? x->size() * size_of(x->dtype()) : 0});
-      places.push_back(at);
+    // Of two parameters with one array, the one that is not const is the likelier culprit, so it comes first.
+    for (const bool is_written : {true, false}) {
+      for (std::size_t at = 0; at < slots_.size(); ++at) {
+        const Array* x = slots_[at].array;
+        const runtime::Buffer& buffer = arguments.items()[at].buffer;
+        if (!buffer || slots_[at].image || parameters_[at].is_written() != is_written) continue;
+        const bool has_name = at < notes.names.size() && !notes.names[at].empty();
+        const std::int64_t item = x != nullptr ? item_bytes(x->dtype()) : 1;
+        arrays.push_back({buffer,
+                          {launch + label(at), has_name ? notes.names[at] : "the array",
+                           x != nullptr ? x->size() * item : 0, item}});
+      }
     }
-    const std::optional<runtime::StrayWrite> stray = device.watch(arrays, launch);
-    if (!stray) return {};
-    // Of two parameters with one array, the one that is not const is the likelier culprit.
-    std::size_t at = places[stray->array];
-    for (const std::size_t other : places) {
-      if (!parameters_[at].is_written() && arguments.items()[other].buffer == arrays[stray->array].buffer)
-        at = other;
-    }
-    const std::int64_t item = slots_[at].array != nullptr ? item_bytes(slots_[at].array->dtype()) : 1;
-    const std::int64_t size = slots_[at].array != nullptr ? slots_[at].array->size() : 0;
-    const bool has_name = at < notes.names.size() && !notes.names[at].empty();
-    return fmt::format(
-        "{}: it wrote outside {}, {} its {} items: the nearest write is at offset {} (byte {})", label(at),
-        has_name ? notes.names[at] : "the array", stray->offset < 0 ? "before" : "after", size,
-        (stray->offset - (stray->offset < 0 ? item - 1 : 0)) / item, stray->offset);
+    return arrays;
   }
 
   void invalidate() {
@@ -359,16 +352,14 @@ void KernelState::run_on_arrays(const Launch& launch, const std::vector<Argument
       engine().monitor().launches.add(notes.step.empty() ? name_ : notes.step);
       timed(device, notes.seconds, [&] { device.launch(*kernel, range, arguments, bytes); });
     };
-    std::string stray_write;
     try {
       if (!device.description().is_guarded) return start();
-      stray_write = call.watch(device, arguments, notes, start);
+      device.watch(call.guarded_arrays(arguments, notes), start);
     } catch (...) {
       if (device.counters().launches != launches) call.invalidate();
       throw;
     }
-    engine().monitor().launches.clear();
-    if (!stray_write.empty()) refuse("{}", stray_write);
+    if (notes.repeat == 0) refuse_stray_writes(engine());
   });
   call.finish(blocks);
 }

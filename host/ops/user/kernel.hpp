@@ -11,6 +11,8 @@ struct LaunchNotes {
   std::span<const StructMarks>
       marks{};                ///< For each argument; empty unless a struct's layout is to be checked.
   double* seconds = nullptr;  ///< It grows by the time that the launch takes on an idle device.
+  /// The step's earlier launches. With any, the caller is to read the guard's check: see stray_writes.hpp.
+  std::int64_t repeat = 0;
 };
 
 /// What a Kernel refers to. Use it under the engine's lock.

@@ -43,6 +43,30 @@ TEST_CASE("the guard finds a write on either side of an array, and none within i
   check_error([&] { program.kernel("poke")({{1}}, seven, empty, 0); }, {"after its 0 items"});
 }
 
+TEST_CASE("the guard names the launch of a loop that wrote outside, though it does not wait for each") {
+  const support::Folder folder;
+  folder.write("k.cl", std::string(source) + R"(
+kernel void five(global int* a, global int* b, global int* c, global int* d, global int* e, int at) { e[at] = 1; })");
+  const Job job =
+      Job::from_text(R"j({"version": 1, "params": {"bad": -1, "last": 99}, "print": ["e"], "steps": [
+    "a = zeros(3, dtype='int32')", "b, c, d, e = a + 1, a + 2, a + 3, a + 4",
+    {"for": "i", "range": [40], "steps": [
+      {"kernel": "poke", "source": "k.cl", "args": ["a", "b", 0], "global": [1]},
+      {"kernel": "five", "source": "k.cl", "args": ["a", "b", "c", "d", "e", "2 + (i == bad)"], "global": [1]},
+      "assert i < last"]}]})j",
+                     folder.path());
+  const Context on({.tuning = "guard_launches=16", .guard = true});
+  for (const int bad : {1, 20, 39}) {
+    check_error(
+        [&] {
+          job.run(on, {{"bad", bad}});
+        },
+        {fmt::format("launch {} of ", bad + 1), "(kernel five)", "argument 5", "'e'", "offset 3 "});
+  }
+  check_error([&] { job.run(on, {{"bad", 3}, {"last", 3}}); }, {"launch 4 of ", "offset 3 "});
+  CHECK(job.run(on).at("e").array()->to_vector<int>() == std::vector{4, 4, 1});
+}
+
 TEST_CASE("a warning is shown once in each context, even if the build is cached") {
   for (int round = 0; round < 2; ++round) {
     std::vector<std::string> notices;

@@ -87,6 +87,17 @@ TEST_CASE("each kind of image is read and written, also when the range is split"
   }
 }
 
+TEST_CASE("a volume is written") {
+  Array b = zeros(context(), {2, 3, 5}, DType::float32);
+  Program::from_text(context(), R"(#pragma OPENCL EXTENSION cl_khr_3d_image_writes : enable
+kernel void number(write_only image3d_t b) {
+  const int4 at = (int4)(get_global_id(0), get_global_id(1), get_global_id(2), 0);
+  write_imagef(b, at, (float4)((at.z * 3 + at.y) * 5 + at.x));
+})")
+      .kernel("number")({{5, 3, 2}}, b);
+  check_items(b, numbered({2, 3, 5}));
+}
+
 TEST_CASE("an image's format follows the array's type, and samplers do as OpenCL says") {
   const Program program = Program::from_text(context(), source);
   const auto row = [](DType dtype, std::vector<double> items) {
