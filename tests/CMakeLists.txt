@@ -94,7 +94,7 @@ add_check(recipes "${usual};TILECL=$<TARGET_FILE:tilecl_program>" ${TILECL_PYTHO
 add_check(manual "${usual};TILECL=$<TARGET_FILE:tilecl_program>" ${TILECL_PYTHON} ${CMAKE_CURRENT_SOURCE_DIR}/recipes/test_manual.py)
 # These need a later NumPy than Debian's, and SciPy. tools/test installs them.
 set(TILECL_NUMPY_PYTHON ${PROJECT_BINARY_DIR}/python/bin/python CACHE FILEPATH "Has tests/numpy/requirements.txt")
-foreach(part functions halves linalg scipy steps table)
+foreach(part exact functions halves linalg scipy steps table)
   add_check(numpy/${part} "${usual};${for_barriers};LD_LIBRARY_PATH=$<TARGET_FILE_DIR:tilecl>"
     ${TILECL_NUMPY_PYTHON} ${CMAKE_CURRENT_SOURCE_DIR}/numpy/test_${part}.py)
 endforeach()

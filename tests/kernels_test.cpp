@@ -32,6 +32,7 @@ TEST_CASE("each kernel, on rows that fill no pack or group") {
           Reference::generate({height},
                               [&](const auto& at) { return (item(at[0], 0) + item(at[0], width - 1)) / 2; }),
           1e-6);
+      check_items(sum(x, {.exact = true}), {{}, {count * (count - 1) / 2}});
       check_items(var(x), {{}, {(count * count - 1) / 12}}, 1e-6);
       check_items(argmax(transpose(x)), {{}, {count - 1}});
       check_items(reduce(x, {"b < 0 ? a : b", "-1"}), {{}, {count - 1}});

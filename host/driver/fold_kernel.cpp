@@ -36,12 +36,18 @@ FoldKernel::FoldKernel(runtime::Device& device, const Fold& fold)
   // Each column has states of its own, and they have to fit the registers.
   LaneRule rule{.must_divide = !columns_ && form_.inner.size() > 1};
   if (columns_)
-    rule.most = std::min(rule.most, power_below(8 * tuning[tunables::pack_bytes] / fold.state_bytes()));
+    rule.most = is_exact()
+                    ? 1
+                    : std::min(rule.most, power_below(8 * tuning[tunables::pack_bytes] / fold.state_bytes()));
   form_ = with_lanes(std::move(form_), fold.expression, fold.domain, tuning, rule);
   group_ = group_size(device, tuning[columns_ ? tunables::column_group : tunables::fold_group],
                       fold.state_bytes());
-  states_ = columns_ || (!form_.aligned && !fold.reducer(0).is_ordered()) ? form_.lanes : 1;
-  most_unroll_ = most_unroll(form_.lanes, tuning[tunables::fold_loads], tuning);
+  states_ = columns_ || (!form_.aligned && !fold.reducer(0).is_ordered() && !is_exact()) ? form_.lanes : 1;
+  most_unroll_ = most_unroll(form_.lanes, loads(), tuning);
+}
+
+std::int64_t FoldKernel::loads() const {
+  return device_.tuning()[is_exact() ? tunables::exact_loads : tunables::fold_loads];
 }
 
 std::int64_t FoldKernel::outputs(const Shape& extents) const {
@@ -66,18 +72,25 @@ FoldGrid FoldKernel::grid(const Shape& extents, std::int64_t buffer_bytes) const
   std::int64_t state_bytes = fold_.reducers.size() > 1 ? fold_.state_bytes() : 0;
   for (const StagedReducer& staged : fold_.reducers) state_bytes += staged.reducer->state_bytes;
   const std::int64_t fitting = std::max<std::int64_t>(buffer_bytes / state_bytes / outputs(extents), 1);
+  const runtime::Tuning& tuning = device_.tuning();
+  // An exact sum's work-items take long to start and to end, and its rounding sets no limit to their runs.
+  constexpr std::int64_t exact_start_cost = 8;
+  const std::int64_t exact_groups =
+      (tuning[tunables::exact_kib_per_unit] << 10) / (group_ * fold_.state_bytes());
   return plan_fold(
       {.columns = columns_,
        .slots = slots(form_, extents),
        .steps = steps(extents),
        .group = group_,
        .unroll = most_unroll_,
-       .items_per_state = form_.lanes / states_,
+       .items_per_state = is_exact() ? 0 : form_.lanes / states_,
+       .least_steps = tuning[tunables::fold_least_steps] * (is_exact() ? exact_start_cost : 1),
+       .groups_per_unit =
+           is_exact() ? std::max<std::int64_t>(exact_groups, 1) : tuning[tunables::fold_groups_per_unit],
        .most_splits = fold_.has_short_rows() ? 1 : fitting,
        .compute_units = static_cast<std::int64_t>(device_.description().compute_units),
-       .outputs_at_once =
-           fold_.is_of_pairs() ? divide_up<std::int64_t>(device_.tuning()[tunables::pair_items], 4) : 1},
-      device_.tuning());
+       .outputs_at_once = fold_.is_of_pairs() ? divide_up<std::int64_t>(tuning[tunables::pair_items], 4) : 1},
+      tuning);
 }
 
 std::uint32_t FoldKernel::turned_inputs(const FoldGrid& grid, std::span<const Binding> bindings) const {
@@ -113,8 +126,8 @@ KernelForm FoldKernel::form_for(const Shape& extents, const FoldGrid& grid,
   const runtime::Tuning& tuning = device_.tuning();
   const Expression& expression = fold_.expression;
   KernelForm form = form_;
-  if (columns_) form.staged = turned_inputs(grid, bindings);
-  if (tuning[tunables::pair_items] > 1 && (columns_ || form.whole_packs) && form.staged == 0 &&
+  if (columns_ && !is_exact()) form.staged = turned_inputs(grid, bindings);
+  if (!is_exact() && tuning[tunables::pair_items] > 1 && (columns_ || form.whole_packs) && form.staged == 0 &&
       count_items(extents) >= tuning[tunables::patch_least_items] && !fold_.reducer(0).is_ordered()) {
     constexpr std::int64_t most_state_bytes = 128;
     constexpr std::int64_t most_instructions_in_all = 512;
@@ -144,7 +157,7 @@ void FoldKernel::run(KernelRecipe recipe, const KernelForm& form, const runtime:
     add_destination(arguments, fold_.reducer(number), destinations[number]);
   bind_operands(arguments, expression, form, extents, bindings);
   const bool shuffled = form_.has_position && (columns_ ? form_.outer : form_.inner).size() > 1;
-  std::int64_t unroll = unroll_for(columns_ ? form : form_, expression, tuning[tunables::fold_loads], tuning);
+  std::int64_t unroll = unroll_for(columns_ ? form : form_, expression, loads(), tuning);
   if (expression.serial || !form.patch.empty())
     unroll =
         power_below(std::min(most_unroll_, expression.serial ? 4 / form.lanes : unroll * 2 / form.members()));
@@ -155,6 +168,7 @@ void FoldKernel::run(KernelRecipe recipe, const KernelForm& form, const runtime:
        {"UNROLL", unroll},
        {"SERIAL_UNROLL", serial_unroll(expression, unroll * form.members() * form.lanes, tuning)},
        {"BATCH_STEPS", batch_steps()},
+       {"IS_EXACT", is_exact() ? 1 : 0},
        {"COLUMNS", columns_ ? 1 : 0},
        {"STATES", columns_ ? form.lanes : states_},
        {"ONE_SMALL_STATE", fold_.reducers.size() == 1 && fold_.state_bytes() <= 8 ? 1 : 0},
@@ -194,7 +208,7 @@ std::int64_t FoldKernel::mergers(std::int64_t splits) const {
 }
 
 bool FoldKernel::can_finish(std::int64_t outputs, const FoldGrid& grid) const {
-  return ptx_level(device_, group_) > 0 && outputs <= group_ / mergers(grid.splits);
+  return ptx_level(device_, group_) > 0 && !is_exact() && outputs <= group_ / mergers(grid.splits);
 }
 
 void FoldKernel::launch_rows(const Shape& extents, std::span<const Binding> bindings,

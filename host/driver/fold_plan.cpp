@@ -11,8 +11,8 @@ namespace {
 std::int64_t workers_for(const FoldWork& work, const runtime::Tuning& tuning) {
   // With too few slots to fill the device, more workers cost nothing and shorten the wait.
   const std::int64_t idle = work.compute_units * work.group / work.slots;
-  const std::int64_t worthwhile = power_below(
-      std::max(work.steps / tuning[tunables::fold_least_steps], std::min(idle, power_above(work.steps))));
+  const std::int64_t worthwhile =
+      power_below(std::max(work.steps / work.least_steps, std::min(idle, power_above(work.steps))));
   if (work.columns) {
     const std::int64_t side_by_side =
         std::min(power_above(work.slots), power_below(tuning[tunables::fold_columns]));
@@ -34,13 +34,13 @@ FoldGrid plan_fold(const FoldWork& work, const runtime::Tuning& tuning) {
 
   // Columns need more and smaller groups, but hardly more splits, whose states are merged one after the
   // other.
-  const std::int64_t most_groups = work.compute_units * tuning[tunables::fold_groups_per_unit];
+  const std::int64_t most_groups = work.compute_units * work.groups_per_unit;
   const std::int64_t most_column_splits = std::max(most_groups, 3 * work.compute_units);
   const std::int64_t column_groups =
       work.compute_units * tuning[tunables::column_groups_per_unit] * work.outputs_at_once;
   const std::int64_t to_fill = work.columns ? std::min(most_column_splits, column_groups / groups_per_split)
                                             : most_groups / groups_per_split;
-  const std::int64_t worthwhile = worker_steps / tuning[tunables::fold_least_steps];
+  const std::int64_t worthwhile = worker_steps / work.least_steps;
   // On a GPU, a short reduction waits for each of its loads in turn, so it gains by even shorter splits.
   const std::int64_t to_start_all =
       work.group > 1 ? std::min(2 * work.compute_units / groups_per_split, worker_steps / 2) : 0;

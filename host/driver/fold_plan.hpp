@@ -14,7 +14,9 @@ struct FoldWork {
   std::int64_t group = 1;
   std::int64_t unroll = 1;
   std::int64_t items_per_state = 1;  ///< That one step adds to one accumulator.
-  std::int64_t most_splits = 1;      ///< Whose partial states fit one buffer.
+  std::int64_t least_steps = 1;      ///< That make a work-item worth its start.
+  std::int64_t groups_per_unit = 1;
+  std::int64_t most_splits = 1;  ///< Whose partial states fit one buffer.
   std::int64_t compute_units = 1;
   std::int64_t outputs_at_once = 1;  ///< That a work-item is likely to take as a patch.
 };

@@ -11,6 +11,12 @@
 #define divide_parts JOIN(divide_parts_, T)
 #define exponent_of JOIN(exponent_of_, T)
 #define scaled JOIN(scaled_, T)
+#define BITS_OF JOIN(BITS_OF_, T)
+#define BITS_OF_float(a) ((ulong)as_uint(a))
+#define BITS_OF_double as_ulong
+#define FROM_BITS JOIN(FROM_BITS_, T)
+#define FROM_BITS_float(bits) as_float((uint)(bits))
+#define FROM_BITS_double as_double
 
 // A reducer's NaN need not keep its bits, so one instruction of NVIDIA's does the work of six.
 #undef minimum

@@ -34,7 +34,9 @@ typedef struct {
 
 // Each file has EACH_STATE, and accumulate(), which sets each member's states to those of a walk's items.
 // Columns wait for memory, and a few plain ones have more loads in flight when they are unrolled.
-#if HAS_STAGED
+#if IS_EXACT
+#include "reduce/accumulate_exact.cl"
+#elif HAS_STAGED
 #include "reduce/accumulate_staged.cl"
 #elif LOOPS_OVER_LANES && PATCH == 1 && STATES == LANES && \
     !(COLUMNS && LANES <= 16 && ONE_SMALL_STATE && !IS_COSTLY)

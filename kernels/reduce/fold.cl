@@ -55,7 +55,11 @@ KERNEL void fold(uint first_group, uint slots, uint steps, uint work_items_per_o
   const Walk walk = {slot, first,    slot < slots || HAS_STAGED ? min(end, steps) : 0, stride, 0,
                      true, slots - 1};
   States members[PATCH];
+#if IS_EXACT
+  accumulate(&operands, walk, members, &temp);
+#else
   accumulate(&operands, walk, members);
+#endif
 
   // A copy takes the changing index, so that the states above stay in registers.
   States accumulated[PATCH];

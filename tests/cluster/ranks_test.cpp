@@ -73,6 +73,7 @@ TEST_CASE("every kind of pass gives the answer of one process") {
            R"j("r = (x[::-1] + x, argmax(x), reshape(x, (60, 100)).T + 0)")j",
            R"j("y = x", "y[5::7] = -1", "y[2000:4001] = x[:2001]", "r = (x, y)")j",
            R"j("m = reshape(x, (100, 60))", "r = (sum(m, axis=0), sum(m, axis=1))")j",
+           R"j("v = float32((x - 500) << x % 50)", "r = (sum(v, exact=True), sum(reshape(v, (100, 60)), axis=0, exact=True))")j",
            R"j("r = (cumsum(x), cumsum(reshape(x, (4, 1500)), axis=0))")j",
            R"j("r = (x[x < 300], x[x * 5], x[x < 0])")j",
            R"j("y = x", "y[x * 5] = x", "r = y")j",

@@ -43,6 +43,15 @@ Runner reduction(Work work, const std::shared_ptr<float>& x, int count) {
                  value, [](float result) { return Floats{result}; });
 }
 
+Runner double_sum(const Floats& items) {
+  const auto x = on_device(std::vector<double>(items.begin(), items.end()));
+  const auto value = on_device<double>(1);
+  return fetched(with_scratch([=, count = static_cast<int>(items.size())](void* scratch, std::size_t& bytes) {
+                   return cub::DeviceReduce::Sum(scratch, bytes, x.get(), value.get(), count);
+                 }),
+                 value, [](double result) { return Floats{static_cast<float>(result)}; });
+}
+
 Runner dot(const std::shared_ptr<float>& x, const std::shared_ptr<float>& y, int count) {
   cublasHandle_t raw = nullptr;
   if (cublasCreate(&raw) != CUBLAS_STATUS_SUCCESS) throw std::runtime_error("cuBLAS does not start");
@@ -77,6 +86,8 @@ Runners cuda_peers(const Task& task, const std::string& device) {
     case Work::max:
     case Work::argmax:
       return {reduction(task.work, on_device(*task.x), count)};
+    case Work::double_sum:
+      return {double_sum(*task.x)};
     case Work::dot:
       return {dot(on_device(*task.x), on_device(*task.y), count)};
     case Work::upload:

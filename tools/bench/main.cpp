@@ -27,6 +27,7 @@ int run(int count, char** arguments) {
       throw std::runtime_error("cannot write " + json);
   });
   bench::measure_core(suite);
+  bench::measure_exact_sums(suite);
   bench::measure_kernels(suite);
   bench::measure_selection(suite);
   bench::measure_order(suite);

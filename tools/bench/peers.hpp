@@ -12,6 +12,7 @@ namespace bench {
 enum class Work {
   copy,
   sum,
+  double_sum,
   max,
   argmax,
   dot,

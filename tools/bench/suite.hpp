@@ -114,6 +114,7 @@ Runner on_device(std::function<tilecl::Array()> compute);
 
 // The cases, a file for each group.
 void measure_core(Suite& suite);
+void measure_exact_sums(Suite& suite);
 void measure_kernels(Suite& suite);
 void measure_selection(Suite& suite);
 void measure_order(Suite& suite);

@@ -9,6 +9,8 @@ namespace tilecl {
 struct ReduceOptions {
   Axes axis{};
   bool keepdims = false;
+  /// For sum() and mean() alone. The sum is the correctly rounded one of the items, on any device.
+  bool exact = false;
 };
 
 struct SpreadOptions {
@@ -48,5 +50,7 @@ TILECL_API Array nanstd(const Array& x, const SpreadOptions& options = {});
 
 /// Sums over a's last axis and b's last but one, or only one. With a scalar, it multiplies.
 TILECL_API Array dot(const Array& a, const Array& b);
+/// The same with exact sums, of the products as `*` rounds them.
+TILECL_API Array exact_dot(const Array& a, const Array& b);
 
 }  // namespace tilecl

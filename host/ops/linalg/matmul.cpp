@@ -221,4 +221,15 @@ Array dot(const Array& a, const Array& b) {
   return reshape(matmul(a, reshape(turned, {a.shape().back(), count_items(others)})), shape);
 }
 
+Array exact_dot(const Array& a, const Array& b) {
+  if (a.ndim() == 0 || b.ndim() == 0 || !is_inexact(promote(a.dtype(), b.dtype()))) return dot(a, b);
+  check_depths("dot", a, b);
+  if (b.ndim() == 1) return sum(a * b, {.axis = -1, .exact = true});
+  // The products have a's other axes, and then all of b's.
+  std::vector<Index> spread{Ellipsis{}};
+  spread.insert(spread.end(), b.ndim() - 2, NewAxis{});
+  spread.insert(spread.end(), {Slice{}, NewAxis{}});
+  return sum(a[spread] * b, {.axis = -2, .exact = true});
+}
+
 }  // namespace tilecl

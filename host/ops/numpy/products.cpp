@@ -123,7 +123,7 @@ void add_products(const Rows& rows) {
       "~keepdims=False, ~casting='same_kind', ~order='K', ~dtype=None, ~subok=True, ~signature=None)";
   rows.repeat("matmul", "np.matmul(x1, x2, ~out=None, *, precision=None, ~axes, ~axis, " + of_ufunc);
   rows.repeat("matmul", "np.linalg.matmul(x1, x2)");
-  rows.repeat("dot", "np.dot(a, b, ~out=None)");
+  rows.repeat("dot", "np.dot(a, b, ~out=None, *, exact=False)");
   rows.add("np.vecdot(x1, x2, ~out=None, *, ~axes, axis=-1, " + of_ufunc,
            "The dot products along an axis, with x1 conjugated.", [](const Call& call) {
              return dot_products(call, with_axis_last(call, "x1", call.integer("axis")),

@@ -133,7 +133,8 @@ void add_statistics(const Rows& rows) {
     for (const std::string& name : names) rows.repeat(name, fmt::format("np.{}(a, axis=None{})", name, rest));
   };
   const std::string of_extremes = ", ~out=None, keepdims=False, ~initial, ~where=True";
-  repeat({"sum", "prod", "nansum"}, ", dtype=None" + of_extremes);
+  repeat({"sum"}, ", dtype=None" + of_extremes + ", *, exact=False");
+  repeat({"prod", "nansum"}, ", dtype=None" + of_extremes);
   repeat({"min", "max", "nanmin", "nanmax"}, of_extremes);
   rows.repeat("min", "np.amin(a, axis=None" + of_extremes + ")");
   rows.repeat("max", "np.amax(a, axis=None" + of_extremes + ")");
@@ -141,7 +142,8 @@ void add_statistics(const Rows& rows) {
   repeat({"argmin", "argmax"}, ", ~out=None, *, keepdims=False");
   repeat({"any", "all"}, ", ~out=None, keepdims=False, *, ~where=True");
   repeat({"count_nonzero"}, ", *, keepdims=False");
-  repeat({"mean", "nanmean"}, ", dtype=None, ~out=None, keepdims=False, *, ~where=True");
+  repeat({"mean"}, ", dtype=None, ~out=None, keepdims=False, *, ~where=True, exact=False");
+  repeat({"nanmean"}, ", dtype=None, ~out=None, keepdims=False, *, ~where=True");
   add_spread(rows, "var", "The variance; the divisor is the count less ddof.", var);
   add_spread(rows, "std", "The standard deviation.", stddev);
   add_spread(rows, "nanvar", "The variance of the items that are not NaN.", nanvar);

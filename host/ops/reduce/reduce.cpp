@@ -6,6 +6,7 @@
 #include "host/graph/reduction.hpp"
 #include "host/ops/elementwise/functions.hpp"
 #include "host/ops/elementwise/wide_integers.hpp"
+#include "host/ops/reduce/exact.hpp"
 #include "host/ops/reduce/reducers.hpp"
 #include "host/ops/user/program.hpp"
 
@@ -14,6 +15,10 @@ namespace tilecl {
 using namespace detail;
 
 namespace {
+
+void check_not_exact(std::string_view name, const ReduceOptions& options) {
+  if (options.exact) refuse("{} has no exact form; sum, mean and dot have", name);
+}
 
 /// The axes of one call, and the ways to reduce along them. Halves are reduced as float32, and rounded once.
 class ReducedAxes {
@@ -24,6 +29,7 @@ class ReducedAxes {
         dtype_(x.dtype()),
         keepdims_(options.keepdims),
         reduced_(shape_.size()) {
+    check_not_exact(name, options);
     for (const std::size_t axis : normal_axes(name, options.axis, shape_.size())) {
       reduced_[axis] = true;
       length_ *= shape_[axis];
@@ -134,7 +140,9 @@ Array extreme_number(std::string_view name, const Array& x, const ReduceOptions&
 
 }  // namespace
 
-Array sum(const Array& x, const ReduceOptions& options) { return total("sum", x, options); }
+Array sum(const Array& x, const ReduceOptions& options) {
+  return options.exact ? exact_sum(x, options) : total("sum", x, options);
+}
 
 Array nansum(const Array& x, const ReduceOptions& options) {
   return total("nansum", is_inexact(x.dtype()) ? where(isnan(x), 0, x) : x, options);
@@ -188,6 +196,7 @@ Array argmax(const Array& x, const ReduceOptions& options) {
 }
 
 Array mean(const Array& x, const ReduceOptions& options) {
+  if (options.exact) return exact_mean(x, options);
   const ReducedAxes axes("mean", x, options);
   if (rounds_as_float(x))
     return float_totals(x, [&](const Array& items) { return sum(items, options); }) / axes.length();
@@ -197,8 +206,8 @@ Array mean(const Array& x, const ReduceOptions& options) {
 }
 
 Array nanmean(const Array& x, const ReduceOptions& options) {
-  if (rounds_as_float(x)) return mean(x, options);
-  return ReducedAxes("nanmean", x, options).folded(as_floats(x), "mean", {.skip_nan = true});
+  const ReducedAxes axes("nanmean", x, options);
+  return rounds_as_float(x) ? mean(x, options) : axes.folded(as_floats(x), "mean", {.skip_nan = true});
 }
 
 Array var(const Array& x, const SpreadOptions& options) { return spread("var", x, options, {}); }
@@ -217,6 +226,7 @@ Array nanstd(const Array& x, const SpreadOptions& options) {
 
 Array skew(const Array& x, const ReduceOptions& options) {
   check_not_complex("skew", x.dtype());
+  check_not_exact("skew", options);
   return spread("skew", x, {options.axis, options.keepdims}, {.standardise = true});
 }
 

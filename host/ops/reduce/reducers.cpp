@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <bit>
 #include <climits>
 #include <cmath>
 #include <cstring>
@@ -73,6 +74,11 @@ T special(float value, T whole) {
   if constexpr (std::is_class_v<T>) return T(value, value);
   return std::is_integral_v<T> ? whole : static_cast<T>(value);
 }
+using uint = std::uint32_t;
+using ulong = std::uint64_t;
+int clz(ulong bits) { return std::countl_zero(bits); }
+template <class T>
+using Bits = std::conditional_t<sizeof(T) == 4, uint, ulong>;
 using std::fabs;
 using std::hypot;
 
@@ -81,6 +87,9 @@ using std::hypot;
 #define SQRT std::sqrt
 #define PARTIAL auto
 #define PADDING
+#define UNROLLED_BY(count)
+#define BITS_OF(a) (ulong{std::bit_cast<Bits<value_t>>(a)})
+#define FROM_BITS(bits) std::bit_cast<value_t>(static_cast<Bits<value_t>>(bits))
 #define ONE 1
 #define LOWEST special(-INFINITY, std::numeric_limits<value_t>::lowest())
 #define HIGHEST special(INFINITY, std::numeric_limits<value_t>::max())
@@ -162,18 +171,19 @@ class Preambles {
  public:
   Preambles(std::string_view file, DType dtype, DType result) {
     for (std::size_t bits = 0; bits < texts_.size(); ++bits) {
-      texts_.at(bits) = reducer_source(file, dtype, result,
-                                       {(bits & 1) != 0, (bits & 2) != 0, (bits & 4) != 0, (bits & 8) != 0});
+      texts_.at(bits) = reducer_source(
+          file, dtype, result,
+          {(bits & 1) != 0, (bits & 2) != 0, (bits & 4) != 0, (bits & 8) != 0, (bits & 16) != 0});
     }
   }
 
   std::string_view operator[](const Switches& on) const {
     return texts_.at((on.largest ? 1 : 0) + (on.skip_nan ? 2 : 0) + (on.take_root ? 4 : 0) +
-                     (on.standardise ? 8 : 0));
+                     (on.standardise ? 8 : 0) + (on.to_odd ? 16 : 0));
   }
 
  private:
-  std::array<std::string, 16> texts_;
+  std::array<std::string, 32> texts_;
 };
 
 /// The items that a reducer takes. Narrower integers are widened before they are summed.
@@ -264,6 +274,11 @@ REDUCER struct Sum : Switches {
 };
 const Descriptor<Sum, Takes::summands> sum_descriptor("sum");
 
+REDUCER struct ExactSum : Switches {
+#include "kernels/reduce/reducers/exact_sum.h"
+};
+const Descriptor<ExactSum, Takes::real> exact_sum_descriptor("exact_sum");
+
 REDUCER struct Product : Switches {
 #include "kernels/reduce/reducers/product.h"
 };
@@ -311,14 +326,14 @@ const Descriptor<Norm, Takes::real> norm_descriptor("norm");
 
 std::string reducer_source(std::string_view file, DType dtype, DType result, const Switches& switches) {
   return fmt::format(
-      "#undef T\n#undef largest\n#undef skip_nan\n#undef take_root\n#undef standardise\n#undef PADDING\n"
-      "#define PADDING {}\n"
+      "#undef T\n#undef largest\n#undef skip_nan\n#undef take_root\n#undef standardise\n#undef to_odd\n"
+      "#undef PADDING\n#define PADDING {}\n"
       "#define T {}\ntypedef {} number_t;\ntypedef {} real_t;\ntypedef {} result_t;\n"
       "#define largest {:d}\n#define skip_nan {:d}\n#define take_root {:d}\n#define standardise {:d}\n"
-      "#include \"lib/reducer.cl\"\n#include \"reduce/reducers/{}.h\"",
+      "#define to_odd {:d}\n#include \"lib/reducer.cl\"\n#include \"reduce/reducers/{}.h\"",
       padding_after(dtype), opencl_name(dtype), traits_of(dtype).computed, opencl_name(real_type(dtype)),
       opencl_name(result), switches.largest, switches.skip_nan, switches.take_root, switches.standardise,
-      file);
+      switches.to_odd, file);
 }
 
 Reducer make_reducer(std::string_view name, DType dtype, const Switches& switches, double ddof) {

@@ -10,6 +10,7 @@ struct Switches {
   bool skip_nan = false;
   bool take_root = false;
   bool standardise = false;
+  bool to_odd = false;
 };
 
 /// The OpenCL source of a file of kernels/reduce/reducers/. Integers are combined in 32 or 64 bits.

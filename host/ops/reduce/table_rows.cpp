@@ -34,6 +34,15 @@ void add_reductions(Table& table) {
                                          [&](const Array& x) { return reduce(x, reduce_options(call)); });
                        });
   };
+  const auto exact = [&](const char* name, Reduce reduce, const char* summary) {
+    table.emplace_back(family,
+                       fmt::format("{}(x, *, axis=None, keepdims=False, dtype=None, exact=False)", name),
+                       summary, [reduce](const Call& call) {
+                         return in_dtype(call, [&](const Array& x) {
+                           return reduce(x, {call.axes(), call.truth("keepdims"), call.truth("exact")});
+                         });
+                       });
+  };
   const auto spread = [&](const char* name, Spread reduce, const char* summary) {
     table.emplace_back(family, fmt::format("{}(x, *, axis=None, keepdims=False, ddof=0, dtype=None)", name),
                        summary, [reduce](const Call& call) {
@@ -42,7 +51,8 @@ void add_reductions(Table& table) {
                          });
                        });
   };
-  typed("sum", sum, "The sum; integers are summed in 64 bits.");
+  exact("sum", sum,
+        "The sum; integers are summed in 64 bits. An exact one is rounded once, and the same anywhere.");
   typed("prod", prod, "The product; integers are multiplied in 64 bits.");
   plain("min", min, "The smallest item; NaN wins.");
   plain("max", max, "The largest item; NaN wins.");
@@ -52,7 +62,7 @@ void add_reductions(Table& table) {
   plain("any", any, "True if some item is not 0.");
   plain("all", all, "True if no item is 0.");
   plain("count_nonzero", count_nonzero, "How many items are not 0.");
-  typed("mean", mean, "The mean.");
+  exact("mean", mean, "The mean; with exact, the exact sum over the count.");
   spread("var", var, "The variance, in one stable pass; the divisor is the count less ddof.");
   spread("std", stddev, "The standard deviation; the divisor is the count less ddof.");
   plain("skew", skew, "The biased sample skewness, as SciPy's.");
@@ -63,9 +73,11 @@ void add_reductions(Table& table) {
   plain("nanmax", nanmax, "The largest item that is not NaN.");
   plain("norm", norm, "The Euclidean length, with no overflow where the result fits.");
   table.emplace_back(
-      family, "dot(a, b)",
+      family, "dot(a, b, *, exact=False)",
       "The sum of products along a's last axis and b's last but one, or its only one. A scalar multiplies.",
-      [](const Call& call) { return dot(call.array("a"), call.array("b")); });
+      [](const Call& call) {
+        return (call.truth("exact") ? exact_dot : dot)(call.array("a"), call.array("b"));
+      });
 }
 
 }  // namespace tilecl::detail

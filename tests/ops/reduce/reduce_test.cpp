@@ -136,6 +136,27 @@ TEST_CASE("positions pass 32 bits" * doctest::test_suite("optimised")) {
   CHECK(json_of("argmax(arange(2**32 + 2) == 2**32)") == "4294967296");
 }
 
+TEST_CASE("an exact sum keeps what a plain one loses, and no other reduction claims to be exact") {
+  // 2^24 + 1 is a tie, which only the last item decides.
+  std::vector<float> items{0x1p24F, 1, 0x1p-149F};
+  for (int exponent = -149; exponent < 128; ++exponent) {
+    items.insert(items.begin(), 9, std::ldexp(1.0F, exponent));
+    items.insert(items.end(), 9, -std::ldexp(1.0F, exponent));
+  }
+  for (const Context& on : support::every_context()) {
+    const Array x = array(on, items);
+    const Array largest = max(x);
+    CHECK(sum(x, {.exact = true}).item<float>() == 0x1p24F + 2);
+    CHECK(largest.item<float>() == 0x1p127F);
+    const Array twice = sum(stack({x, -x}), {.axis = 1, .exact = true});
+    CHECK((twice * 2).to_vector<float>() == std::vector{0x1p25F + 4, -0x1p25F - 4});
+    if (!support::has_fp64()) continue;
+    const std::vector<double> wide{1e300, 0x1p53, 1, 0x1p-1074, -1e300};
+    CHECK(sum(array(on, wide), {.exact = true}).item<double>() == 0x1p53 + 2);
+  }
+  support::check_error([&] { nansum(array(context(), items), {.exact = true}); }, {"nansum", "exact"});
+}
+
 TEST_CASE("NaN, ties and signed zeros") {
   const Values names{{"v", evaluate(context(), "float32([3, nan, 1, nan, -inf])")}};
   CHECK(json_of("max(v), argmax(v), argmin(v), nanmin(v), nanmean(v[:4]), nansum(v[:4])", names) ==

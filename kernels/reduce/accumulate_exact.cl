@@ -1,0 +1,68 @@
+// The form of reduce/accumulate.cl for reducers/exact_sum.h, which is a kernel's only reducer. An item's
+// exponent picks its limb, which registers do not allow. So the limbs lie in the group's TempStorage until
+// the walk ends, with the same limb of all work-items side by side.
+
+#define EACH_STATE EACH_LANE if (lane == 0)
+
+#define LIMBS ((int)(sizeof(State) / sizeof(long)) - 1)
+// That leaves room for the single steps at the end of a walk.
+#define ITEMS_BETWEEN_CARRIES 128
+
+INLINE void add_to_limbs(local long* limbs, OF(value_t, 0) value) {
+  local long* limb = limbs + OF(limb_of, 0)(value) * GROUP;
+  limb[0] += OF(low_part, 0)(value);
+  if (OF(takes_two_limbs, 0)()) limb[GROUP] += OF(high_part, 0)(value);
+}
+
+INLINE void carry_limbs(local long* limbs) {
+  long carry = 0;
+  UNROLLED_BY(3) for (int limb = 0; limb + 1 < LIMBS; ++limb) {
+    const long total = limbs[limb * GROUP] + carry;
+    carry = total >> OF(limb_bits, 0)();
+    limbs[limb * GROUP] = total & ((1L << OF(limb_bits, 0)()) - 1);
+  }
+  limbs[(LIMBS - 1) * GROUP] += carry;
+}
+
+// Adds up to UNROLL steps from `first` on, and returns the new sum of the items that are not finite.
+INLINE OF(value_t, 0) add_steps(const Operands* operands, Walk walk, uint first, int steps, local long* limbs,
+                                OF(value_t, 0) special) {
+#define EACH_PACK UNROLLED for (int pack = 0; pack < UNROLL; ++pack) if (pack < steps)
+  Place places[UNROLL];
+  EACH_PACK places[pack] = place_of(operands, walk.slot, first + pack * walk.stride);
+#if HAS_SERIAL
+  serial_t results[UNROLL][LANES];
+  reduce_serially(operands, places, steps, results);
+#endif
+
+  // All loads come before the first use, so that they are in flight together.
+  Item items[UNROLL][LANES];
+  EACH_PACK load_whole_pack(operands, places[pack], items[pack]);
+  EACH_PACK EACH_LANE {
+    add_to_limbs(limbs, items[pack][lane].OUTPUT_0);
+    special = OF(with_special, 0)(special, items[pack][lane].OUTPUT_0);
+  }
+  return special;
+}
+
+// Every work-item of the group has to call it.
+INLINE void accumulate(const Operands* operands, Walk walk, States* totals, local TempStorage* temp) {
+  local long* limbs = (local long*)temp + get_local_id(0);
+  for (int limb = 0; limb < LIMBS; ++limb) limbs[limb * GROUP] = 0;
+  OF(value_t, 0) special = 0;
+  uint first = walk.first;
+  UNROLLED_BY(1)
+  for (uint items = 0; first + (UNROLL - 1) * walk.stride < walk.end; first += UNROLL * walk.stride) {
+    special = add_steps(operands, walk, first, UNROLL, limbs, special);
+    items += UNROLL * LANES;
+    if (items % ITEMS_BETWEEN_CARRIES == 0) carry_limbs(limbs);
+  }
+  UNROLLED_BY(1)
+  for (; first < walk.end; first += walk.stride) special =
+      add_steps(operands, walk, first, 1, limbs, special);
+  carry_limbs(limbs);
+
+  for (int limb = 0; limb < LIMBS; ++limb) totals->lanes[0].state0.limbs[limb] = limbs[limb * GROUP];
+  totals->lanes[0].state0.special = special;
+  barrier(CLK_LOCAL_MEM_FENCE);
+}
