@@ -2,7 +2,6 @@
 
 #include <fmt/format.h>
 
-#include "runtime/base/arithmetic.hpp"
 #include "runtime/program/sources.hpp"
 
 namespace tilecl::runtime {
@@ -18,32 +17,24 @@ Guard::Guard(const Queues& queues, Programs& programs)
     : queues_(queues), found_(queues.context(), CL_MEM_READ_WRITE, sizeof(cl_uint)) {
   const std::string source = fmt::format("#define MARGIN {}u\n#include \"user/guard.cl\"", margin_bytes);
   const cl::Program program = programs.built(with_built_in_includes(source, "generated"), "-w", "the guard");
-  fill_ = kernel_of(program, "fill_margins");
-  check_ = kernel_of(program, "check_margins");
-  check_.handle.setArg(3 * arrays_at_once + 1, found_);
+  fill_ = cl::Kernel(program, "fill_margins");
+  check_ = cl::Kernel(program, "check_margins");
+  check_.setArg(3 * arrays_at_once + 1, found_);
   queues[Queue::compute].enqueueFillBuffer(found_, nothing_found, 0, sizeof(cl_uint));
 }
 
-Guard::MarginKernel Guard::kernel_of(const cl::Program& program, const char* name) const {
-  constexpr std::size_t most_group = 256;
-  const cl::Kernel handle(program, name);
-  const std::size_t group = handle.getWorkGroupInfo<CL_KERNEL_WORK_GROUP_SIZE>(queues_.device());
-  return {handle, power_below(std::min(group, most_group)), arrays_at_once};
-}
-
-void Guard::enqueue(MarginKernel& kernel, std::span<const GuardedArray> arrays) {
+void Guard::enqueue(cl::Kernel& kernel, std::span<const GuardedArray> arrays) {
   std::vector<cl::Event> waits;
   for (const GuardedArray& array : arrays) queues_.order_after(*array.buffer, Queue::compute, waits);
-  for (std::size_t at = 0; at < std::max(arrays.size(), kernel.arrays); ++at) {
-    const bool is_used = at < arrays.size();
-    kernel.handle.setArg(3 * at, is_used ? arrays[at].buffer->parent : found_);
-    kernel.handle.setArg(3 * at + 1, cl_ulong(is_used ? arrays[at].description.bytes : 0));
-    kernel.handle.setArg(3 * at + 2, cl_uint{is_used ? arrays[at].buffer->pattern : 0});
+  // Parameters without an array of their own repeat the last one.
+  for (std::size_t at = 0; at < arrays_at_once; ++at) {
+    const GuardedArray& array = arrays[std::min(at, arrays.size() - 1)];
+    kernel.setArg(3 * at, array.buffer->parent);
+    kernel.setArg(3 * at + 1, cl_ulong(array.description.bytes));
+    kernel.setArg(3 * at + 2, cl_uint{array.buffer->pattern});
   }
-  kernel.arrays = arrays.size();
-  queues_[Queue::compute].enqueueNDRangeKernel(kernel.handle, cl::NullRange,
-                                               {2 * margin_bytes / bytes_of_work_item, arrays.size()},
-                                               {kernel.group, 1}, &waits);
+  queues_[Queue::compute].enqueueNDRangeKernel(
+      kernel, cl::NullRange, {2 * margin_bytes / bytes_of_work_item, arrays.size()}, cl::NullRange, &waits);
   for (const GuardedArray& array : arrays) array.buffer->used_without_event(Queue::compute);
 }
 
@@ -63,7 +54,7 @@ void Guard::check_margins(std::vector<GuardedArray> arrays) {
   const std::size_t earlier = checked_.size();
   for (const GuardedArray& array : arrays) checked_.push_back({array.buffer, array.description});
   for (std::size_t first = 0; first < arrays.size(); first += arrays_at_once) {
-    check_.handle.setArg(3 * arrays_at_once, cl_uint(earlier + first));
+    check_.setArg(3 * arrays_at_once, cl_uint(earlier + first));
     enqueue(check_, std::span(arrays).subspan(first, std::min(arrays_at_once, arrays.size() - first)));
   }
 }

@@ -23,18 +23,11 @@ class Guard {
     GuardedArgument description;
   };
 
-  struct MarginKernel {
-    cl::Kernel handle;
-    std::size_t group = 1;
-    std::size_t arrays = 0;  ///< The parameters of further arrays hold a buffer that lasts.
-  };
-
-  MarginKernel kernel_of(const cl::Program& program, const char* name) const;
-  void enqueue(MarginKernel& kernel, std::span<const GuardedArray> arrays);
+  void enqueue(cl::Kernel& kernel, std::span<const GuardedArray> arrays);
 
   const Queues& queues_;
-  MarginKernel fill_;
-  MarginKernel check_;
+  cl::Kernel fill_;
+  cl::Kernel check_;
   cl::Buffer found_;
   std::uint32_t patterns_ = 0;
   std::vector<Checked> checked_;  ///< Since `found_` was read, by the numbers that it holds.
