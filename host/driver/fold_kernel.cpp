@@ -169,6 +169,7 @@ void FoldKernel::run(KernelRecipe recipe, const KernelForm& form, const runtime:
        {"SERIAL_UNROLL", serial_unroll(expression, unroll * form.members() * form.lanes, tuning)},
        {"BATCH_STEPS", batch_steps()},
        {"IS_EXACT", is_exact() ? 1 : 0},
+       {"SUMS_DOUBLES", is_exact() && fold_.reducer(0).result == DType::float64 ? 1 : 0},
        {"COLUMNS", columns_ ? 1 : 0},
        {"STATES", columns_ ? form.lanes : states_},
        {"ONE_SMALL_STATE", fold_.reducers.size() == 1 && fold_.state_bytes() <= 8 ? 1 : 0},

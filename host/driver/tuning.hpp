@@ -25,7 +25,7 @@ inline const Tunable column_groups_per_unit{
     "column_groups_per_unit", {1, 1024}, {.gpu = 8, .cpu = 8, .nvidia = 12}};
 /// The bytes of exact sums' states that fill a compute unit.
 inline const Tunable exact_kib_per_unit{
-    "exact_kib_per_unit", {1, 4096}, {.gpu = 128, .cpu = 2, .hopper = 205}};
+    "exact_kib_per_unit", {1, 4096}, {.gpu = 128, .cpu = 2, .hopper = 135}};
 /// The loads that a work-item of an exact sum has in flight. Its states leave room for few work-items.
 inline const Tunable exact_loads{"exact_loads", {1, 16}, {.gpu = 4, .cpu = 1, .nvidia = 8}};
 /// The fewest packs that make a work-item worth its start.

@@ -12,11 +12,13 @@
 #define FINISH_PARAMETERS
 #endif
 
-// Merges the workers' states as lib/merge_states.cl says.
+// Merges the workers' states as lib/merge_states.cl says. An exact sum has merged its own by then.
 INLINE void merge_workers(State* state, uint worker, uint workers, uint spacing, local TempStorage* temp) {
 #define MERGE_WORKERS(n) \
   state->state##n = OF(merge_across, n)(state->state##n, worker, workers, spacing, temp->states##n);
+#if !IS_EXACT
   EACH_REDUCER(MERGE_WORKERS)
+#endif
 }
 
 // Writes a state for each split and output or, with one split, perhaps the finished results.

@@ -78,6 +78,13 @@ class ExactSums(unittest.TestCase):
                 self.check("sum(x, exact=True)", expected, options, x=x)
                 self.check("x[::-1].sum(exact=True)", expected, options, x=x)
 
+    def test_doubles_of_like_size_at_any_scale(self):
+        scales = 2.0 ** np.array([-1074, -1030, -990, -960, 0, 1000, 1008, 1009, 1017, 1021])
+        x = normal(3, 10, 500).clip(-3, 3) * 2.0 ** -random.integers(0, [[[1]], [[40]], [[44]]], (3, 10, 500))
+        x = np.concatenate([x, -x[..., :0:-1]], axis=2) * scales[:, None]
+        for options in {}, AS_GPU:
+            self.check("sum(x, axis=2, exact=True)", x[..., 0] + 0, options, x=x)
+
     def test_many_equal_items_carry(self):
         for dtype, exponents in ("float32", (-32, 0, 32)), ("float64", (2, 3, 55, 56)):
             for exponent in exponents:
