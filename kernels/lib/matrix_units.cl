@@ -56,7 +56,7 @@ INLINE Position position(int across, int term) {
 #include "lib/units/amd.cl"
 #elif UNITS == INTEL_DPAS_8 || UNITS == INTEL_DPAS_16
 #include "lib/units/intel.cl"
-#else
+#elif UNITS == EMULATED_UNITS
 #include "lib/units/emulated.cl"
 #endif
 

@@ -1,4 +1,4 @@
-"""Runs every whole job, `tilecl eval` and snippet of C++ that the README and docs/ show."""
+"""Runs every whole job, `tilecl eval` and snippet of C++ that the README and docs/ show, and checks its results."""
 
 import json
 import os
@@ -12,6 +12,8 @@ import unittest
 from pathlib import Path
 
 import numpy as np
+from numpy.testing import assert_allclose
+from scipy import ndimage
 
 ROOT = Path(__file__).resolve().parents[2]
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
@@ -21,6 +23,41 @@ kernel void blur(global const float* x, global float* y, local float* unused) { 
 kernel void smooth(global const float* x, global float* y, long n) { y[get_global_id(0)] = 3 * x[get_global_id(0)]; }
 float softplus(float x) { return log1p(exp(x)); }
 """
+LINE = np.arange(12, dtype=np.float32)
+TABLE = np.float32(np.random.default_rng(1).standard_t(2, (60, 4)))
+
+
+def standardised(file):
+    def check(folder, printed):
+        scores = (TABLE - TABLE.mean(axis=0)) / TABLE.std(axis=0)
+        assert_allclose(np.load(folder / file), scores, atol=1e-5)
+        assert_allclose(printed["outliers"], np.sum(abs(scores) > 3, axis=0))
+
+    return check
+
+
+def check_regions(_folder, printed):
+    count = ndimage.label(ndimage.gaussian_filter(TABLE - TABLE.mean(axis=0), 1) > 0.1)[1]
+    assert_allclose([*printed["scores.shape"], printed["count"]], [60, 2, count])
+
+
+def check_kinds(folder, _printed):
+    np.testing.assert_equal((folder / "kinds.csv").read_text().split(), ["owl,1", "wren,2"])
+
+
+# Each takes the folder and what has been printed. A page has one for each of its jobs, or commands, in order.
+JOB_CHECKS = {
+    "README": [standardised("z.out.npy")],
+    "algebra": [lambda _, printed: assert_allclose(sorted(printed["degrees"]), [0, 1, 1])],
+    "jobs": [standardised("z.npy")],
+    "kernels": [lambda folder, _: assert_allclose(np.load(folder / "y.npy"), 2.5 * LINE)],
+    "scientific": [check_regions],
+}
+COMMAND_CHECKS = {
+    "README": [lambda _, printed: assert_allclose(printed["result"], 66 * 2**0.5, rtol=1e-6)],
+    "files": [check_kinds],
+    "large-data": [lambda folder, _: assert_allclose(np.load(folder / "result.npy"), LINE * 2 + 1)],
+}
 
 
 class Manual(unittest.TestCase):
@@ -29,34 +66,35 @@ class Manual(unittest.TestCase):
         self.addCleanup(scratch.cleanup)
         self.folder = Path(scratch.name)
         for name in ("a", "b", "x", "huge"):
-            np.save(self.folder / name, np.arange(12, dtype=np.float32))
-        np.save(self.folder / "measurements", np.eye(12, 4, dtype=np.float32))
-        (self.folder / "birds.csv").write_text("species,body_mass\nwren,9\nowl,300\n")
+            np.save(self.folder / name, LINE)
+        np.save(self.folder / "measurements", TABLE)
+        (self.folder / "birds.csv").write_text("species,body_mass\nwren,9\nowl,300\nwren,10\n")
         (self.folder / "graph.mtx").write_text("%%MatrixMarket matrix coordinate pattern symmetric\n3 3 1\n3 1\n")
 
-    def run_tilecl(self, *arguments):
-        run = subprocess.run([PROGRAM, *arguments], cwd=self.folder, capture_output=True, text=True, check=False)
-        self.assertEqual(run.returncode, 0, f"{arguments}: {run.stderr}")
+    def check_run(self, arguments, check):
+        command = [PROGRAM, *arguments, "--json"]
+        run = subprocess.run(command, cwd=self.folder, capture_output=True, text=True, check=False)
+        self.assertEqual(run.returncode, 0, run.stderr)
+        check(self.folder, json.loads(run.stdout or "{}"))
 
     def test_jobs(self):
-        jobs = 0
-        for text in map(Path.read_text, PAGES):
+        for page in PAGES:
+            text = page.read_text()
             for name, source in re.findall(r"Given `(\w+\.cl)`,\s+```c\n(.*?)```", text, re.DOTALL):
                 (self.folder / name).write_text(source)
-            for job in re.findall(r'```json\n(\{\s*"version".*?)```', text, re.DOTALL):
-                if "steps" in json.loads(job):
+            blocks = re.findall(r'```json\n(\{\s*"version".*?)```', text, re.DOTALL)
+            jobs = [job for job in blocks if '"steps"' in job]
+            with self.subTest(page.name):
+                for job, check in zip(jobs, JOB_CHECKS.get(page.stem, []), strict=True):
                     (self.folder / "job.json").write_text(job)
-                    self.run_tilecl("run", "job.json")
-                    jobs += 1
-        self.assertGreaterEqual(jobs, 4)
+                    self.check_run(["run", "job.json"], check)
 
     def test_commands(self):
-        commands = [
-            line for page in PAGES for line in re.findall(r"(?m)^    (?:build/)?tilecl (eval .*)", page.read_text())
-        ]
-        self.assertGreaterEqual(len(commands), 2)
-        for command in commands:
-            self.run_tilecl(*shlex.split(command, comments=True))
+        for page in PAGES:
+            commands = re.findall(r"(?m)^    (?:build/)?tilecl (eval .*)", page.read_text())
+            with self.subTest(page.name):
+                for command, check in zip(commands, COMMAND_CHECKS.get(page.stem, []), strict=True):
+                    self.check_run(shlex.split(command, comments=True), check)
 
     @unittest.skipUnless(shutil.which("mpicxx"), "one snippet needs MPI's header")
     def test_snippets(self):
@@ -80,8 +118,12 @@ class Manual(unittest.TestCase):
 
     def test_links(self):
         for page in [*PAGES, ROOT / "CONTRIBUTING.md", *ROOT.glob("examples/**/*.md")]:
-            for target in re.findall(r"\]\(([\w./-]+)[#)]", page.read_text()):
-                self.assertTrue((page.parent / target).exists(), f"{page}: {target}")
+            for path, anchor in re.findall(r"\]\(([\w./-]*)#?([\w-]*)\)", page.read_text()):
+                target = page.parent / path if path else page
+                self.assertTrue(target.exists(), f"{page}: {path}")
+                if anchor:
+                    headings = re.findall(r"(?m)^#+ (.*)", target.read_text().lower())
+                    self.assertIn(anchor, [re.sub(r"[^\w -]", "", text).replace(" ", "-") for text in headings], page)
 
 
 if __name__ == "__main__":

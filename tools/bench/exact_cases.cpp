@@ -32,10 +32,17 @@ T nearest_to_sum(const std::vector<T>& items) {
   using Limits = std::numeric_limits<T>;
   constexpr int least = Limits::min_exponent - 2 * Limits::digits;
   std::vector<boost::multiprecision::int128_t> sums(Limits::max_exponent - least);
-  for (const T item : items) {
-    int exponent = 0;
-    const T fraction = std::frexp(item, &exponent);
-    sums[exponent - Limits::digits - least] += static_cast<std::int64_t>(fraction * (1LL << Limits::digits));
+#pragma omp parallel
+  {
+    decltype(sums) own(sums.size());
+#pragma omp for
+    for (const T item : items) {
+      int exponent = 0;
+      const T fraction = std::frexp(item, &exponent);
+      own[exponent - Limits::digits - least] += static_cast<std::int64_t>(fraction * (1LL << Limits::digits));
+    }
+#pragma omp critical
+    std::ranges::transform(sums, own, sums.begin(), std::plus{});
   }
   cpp_int whole;
   for (std::size_t shift = sums.size(); shift-- > 0;) whole = whole * 2 + sums[shift];
