@@ -95,12 +95,12 @@ std::unique_ptr<Transfer> Device::upload(const Buffer& buffer, std::uint64_t at,
 }
 
 std::unique_ptr<Transfer> Device::download(const Buffer& buffer, std::uint64_t at, std::uint64_t bytes,
-                                           Sink sink) {
+                                           Sink sink, Awaited awaited) {
   spoil_recording();
   if (parts_->waiting.use(buffer)) enqueue_waiting_launches();
   parts_->images.before_reading(*buffer);
   counters_.downloaded_bytes += bytes;
-  return parts_->transfers.download(*buffer, at, bytes, std::move(sink));
+  return parts_->transfers.download(*buffer, at, bytes, std::move(sink), awaited);
 }
 
 std::shared_ptr<Readback> Device::read_later(const Buffer& buffer, std::size_t bytes) {

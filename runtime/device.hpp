@@ -44,7 +44,8 @@ class Device {
   [[nodiscard]] std::unique_ptr<Transfer> upload(const Buffer& buffer, std::uint64_t at, std::uint64_t bytes,
                                                  Fill fill);
   [[nodiscard]] std::unique_ptr<Transfer> download(const Buffer& buffer, std::uint64_t at,
-                                                   std::uint64_t bytes, Sink sink);
+                                                   std::uint64_t bytes, Sink sink,
+                                                   Awaited awaited = Awaited::soon);
   std::shared_ptr<Readback> read_later(const Buffer& buffer, std::size_t bytes);
   /// Sets its first bytes, a multiple of 4, to 0.
   void clear(const Buffer& buffer, std::uint64_t bytes);

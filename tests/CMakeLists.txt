@@ -92,6 +92,7 @@ add_check(optimised "${optimised}" tilecl-tests --test-suite=optimised)
 find_program(TILECL_PYTHON python3 HINTS /usr/bin REQUIRED)
 add_check(recipes "${usual};TILECL=$<TARGET_FILE:tilecl_program>" ${TILECL_PYTHON} ${CMAKE_CURRENT_SOURCE_DIR}/recipes/test_recipes.py)
 add_check(manual "${usual};TILECL=$<TARGET_FILE:tilecl_program>" ${TILECL_PYTHON} ${CMAKE_CURRENT_SOURCE_DIR}/recipes/test_manual.py)
+add_check(kills "${usual};${for_barriers}" ${TILECL_PYTHON} ${PROJECT_SOURCE_DIR}/tools/check-kills.py $<TARGET_FILE:tilecl_program> --kills 8)
 # These need a later NumPy than Debian's, and SciPy. tools/test installs them.
 set(TILECL_NUMPY_PYTHON ${PROJECT_BINARY_DIR}/python/bin/python CACHE FILEPATH "Has tests/numpy/requirements.txt")
 foreach(part functions halves linalg scipy steps table)

@@ -36,15 +36,50 @@ tilecl_status tilecl_job_set_output(tilecl_job* job, const char* name, const cha
   });
 }
 
-tilecl_status tilecl_job_run(const tilecl_job* job, const tilecl_context* context, size_t count,
-                             const char* const* names, tilecl_value* const* values,
-                             tilecl_results** results) {
+namespace {
+
+template <class Options>
+tilecl_status run_job_for_c(const char* function, const tilecl_job* job, const tilecl_context* context,
+                            Options options, size_t count, const char* const* names,
+                            tilecl_value* const* values, tilecl_results** results) {
   using namespace tilecl::detail;
   const auto run = [&] {
     const tilecl::Context& on = non_null(context, "context")->context;
-    return tilecl_results{on, non_null(job, "job")->job.run(on, values_named(count, names, values))};
+    return tilecl_results{on,
+                          non_null(job, "job")->job.run(on, values_named(count, names, values), options())};
   };
-  return results != nullptr ? give(__func__, results, run) : status_of(__func__, run);
+  return results != nullptr ? give(function, results, run) : status_of(function, run);
+}
+
+}  // namespace
+
+tilecl_status tilecl_job_run(const tilecl_job* job, const tilecl_context* context, size_t count,
+                             const char* const* names, tilecl_value* const* values,
+                             tilecl_results** results) {
+  return run_job_for_c(
+      __func__, job, context, [] { return tilecl::RunOptions{}; }, count, names, values, results);
+}
+
+tilecl_status tilecl_job_run_with(const tilecl_job* job, const tilecl_context* context, const char* options,
+                                  void (*on_print)(const char* line, void* user),
+                                  int (*should_suspend)(void* user), void* user, size_t count,
+                                  const char* const* names, tilecl_value* const* values,
+                                  tilecl_results** results) {
+  using namespace tilecl::detail;
+  const auto parse = [&] {
+    const Json given = options_in(options);
+    check_keys(given, {"checkpoint", "checkpoint_every"});
+    tilecl::RunOptions parsed;
+    if (given.contains("checkpoint")) parsed.checkpoint = expect_string(given["checkpoint"], "'checkpoint'");
+    if (!given.value("checkpoint_every", Json(0)).is_number())
+      refuse("'checkpoint_every' has to be a number");
+    parsed.checkpoint_every = given.value("checkpoint_every", parsed.checkpoint_every);
+    if (on_print != nullptr)
+      parsed.on_print = [=](std::string_view line) { on_print(std::string(line).c_str(), user); };
+    if (should_suspend != nullptr) parsed.should_suspend = [=] { return should_suspend(user) != 0; };
+    return parsed;
+  };
+  return run_job_for_c(__func__, job, context, parse, count, names, values, results);
 }
 
 tilecl_status tilecl_job_tune(const tilecl_job* job, const tilecl_context* context, const char* options,

@@ -27,6 +27,10 @@ class HostStates {
 
 /// One of kernels/reduce/reducers/, for one type of item.
 struct Reducer {
+  // With these, remade_reducer() gives a built-in one again.
+  std::string_view name{};
+  unsigned switch_bits = 0;
+
   std::string_view preamble;  ///< Its OpenCL source, given value_t.
   std::int64_t state_bytes = 0;
   DType result = DType::boolean;

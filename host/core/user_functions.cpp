@@ -25,6 +25,8 @@ const UserFunction& UserFunctions::define(const runtime::UserSource& source,
   function.name = fmt::format("tilecl_user_{:x}", std::hash<std::string>{}(source.text + signature));
   function.definition = fmt::format("static inline {} {}{}\n", opencl_name(result), function.name, rest);
   function.result = result;
+  function.parameters = parameters;
+  function.body = body;
   function.row = {
       function.name, {}, static_cast<int>(parameters.size()), Computes::inexact, Yields::same, {}, {}, {},
       &function};

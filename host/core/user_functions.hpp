@@ -15,6 +15,9 @@ struct UserFunction {
   std::string definition;
   DType result = DType::boolean;
   Function row{};
+  // As define() got them.
+  std::vector<std::pair<std::string, DType>> parameters{};
+  std::string body{};
 };
 
 /// The user's functions that a context has met. They stay, since expressions and kernels point to them.

@@ -50,11 +50,11 @@ class Agenda {
   /// While a job runs, the thread has an empty agenda, whose nodes then join the earlier one.
   class Scope;
 
- private:
   using List = std::vector<std::weak_ptr<Node>>;
-
+  /// All that it knows of nodes. Checkpoints keep the lists in this order.
   static std::array<List Agenda::*, 4> lists();
 
+ private:
   List lazy_;
   List returned_;
   List pending_;

@@ -4,6 +4,10 @@
 
 namespace tilecl::detail {
 
+FingerprintBuilder& FingerprintBuilder::operator<<(std::string_view text) {
+  return *this << XXH3_128bits(text.data(), text.size());
+}
+
 Fingerprint FingerprintBuilder::finish() const {
   const XXH128_hash_t hash = XXH3_128bits(bytes_.data(), size_);
   return {hash.low64, hash.high64};

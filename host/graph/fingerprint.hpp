@@ -3,13 +3,14 @@
 #include <array>
 #include <cstdint>
 #include <cstring>
+#include <string_view>
 #include <type_traits>
 #include <vector>
 
 namespace tilecl::detail {
 
 /// A hash of 128 bits of how an array was written, by which equal nodes are found after their operands are
-/// gone.
+/// gone. It depends on no address, and so stays valid in a checkpoint.
 using Fingerprint = std::array<std::uint64_t, 2>;
 
 class FingerprintBuilder {
@@ -27,6 +28,7 @@ class FingerprintBuilder {
     for (const Item item : items) *this << item;
     return *this;
   }
+  FingerprintBuilder& operator<<(std::string_view text);
 
   Fingerprint finish() const;
 

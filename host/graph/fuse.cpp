@@ -59,7 +59,7 @@ std::shared_ptr<Node> application(const std::shared_ptr<Engine>& engine, Shape s
   std::vector<NodeRef> arrays;
   arrays.reserve(operands.size());
   FingerprintBuilder fingerprint;
-  fingerprint << static_cast<const void*>(function) << dtype;
+  fingerprint << (function != nullptr ? function->name : std::string_view()) << dtype;
   for (const Operand& operand : operands) {
     Apply::Argument& argument =
         apply.arguments.emplace_back(Apply::Argument{type_of(apply.arguments.size())});
@@ -240,9 +240,8 @@ std::optional<Array> fuse_reduction(const Array& x, const std::vector<bool>& red
     const Flattened flat = flatten(*node);
     if (flat.obstacle != nullptr || !flat.expression.is_bounded()) return std::nullopt;
     node->code_size = CodeSize::of(flat.expression);
-    node->identify((FingerprintBuilder()
-                    << node->operands[0]->fingerprint << reduced << static_cast<const void*>(&combine))
-                       .finish());
+    node->identify(
+        (FingerprintBuilder() << node->operands[0]->fingerprint << reduced << combine.name).finish());
     return add_lazy(std::move(node));
   });
 }

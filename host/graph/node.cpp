@@ -1,6 +1,7 @@
 #include "host/graph/node.hpp"
 
 #include <algorithm>
+#include <random>
 
 #include "host/cluster/ranks.hpp"
 #include "host/core/shape.hpp"
@@ -12,6 +13,15 @@ namespace {
 std::uint64_t next_serial() {
   static std::atomic<std::uint64_t> serials = 1;
   return serials.fetch_add(1, std::memory_order_relaxed);
+}
+
+/// It also differs from those of other processes, which a checkpoint brings along.
+Fingerprint unique_fingerprint(std::uint64_t serial) {
+  static const std::uint64_t process = [] {
+    std::random_device random;
+    return std::uniform_int_distribution<std::uint64_t>()(random);
+  }();
+  return {serial, process};
 }
 
 void summarise_leaf(Node& node) {
@@ -60,7 +70,7 @@ Node::Node(std::shared_ptr<Engine> owner, Shape extents, DType type, Definition 
       definition(std::move(how)),
       operands(std::move(from)),
       serial(next_serial()),
-      fingerprint{serial, 0},
+      fingerprint(unique_fingerprint(serial)),
       is_common(engine->is_shared()) {
   if (as<Expression>() != nullptr) summarise_leaf(*this);
   code_size.instructions += own_instructions();
@@ -110,7 +120,7 @@ void Node::become_leaf(Expression expression) {
 }
 
 void Node::renew() {
-  fingerprint = {next_serial(), 0};
+  fingerprint = unique_fingerprint(next_serial());
   as_written.reset();
   wrapped_copy.reset();
   std::get<Expression>(definition).forget_imprints();

@@ -92,6 +92,9 @@ struct Postponed {
   /// With this, it is an epilogue (see epilogue.hpp) and has none of the functions.
   std::shared_ptr<const Expression> epilogue{};
   std::shared_ptr<Storage> placeholder{};  ///< Stands for the operation's result in its epilogues.
+  // From these and the operands, a checkpoint has the functions made again.
+  std::string_view name{};
+  std::vector<std::int64_t> settings{};
 };
 
 /// No less than what a node's code has when it is flattened.

@@ -52,10 +52,9 @@ Array fold_locked(const Array& x, const std::vector<bool>& reduced, const Reduce
   const std::shared_ptr<Engine>& engine = engine_of(x);
   std::vector<NodeRef> operands;
   Node& items = *operands.emplace_back(ref_to(x));
-  // A built-in reducer's source has one address for good.
   const Fingerprint fingerprint =
-      (FingerprintBuilder() << items.fingerprint << reduced << keepdims << reducer.ddof
-                            << static_cast<const void*>(reducer.preamble.data()))
+      (FingerprintBuilder() << items.fingerprint << reduced << keepdims << reducer.ddof << reducer.name
+                            << reducer.switch_bits)
           .finish();
   const bool may_wait = may_plan_ahead(*engine) && !reducer.is_ordered();
   if (std::shared_ptr<Node> equal = may_wait ? Agenda::of(*engine).find(fingerprint) : nullptr)

@@ -9,14 +9,15 @@ namespace tilecl::detail {
 namespace {
 
 /// The outputs of a map with feedback.
-std::vector<Array> after_passes(const std::shared_ptr<Engine>& engine, PlannedKernel& kernel,
-                                std::int64_t passes) {
+LoopTrace::Repeated after_passes(const std::shared_ptr<Engine>& engine, PlannedKernel& kernel,
+                                 std::int64_t passes, const std::function<bool()>& should_pause) {
   // A launch cannot be cancelled within a group, so a group's work is kept short.
   constexpr std::int64_t passes_per_launch = 256;
   Expression& pass = kernel.expression;
   std::vector<Array> results;
-  for (std::int64_t left = passes; left > 0; left -= pass.passes) {
-    pass.passes = std::min(left, passes_per_launch);
+  std::int64_t done = 0;
+  for (; done < passes && !(done > 0 && should_pause && should_pause()); done += pass.passes) {
+    pass.passes = std::min(passes - done, passes_per_launch);
     std::vector<std::shared_ptr<Storage>> targets;
     results.clear();
     for (const Node* node : kernel.stored) {
@@ -28,7 +29,7 @@ std::vector<Array> after_passes(const std::shared_ptr<Engine>& engine, PlannedKe
       if (pass.feedback[at] >= 0) pass.inputs[pass.feedback[at]] = {targets[at], dense_layout(pass.shape)};
     }
   }
-  return results;
+  return {std::move(results), done};
 }
 
 }  // namespace
@@ -59,9 +60,9 @@ std::optional<std::vector<int>> LoopTrace::feedback_in(const Expression& express
   return feedback;
 }
 
-std::optional<std::vector<Array>> LoopTrace::repeated(std::span<const Array> after,
-                                                      std::int64_t passes) const {
-  return engine_->locked([&]() -> std::optional<std::vector<Array>> {
+std::optional<LoopTrace::Repeated> LoopTrace::repeated(std::span<const Array> after, std::int64_t passes,
+                                                       const std::function<bool()>& should_pause) const {
+  return engine_->locked([&]() -> std::optional<Repeated> {
     if (engine_->activity() != activity_) return std::nullopt;
     Request request{.goal = Goal::copy};
     for (std::size_t at = 0; at < after.size(); ++at) {
@@ -77,7 +78,7 @@ std::optional<std::vector<Array>> LoopTrace::repeated(std::span<const Array> aft
     if (!feedback) return std::nullopt;
     if (pass.outputs.empty()) pass.outputs.push_back(pass.output(0));
     pass.feedback = std::move(*feedback);
-    return after_passes(engine_, kernel, passes);
+    return after_passes(engine_, kernel, passes, should_pause);
   });
 }
 

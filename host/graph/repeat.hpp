@@ -14,9 +14,15 @@ class LoopTrace {
   /// refers to. Whatever then reads those is known to read a variable.
   explicit LoopTrace(std::vector<Array>& variables);
 
+  struct Repeated {
+    std::vector<Array> variables;
+    std::int64_t passes = 0;
+  };
   /// Given the variables after the pass, returns what they hold after so many passes in all, if the pass has
-  /// only put element-wise functions of each item in its place. Many passes then share a launch.
-  std::optional<std::vector<Array>> repeated(std::span<const Array> after, std::int64_t passes) const;
+  /// only put element-wise functions of each item in its place. Many passes then share a launch. It ends
+  /// after fewer once `should_pause`, which may be empty, says so.
+  std::optional<Repeated> repeated(std::span<const Array> after, std::int64_t passes,
+                                   const std::function<bool()>& should_pause) const;
 
  private:
   /// The input of the expression that each variable is, or -1; nothing if one is read in another way.

@@ -22,6 +22,10 @@ bool is_only_owner(const std::shared_ptr<Node>& node) {
          !storage->is_frozen() && node->wrapped_copy.expired();
 }
 
+std::vector<Imprint> imprints_of(const Node& node) {
+  return node.as_view() != nullptr ? node.as<Expression>()->imprints : std::vector<Imprint>{};
+}
+
 }  // namespace
 
 LoopReplay::~LoopReplay() {
@@ -35,7 +39,7 @@ LoopReplay::~LoopReplay() {
 LoopReplay::Form LoopReplay::form_of(const Node& node) {
   const Input* view = node.as_view();
   if (view == nullptr) return {node.shape, node.dtype, std::nullopt};
-  return {node.shape, node.dtype, view->layout, view->storage->size()};
+  return {node.shape, node.dtype, view->layout, view->storage->size(), node.as_written != nullptr};
 }
 
 void LoopReplay::start_pass(const Variables& variables) {
@@ -46,7 +50,7 @@ void LoopReplay::start_pass(const Variables& variables) {
     std::vector<runtime::Buffer> buffers;
     for (const Array* x : variables) {
       const Node& node = *Handles::node(*x);
-      before_.emplace_back(node.fingerprint, form_of(node));
+      before_.push_back({node.fingerprint, form_of(node), imprints_of(node), node.round});
       buffers.push_back(only_buffer(node, device()));
     }
     earlier_ = std::move(recording_);
@@ -62,9 +66,11 @@ std::optional<std::int64_t> LoopReplay::close(const Variables& variables) {
   std::vector<runtime::Buffer> buffers(variables.size());
   for (std::size_t at = 0; at < variables.size(); ++at) {
     const std::shared_ptr<Node>& node = Handles::node(*variables[at]);
-    if (form_of(*node) != before_[at].second) recording_->spoil();
-    if (node->fingerprint == before_[at].first) continue;
-    changed_.push_back(node.get());
+    const Before& before = before_[at];
+    if (form_of(*node) != before.form || !std::ranges::is_permutation(imprints_of(*node), before.imprints))
+      recording_->spoil();
+    if (node->fingerprint == before.fingerprint) continue;
+    changed_.emplace_back(node.get(), std::max<std::int64_t>(node->round - before.round, 0));
     buffers[at] = only_buffer(*node, device());
     if (!buffers[at] || !is_only_owner(node)) recording_->spoil();
   }
@@ -74,20 +80,28 @@ std::optional<std::int64_t> LoopReplay::close(const Variables& variables) {
   return repeats ? recording_->period() : std::nullopt;
 }
 
-std::int64_t LoopReplay::end_pass(const Variables& variables, std::int64_t most) {
+std::optional<std::int64_t> LoopReplay::end_pass(const Variables& variables, std::int64_t most,
+                                                 const std::function<bool()>& should_pause) {
   const std::optional<std::int64_t> period = engine_->locked([&] { return close(variables); });
-  if (!period) return 0;
+  if (!period) return std::nullopt;
   // Other threads and the callbacks have their turn between batches.
   constexpr std::int64_t batch_commands = 1024;
-  const std::int64_t passes = most - most % *period;
-  const std::int64_t batch = batch_commands / std::max<std::int64_t>(std::ssize(recording_->commands()), 1);
-  for (std::int64_t left = passes; left > 0; left -= batch) {
+  most -= most % *period;
+  // Only after whole periods are the variables in their own buffers.
+  const std::int64_t batch =
+      should_pause ? *period : batch_commands / std::max<std::int64_t>(std::ssize(recording_->commands()), 1);
+  std::int64_t passes = 0;
+  while (passes < most && !(should_pause && should_pause())) {
     engine_->monitor().check();
-    engine_->locked([&] { device().replay(*recording_, std::min(batch, left)); });
+    const std::int64_t count = std::min(batch, most - passes);
+    engine_->locked([&] { device().replay(*recording_, count); });
+    passes += count;
   }
   engine_->locked([&] {
-    for (Node* node : changed_)
+    for (const auto& [node, rounds] : changed_) {
       node->fingerprint = (FingerprintBuilder() << node->fingerprint << passes).finish();
+      node->round += rounds * passes;
+    }
     recording_.reset();
   });
   return passes;

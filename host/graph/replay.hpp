@@ -21,8 +21,11 @@ class LoopReplay {
   ~LoopReplay();
 
   void start_pass(const Variables& variables);
-  /// Runs up to `most` further passes if it can, which change the variables in place. Returns how many.
-  std::int64_t end_pass(const Variables& variables, std::int64_t most);
+  /// Runs up to `most` further passes if it can, which change the variables in place. Returns how many, or
+  /// nothing if it cannot. It ends early once `should_pause`, which may be empty, says so. The variables are
+  /// then just as the steps would have left them.
+  std::optional<std::int64_t> end_pass(const Variables& variables, std::int64_t most,
+                                       const std::function<bool()>& should_pause);
 
  private:
   /// What a variable is, apart from its items.
@@ -31,7 +34,14 @@ class LoopReplay {
     DType dtype;
     std::optional<Layout> layout;
     std::int64_t stored_items = 0;
+    bool keeps_inputs = false;
     bool operator==(const Form&) const = default;
+  };
+  struct Before {
+    Fingerprint fingerprint;
+    Form form;
+    std::vector<Imprint> imprints;
+    std::int64_t round;
   };
 
   static Form form_of(const Node& node);
@@ -40,8 +50,8 @@ class LoopReplay {
   std::optional<std::int64_t> close(const Variables& variables);
 
   std::shared_ptr<Engine> engine_;
-  std::vector<std::pair<Fingerprint, Form>> before_;
-  std::vector<Node*> changed_;
+  std::vector<Before> before_;
+  std::vector<std::pair<Node*, std::int64_t>> changed_;  ///< Each with the rounds that a pass adds to it.
   std::shared_ptr<runtime::Recording> recording_;
   std::shared_ptr<runtime::Recording> earlier_;
 };

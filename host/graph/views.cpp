@@ -51,15 +51,12 @@ View view_definition(const Node& base, const Move& move) {
 /// A view of all of a postponed operation's result, which waits too: a small one may follow, as in
 /// `[::-1][:3]`.
 Array postponed_view(Node& base, const Shape& shape, const Move& given) {
-  const Move move = [definition = view_definition(base, given), rank = shape.size()](const Layout& layout) {
-    return definition.of(layout, rank);
-  };
-  Postponed operation{[=](const std::vector<Array>& whole) { return view(whole[0], shape, move); },
-                      [=](const Array& whole, const Shape& part, const Move& further) {
-                        return view(whole, part,
-                                    [&](Layout layout) { return further(move(std::move(layout))); });
-                      }};
-  return add_pending(std::make_shared<Node>(base.engine, shape, base.dtype, std::move(operation),
+  std::vector<std::int64_t> settings;
+  for (const Layout& axis : view_definition(base, given).axes) {
+    settings.push_back(axis.offset);
+    settings.insert(settings.end(), axis.strides.begin(), axis.strides.end());
+  }
+  return add_pending(std::make_shared<Node>(base.engine, shape, base.dtype, waiting_view(shape, settings),
                                             std::vector{NodeRef(base.shared_from_this())}),
                      true);
 }
@@ -83,6 +80,22 @@ std::optional<Array> view_of_postponed(Node& node, const Shape& shape, const Mov
 }
 
 }  // namespace
+
+Postponed waiting_view(const Shape& shape, const std::vector<std::int64_t>& settings) {
+  View definition;
+  for (auto axis = settings.begin(); axis != settings.end(); axis += std::ssize(shape) + 1)
+    definition.axes.push_back({*axis, {axis + 1, axis + 1 + std::ssize(shape)}});
+  const Move move = [definition, rank = shape.size()](const Layout& layout) {
+    return definition.of(layout, rank);
+  };
+  return {.compute = [=](const std::vector<Array>& whole) { return view(whole[0], shape, move); },
+          .compute_view =
+              [=](const Array& whole, const Shape& part, const Move& further) {
+                return view(whole, part, [&](Layout layout) { return further(move(std::move(layout))); });
+              },
+          .name = "view",
+          .settings = settings};
+}
 
 Array view(const Array& x, Shape shape, const std::function<Layout(Layout)>& move) {
   return engine_of(x)->locked([&] {

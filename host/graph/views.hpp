@@ -9,6 +9,10 @@ namespace tilecl::detail {
 /// strides.
 Array view(const Array& x, Shape shape, const std::function<Layout(Layout)>& move);
 
+/// The definition of a view of all of a postponed result. For each axis of that, the settings are the offset
+/// and the strides of a View.
+Postponed waiting_view(const Shape& shape, const std::vector<std::int64_t>& settings);
+
 /// The same items in C order under another shape, if strides can express that.
 std::optional<Array> reshaped_view(const Array& x, const Shape& shape);
 

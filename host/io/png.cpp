@@ -93,6 +93,42 @@ class Image {
   Items items_;
 };
 
+using TakeRows = std::function<void(std::span<const std::byte>)>;
+
+int png_depth(const Saved& saved) {
+  return saved.items.dtype() == DType::uint16 && !saved.options.range ? 16 : 8;
+}
+
+void png_rows(const Saved& saved, const TakeRows& take) {
+  const Array& x = saved.items;
+  const bool is_scaled = saved.options.range || (x.dtype() != DType::uint8 && x.dtype() != DType::uint16);
+  const std::int64_t row_items = x.size() / x.shape()[0];
+  is_scaled ? shades_in_order(saved, row_items, take) : in_order(x, x.dtype(), row_items, take);
+}
+
+void encode_png(const runtime::File& file, const Shape& shape, int depth,
+                const std::function<void(const TakeRows&)>& give_rows) {
+  constexpr std::array colours{PNG_COLOR_TYPE_GRAY, PNG_COLOR_TYPE_GRAY_ALPHA, PNG_COLOR_TYPE_RGB,
+                               PNG_COLOR_TYPE_RGB_ALPHA};
+  const Codec codec(file.name(), true);
+  Appender out(file);
+  const auto write = [](png_structp png, png_bytep bytes, std::size_t count) {
+    static_cast<Appender*>(png_get_io_ptr(png))->add({reinterpret_cast<const char*>(bytes), count});
+  };
+  png_set_write_fn(codec.png, &out, write, [](png_structp /*png*/) {});
+  const std::int64_t channels = shape.size() == 3 ? shape[2] : 1;
+  png_set_IHDR(codec.png, codec.info, shape[1], shape[0], depth, colours.at(channels - 1), PNG_INTERLACE_NONE,
+               PNG_COMPRESSION_TYPE_DEFAULT, PNG_FILTER_TYPE_DEFAULT);
+  png_write_info(codec.png, codec.info);
+  png_set_swap(codec.png);
+  give_rows([&](std::span<const std::byte> bytes) {
+    for (std::size_t at = 0; at < bytes.size(); at += shape[1] * channels * depth / 8)
+      png_write_row(codec.png, reinterpret_cast<png_const_bytep>(&bytes[at]));
+  });
+  png_write_end(codec.png, nullptr);
+  out.flush();
+}
+
 }  // namespace
 
 std::vector<Items> read_png(const SharedFile& file, const Loading& loading) {
@@ -117,31 +153,17 @@ void check_png(const Saved& saved) {
 }
 
 void write_png(const Saved& saved, const runtime::File& file) {
-  constexpr std::array colours{PNG_COLOR_TYPE_GRAY, PNG_COLOR_TYPE_GRAY_ALPHA, PNG_COLOR_TYPE_RGB,
-                               PNG_COLOR_TYPE_RGB_ALPHA};
-  const Array& x = saved.items;
-  const Codec codec(file.name(), true);
-  Appender out(file);
-  const auto write = [](png_structp png, png_bytep bytes, std::size_t count) {
-    static_cast<Appender*>(png_get_io_ptr(png))->add({reinterpret_cast<const char*>(bytes), count});
-  };
-  png_set_write_fn(codec.png, &out, write, [](png_structp /*png*/) {});
-  const bool is_scaled = saved.options.range || (x.dtype() != DType::uint8 && x.dtype() != DType::uint16);
-  const int depth = x.dtype() == DType::uint16 && !is_scaled ? 16 : 8;
-  png_set_IHDR(codec.png, codec.info, x.shape()[1], x.shape()[0], depth,
-               colours.at(x.ndim() == 3 ? x.shape()[2] - 1 : 0), PNG_INTERLACE_NONE,
-               PNG_COMPRESSION_TYPE_DEFAULT, PNG_FILTER_TYPE_DEFAULT);
-  png_write_info(codec.png, codec.info);
-  png_set_swap(codec.png);
+  encode_png(file, saved.items.shape(), png_depth(saved), std::bind_front(png_rows, saved));
+}
 
-  const std::int64_t row_items = x.size() / x.shape()[0];
-  const auto add_rows = [&](std::span<const std::byte> bytes) {
-    for (std::size_t at = 0; at < bytes.size(); at += row_items * depth / 8)
-      png_write_row(codec.png, reinterpret_cast<png_const_bytep>(&bytes[at]));
+std::function<void(const runtime::File&)> png_encoder(const Saved& saved) {
+  std::vector<std::byte> pixels;
+  png_rows(saved,
+           [&](std::span<const std::byte> rows) { pixels.insert(pixels.end(), rows.begin(), rows.end()); });
+  return [pixels = std::move(pixels), shape = saved.items.shape(),
+          depth = png_depth(saved)](const runtime::File& file) {
+    encode_png(file, shape, depth, [&](const TakeRows& take) { take(pixels); });
   };
-  is_scaled ? shades_in_order(saved, row_items, add_rows) : in_order(x, x.dtype(), row_items, add_rows);
-  png_write_end(codec.png, nullptr);
-  out.flush();
 }
 
 }  // namespace tilecl::detail

@@ -25,6 +25,9 @@ void write_json(const Saved& saved, const runtime::File& file);
 void write_table(const Saved& saved, const runtime::File& file);
 void write_npz(const std::vector<Saved>& arrays, const runtime::File& file);
 
+/// Fetches the pixels, and gives what write_png() then does with them. That needs no context.
+std::function<void(const runtime::File&)> png_encoder(const Saved& saved);
+
 /// Other datasets of the file that the draft replaces are kept.
 void write_hdf5(const std::vector<Saved>& datasets, const runtime::DraftFile& draft);
 

@@ -4,6 +4,8 @@
 #include <nanobind/stl/string_view.h>
 #include <nanobind/stl/vector.h>
 
+#include <chrono>
+
 #include "convert.hpp"
 #include "parts.hpp"
 
@@ -52,11 +54,30 @@ nb::object evaluate_expression(std::string_view expression, const nb::dict& name
   return to_python(*run([&] { return evaluate(target, expression, values.take()); }), converter.context());
 }
 
-nb::dict run_job(const Job& job, const nb::dict& given) {
+/// A run asks far more often than it is worth taking the GIL.
+std::function<bool()> asked_now_and_then(nb::handle question) {
+  using Clock = std::chrono::steady_clock;
+  return [question, next = Clock::time_point::min()]() mutable {
+    if (Clock::now() < next) return false;
+    next = Clock::now() + std::chrono::milliseconds(20);
+    const Callback callback;
+    return call_python(question).is(nb::bool_(true));
+  };
+}
+
+nb::dict run_job(const Job& job, const nb::dict& given, nb::handle show,
+                 const std::filesystem::path& checkpoint, double every, nb::handle should_suspend) {
+  RunOptions options{.checkpoint = checkpoint,
+                     .checkpoint_every = every,
+                     .should_suspend = asked_now_and_then(should_suspend)};
+  options.on_print = [show](std::string_view line) {
+    const Callback callback;
+    call_python(show, nb::bytes(line.data(), line.size()));
+  };
   Converter converter(nb::none(), given.values(), false);
   Owned<Values> values = converter.named_values(given);
   const Context& target = context_in(converter.context());
-  const Owned<Values> results = run([&] { return job.run(target, values.take()); });
+  const Owned<Values> results = run([&] { return job.run(target, values.take(), options); });
   nb::dict objects;
   for (const auto& [name, value] : *results) objects[name.c_str()] = to_python(value, converter.context());
   return objects;

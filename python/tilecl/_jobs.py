@@ -2,7 +2,8 @@
 
 import json
 import os
-from collections.abc import Mapping
+import sys
+from collections.abc import Callable, Mapping
 from typing import Any, NamedTuple
 
 from tilecl import _core
@@ -21,6 +22,10 @@ class KernelTrial(NamedTuple):
     is_best: bool
 
 
+def _show(line: bytes) -> None:
+    print(line.decode(errors="replace"), file=sys.stderr, flush=True)
+
+
 class Job:
     """A job from its file, or from a dict with the same keys, whose paths start at the working folder."""
 
@@ -34,17 +39,29 @@ class Job:
             self._plan = _core.Job.from_file(job)
 
     def run(
-        self, given: Mapping[str, Any] | None = None, *, outputs: Mapping[str, FileName] | None = None
+        self,
+        given: Mapping[str, Any] | None = None,
+        *,
+        outputs: Mapping[str, FileName] | None = None,
+        checkpoint: FileName | None = None,
+        checkpoint_every: float = 600,
+        should_suspend: Callable[[], Any] | None = None,
     ) -> dict[str, Any]:
         """Runs it, writes its outputs, and returns those and the names under "print".
 
         given: values for its params and inputs. A pathlib.Path is another file for an input.
         outputs: other files for its outputs.
+        checkpoint: the folder in which it keeps what it takes to go on, every so many seconds, and from which it does.
+        should_suspend: once it gives true, a run with checkpoints writes one and raises RuntimeError.
+
+        The lines of its "print" steps go to sys.stderr.
         """
         plan, values = self._with_inputs(given)
         for name, path in (outputs or {}).items():
             plan.set_output(name, path)
-        return plan.run(values)
+        return plan.run(
+            values, _show, checkpoint or "", checkpoint_every, lambda: bool(should_suspend and should_suspend())
+        )
 
     def tune(
         self, given: Mapping[str, Any] | None = None, *, seconds: float = 300, tolerance: float = 1e-4

@@ -1,6 +1,7 @@
 #include "runtime/base/file.hpp"
 
 #include <fcntl.h>
+#include <sys/file.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -36,6 +37,12 @@ File File::open(const std::filesystem::path& path) {
     fail(Blame::request, "cannot read {}: it is a folder, pipe or device, not a regular file", path.string());
   }
   return file;
+}
+
+File File::open_to_write(const std::filesystem::path& path) {
+  const int descriptor = ::open(path.c_str(), O_RDWR | O_CREAT | O_NOFOLLOW | O_CLOEXEC, 0666);
+  if (descriptor < 0) refuse("write", path);
+  return {descriptor, path};
 }
 
 File File::temporary(const std::filesystem::path& folder, std::string name) {
@@ -82,6 +89,28 @@ std::string File::text() const {
   std::string content(size(), '\0');
   read(0, std::as_writable_bytes(std::span(content)));
   return content;
+}
+
+void File::sync() const {
+  // Some file systems cannot do it for a folder.
+  if (fsync(descriptor_) != 0 && errno != EINVAL) refuse("write", name_);
+}
+
+bool File::try_lock() const { return flock(descriptor_, LOCK_EX | LOCK_NB) == 0 || errno != EWOULDBLOCK; }
+
+void sync_path(const std::filesystem::path& path) {
+  const File file(::open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK), path);
+  if (file.descriptor() >= 0) file.sync();
+}
+
+void make_folders(const std::filesystem::path& folder) {
+  std::error_code cause;
+  if (!folder.empty()) std::filesystem::create_directories(folder, cause);
+  if (cause) refuse("make the folder", folder, cause.value());
+}
+
+void rename_file(const std::filesystem::path& from, const std::filesystem::path& to) {
+  if (rename(from.c_str(), to.c_str()) != 0) refuse("write", to);
 }
 
 DraftFile::DraftFile(const std::filesystem::path& path) : file_(create(path)) {}

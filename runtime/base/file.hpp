@@ -14,6 +14,8 @@ namespace tilecl::runtime {
 class File {
  public:
   static File open(const std::filesystem::path& path);
+  /// Makes it if it is missing, and keeps what it holds. A link is refused.
+  static File open_to_write(const std::filesystem::path& path);
   /// A new file in the folder that has no name there; errors call it `name`.
   static File temporary(const std::filesystem::path& folder, std::string name);
 
@@ -30,11 +32,23 @@ class File {
   void read(std::uint64_t at, std::span<std::byte> bytes) const;
   void write(std::uint64_t at, std::span<const std::byte> bytes) const;
   std::string text() const;
+  /// Waits until its content would outlast a crash of the machine.
+  void sync() const;
+  /// Locks it until it is closed. False if another holds the lock; true on a file system that has none.
+  bool try_lock() const;
 
  private:
   int descriptor_;
   std::string name_;
 };
+
+/// As File::sync(), for a file or for the names in a folder. One that is missing or unreadable is passed
+/// over.
+void sync_path(const std::filesystem::path& path);
+/// Makes the folder and those above it, as far as they are missing.
+void make_folders(const std::filesystem::path& folder);
+/// Gives the file the other name in one step, in place of whatever has that.
+void rename_file(const std::filesystem::path& from, const std::filesystem::path& to);
 
 /// A file that appears under its name whole, or not at all.
 class DraftFile {

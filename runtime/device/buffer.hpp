@@ -29,6 +29,9 @@ class Transfer {
   virtual void wait() = 0;
 };
 
+/// When the caller is going to wait for a transfer. A short one that is awaited soon runs at the call.
+enum class Awaited { soon, late };
+
 /// A buffer that the pool may take back while nobody else leases it.
 struct Evictable {
   Buffer buffer;

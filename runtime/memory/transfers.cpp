@@ -99,22 +99,25 @@ class Transfers::Upload : public Transfer {
 
 class Transfers::Download : public Transfer {
  public:
-  Download(Transfers& owner, const Block& block, std::uint64_t start, std::uint64_t bytes, Sink sink)
-      : task_(owner.downloaders_, bytes,
-              [&owner, start, memory = block.memory, waits = waits_for(owner.queues_, block, Queue::download),
-               sink = std::move(sink)](std::uint64_t at, std::uint64_t count, std::size_t worker) {
-                const Queues& queues = owner.queues_;
-                Slot& slot = owner.receivers_[worker];
-                const bool is_pool_thread = worker < owner.downloaders_.size();
-                for (const cl::Event& event : waits) await(event, is_pool_thread);
-                queues[Queue::download].enqueueReadBuffer(memory, CL_FALSE, start + at, count,
-                                                          owner.when_free(slot, is_pool_thread), nullptr,
-                                                          &slot.busy);
-                queues.record(Queue::download, "download", count, slot.busy);
-                queues[Queue::download].flush();
-                owner.copy_piece(owner.downloaders_, worker, at,
-                                 {owner.when_free(slot, is_pool_thread), count}, std::cref(sink));
-              }) {}
+  Download(Transfers& owner, const Block& block, std::uint64_t start, std::uint64_t bytes, Sink sink,
+           std::uint64_t most_piece_bytes)
+      : task_(
+            owner.downloaders_, bytes,
+            [&owner, start, memory = block.memory, waits = waits_for(owner.queues_, block, Queue::download),
+             sink = std::move(sink)](std::uint64_t at, std::uint64_t count, std::size_t worker) {
+              const Queues& queues = owner.queues_;
+              Slot& slot = owner.receivers_[worker];
+              const bool is_pool_thread = worker < owner.downloaders_.size();
+              for (const cl::Event& event : waits) await(event, is_pool_thread);
+              queues[Queue::download].enqueueReadBuffer(memory, CL_FALSE, start + at, count,
+                                                        owner.when_free(slot, is_pool_thread), nullptr,
+                                                        &slot.busy);
+              queues.record(Queue::download, "download", count, slot.busy);
+              queues[Queue::download].flush();
+              owner.copy_piece(owner.downloaders_, worker, at, {owner.when_free(slot, is_pool_thread), count},
+                               std::cref(sink));
+            },
+            most_piece_bytes) {}
 
   void wait() override { task_.wait(); }
 
@@ -135,14 +138,15 @@ class Transfers::InPlace : public Transfer {
     quietly([this] { conclude(); });
   }
 
-  void start(ThreadPool& threads, Fill visit) {
+  void start(ThreadPool& threads, Fill visit, std::uint64_t most_piece_bytes = UINT64_MAX) {
     task_.emplace(
         threads, bytes_,
         [this, visit = std::move(visit)](std::uint64_t at, std::uint64_t count, std::size_t worker) {
           mapped_.wait();
           const Trace::Span span = queues_.host_span(queue_, worker, count);
           visit(at, {memory_ + at, count});
-        });
+        },
+        most_piece_bytes);
   }
 
   void wait() override {
@@ -204,11 +208,14 @@ std::unique_ptr<Transfer> Transfers::upload(Block& block, std::uint64_t at, std:
   return transfer;
 }
 
-std::unique_ptr<Transfer> Transfers::download(Block& block, std::uint64_t at, std::uint64_t bytes,
-                                              Sink sink) {
-  if (!shares_host_memory_) return std::make_unique<Download>(*this, block, at, bytes, std::move(sink));
+std::unique_ptr<Transfer> Transfers::download(Block& block, std::uint64_t at, std::uint64_t bytes, Sink sink,
+                                              Awaited awaited) {
+  // The threads take whatever has two pieces.
+  const std::uint64_t most_piece_bytes = awaited == Awaited::late ? bytes - bytes / 2 : UINT64_MAX;
+  if (!shares_host_memory_)
+    return std::make_unique<Download>(*this, block, at, bytes, std::move(sink), most_piece_bytes);
   auto transfer = std::make_unique<InPlace>(queues_, Queue::download, block, at, bytes);
-  transfer->start(downloaders_, std::move(sink));
+  transfer->start(downloaders_, std::move(sink), most_piece_bytes);
   return transfer;
 }
 

@@ -26,7 +26,8 @@ class Transfers {
   Transfers(const Queues& queues, const Description& device, const Tuning& tuning, const Monitor& monitor);
 
   std::unique_ptr<Transfer> upload(Block& block, std::uint64_t at, std::uint64_t bytes, Fill fill);
-  std::unique_ptr<Transfer> download(Block& block, std::uint64_t at, std::uint64_t bytes, Sink sink);
+  std::unique_ptr<Transfer> download(Block& block, std::uint64_t at, std::uint64_t bytes, Sink sink,
+                                     Awaited awaited);
 
  private:
   class Upload;

@@ -147,3 +147,25 @@ TEST_CASE("C guards, times and tunes a kernel") {
   CHECK(trials.starts_with(R"j([{"step":"step 2 (kernel k)","defines":{"N":"0"},)j"));
   CHECK(tilecl_job_run(job.get(), context.get(), 0, nullptr, nullptr, nullptr) == TILECL_OK);
 }
+
+TEST_CASE("a job prints, is suspended and goes on through C") {
+  const support::Folder folder;
+  const auto context = new_context();
+  const auto job =
+      made(tilecl_job_release, tilecl_job_from_text,
+           R"({"version": 1, "steps": [{"for": "r", "in": [1, 2], "steps": [{"print": "r"}]}]})", nullptr);
+  std::string lines;
+  const auto run = [&](const std::string& options) {
+    return tilecl_job_run_with(
+        job.get(), context.get(), options.c_str(),
+        [](const char* line, void* user) { *static_cast<std::string*>(user) += line; },
+        [](void* user) { return *static_cast<std::string*>(user) == "r = 1" ? 1 : 0; }, &lines, 0, nullptr,
+        nullptr, nullptr);
+  };
+  const std::string options = R"({"checkpoint_every": 5, "checkpoint": ")" + folder.path().string() + "\"}";
+  check_failure(run(options), "suspended", TILECL_CANCELLED);
+  lines += "; ";
+  CHECK(run(options) == TILECL_OK);
+  CHECK(lines == "r = 1; r = 2");
+  check_failure(run(R"({"checkpoint_every": "5"})"), "number");
+}

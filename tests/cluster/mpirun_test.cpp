@@ -65,3 +65,37 @@ TEST_CASE("a rank that is killed in mid-write leaves no hang and no file") {
     CHECK(folder.read("x.npy") == "earlier");
   }
 }
+
+TEST_CASE("ranks print and save snapshots once, and their checkpoints go on with other ranks") {
+  const support::Folder folder;
+  // A file in the place of a frame's folder stops the job after some checkpoints.
+  folder.write("job.json", R"j({"version": 1, "steps": ["x = arange(50000)", "s = sort(-x)", "total = sum(x)",
+      {"for": "i", "range": [4], "steps": ["x = x + i", {"print": ["i", "max(x)"]}, {"save": {"x": "{i}/x.npy"}}]}],
+      "print": ["sum(x)", "s[0]", "total"]})j");
+  const std::string keeping = "--checkpoint state --checkpoint-every 0";
+  folder.write("1", "");
+  CHECK(shell(folder, "tilecl run job.json " + keeping).status == 2);
+  rename(folder / "1", folder / "3");
+  const support::Outcome shared = on_three_ranks(folder, keeping);
+  CHECK(shared.status == 2);
+  CHECK_MESSAGE(times_in(shared.errors, "i = 2, max(x) = 50002\n") == 1, shared.errors);
+  CHECK(!shared.says("i = 0,"));
+  remove(folder / "3");
+  const support::Outcome alone = shell(folder, "tilecl run job.json " + keeping);
+  CHECK(alone.output == "sum(x) = 1250275000\ns[0] = -49999\ntotal = 1249975000\n");
+  CHECK(!alone.says("i = 2,"));
+  CHECK(shell(folder, "tilecl eval 'sum(x)' x=2/x.npy").output == "1250125000\n");
+}
+
+TEST_CASE("SIGTERM to one rank has all write a checkpoint") {
+  const support::Folder folder;
+  folder.write("job.json",
+               R"j({"version": 1, "steps": ["x = cumsum(arange(50000))", {"save": {"x": "begun.npy"}},
+      {"while": "True", "limit": 1e15, "steps": ["x += 1"]}]})j");
+  const support::Outcome outcome =
+      on_three_ranks(folder, "--checkpoint state",
+                     "until test -e begun.npy || ! kill -0 $!; do sleep 0.05; done; pkill -TERM --newest "
+                     "--parent $(pgrep --parent $!);");
+  CHECK_MESSAGE(outcome.status != 124, outcome.errors);
+  CHECK(folder.read("state/tilecl-checkpoint.json").find(R"("ranks":3)") != std::string::npos);
+}

@@ -55,7 +55,8 @@ std::string complaint(const json& job) {
 const json full_job = json::parse(R"({
   "version": 1, "functions": {"source": "f.cl", "names": ["f"]}, "inputs": {"x": {"dtype": "category"}}, "outputs": {"x": {"path": "x.csv"}},
   "steps": [{"for": "i", "range": [1], "steps": []}, {"while": "x", "steps": []}, {"if": "x", "steps": []},
-            {"kernel": "k", "source": "k.cl", "global": 1, "args": [{"in": "x"}, {"image": "x", "normalized": true}, {"sampler": {"filter": "linear"}}, {"struct": [{"vector": "x"}]}], "tune": {"N": [1]}, "blocks": {"arrays": ["x"]}}]})");
+            {"kernel": "k", "source": "k.cl", "global": 1, "args": [{"in": "x"}, {"image": "x", "normalized": true}, {"sampler": {"filter": "linear"}}, {"struct": [{"vector": "x"}]}], "tune": {"N": [1]}, "blocks": {"arrays": ["x"]}},
+            {"for": "r", "in": "[1]", "steps": []}, {"print": ["x"]}, {"save": {"x": {"path": "{r}.npy"}}}]})");
 
 const std::map<std::string, std::string> places{{"functions", "/functions"},
                                                 {"input", "/inputs/x"},
@@ -64,6 +65,8 @@ const std::map<std::string, std::string> places{{"functions", "/functions"},
                                                 {"while", "/steps/1"},
                                                 {"if", "/steps/2"},
                                                 {"kernel", "/steps/3"},
+                                                {"print", "/steps/5"},
+                                                {"save", "/steps/6"},
                                                 {"argument", "/steps/3/args/0"},
                                                 {"blocks", "/steps/3/blocks"},
                                                 {"image", "/steps/3/args/1"},

@@ -106,6 +106,20 @@ def test_jobs(tmp_path):
         tc.Job({"version": 1, "steps": ["assert sum(ones(2)) == 3"]}).run()
 
 
+def test_a_job_prints_is_suspended_and_goes_on(tmp_path, capsys):
+    loop = {"for": "r", "in": [1, 2, 4], "steps": ["x = x * r", {"print": ["r", "max(x)"]}]}
+    job = tc.Job({"version": 1, "inputs": {"x": {}}, "steps": [loop], "print": ["x"]})
+    with pytest.raises(RuntimeError, match="suspended"):
+        job.run({"x": ITEMS}, checkpoint=tmp_path, should_suspend=lambda: 1)
+    with pytest.raises(ValueError, match="the input 'x'"):
+        job.run({"x": ITEMS + 1}, checkpoint=tmp_path)
+    with pytest.warns(tc.TileclWarning, match="goes on"):
+        assert_same(job.run({"x": ITEMS}, checkpoint=tmp_path, checkpoint_every=0)["x"], ITEMS * 8)
+    assert capsys.readouterr().err == "r = 1, max(x) = 5.0\nr = 2, max(x) = 10.0\nr = 4, max(x) = 40.0\n"
+    with pytest.raises(ZeroDivisionError):
+        job.run({"x": ITEMS}, checkpoint=tmp_path, should_suspend=lambda: 1 // 0)
+
+
 def test_a_queue_and_buffers_of_pyopencl():
     name = tc.current_context().devices[0].name
     devices = [device for platform in pyopencl.get_platforms() for device in platform.get_devices()]

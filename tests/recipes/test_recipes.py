@@ -264,6 +264,15 @@ class Recipe(unittest.TestCase):
         a, b = self.floats(128, 128), self.floats(128, 128)
         assert_allclose(self.run_job("c", n=128, a=a, b=b)["c"], a.astype(float) @ b, rtol=1e-5)
 
+    def test_sweep(self):
+        self.run_job(n=16, steps=30, every=15, rates=[0.1])
+        u = np.zeros((16, 16))
+        u[8, 8] = 1
+        for i in range(1, 31):
+            u = u + 0.1 * (sum(np.roll(u, shift, axis) for shift in (1, -1) for axis in (0, 1)) - 4 * u)
+            if i % 15 == 0:
+                assert_allclose(np.load(self.folder / f"frames/0.1/u_{i:04}.npy"), u, rtol=1e-4)
+
     def test_memory_access(self):
         x = self.floats(262144)
         result = self.run_job(x=x)

@@ -68,6 +68,14 @@ TEST_CASE("jobs of the first release print and write what they did then") {
 
 TEST_CASE("outputs of the first release open") { check_outputs(released / "stored"); }
 
+TEST_CASE("a checkpoint of the first format goes on") {
+  const support::Folder folder;
+  copy(released / "stored" / "checkpoint", folder / "state");
+  check_prints(folder, "tilecl run long.json --checkpoint state --json", "long.txt");
+  CHECK(!exists(folder / "10"));
+  CHECK(exists(folder / "100" / "x.npy"));
+}
+
 TEST_CASE("a tuning file of the first release is found and used") {
   const support::Folder cache;
   const support::Variable folder("TILECL_CACHE_DIR", cache.path());

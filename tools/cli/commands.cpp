@@ -58,13 +58,14 @@ class Workspace {
   explicit Workspace(const Request& request)
       : trace_(trace_path(request)),
         context_(options_for(request, terminal_)),
-        guard_(context_),
+        guard_(context_, !request.checkpoint.empty()),
         crash_guard_(context_) {
     // A path that cannot be written should cost none of the work.
     write_trace();
   }
 
   const tilecl::Context& context() const { return context_; }
+  Terminal& terminal() { return terminal_; }
 
   /// The trace of work that failed is written too: it is the more interesting one.
   template <class Work>
@@ -169,7 +170,10 @@ std::string run_job(const Request& request) {
   if (request.json) diverted.emplace();
   Workspace workspace(request);
   std::vector<tilecl::StepProfile> steps;
-  tilecl::RunOptions options;
+  tilecl::RunOptions options{.on_print = [&](std::string_view line) { workspace.terminal().print(line); },
+                             .checkpoint = request.checkpoint,
+                             .checkpoint_every = request.checkpoint_every,
+                             .should_suspend = is_asked_to_terminate};
   if (request.profile) options.on_step = [&](const tilecl::StepProfile& step) { steps.push_back(step); };
   std::vector<tilecl::KernelProfile> kernels;
   if (request.explain)

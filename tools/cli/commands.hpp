@@ -18,6 +18,8 @@ struct Request {
   bool profile = false;
   bool explain = false;
   bool guard = false;
+  std::string checkpoint;
+  double checkpoint_every = tilecl::RunOptions{}.checkpoint_every;
   std::optional<tilecl::Cluster> cluster;  ///< With --mpi.
 
   /// Only the first rank prints.

@@ -13,6 +13,7 @@ const tilecl::Context* guarded = nullptr;
 std::atomic<int> received = 0;
 
 bool is_too_late = false;
+bool is_termination_deferred = false;
 
 /// A signal that the parent ignores, as a shell does for a background job, stays ignored.
 sigset_t interrupts() {
@@ -30,6 +31,7 @@ void on_interrupt(int number) {
   std::unique_lock lock(guard_mutex);
   if (is_too_late) return;
   received = number;
+  if (number == SIGTERM && is_termination_deferred) return;
   if (guarded != nullptr) {
     guarded->cancel();
     lock.unlock();
@@ -40,16 +42,20 @@ void on_interrupt(int number) {
 
 }  // namespace
 
-InterruptGuard::InterruptGuard(const tilecl::Context& context) {
+InterruptGuard::InterruptGuard(const tilecl::Context& context, bool defers_termination) {
   const std::scoped_lock lock(guard_mutex);
   guarded = &context;
+  is_termination_deferred = defers_termination;
 }
 
 InterruptGuard::~InterruptGuard() {
   const std::scoped_lock lock(guard_mutex);
   guarded = nullptr;
   is_too_late = false;
+  is_termination_deferred = false;
 }
+
+bool is_asked_to_terminate() { return received == SIGTERM; }
 
 void pass_point_of_no_return() {
   const std::scoped_lock lock(guard_mutex);

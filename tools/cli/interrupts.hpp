@@ -10,11 +10,14 @@ namespace cli {
 /// While it lives, an interrupt cancels the context.
 class InterruptGuard {
  public:
-  explicit InterruptGuard(const tilecl::Context& context);
+  /// With `defers_termination`, SIGTERM only makes is_asked_to_terminate() true, however often it comes.
+  InterruptGuard(const tilecl::Context& context, bool defers_termination);
   InterruptGuard(const InterruptGuard&) = delete;
   InterruptGuard& operator=(const InterruptGuard&) = delete;
   ~InterruptGuard();
 };
+
+bool is_asked_to_terminate();
 
 /// From now until the guard ends, an interrupt comes too late and is dropped: the outputs are being
 /// published.

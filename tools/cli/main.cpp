@@ -77,6 +77,16 @@ int dispatch(int count, char** arguments, cli::Request& request) {
   run->add_flag("--guard", request.guard, "Makes a kernel's write outside its arrays an error");
   run->add_flag("--explain", request.explain,
                 "Prints each kernel, the steps in it and its bytes on standard error");
+  CLI::Option* checkpoint =
+      run->add_option("--checkpoint", request.checkpoint,
+                      "Keeps what it takes to go on in this folder, also at SIGTERM, and goes on from there")
+          ->type_name("DIR")
+          ->check(
+              [](const std::string& folder) { return folder.empty() ? "the folder's name is empty" : ""; });
+  run->add_option("--checkpoint-every", request.checkpoint_every, "The time between checkpoints")
+      ->type_name("SECONDS")
+      ->capture_default_str()
+      ->needs(checkpoint);
   bool uses_mpi = false;
   run->add_flag("--mpi", uses_mpi, "Shares the work among the ranks that mpirun has started");
   eval->add_option("EXPRESSION", request.expression)->required();

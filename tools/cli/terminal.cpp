@@ -55,6 +55,12 @@ void Terminal::note(std::string_view text) {
   std::cerr << "tilecl: note: " << text << '\n';
 }
 
+void Terminal::print(std::string_view line) {
+  const std::scoped_lock lock(mutex_);
+  erase_bar();
+  std::cerr << fmt::format("{}\n", line);
+}
+
 void Terminal::show(const tilecl::Progress& progress) {
   constexpr int width = 24;
   const std::scoped_lock lock(mutex_);

@@ -8,7 +8,7 @@
 
 namespace cli {
 
-/// Standard error, shared by notices and the progress bar. Any thread may use it.
+/// Standard error, shared by notices, a job's lines and the progress bar. Any thread may use it.
 class Terminal {
  public:
   Terminal() = default;
@@ -20,6 +20,7 @@ class Terminal {
   static bool can_draw();
 
   void note(std::string_view text);
+  void print(std::string_view line);
   void show(const tilecl::Progress& progress);
   /// Removes the bar for good.
   void close();

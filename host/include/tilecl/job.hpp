@@ -54,6 +54,15 @@ struct RunOptions {
   std::function<void(const Values&)> on_results{};
   /// Gets the plan that has run, in its order, at the end. It does not change that plan.
   std::function<void(const KernelProfile&)> on_kernel{};
+  /// Gets the line of each "print" step, without a line break; in a cluster, on the first rank. Without it,
+  /// the lines are the context's notices.
+  std::function<void(std::string_view)> on_print{};
+  /// The folder in which the run keeps what it takes to go on, and from which it does; see docs/long-runs.md.
+  std::filesystem::path checkpoint{};
+  double checkpoint_every = 600;  ///< In seconds.
+  /// A run with checkpoints asks it often, and it must not call tilecl. Once it has said yes on any rank, the
+  /// run writes a checkpoint and fails as cancelled.
+  std::function<bool()> should_suspend{};
 };
 
 /// How one set of a kernel step's "tune" values did.

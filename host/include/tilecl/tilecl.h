@@ -124,6 +124,16 @@ TILECL_API tilecl_status tilecl_job_set_output(tilecl_job* job, const char* name
 TILECL_API tilecl_status tilecl_job_run(const tilecl_job* job, const tilecl_context* context, size_t count,
                                         const char* const* names, tilecl_value* const* values,
                                         tilecl_results** results);
+/* The same with the options "checkpoint", a folder, and "checkpoint_every", in seconds, as in
+ * docs/long-runs.md. Either callback may be null, and gets `user`. `on_print` gets the line of each "print"
+ * step, which otherwise is a notice. Once `should_suspend` gives other than 0, a run with checkpoints writes
+ * one and ends as TILECL_CANCELLED; it is asked often, and must not call tilecl. */
+TILECL_API tilecl_status tilecl_job_run_with(const tilecl_job* job, const tilecl_context* context,
+                                             const char* options,
+                                             void (*on_print)(const char* line, void* user),
+                                             int (*should_suspend)(void* user), void* user, size_t count,
+                                             const char* const* names, tilecl_value* const* values,
+                                             tilecl_results** results);
 /* As `tilecl tune JOB`. The options are "seconds" and "tolerance". The text is a JSON list with each trial's
  * "step", "defines", "seconds", "fault" and "is_best"; release it with tilecl_text_release. */
 TILECL_API tilecl_status tilecl_job_tune(const tilecl_job* job, const tilecl_context* context,

@@ -79,6 +79,10 @@ void parse_file_options(const Json& entry, JobPlan::Input& input) {
              {"path",      "default",     "dtype",           "key",        "columns",  "labels", "ragged",
               "skip_rows", "delimiter",   "decimal",         "header",     "encoding", "shape",  "offset",
               "missing",   "skip_footer", "keep_empty_rows", "short_rows", "unpack",   "field",  "records"});
+  Json all = input.definition.empty() ? Json::object() : Json::parse(input.definition);
+  all.update(entry);
+  all.erase("path");
+  input.definition = all.empty() ? "" : canonical_text(all);
   LoadOptions& options = input.options;
   const bool is_category = entry.contains("dtype") ? entry["dtype"] == "category" : entry.contains("labels");
   if (is_category) {
@@ -132,6 +136,13 @@ void parse_file_options(const Json& entry, JobPlan::Output& output) {
   take_term(entry, "rate", output.options.rate, output.rate, integer);
   take_term(entry, "range", output.options.range, output.range, low_and_high);
   take(entry, "ragged", output.options.ragged, truth);
+}
+
+void check_dictionaries(const JobPlan& plan, const JobPlan::Output& output) {
+  if (output.labels) plan.dictionary_named(*output.labels);
+  for (const std::optional<std::string>& labels : output.column_labels) {
+    if (labels) plan.dictionary_named(*labels);
+  }
 }
 
 }  // namespace tilecl::detail

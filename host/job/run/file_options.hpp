@@ -10,4 +10,7 @@ namespace tilecl::detail {
 void parse_file_options(const Json& entry, JobPlan::Input& input);
 void parse_file_options(const Json& entry, JobPlan::Output& output);
 
+/// Refuses "labels" that name no dictionary of the job's inputs.
+void check_dictionaries(const JobPlan& plan, const JobPlan::Output& output);
+
 }  // namespace tilecl::detail

@@ -75,7 +75,7 @@ JobOutputs::JobOutputs(const std::vector<JobPlan::Output>& outputs) {
     at_place(fmt::format("output '{}'", output.name), [&] {
       check_output_format(output.path);
       File& opened = files_.emplace_back(output.path);
-      File* file = by_target.emplace(opened.draft.target(), &opened).first->second;
+      File* file = by_target.emplace(opened.draft->target(), &opened).first->second;
       if (file != &opened) files_.pop_back();
       for (const JobPlan::Output* other : file->outputs) {
         if (!has_keys(output.path) || !has_keys(other->path) || other->options.key == output.options.key)
@@ -90,12 +90,19 @@ JobOutputs::JobOutputs(const std::vector<JobPlan::Output>& outputs) {
 void JobOutputs::write(const JobPlan::Output& output, Saved saved) {
   File& file = *file_of_.at(output.name);
   file.arrays.push_back(std::move(saved));
-  if (&output == file.outputs.back()) write_draft(file.arrays, file.draft);
+  if (&output == file.outputs.back()) write_draft(file.arrays, *file.draft);
+}
+
+std::unique_ptr<runtime::DraftFile> JobOutputs::release(const JobPlan::Output& output) {
+  const File* released = file_of_.at(output.name);
+  std::unique_ptr<runtime::DraftFile> draft = std::move(file_of_.extract(output.name).mapped()->draft);
+  files_.remove_if([&](const File& file) { return &file == released; });
+  return draft;
 }
 
 void JobOutputs::publish() {
-  for (File& file : files_) file.draft.seal();
-  for (File& file : files_) file.draft.publish();
+  for (File& file : files_) file.draft->seal();
+  for (File& file : files_) file.draft->publish();
 }
 
 }  // namespace tilecl::detail

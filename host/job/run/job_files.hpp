@@ -40,7 +40,7 @@ class JobInputs {
 Saved saved_as(const Context& context, const Value& value, const std::filesystem::path& path,
                SaveOptions options);
 
-/// The outputs of one run, which appear together.
+/// The outputs of one run or of one step, which appear together.
 class JobOutputs {
  public:
   /// Opens them all before the work, so that a wrong path costs none of it.
@@ -48,13 +48,18 @@ class JobOutputs {
 
   /// A file with several outputs is written with the last of them.
   void write(const JobPlan::Output& output, Saved saved);
+  /// Leaves the output's file to the caller, in place of write(). It must have no other output.
+  std::unique_ptr<runtime::DraftFile> release(const JobPlan::Output& output);
+  const std::filesystem::path& target(const JobPlan::Output& output) const {
+    return file_of_.at(output.name)->draft->target();
+  }
   void publish();
 
  private:
   struct File {
-    explicit File(const std::filesystem::path& path) : draft(path) {}
+    explicit File(const std::filesystem::path& path) : draft(std::make_unique<runtime::DraftFile>(path)) {}
 
-    runtime::DraftFile draft;
+    std::unique_ptr<runtime::DraftFile> draft;
     std::vector<const JobPlan::Output*> outputs{};
     std::vector<Saved> arrays{};
   };

@@ -30,7 +30,11 @@ class JobParser {
       plan.inputs.push_back(input(name, entry));
       declare(name);
     });
-    plan.steps = std::make_shared<Steps>(parse_steps(section("steps", Type::array), folder_));
+    const Json& steps = section("steps", Type::array);
+    plan.steps = std::make_shared<Steps>(parse_steps(steps, folder_, plan));
+    if (plan.functions) plan.definitions.emplace_back("'functions'", canonical_text(job_["functions"]));
+    for (std::size_t at = 0; at < steps.size(); ++at)
+      plan.definitions.emplace_back(fmt::format("step {}", at + 1), canonical_text(steps[at]));
     names_.check(*plan.steps);
     for_each("outputs", "output", [&](const std::string& name, const Json& entry) {
       plan.outputs.push_back(output(name, entry));
@@ -107,10 +111,7 @@ class JobParser {
 
   JobPlan::Output output(const std::string& name, const Json& entry) const {
     expression(name);
-    if (!entry.is_object()) return {name, path(entry), {name}};
-    JobPlan::Output result{name, {}, {name}};
-    parse_file_options(entry, result);
-    result.path = path(required(entry, "path"));
+    JobPlan::Output result = parse_output(name, entry, folder_);
     for (const std::optional<Syntax>& option : {result.rate, result.range}) {
       if (option) names_.check(*option);
     }
@@ -131,13 +132,6 @@ std::string JobPlan::dictionary_named(const std::string& name) const {
   if (input == inputs.end() || !input->labels)
     refuse("no input of categories has the name or the \"labels\" '{}'", excerpt(name));
   return *input->labels;
-}
-
-void check_dictionaries(const JobPlan& plan, const JobPlan::Output& output) {
-  if (output.labels) plan.dictionary_named(*output.labels);
-  for (const std::optional<std::string>& labels : output.column_labels) {
-    if (labels) plan.dictionary_named(*labels);
-  }
 }
 
 void find_dead_names(JobPlan& plan) {

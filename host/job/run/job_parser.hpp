@@ -7,9 +7,6 @@ namespace tilecl::detail {
 /// Paths in the text are relative to `folder`.
 JobPlan parse_job(std::string_view json, std::string label, const std::filesystem::path& folder);
 
-/// Refuses "labels" that name no dictionary of the job's inputs.
-void check_dictionaries(const JobPlan& plan, const JobPlan::Output& output);
-
 /// Sets `dead_after`, from the steps, the outputs and what is printed.
 void find_dead_names(JobPlan& plan);
 

@@ -64,6 +64,16 @@ void check_keys(const Json& object, const std::vector<std::string>& known) {
   }
 }
 
+std::string canonical_text(const Json& json) {
+  if (!json.is_structured()) return json.dump();
+  std::vector<std::string> parts;
+  for (const auto& item : json.items())
+    parts.push_back((json.is_object() ? Json(item.key()).dump() + ':' : "") + canonical_text(item.value()));
+  if (json.is_array()) return fmt::format("[{}]", fmt::join(parts, ","));
+  std::ranges::sort(parts);
+  return fmt::format("{{{}}}", fmt::join(parts, ","));
+}
+
 std::string excerpt(std::string_view text) {
   constexpr std::size_t longest = 100;
   return text.size() <= longest ? std::string(text) : fmt::format("{:.{}}...", text, longest);

@@ -24,6 +24,9 @@ Json as_list(const Json& json);
 Value constant_in(const Json& json);
 void check_keys(const Json& object, const std::vector<std::string>& known);
 
+/// The same text for equal JSON, in whatever order its keys are.
+std::string canonical_text(const Json& json);
+
 /// The start of a long text.
 std::string excerpt(std::string_view text);
 

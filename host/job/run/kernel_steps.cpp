@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <boost/scope_exit.hpp>
 #include <cmath>
+#include <sstream>
 #include <utility>
 
 #include "host/core/refuse.hpp"
@@ -14,6 +15,7 @@
 #include "host/ops/user/blocks.hpp"
 #include "host/ops/user/kernel.hpp"
 #include "host/ops/user/stray_writes.hpp"
+#include "runtime/base/file.hpp"
 #include "runtime/program/user_source.hpp"
 
 namespace tilecl::detail {
@@ -78,6 +80,20 @@ std::vector<std::filesystem::path> include_folders(const ProgramEntry& entry) {
   return include;
 }
 
+std::string source_without_paths(const ProgramEntry& program) {
+  std::vector<runtime::SourceFile> files;
+  files.reserve(program.sources.size());
+  for (const std::filesystem::path& path : program.sources)
+    files.push_back({path, runtime::File::open(path).text()});
+  std::istringstream lines(
+      runtime::assemble_source(files, {}, include_folders(program), program.options).text);
+  std::string text;
+  for (std::string line; std::getline(lines, line);) {
+    if (!line.starts_with("#line ") && !line.starts_with("//")) text += line + '\n';
+  }
+  return text;
+}
+
 ProgramOptions program_options(const ProgramEntry& entry, Interpreter& interpreter) {
   return {defines_of(entry, interpreter), include_folders(entry), entry.options};
 }
@@ -95,8 +111,14 @@ const Kernel& KernelSteps::kernel_of(const KernelStep& step) {
   if (step.compiled) return *step.compiled;
   std::pair key(&step, defines_of(step.program, interpreter_));
   if (const auto known = kernels_.find(key); known != kernels_.end()) return known->second;
-  return kernels_.emplace(std::move(key), build_program(step.program, interpreter_).kernel(step.name))
-      .first->second;
+  const Kernel kernel = build_program(step.program, interpreter_).kernel(step.name);
+  KernelState& state = KernelState::of(kernel);
+  if (refuses_variables_ && state.engine().locked([&] { return state.has_variables(); }))
+    refuse(
+        "the kernel {} uses program-scope variables, which a checkpoint cannot keep; pass them as arrays, or "
+        "run without checkpoints",
+        step.name);
+  return kernels_.emplace(std::move(key), kernel).first->second;
 }
 
 Array* KernelSteps::named_array(const std::string& name) {

@@ -19,6 +19,8 @@ class KernelSteps {
 
   /// With `seconds`, it waits for each launch and adds its time there.
   void run(const KernelStep& step, double* seconds = nullptr);
+  /// From now on it refuses a kernel that uses program-scope variables, which no checkpoint can read.
+  void refuse_variables() { refuses_variables_ = true; }
 
  private:
   const Kernel& kernel_of(const KernelStep& step);
@@ -35,6 +37,7 @@ class KernelSteps {
 
   Interpreter& interpreter_;
   bool may_check_late_;
+  bool refuses_variables_ = false;
   std::map<const KernelStep*, std::int64_t> guarded_launches_;
   std::map<std::pair<const KernelStep*, std::map<std::string, std::string>>, Kernel> kernels_;
   double* seconds_ = nullptr;
@@ -50,6 +53,8 @@ bool names_c_type(const Syntax& define, Interpreter& interpreter);
 std::string define_text(const Value& value);
 /// Those of "include", and then those of -I.
 std::vector<std::filesystem::path> include_folders(const ProgramEntry& entry);
+/// Its source with its includes, but without the paths, which depend on the working folder.
+std::string source_without_paths(const ProgramEntry& program);
 /// Evaluates the entry's defines.
 ProgramOptions program_options(const ProgramEntry& entry, Interpreter& interpreter);
 Program build_program(const ProgramEntry& entry, Interpreter& interpreter);

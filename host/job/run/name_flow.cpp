@@ -67,6 +67,11 @@ void add_action(NameFlow& flow, const CountStep& step) {
   add_loop(flow, step.body, step.name);
 }
 
+void add_action(NameFlow& flow, const ListStep& step) {
+  flow.add(step.items);
+  add_loop(flow, step.body, step.name);
+}
+
 void add_action(NameFlow& flow, const WhileStep& step) {
   flow.add(step.limit);
   flow.add(step.condition);
@@ -78,6 +83,32 @@ void add_action(NameFlow& flow, const BranchStep& step) {
   const std::set<std::string> if_taken = add_optional(flow, step.steps);
   flow.add(step.otherwise);
   std::erase_if(flow.certain, [&](const std::string& name) { return !if_taken.contains(name); });
+}
+
+void add_action(NameFlow& flow, const PrintStep& step) {
+  for (const PrintEntry& item : step.items) flow.add(item.expression);
+  flow.reports = true;
+}
+
+void add_action(NameFlow& flow, const SaveStep& step) {
+  for (const Syntax& operand : step.operands) flow.add(operand);
+  flow.reports = true;
+}
+
+/// Whether it has nothing but names, literals and operators.
+bool is_arithmetic(const Syntax& expression) {
+  using enum Syntax::Kind;
+  constexpr std::array kinds{literal, name, unary, binary, comparison, logical, conditional};
+  return std::ranges::count(kinds, expression.kind) > 0 &&
+         std::ranges::all_of(expression.children, is_arithmetic);
+}
+
+bool is_rare(const BranchStep& branch, const NameFlow& of_pass, const std::string& counter) {
+  NameFlow condition;
+  condition.add(branch.condition);
+  return branch.otherwise.empty() && is_arithmetic(branch.condition) && condition.read.contains(counter) &&
+         std::ranges::none_of(condition.read,
+                              [&](const std::string& name) { return of_pass.bound.contains(name); });
 }
 
 }  // namespace
@@ -120,7 +151,6 @@ LoopBody loop_body(Steps steps, const Syntax& condition) {
   flow.add(condition);
   flow.add(steps);
   LoopBody body{std::move(steps)};
-  body.has_jumps = flow.certain_at_jumps.has_value();
   // The end of a pass is one more way out of it.
   add_action(flow, JumpStep::next_pass);
   for (const std::string& name : flow.bound) {
@@ -138,9 +168,46 @@ LoopBody loop_body(Steps steps, const Syntax& condition) {
       std::ranges::all_of(body.steps, assigns) && flow.written.empty() && !flow.reads_clock;
   std::ranges::copy_if(flow.written, std::back_inserter(body.written),
                        [&](const std::string& name) { return !flow.bound.contains(name); });
-  body.reads_clock = flow.reads_clock;
   body.read = std::move(flow.read);
   return body;
+}
+
+UsualPass usual_pass(const LoopBody& body, const std::string& counter) {
+  NameFlow all;
+  all.add(body.steps);
+  UsualPass usual;
+  NameFlow flow;
+  for (const Step& step : body.steps) {
+    const auto* branch = std::get_if<BranchStep>(&step.action);
+    if (branch != nullptr && is_rare(*branch, all, counter)) {
+      usual.rare_conditions.push_back(branch->condition);
+    } else {
+      flow.add(step);
+    }
+  }
+  const auto is_bound = [&](const std::string& name) { return flow.bound.contains(name); };
+  std::ranges::copy_if(body.carried, std::back_inserter(usual.carried), is_bound);
+  std::ranges::remove_copy_if(flow.written, std::back_inserter(usual.written), is_bound);
+  usual.may_be_replayed =
+      !flow.read.contains(counter) && !flow.reads_clock && !flow.certain_at_jumps && !flow.reports;
+  return usual;
+}
+
+void for_each_kernel_step(const Steps& steps, const std::function<void(const KernelStep&)>& visit) {
+  for (const Step& step : steps) {
+    std::visit(
+        [&]<class Action>(const Action& action) {
+          if constexpr (std::is_same_v<Action, KernelStep>) {
+            visit(action);
+          } else if constexpr (std::is_same_v<Action, BranchStep>) {
+            for_each_kernel_step(action.steps, visit);
+            for_each_kernel_step(action.otherwise, visit);
+          } else if constexpr (requires { action.body; }) {
+            for_each_kernel_step(action.body.steps, visit);
+          }
+        },
+        step.action);
+  }
 }
 
 }  // namespace tilecl::detail

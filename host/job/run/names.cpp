@@ -93,6 +93,20 @@ void NameChecker::check(const CountStep& step) {
   check(step.body);
 }
 
+void NameChecker::check(const ListStep& step) {
+  check(step.items);
+  define(step.name);
+  check(step.body);
+}
+
+void NameChecker::check(const PrintStep& step) const {
+  for (const PrintEntry& item : step.items) check(item.expression);
+}
+
+void NameChecker::check(const SaveStep& step) const {
+  for (const Syntax& operand : step.operands) check(operand);
+}
+
 void NameChecker::check(const WhileStep& step) {
   check(step.condition);
   check(step.limit);
@@ -109,7 +123,8 @@ void NameChecker::check(const LoopBody& body) {
   // Under a condition, a step may read what a later one assigned in the pass before.
   const auto is_branch = [](const Step& step) {
     return !std::holds_alternative<Statement>(step.action) &&
-           !std::holds_alternative<KernelStep>(step.action);
+           !std::holds_alternative<KernelStep>(step.action) &&
+           !std::holds_alternative<PrintStep>(step.action) && !std::holds_alternative<SaveStep>(step.action);
   };
   if (std::ranges::any_of(body.steps, is_branch)) defined_.insert(body.carried.begin(), body.carried.end());
   check(body.steps);

@@ -25,7 +25,10 @@ class NameChecker {
   void check(const Statement& statement);
 
   void check(const CountStep& step);
+  void check(const ListStep& step);
   void check(const WhileStep& step);
+  void check(const PrintStep& step) const;
+  void check(const SaveStep& step) const;
   void check(const BranchStep& step);
   void check(const LoopBody& body);
   void check(const JumpStep& /*step*/) {}

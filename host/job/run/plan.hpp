@@ -25,25 +25,14 @@ struct JobPlan {
     LoadOptions options{};
     std::optional<std::string> labels{};  ///< For categories, their dictionary: by default the input's name.
     bool has_offset = false;              ///< Even one of 0 has some endings read as raw values.
+    std::string definition{};  ///< The JSON of all its options, by which a checkpoint knows it again.
   };
   struct Functions {
     ProgramEntry program;
     std::vector<std::string> names;
   };
-  struct Output {
-    std::string name;
-    std::filesystem::path path;
-    SaveOptions options{};
-    std::optional<std::string> labels{};
-    std::vector<std::optional<std::string>> column_labels{};
-    // In place of the options' constants.
-    std::optional<Syntax> rate{};
-    std::optional<Syntax> range{};
-  };
-  struct Print {
-    std::string name;
-    Syntax expression;
-  };
+  using Output = OutputEntry;
+  using Print = PrintEntry;
 
   std::string label;  ///< The file's name, for errors.
   std::vector<Param> params{};
@@ -53,6 +42,8 @@ struct JobPlan {
   std::vector<std::vector<std::string>> dead_after{};  ///< For each step, the names that nothing reads later.
   std::vector<Output> outputs{};
   std::vector<Print> prints{};
+  std::vector<std::pair<std::string, std::string>>
+      definitions{};  ///< The JSON of each step, and of "functions".
 
   /// The dictionary that has this name, or else that of the input which has it. It refuses any other name.
   std::string dictionary_named(const std::string& name) const;

@@ -3,8 +3,6 @@
 #include "host/driver/communicator.hpp"
 #include "host/graph/agenda.hpp"
 #include "host/graph/evaluate.hpp"
-#include "host/io/formats.hpp"
-#include "host/job/run/job_files.hpp"
 #include "host/job/run/step_runner.hpp"
 #include "host/job/run/tune_search.hpp"
 #include "host/ops/call/coerce.hpp"
@@ -24,10 +22,13 @@ class Run {
         watch_(context, options, explanation),
         given_(given),
         inputs_(plan, context, given),
-        outputs_(plan.outputs) {}
+        outputs_(plan.outputs),
+        output_values_(plan, inputs_, interpreter_),
+        reports_(interpreter_, output_values_, options) {}
 
   Values run() {
-    run_steps(nullptr);
+    if (!options_.checkpoint.empty()) checkpoints_.emplace(plan_, context_, given_, options_);
+    run_steps({.reports = &reports_, .checkpoints = checkpoints_ ? &*checkpoints_ : nullptr});
     for (const JobPlan::Print& print : plan_.prints) {
       watch_(fmt::format("print '{}'", print.name),
              [&] { keep(print.name, if_known([&] { return interpreter_.evaluate(print.expression); })); });
@@ -37,15 +38,9 @@ class Run {
     return std::move(results_);
   }
 
-  /// The search may be null.
-  void run_steps(TuneSearch* search) {
+  void run_steps(const StepRunner::Helpers& helpers) {
     define_names();
-    StepRunner runner(interpreter_, watch_, search);
-    for (std::size_t at = 0; at < plan_.steps->size(); ++at) {
-      runner.run_outermost((*plan_.steps)[at]);
-      // What nobody is going to read is then never computed.
-      for (const std::string& name : plan_.dead_after[at]) interpreter_.variables().erase(name);
-    }
+    StepRunner(interpreter_, watch_, helpers).run_all(plan_);
   }
 
  private:
@@ -137,50 +132,23 @@ class Run {
     });
   }
 
-  /// Without a file to take labels from, the codes are written.
-  std::optional<std::vector<std::string>> labels_for(const JobPlan::Output& output,
-                                                     const std::optional<std::string>& name) const {
-    if (!name) return std::nullopt;
-    const std::string dictionary = plan_.dictionary_named(*name);
-    if (const auto* labels = inputs_.labels(dictionary)) return *labels;
-    if (!is_dry_)
-      engine_of(context_)->notice(fmt::format(
-          "no file has given the labels '{}', so '{}' is written as codes", dictionary, output.name));
-    return std::nullopt;
-  }
-
-  /// May throw ValueUnknown.
-  SaveOptions options_for(const JobPlan::Output& output) {
-    SaveOptions options = output.options;
-    options.labels = labels_for(output, output.labels);
-    for (const auto& name : output.column_labels) options.column_labels.push_back(labels_for(output, name));
-    if (output.rate) options.rate = to_integer(interpreter_.evaluate(*output.rate), "'rate'");
-    if (!output.range) return options;
-    const Value range = interpreter_.evaluate(*output.range);
-    if (range.tuple() == nullptr || range.tuple()->size() != 2) refuse_value("'range'", "[low, high]", range);
-    options.range = {to_real(range.tuple()->front(), "'range'"), to_real(range.tuple()->back(), "'range'")};
-    return options;
-  }
-
   void write_outputs() {
     for (const JobPlan::Output& output : plan_.outputs) {
       watch_(fmt::format("output '{}'", output.name), [&] {
-        const auto value = if_known([&] { return interpreter_.evaluate({Syntax::Kind::name, output.name}); });
-        keep(output.name, value);
-        std::optional<SaveOptions> options = if_known([&] { return options_for(output); });
-        if (!value || !options) return;
-        Saved saved = saved_as(context_, *value, output.path, std::move(*options));
-        if (saved.options.labels)
-          saved.code_columns = inputs_.code_columns(plan_.dictionary_named(*output.labels));
-        check_output(saved, output.path);
-        if (!is_dry_) outputs_.write(output, std::move(saved));
+        keep(output.name, if_known([&] { return interpreter_.evaluate({Syntax::Kind::name, output.name}); }));
+        std::optional<Saved> saved = output_values_.checked(output);
+        if (saved && !is_dry_) outputs_.write(output, std::move(*saved));
       });
     }
     if (is_dry_) return;
+    std::set<std::filesystem::path> files = reports_.finish();
     if (options_.on_results) options_.on_results(results_);
     engine_of(context_)->finish();
     engine_of(context_)->monitor().check();
     on_one_rank(*engine_of(context_), [&] { outputs_.publish(); });
+    if (!checkpoints_) return;
+    for (const JobPlan::Output& output : plan_.outputs) files.insert(outputs_.target(output));
+    checkpoints_->remove(files);
   }
 
   const JobPlan& plan_;
@@ -192,6 +160,9 @@ class Run {
   const Values& given_;
   JobInputs inputs_;
   JobOutputs outputs_;
+  OutputValues output_values_;
+  ReportSteps reports_;
+  std::optional<Checkpoints> checkpoints_;
   Values results_;
 };
 
@@ -229,7 +200,7 @@ std::vector<KernelTrial> tune_job(const JobPlan& plan, const Context& context, c
   return at_place(plan.label, [&] {
     TuneSearch search(*plan.steps, options);
     try {
-      Run(without_outputs, context, given, {}, nullptr).run_steps(&search);
+      Run(without_outputs, context, given, {}, nullptr).run_steps({.search = &search});
     } catch (const TuneSearch::Done&) {
       return search.trials();
     }

@@ -3,6 +3,8 @@
 #include <algorithm>
 
 #include "host/core/refuse.hpp"
+#include "host/io/formats.hpp"
+#include "host/job/run/file_options.hpp"
 #include "host/job/run/name_flow.hpp"
 #include "host/ops/call/lexer.hpp"
 #include "runtime/base/text.hpp"
@@ -56,9 +58,46 @@ KernelStep kernel_step(const Json& entry, const path& folder, const std::string&
   return step;
 }
 
+PrintStep print_step(const Json& entry) {
+  check_keys(entry, {"print"});
+  PrintStep step;
+  for (const Json& item : as_list(entry["print"])) {
+    const std::string& text = expect_string(item, "an item of 'print'");
+    step.items.push_back(
+        {text, at_place(fmt::format("'{}'", excerpt(text)), [&] { return parse_expression(text); })});
+  }
+  return step;
+}
+
+void add_saved_file(SaveStep& step, const std::string& name, const Json& entry, const JobPlan& plan) {
+  if (!is_name(name)) refuse("only a bare name is saved; assign it to one first");
+  const OutputEntry output = parse_output(name, entry, {});
+  check_dictionaries(plan, output);
+  // A value may bring the ending.
+  if (!output.path.native().ends_with('}')) check_output_format(step.folder / output.path);
+  const SaveStep::File& file = step.files.emplace_back(
+      SaveStep::File{output, NamePattern(output.path.native()), NamePattern(output.options.key)});
+  step.operands.push_back({Syntax::Kind::name, name});
+  for (const NamePattern* pattern : {&file.path, &file.key}) {
+    for (const std::string& field : pattern->names()) step.operands.push_back({Syntax::Kind::name, field});
+  }
+  for (const std::optional<Syntax>& option : {output.rate, output.range}) {
+    if (option) step.operands.push_back(*option);
+  }
+}
+
+SaveStep save_step(const Json& entry, const path& folder, const JobPlan& plan) {
+  check_keys(entry, {"save"});
+  SaveStep step{.folder = folder};
+  for (const auto& item : expect(entry["save"], Type::object, "'save'").items())
+    at_place(fmt::format("'{}'", excerpt(item.key())),
+             [&] { add_saved_file(step, item.key(), item.value(), plan); });
+  return step;
+}
+
 class StepParser {
  public:
-  explicit StepParser(const path& folder) : folder_(folder) {}
+  StepParser(const path& folder, const JobPlan& plan) : folder_(folder), plan_(plan) {}
 
   /// Inner steps are numbered 2.1, 2.2 and so on, through the `else` too.
   Steps steps(const Json& list, const std::string& outer, std::size_t before = 0) {
@@ -76,7 +115,7 @@ class StepParser {
  private:
   static std::string title(const Json& json) {
     if (json.is_string()) return json.get<std::string>();
-    for (const char* key : {"kernel", "for", "while", "if"}) {
+    for (const char* key : {"kernel", "for", "while", "if", "print", "save"}) {
       if (json.contains(key)) return fmt::format("{} {}", key, title(json[key]));
     }
     return json.dump();
@@ -101,10 +140,19 @@ class StepParser {
     } else if (json.contains("kernel")) {
       step.action = kernel_step(json, folder_, step.label);
     } else if (json.contains("for")) {
-      check_keys(json, {"for", "range", "steps"});
+      check_keys(json, {"for", "range", "in", "steps"});
       expect_string(json["for"], "'for'");
-      step.action = CountStep{parse_names(json["for"], "'for'")[0],
-                              term_at(json, "range", required(json, "range")), body({})};
+      const std::string name = parse_names(json["for"], "'for'")[0];
+      if (json.contains("range") == json.contains("in"))
+        refuse("{}", json.contains("in") ? "give either 'range' or 'in'"
+                                         : "'range' is missing, or 'in' for a list");
+      if (json.contains("in")) {
+        step.action = ListStep{name, term_at(json, "in", {}), body({})};
+      } else {
+        CountStep loop{name, term_at(json, "range", {}), body({})};
+        loop.usual = usual_pass(loop.body, name);
+        step.action = std::move(loop);
+      }
     } else if (json.contains("while")) {
       check_keys(json, {"while", "limit", "steps"});
       const Syntax condition = term_at(json, "while", {});
@@ -114,22 +162,39 @@ class StepParser {
       BranchStep branch{term_at(json, "if", {}), inner("steps"), {}};
       if (json.contains("else")) branch.otherwise = inner("else", branch.steps.size());
       step.action = std::move(branch);
+    } else if (json.contains("print")) {
+      step.action = print_step(json);
+    } else if (json.contains("save")) {
+      step.action = save_step(json, folder_, plan_);
     } else {
       std::string hint;
       if (json.is_object() && !json.empty())
-        hint = runtime::suggestion(json.begin().key(), {"kernel", "for", "while", "if"});
-      refuse("a step has to be a string, or an object with the key 'kernel', 'for', 'while' or 'if'{}", hint);
+        hint = runtime::suggestion(json.begin().key(), {"kernel", "for", "while", "if", "print", "save"});
+      refuse(
+          "a step has to be a string, or an object with the key 'kernel', 'for', 'while', 'if', 'print' or "
+          "'save'{}",
+          hint);
     }
   }
 
   const path& folder_;
+  const JobPlan& plan_;
   int count_ = 0;
   int loops_ = 0;  ///< Around the present step.
 };
 
 }  // namespace
 
-Steps parse_steps(const Json& list, const path& folder) { return StepParser(folder).steps(list, {}); }
+Steps parse_steps(const Json& list, const path& folder, const JobPlan& plan) {
+  return StepParser(folder, plan).steps(list, {});
+}
+
+OutputEntry parse_output(const std::string& name, const Json& entry, const path& folder) {
+  OutputEntry output{name, {}, {name}};
+  if (entry.is_object()) parse_file_options(entry, output);
+  output.path = parse_path(entry.is_object() ? required(entry, "path") : entry, folder);
+  return output;
+}
 
 KernelStep parse_launch(const Json& entry) {
   KernelStep step;

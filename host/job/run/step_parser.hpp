@@ -2,12 +2,14 @@
 
 #include "host/job/run/argument_parser.hpp"
 #include "host/job/run/json.hpp"
-#include "host/job/run/steps.hpp"
+#include "host/job/run/plan.hpp"
 
 namespace tilecl::detail {
 
-/// Paths are relative to `folder`. Names are not checked yet.
-Steps parse_steps(const Json& list, const std::filesystem::path& folder);
+/// Paths are relative to `folder`. Names are not checked yet. The plan has to have its inputs.
+Steps parse_steps(const Json& list, const std::filesystem::path& folder, const JobPlan& plan);
+/// From a path, or an object with a path and options.
+OutputEntry parse_output(const std::string& name, const Json& entry, const std::filesystem::path& folder);
 /// Reads the keys source, defines, include and options.
 ProgramEntry parse_program(const Json& entry, const std::filesystem::path& folder);
 /// The same, without the source.

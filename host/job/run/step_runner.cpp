@@ -1,32 +1,22 @@
 #include "host/job/run/step_runner.hpp"
 
+#include <boost/scope_exit.hpp>
 #include <utility>
 
-#include "host/graph/evaluate.hpp"
-#include "host/graph/repeat.hpp"
+#include "host/job/language/operators.hpp"
+#include "host/job/run/loop_passes.hpp"
 #include "host/job/run/name_flow.hpp"
 #include "host/ops/user/stray_writes.hpp"
 
 namespace tilecl::detail {
 namespace {
 
-struct CountRange {
-  std::int64_t start = 0;
-  std::int64_t stop = 0;
-  std::int64_t step = 1;
-
-  bool holds(Wide value) const { return step > 0 ? value < stop : value > stop; }
-  /// The values from this one on.
-  Wide count_from(Wide value) const { return (stop - value + step - (step > 0 ? 1 : -1)) / step; }
-};
-
-CountRange range_from(const Value& value) {
-  const std::vector<std::int64_t> items = to_integers(value, "an item of 'range'");
-  if (items.empty() || items.size() > 3)
-    refuse_value("'range'", "[stop], [start, stop] or [start, stop, step]", value);
-  if (items.size() == 1) return {0, items[0]};
-  if (items.size() == 3 && items[2] == 0) refuse("the step of 'range' is 0");
-  return {items[0], items[1], items.size() == 3 ? items[2] : 1};
+/// An array gives its slices along the first axis.
+std::int64_t items_to_loop_over(const Value& items) {
+  if (items.tuple() != nullptr) return std::ssize(*items.tuple());
+  if (items.array() == nullptr || items.array()->ndim() == 0)
+    refuse_value("'in'", "a list, a tuple or an array with an axis", items);
+  return items.array()->shape()[0];
 }
 
 template <class Work>
@@ -35,6 +25,34 @@ void in_pass(std::string_view counter, std::int64_t value, Work work) {
 }
 
 }  // namespace
+
+void StepRunner::run_all(const JobPlan& plan) {
+  if (checkpoints_ != nullptr) {
+    kernels_.refuse_variables();
+    resumed_ = checkpoints_->resume(interpreter_, tuned_.sets());
+  }
+  for (Progression& own = descend(); own.step < plan.steps->size(); own = {own.step + 1}) {
+    if (!own.is_entered) offer_checkpoint();
+    run_outermost((*plan.steps)[own.step]);
+    // What nobody is going to read is then never computed.
+    for (const std::string& name : plan.dead_after[own.step]) interpreter_.variables().erase(name);
+  }
+  offer_checkpoint();
+}
+
+Progression& StepRunner::descend() {
+  if (resumed_.empty()) return position_.emplace_back();
+  position_.push_back(std::move(resumed_.front()));
+  resumed_.pop_front();
+  return position_.back();
+}
+
+void StepRunner::offer_checkpoint() {
+  if (reports_ != nullptr) reports_->collect();
+  if (checkpoints_ == nullptr || !checkpoints_->is_due()) return;
+  refuse_stray_writes(*engine_of(interpreter_.context()));
+  checkpoints_->write(position_, interpreter_, tuned_.sets(), reports_->finish());
+}
 
 void StepRunner::run_outermost(const Step& step) {
   Engine& engine = *engine_of(interpreter_.context());
@@ -52,8 +70,21 @@ void StepRunner::run(const Step& step) {
   watch_(step.label, [&] { std::visit([this](const auto& action) { run(action); }, step.action); });
 }
 
-void StepRunner::run(const Steps& steps) {
-  for (auto step = steps.begin(); step != steps.end() && !jump_; ++step) run(*step);
+void StepRunner::run(const Steps& steps, bool may_checkpoint) {
+  Progression& own = descend();
+  BOOST_SCOPE_EXIT_ALL(&) { position_.pop_back(); };
+  for (; own.step < steps.size() && !jump_; own = {own.step + 1}) {
+    if (may_checkpoint && own.step > 0 && !own.is_entered) offer_checkpoint();
+    run(steps[own.step]);
+  }
+}
+
+void StepRunner::run(const PrintStep& step) {
+  if (reports_ != nullptr) reports_->run(step);
+}
+
+void StepRunner::run(const SaveStep& step) {
+  if (reports_ != nullptr) reports_->run(step);
 }
 
 void StepRunner::run(const Statement& statement) {
@@ -70,109 +101,88 @@ void StepRunner::run(const KernelStep& step) {
   }
 }
 
+bool StepRunner::begin_pass(const LoopBody& body) {
+  if (!resumed_.empty()) return false;
+  start_pass(interpreter_, body);
+  offer_checkpoint();
+  return true;
+}
+
+void StepRunner::complete_pass(const LoopBody& body) {
+  run(body.steps);
+  end_pass(interpreter_, body);
+}
+
 void StepRunner::run(const CountStep& step) {
-  CountRange range;
-  try {
-    range = range_from(interpreter_.evaluate(step.range));
-  } catch (const ValueUnknown&) {
-    interpreter_.define(step.name, std::nullopt);
-    return rehearse(step.body, false);
-  }
-  if (is_dry() && range.holds(range.start)) {
-    interpreter_.define(step.name, range.start);
-    carried_.push_back(step.name);
-    rehearse(step.body, true);
-    carried_.pop_back();
-    return interpreter_.define(step.name, std::nullopt);
-  }
-  // A loop that has not settled after some passes is not going to.
-  constexpr int most_recorded = 8;
-  constexpr int fewest_alike = 8;
+  Progression& own = position_.back();
+  const auto range = if_known(
+      [&] { return CountRange::from(own.is_entered ? own.over : interpreter_.evaluate(step.range)); });
+  if (!range) return rehearse(step.body, step.name, std::nullopt);
+  const std::int64_t count = range->count();
+  if (count == 0) return;
+  if (is_dry()) return rehearse(step.body, step.name, range->start);
+  own.is_entered = true;
+  own.over = range->as_value();
+
+  CountedPasses::Hooks hooks{[&](bool is_traced) { run(step.body.steps, !is_traced); }, {}};
+  if (checkpoints_ != nullptr) hooks.should_pause = [this] { return checkpoints_->is_due(); };
+  CountedPasses passes(interpreter_, step, *range, std::move(hooks), !watch_.counts_steps());
   const std::string counter = step.name + " =";
-  const bool passes_are_alike = step.body.only_assigns_names && !step.body.read.contains(step.name);
-  std::optional<LoopReplay> replay;
-  if (may_replay(step)) replay.emplace(engine_of(interpreter_.context()));
-  for (Wide next = range.start, done = 0; !leaves_loop() && range.holds(next); ++done) {
-    // The last pass runs its steps, since it has to assign the other names too.
-    const auto before_last = static_cast<std::int64_t>(std::min<Wide>(range.count_from(next) - 1, INT64_MAX));
-    if (done == most_recorded || before_last < fewest_alike) replay.reset();
-    // The first pass may change the variables' types.
-    const bool tries_repeat = passes_are_alike && done == 1 && before_last >= fewest_alike;
-    const auto run_steps = [&]() -> std::int64_t {
-      if (tries_repeat) return run_passes_alike(step.body, before_last);
-      run_pass(step.body);
-      return 1;
-    };
-    const auto value = static_cast<std::int64_t>(next);
-    interpreter_.define(step.name, value);
-    in_pass(counter, value, [&] {
-      next += Wide{range.step} *
-              (replay ? run_recorded(step.body, replay, before_last - 1, run_steps) : run_steps());
+  while (!leaves_loop() && own.passes < count) {
+    const bool is_whole = begin_pass(step.body);
+    in_pass(counter, range->at(own.passes), [&] {
+      if (!is_whole) complete_pass(step.body);
+      own.passes += is_whole ? passes.run(own) : 1;
     });
   }
 }
 
-bool StepRunner::may_replay(const CountStep& step) const {
-  const Engine& engine = *engine_of(interpreter_.context());
-  return engine.devices().size() == 1 && engine.ranks() == nullptr && engine.fuses() &&
-         !watch_.counts_steps() && !step.body.reads_clock && !step.body.has_jumps &&
-         !step.body.read.contains(step.name);
-}
-
-std::optional<LoopReplay::Variables> StepRunner::loop_variables(const LoopBody& body) {
-  LoopReplay::Variables arrays;
-  for (const auto* names : {&body.carried, &body.written}) {
-    for (const std::string& name : *names) {
-      const auto found = interpreter_.variables().find(name);
-      const Array* x = found != interpreter_.variables().end() ? found->second->array() : nullptr;
-      if (x != nullptr && engine_of(*x) == engine_of(interpreter_.context())) {
-        found->second = Array(*x);
-        arrays.push_back(found->second->array());
-      } else if (names == &body.carried) {
-        return std::nullopt;
-      }
-    }
+void StepRunner::run(const ListStep& step) {
+  Progression& own = position_.back();
+  if (!own.is_entered) {
+    std::optional<Value> items = if_known([&] { return interpreter_.evaluate(step.items); });
+    if (!items) return rehearse(step.body, step.name, std::nullopt);
+    own.over = std::move(*items);
+    own.is_entered = true;
   }
-  return arrays;
-}
-
-std::int64_t StepRunner::run_recorded(const LoopBody& body, std::optional<LoopReplay>& replay,
-                                      std::int64_t most, const std::function<std::int64_t()>& run) {
-  start_pass(body);
-  std::optional<LoopReplay::Variables> variables = loop_variables(body);
-  // A number may become an array in the first pass.
-  if (!variables) return run();
-  replay->start_pass(*variables);
-  const std::optional<std::uint64_t> streams = interpreter_.streams();
-  const std::int64_t passes = run();
-  start_pass(body);
-  variables = loop_variables(body);
-  if (passes == 1 && variables && interpreter_.streams() == streams)
-    return 1 + replay->end_pass(*variables, most);
-  replay.reset();
-  return passes;
+  const std::int64_t count = items_to_loop_over(own.over);
+  if (is_dry() && count > 0) return rehearse(step.body, step.name, indexed(own.over, {std::int64_t{0}}));
+  for (; !leaves_loop() && own.passes < count; ++own.passes) {
+    if (begin_pass(step.body)) interpreter_.define(step.name, indexed(own.over, {own.passes}));
+    in_pass("pass", own.passes + 1, [&] { complete_pass(step.body); });
+  }
 }
 
 void StepRunner::run(const WhileStep& step) {
-  const std::int64_t limit =
-      if_known([&] { return to_integer(interpreter_.evaluate(step.limit), "'limit'"); }).value_or(0);
+  Progression& own = position_.back();
+  // A checkpoint within the loop was written after the condition had held.
+  bool has_held = std::exchange(own.is_entered, true);
+  if (!has_held)
+    own.over = if_known([&] { return to_integer(interpreter_.evaluate(step.limit), "'limit'"); }).value_or(0);
+  const std::int64_t limit = to_integer(own.over, "'limit'");
   if (limit < 0) refuse("the limit {} is negative", limit);
   if (is_dry()) {
     const std::optional<bool> starts = holds(step.condition, "'while'");
     if (starts != false) rehearse(step.body, starts.has_value());
     return;
   }
-  for (std::int64_t passes = 0; !leaves_loop() && *holds(step.condition, "'while'"); ++passes) {
-    if (passes == limit)
+  for (; !leaves_loop() && (std::exchange(has_held, false) || *holds(step.condition, "'while'"));
+       ++own.passes) {
+    if (own.passes == limit)
       throw Error(ErrorKind::assertion,
                   fmt::format("the condition still holds at the limit of {} passes", limit));
-    in_pass("pass", passes + 1, [&] { run_pass(step.body); });
+    begin_pass(step.body);
+    in_pass("pass", own.passes + 1, [&] { complete_pass(step.body); });
   }
 }
 
 void StepRunner::run(const BranchStep& step) {
-  const std::optional<bool> is_taken = holds(step.condition, "'if'");
-  if (is_taken) return run(*is_taken ? step.steps : step.otherwise);
+  Progression& own = position_.back();
+  if (const std::optional<bool> is_taken = own.is_entered ? !own.is_in_else : holds(step.condition, "'if'")) {
+    own.is_entered = true;
+    own.is_in_else = !*is_taken;
+    return run(*is_taken ? step.steps : step.otherwise);
+  }
   rehearse({&step.steps, &step.otherwise}, false);
   NameFlow flow;
   flow.add(step.steps);
@@ -183,56 +193,12 @@ void StepRunner::run(const BranchStep& step) {
   for (const std::string& name : carried_) interpreter_.define(name, std::nullopt);
 }
 
-void StepRunner::start_pass(const LoopBody& body) {
-  engine_of(interpreter_.context())->monitor().check();
-  // A lazy array of the last pass would otherwise make a write to its inputs copy them.
-  for (const std::string& name : body.dead) interpreter_.variables().erase(name);
-}
-
-void StepRunner::end_pass(const LoopBody& body) {
-  std::vector<Array> carried;
-  for (const std::string& name : body.carried) {
-    const auto found = interpreter_.variables().find(name);
-    if (found != interpreter_.variables().end()) append_arrays(carried, *found->second);
-  }
-  evaluate_together(carried, Reader::kernels);
-}
-
-void StepRunner::run_pass(const LoopBody& body) {
-  start_pass(body);
-  run(body.steps);
-  end_pass(body);
-}
-
-std::optional<std::vector<Array>> StepRunner::arrays_named(const std::vector<std::string>& names) const {
-  std::vector<Array> arrays;
-  for (const std::string& name : names) {
-    const Array* x = interpreter_.variables().at(name)->array();
-    if (x == nullptr || engine_of(*x) != engine_of(interpreter_.context())) return std::nullopt;
-    arrays.push_back(*x);
-  }
-  return arrays;
-}
-
-std::int64_t StepRunner::run_passes_alike(const LoopBody& body, std::int64_t most) {
-  const auto define_carried = [&](const std::vector<Array>& arrays) {
-    for (std::size_t at = 0; at < arrays.size(); ++at) interpreter_.define(body.carried[at], arrays[at]);
-  };
-  std::optional<std::vector<Array>> variables = arrays_named(body.carried);
-  if (!variables || variables->empty()) {
-    run_pass(body);
-    return 1;
-  }
-  start_pass(body);
-  const LoopTrace trace(*variables);
-  define_carried(*variables);
-  const std::optional<std::uint64_t> streams = interpreter_.streams();
-  run(body.steps);
-  variables = arrays_named(body.carried);
-  variables =
-      variables && interpreter_.streams() == streams ? trace.repeated(*variables, most) : std::nullopt;
-  variables ? define_carried(*variables) : end_pass(body);
-  return variables ? most : 1;
+void StepRunner::rehearse(const LoopBody& body, const std::string& name, const std::optional<Value>& first) {
+  interpreter_.define(name, first);
+  carried_.push_back(name);
+  rehearse(body, first.has_value());
+  carried_.pop_back();
+  interpreter_.define(name, std::nullopt);
 }
 
 void StepRunner::rehearse(const LoopBody& body, bool is_reached) {

@@ -2,8 +2,10 @@
 
 #include <utility>
 
-#include "host/graph/replay.hpp"
+#include "host/job/run/checkpoint/checkpoints.hpp"
 #include "host/job/run/kernel_steps.hpp"
+#include "host/job/run/position.hpp"
+#include "host/job/run/report_steps.hpp"
 #include "host/job/run/step_watch.hpp"
 #include "host/job/run/tuned_steps.hpp"
 
@@ -12,57 +14,66 @@ namespace tilecl::detail {
 /// Runs steps. On a dry context it goes once through each loop, and through every branch that might be taken.
 class StepRunner {
  public:
-  /// The search may be null.
-  StepRunner(Interpreter& interpreter, StepWatch& watch, TuneSearch* search)
+  /// Each may be null.
+  struct Helpers {
+    TuneSearch* search = nullptr;
+    ReportSteps* reports = nullptr;  ///< Without it, nothing is printed or saved.
+    Checkpoints* checkpoints = nullptr;
+  };
+
+  StepRunner(Interpreter& interpreter, StepWatch& watch, const Helpers& helpers)
       : interpreter_(interpreter),
         watch_(watch),
-        kernels_(interpreter, search == nullptr),
-        tuned_(interpreter, kernels_, search) {}
+        reports_(helpers.reports),
+        checkpoints_(helpers.checkpoints),
+        kernels_(interpreter, helpers.search == nullptr),
+        tuned_(interpreter, kernels_, helpers.search) {}
 
-  /// For a step that no other holds.
-  void run_outermost(const Step& step);
+  /// From their start, or from the checkpoint if there is one. The params and inputs have to be defined.
+  void run_all(const JobPlan& plan);
 
  private:
+  void run_outermost(const Step& step);
   void run(const Step& step);
-  void run(const Steps& steps);
+  void run(const Steps& steps, bool may_checkpoint = true);
   void run(const Statement& statement);
   void run(const KernelStep& step);
   void run(const CountStep& step);
+  void run(const ListStep& step);
   void run(const WhileStep& step);
   void run(const BranchStep& step);
   void run(JumpStep step) { jump_ = step; }
+  void run(const PrintStep& step);
+  void run(const SaveStep& step);
   /// Ends a jump, and says whether it leaves the loop.
   bool leaves_loop() { return std::exchange(jump_, std::nullopt) == JumpStep::leave_loop; }
 
-  void run_pass(const LoopBody& body);
-  /// Runs a pass, and then up to `most` - 1 more without the steps if it was purely element-wise. Returns how
-  /// many it has run.
-  std::int64_t run_passes_alike(const LoopBody& body, std::int64_t most);
-  /// Whether the passes may differ in nothing but their arrays, and the device's commands tell all of them.
-  bool may_replay(const CountStep& step) const;
-  /// Records what `run` does, which returns the passes that it has run, and then tries to replay `most` more.
-  /// Returns the passes in all, and drops the replay if the loop has shown that it cannot have one.
-  std::int64_t run_recorded(const LoopBody& body, std::optional<LoopReplay>& replay, std::int64_t most,
-                            const std::function<std::int64_t()>& run);
-  /// The arrays that a pass may change, each in a value that no other name shares. Nothing if a pass carries
-  /// another kind of value.
-  std::optional<LoopReplay::Variables> loop_variables(const LoopBody& body);
-  void start_pass(const LoopBody& body);
-  void end_pass(const LoopBody& body);
-  /// Nothing unless each holds one array.
-  std::optional<std::vector<Array>> arrays_named(const std::vector<std::string>& names) const;
+  /// Adds a level to the position: that of the checkpoint while the run is returning there.
+  Progression& descend();
+  void offer_checkpoint();
+  /// Comes before each pass. False if the run is returning to a place within that pass.
+  bool begin_pass(const LoopBody& body);
+  /// Runs its steps, or those that are left, and ends it.
+  void complete_pass(const LoopBody& body);
+
   /// Checks steps that a dry run cannot follow, and then leaves unknown what they might have changed.
   void rehearse(std::initializer_list<const Steps*> ways, bool is_reached,
                 const std::vector<std::string>& carried = {});
   void rehearse(const LoopBody& body, bool is_reached);
+  /// For a `for` loop. Without `first`, it is not known to have a pass.
+  void rehearse(const LoopBody& body, const std::string& name, const std::optional<Value>& first);
   /// Nothing if a dry run cannot tell.
   std::optional<bool> holds(const Syntax& condition, std::string_view what);
   bool is_dry() const { return engine_of(interpreter_.context())->is_dry(); }
 
   Interpreter& interpreter_;
   StepWatch& watch_;
+  ReportSteps* reports_;
+  Checkpoints* checkpoints_;
   KernelSteps kernels_;
   TunedSteps tuned_;
+  Position position_;
+  Position resumed_;  ///< The levels of the checkpoint's position that the run has yet to descend to.
   bool is_reached_ = true;
   std::optional<JumpStep> jump_;      ///< Steps are skipped until their loop has seen it.
   std::vector<std::string> carried_;  ///< By the loops that are being rehearsed, with their counters.

@@ -2,10 +2,12 @@
 
 #include <filesystem>
 #include <set>
+#include <tilecl/io.hpp>
 #include <tilecl/kernel.hpp>
 #include <variant>
 
 #include "host/job/language/syntax.hpp"
+#include "host/job/run/name_pattern.hpp"
 
 // A job's steps, parsed.
 namespace tilecl::detail {
@@ -74,13 +76,27 @@ struct LoopBody {
   std::set<std::string> read{};        ///< A pass may read what they held before it.
   std::vector<std::string> written{};  ///< Others whose items a pass may change.
   bool only_assigns_names = false;
-  bool reads_clock = false;
-  bool has_jumps = false;
+};
+
+/// A pass of a counting loop that takes none of its rare branches: those without an `else` whose conditions
+/// depend only on the counter and on names that the loop leaves alone.
+struct UsualPass {
+  std::vector<Syntax> rare_conditions{};
+  std::vector<std::string> carried{};  ///< As those of a LoopBody, as are the next.
+  std::vector<std::string> written{};
+  bool may_be_replayed = false;  ///< It does not read the counter or the clock, jump, print or save.
 };
 
 struct CountStep {
   std::string name;
   Syntax range{};
+  LoopBody body;
+  UsualPass usual{};
+};
+
+struct ListStep {
+  std::string name;
+  Syntax items{};
   LoopBody body;
 };
 
@@ -96,12 +112,48 @@ struct BranchStep {
   Steps otherwise;
 };
 
+/// An expression to show, under its text.
+struct PrintEntry {
+  std::string name;
+  Syntax expression;
+};
+
+struct PrintStep {
+  std::vector<PrintEntry> items;
+};
+
+/// A name to save, and its file.
+struct OutputEntry {
+  std::string name;
+  std::filesystem::path path;
+  SaveOptions options{};
+  std::optional<std::string> labels{};
+  std::vector<std::optional<std::string>> column_labels{};
+  // In place of the options' constants.
+  std::optional<Syntax> rate{};
+  std::optional<Syntax> range{};
+};
+
+struct SaveStep {
+  struct File {
+    OutputEntry output;  ///< The patterns take the place of its path and its key.
+    NamePattern path;
+    NamePattern key;
+  };
+
+  std::vector<File> files{};
+  std::filesystem::path folder{};  ///< The job's.
+  std::vector<Syntax> operands{};  ///< All that it evaluates.
+};
+
 /// `break` or `continue`.
 enum class JumpStep { leave_loop, next_pass };
 
 struct Step {
   std::string label;  ///< Its number and text, for errors.
-  std::variant<Statement, KernelStep, CountStep, WhileStep, BranchStep, JumpStep> action;
+  std::variant<Statement, KernelStep, CountStep, ListStep, WhileStep, BranchStep, JumpStep, PrintStep,
+               SaveStep>
+      action;
 };
 
 }  // namespace tilecl::detail

@@ -2,33 +2,15 @@
 
 #include <xxhash.h>
 
-#include <sstream>
-
 #include "host/job/run/json.hpp"
 #include "host/job/run/kernel_steps.hpp"
 #include "runtime/base/file.hpp"
 #include "runtime/program/binary_cache.hpp"
-#include "runtime/program/user_source.hpp"
 
 namespace tilecl::detail {
 namespace {
 
 constexpr int tune_record_version = 1;
-
-/// With its includes, but without the paths, which depend on the working folder.
-std::string source_without_paths(const ProgramEntry& program) {
-  std::vector<runtime::SourceFile> files;
-  files.reserve(program.sources.size());
-  for (const std::filesystem::path& path : program.sources)
-    files.push_back({path, runtime::File::open(path).text()});
-  std::istringstream lines(
-      runtime::assemble_source(files, {}, include_folders(program), program.options).text);
-  std::string text;
-  for (std::string line; std::getline(lines, line);) {
-    if (!line.starts_with("#line ") && !line.starts_with("//")) text += line + '\n';
-  }
-  return text;
-}
 
 }  // namespace
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "host/job/run/name_flow.hpp"
 #include "host/job/run/tune_order.hpp"
 #include "host/job/run/tune_record.hpp"
 
@@ -82,21 +83,10 @@ TuneSearch::TuneSearch(const Steps& steps, const KernelTuneOptions& options) : o
     refuse("the time for the search, {} s, has to be positive", options.seconds);
   if (!std::isfinite(options.tolerance) || options.tolerance < 0)
     refuse("the tolerance {} has to be finite and not negative", options.tolerance);
-  add_waiting(steps);
+  for_each_kernel_step(steps, [&](const KernelStep& step) {
+    if (step.tune) waiting_.push_back(&step);
+  });
   if (waiting_.empty()) refuse(R"(no kernel step has "tune", so there is nothing to search)");
-}
-
-void TuneSearch::add_waiting(const Steps& steps) {
-  for (const Step& step : steps) {
-    if (const auto* kernel = std::get_if<KernelStep>(&step.action); kernel != nullptr && kernel->tune)
-      waiting_.push_back(kernel);
-    if (const auto* loop = std::get_if<CountStep>(&step.action)) add_waiting(loop->body.steps);
-    if (const auto* loop = std::get_if<WhileStep>(&step.action)) add_waiting(loop->body.steps);
-    if (const auto* branch = std::get_if<BranchStep>(&step.action)) {
-      add_waiting(branch->steps);
-      add_waiting(branch->otherwise);
-    }
-  }
 }
 
 double TuneSearch::seconds_left() const {

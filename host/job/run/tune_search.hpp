@@ -22,7 +22,6 @@ class TuneSearch {
   const std::vector<const KernelStep*>& waiting() const { return waiting_; }
 
  private:
-  void add_waiting(const Steps& steps);
   double seconds_left() const;
 
   const KernelTuneOptions& options_;

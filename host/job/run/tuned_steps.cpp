@@ -8,7 +8,7 @@
 namespace tilecl::detail {
 
 const TuneSpace::Defines& TunedSteps::stored(const KernelStep& step) {
-  if (const auto known = stored_.find(&step); known != stored_.end()) return known->second;
+  if (const auto known = stored_.find(step.label); known != stored_.end()) return known->second;
   Engine& engine = *engine_of(interpreter_.context());
   TuneSpace::Defines defines = engine.locked([&] { return TuneRecord(step, engine).read(); });
   if (engine.is_shared()) {
@@ -18,7 +18,7 @@ const TuneSpace::Defines& TunedSteps::stored(const KernelStep& step) {
     defines =
         parse_json({reinterpret_cast<const char*>(first.data()), first.size()}).get<TuneSpace::Defines>();
   }
-  return stored_[&step] = std::move(defines);
+  return stored_[step.label] = std::move(defines);
 }
 
 void TunedSteps::run(const KernelStep& step) {

@@ -16,13 +16,17 @@ class TunedSteps {
 
   void run(const KernelStep& step);
 
+  /// The stored sets that it has read so far, by their steps' labels. It keeps to them.
+  using Sets = std::map<std::string, TuneSpace::Defines>;
+  Sets& sets() { return stored_; }
+
  private:
   const TuneSpace::Defines& stored(const KernelStep& step);
 
   Interpreter& interpreter_;
   KernelSteps& kernels_;
   TuneSearch* search_;
-  std::map<const KernelStep*, TuneSpace::Defines> stored_;
+  Sets stored_;
 };
 
 }  // namespace tilecl::detail

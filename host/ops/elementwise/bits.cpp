@@ -49,6 +49,10 @@ Array as_words(const Array& words, DType dtype) {
 
 }  // namespace
 
+std::vector<const Function*> functions_on_bits() {
+  return {&to_bits, &to_half, &to_float, &to_double, &to_complex};
+}
+
 Array bits_of(const Array& x) { return fuse(to_bits, std::array<Operand, 1>{x}); }
 
 Array from_bits(const Array& bits, DType dtype) {

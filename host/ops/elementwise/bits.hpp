@@ -2,6 +2,8 @@
 
 #include <tilecl/array.hpp>
 
+#include "host/core/function.hpp"
+
 // Element-wise work on how items are stored.
 namespace tilecl::detail {
 
@@ -15,5 +17,8 @@ Array next_half(const Array& from, const Array& towards);
 Array complex_from(const Array& real_parts, const Array& imaginary_parts);
 /// NumPy's `x.view(dtype)`: the same bytes as items of another type, along the last axis.
 Array reinterpreted(const Array& x, DType dtype);
+
+/// Those that these use, which are in no table.
+std::vector<const Function*> functions_on_bits();
 
 }  // namespace tilecl::detail

@@ -27,6 +27,8 @@ double cholesky_noise(const Array& factors) {
 
 }  // namespace
 
+std::vector<const Function*> scaling_functions() { return {&without_exponent, &with_exponent}; }
+
 double epsilon_of(DType dtype) { return std::ldexp(1.0, 1 - traits_of(dtype).digits); }
 
 double noise_share(DType dtype) { return 4 * epsilon_of(dtype); }

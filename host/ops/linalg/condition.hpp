@@ -25,6 +25,8 @@ Array row_sizes_of(const Array& matrices);
 Array equilibrated(const Array& x, const Array& sizes);
 /// The inverse of that.
 Array rescaled(const Array& x, const Array& sizes);
+/// Those that the two use, which are in no table.
+std::vector<const Function*> scaling_functions();
 
 /// Terms whose sum over a matrix is the square of its solutions' estimated relative error. It takes a flat
 /// stack of LU factors, and the lengths of the inverses' rows, which the solutions for probes estimate.

@@ -1,3 +1,5 @@
+#include "host/ops/linalg/matmul.hpp"
+
 #include <algorithm>
 #include <numeric>
 #include <tilecl/create.hpp>
@@ -139,6 +141,18 @@ class MatrixProduct {
     return reshape(StackProduct(a, b, precision_).in_parts(left, right), shape_);
   }
 
+  Array inferred_of(const std::vector<Array>& operands) const {
+    const Array& left = operands[0];
+    return inferred(engine_of(left), shape_, left.dtype(), [&] { return of(left, operands[1]); });
+  }
+
+  Postponed definition() const {
+    return {.compute = std::bind_front(&MatrixProduct::inferred_of, *this),
+            .compute_with = std::bind_front(&MatrixProduct::with_epilogue, *this),
+            .name = "product",
+            .settings = {static_cast<std::int64_t>(precision_)}};
+  }
+
   std::optional<Array> with_epilogue(const std::vector<Array>& operands, const Expression& code,
                                      std::size_t own_input) const {
     const std::optional<Expression> epilogue = reshaped(code, {size_.count, size_.rows, size_.columns});
@@ -172,14 +186,9 @@ Array of_matrices(const Array& a, const Array& b, ProductPrecision precision) {
   check_shape("matmul", shape);
   if (count_items(shape) == 0 || a.shape().back() == 0) return zeros(a.context(), shape, a.dtype());
   const MatrixProduct product(a, b, stack, precision);
-  const auto compute = [=](const std::vector<Array>& operands) {
-    const Array& left = operands[0];
-    return inferred(engine_of(left), shape, left.dtype(), [&] { return product.of(left, operands[1]); });
-  };
-  if (!engine->locked([&] { return product.takes_epilogue(*engine, a.dtype()); })) return compute({a, b});
-  return postponed(
-      {a, b}, shape, a.dtype(),
-      {.compute = compute, .compute_with = std::bind_front(&MatrixProduct::with_epilogue, product)});
+  if (!engine->locked([&] { return product.takes_epilogue(*engine, a.dtype()); }))
+    return product.inferred_of({a, b});
+  return postponed({a, b}, shape, a.dtype(), product.definition());
 }
 
 void check_depths(std::string_view function, const Array& a, const Array& b) {
@@ -191,6 +200,16 @@ void check_depths(std::string_view function, const Array& a, const Array& b) {
 }
 
 }  // namespace
+
+Postponed detail::waiting_product(const Array& a, const Array& b, const std::vector<std::int64_t>& settings) {
+  const MatrixProduct product(a, b, broadcast_shapes("matmul", stack_shape(a), stack_shape(b)),
+                              static_cast<ProductPrecision>(settings.at(0)));
+  Postponed definition = product.definition();
+  // It may have been postponed on another device.
+  if (!product.takes_epilogue(*engine_of(a), a.dtype()))
+    definition.compute_with = [](const auto&... /*arguments*/) { return std::optional<Array>(); };
+  return definition;
+}
 
 Array matmul(const Array& a, const Array& b) { return matmul(a, b, ProductPrecision::full); }
 

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <bit>
 #include <climits>
 #include <cmath>
 #include <cstring>
@@ -324,10 +325,21 @@ std::string reducer_source(std::string_view file, DType dtype, DType result, con
 Reducer make_reducer(std::string_view name, DType dtype, const Switches& switches, double ddof) {
   for (const Entry& entry : registry()) {
     if (entry.name != name) continue;
-    if (std::optional<Reducer> reducer = entry.make(entry.file, dtype, switches, ddof))
-      return std::move(*reducer);
+    std::optional<Reducer> reducer = entry.make(entry.file, dtype, switches, ddof);
+    if (!reducer) continue;
+    reducer->name = entry.name;
+    const auto flags = std::bit_cast<std::array<bool, sizeof(Switches)>>(switches);
+    for (std::size_t bit = 0; bit < flags.size(); ++bit)
+      reducer->switch_bits |= flags.at(bit) ? 1U << bit : 0;
+    return std::move(*reducer);
   }
   throw std::logic_error(fmt::format("no reducer '{}' takes {}", name, name_of(dtype)));
+}
+
+Reducer remade_reducer(std::string_view name, DType dtype, unsigned switch_bits, double ddof) {
+  std::array<bool, sizeof(Switches)> flags{};
+  for (std::size_t bit = 0; bit < flags.size(); ++bit) flags.at(bit) = (switch_bits >> bit & 1U) != 0;
+  return make_reducer(name, dtype, std::bit_cast<Switches>(flags), ddof);
 }
 
 }  // namespace tilecl::detail

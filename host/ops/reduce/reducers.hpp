@@ -17,5 +17,7 @@ std::string reducer_source(std::string_view file, DType dtype, DType result, con
 
 /// The reducer of that name, whose descriptor in reducers.cpp has to take the type.
 Reducer make_reducer(std::string_view name, DType dtype, const Switches& switches = {}, double ddof = 0);
+/// The same from Reducer::switch_bits, whose bit n is the member n of Switches.
+Reducer remade_reducer(std::string_view name, DType dtype, unsigned switch_bits, double ddof);
 
 }  // namespace tilecl::detail

@@ -1,3 +1,5 @@
+#include "host/ops/sort/sort.hpp"
+
 #include <algorithm>
 #include <numeric>
 #include <tilecl/create.hpp>
@@ -114,11 +116,14 @@ struct WaitingSort {
   bool descending;
   bool gives_positions;
 
-  Array of(const Array& keys) const {
-    return postponed({keys}, keys.shape(), dtype(keys),
-                     {[*this](const std::vector<Array>& operands) { return all(operands[0]); },
-                      std::bind_front(&WaitingSort::part, *this)});
+  Postponed definition() const {
+    return {.compute = [*this](const std::vector<Array>& operands) { return all(operands[0]); },
+            .compute_view = std::bind_front(&WaitingSort::part, *this),
+            .name = "sort",
+            .settings = {static_cast<std::int64_t>(axis), descending ? 1 : 0, gives_positions ? 1 : 0}};
   }
+
+  Array of(const Array& keys) const { return postponed({keys}, keys.shape(), dtype(keys), definition()); }
 
   DType dtype(const Array& keys) const { return gives_positions ? DType::int64 : keys.dtype(); }
 
@@ -177,6 +182,13 @@ Array sort_segments_in_runs(const Array& x, const Array& offsets, const KeyOrder
 }
 
 }  // namespace
+
+Postponed detail::waiting_sort(DType keys, const std::vector<std::int64_t>& settings) {
+  const bool descending = settings.at(1) != 0;
+  return WaitingSort{
+      {"sort", keys, descending}, static_cast<std::size_t>(settings.at(0)), descending, settings.at(2) != 0}
+      .definition();
+}
 
 Array sort(const Array& x, const SortOptions& options) { return sorted_along("sort", x, options, false); }
 

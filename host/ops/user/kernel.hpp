@@ -33,6 +33,9 @@ class KernelState {
   /// The most items along that axis of the parameter's array, if it is an image.
   std::optional<std::int64_t> most_extent(std::size_t parameter, std::size_t axis) const;
 
+  /// Whether it uses program-scope variables.
+  bool has_variables();
+
   /// It takes the lock.
   void run(const Launch& launch, const std::vector<Argument>& given, const LaunchNotes& notes = {});
 
@@ -40,8 +43,6 @@ class KernelState {
   class Call;
 
   void run_on_arrays(const Launch& launch, const std::vector<Argument>& given, const LaunchNotes& notes);
-  /// Whether it uses program-scope variables.
-  bool has_variables();
 
   std::shared_ptr<ProgramState> program_;
   std::string name_;
