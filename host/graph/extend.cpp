@@ -24,18 +24,6 @@ bool is_within_reach(const Extension& extension) {
   return extension.axes.size() <= most_axes;
 }
 
-/// Whether a tile has room for as many such arrays as a kernel has inputs.
-bool may_lease_whole(const Engine& engine, std::int64_t items, DType dtype) {
-  return items > 1 && items <= std::min(most_tile_items, engine.plan().chunk_items(dtype)) &&
-         items * item_bytes(dtype) <= engine.plan().memory_bytes / 2 / most_inputs;
-}
-
-bool is_roll(const Extension& extension) {
-  return extension.border == Border::wrap &&
-         std::ranges::all_of(extension.axes,
-                             [](const ExtendedAxis& axis) { return axis.size == axis.extent; });
-}
-
 /// The node's input, if it is all of a rolled array.
 const Input* as_roll(const Node& node) {
   const auto* leaf = node.as<Expression>();
@@ -68,6 +56,17 @@ std::shared_ptr<Storage> anchor(Node& node, Extension& extension) {
 }
 
 }  // namespace
+
+bool may_lease_whole(const Engine& engine, std::int64_t items, DType dtype) {
+  return items > 1 && items <= std::min(most_tile_items, engine.plan().chunk_items(dtype)) &&
+         items * item_bytes(dtype) <= engine.plan().memory_bytes / 2 / most_inputs;
+}
+
+bool is_roll(const Extension& extension) {
+  return extension.border == Border::wrap &&
+         std::ranges::all_of(extension.axes,
+                             [](const ExtendedAxis& axis) { return axis.size == axis.extent; });
+}
 
 std::optional<Array> extended(const Array& x, Extension extension) {
   Node& node = *Handles::node(x);

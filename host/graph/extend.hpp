@@ -7,6 +7,10 @@
 
 namespace tilecl::detail {
 
+/// Whether a tile has room for as many such arrays as a kernel has inputs.
+bool may_lease_whole(const Engine& engine, std::int64_t items, DType dtype);
+bool is_roll(const Extension& extension);
+
 /// x with borders, as a way of loading it, for which x is stored if it is lazy. The caller sets the border,
 /// the fill, and each axis's `size` and `before`. There is nothing if the array has to be copied instead: a
 /// tile leases all of x, so that has to be small for the device.

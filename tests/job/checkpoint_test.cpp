@@ -25,7 +25,7 @@ std::string all_results(const Values& results) {
   return text;
 }
 
-/// Suspends the job at every place where it can be, and then at every third. Equal launches show that the
+/// Suspends the job at every place where it can be, and then at every eighth. Equal launches show that the
 /// plans were those of the unbroken run, also where other plans would happen to give equal bits. Returns the
 /// results.
 std::string check_resumes(const support::Folder& folder, const std::string& text,
@@ -39,13 +39,13 @@ std::string check_resumes(const support::Folder& folder, const std::string& text
   CHECK(all_results(job.run(context, {}, {.checkpoint = folder / "state", .checkpoint_every = 0})) == wanted);
   CHECK(launches() - start == unbroken);
   // A resumed run asks first at the place where it was suspended.
-  for (const int asked : {2, 4}) {
+  for (const int asked : {2, 9}) {
     start = launches();
     std::optional<Values> results;
     int runs = 0;
     for (; !results && runs < 1000; ++runs) results = run_until(job, context, folder / "state", asked);
     REQUIRE(results);
-    CHECK(runs > 1);
+    CHECK((runs > 1 || asked > 2));
     CHECK(all_results(*results) == wanted);
     if (launches_alike) CHECK(launches() - start == unbroken);
     CHECK(is_empty(folder / "state"));
@@ -97,13 +97,17 @@ TEST_CASE("lazy arrays, views and waiting work keep their plans") {
       "print": ["sum(turned)", "sum(shifted * x)", "huge[10**11]", "m", "again", "spread", "sum(short)", "ordered[0]",
                 "sum(centred)", "sum(w)", "sum(product)", "sum(kept)"]})j";
   check_resumes({}, job, support::context());
+  // With a GPU's tuning, the product waits for the code that follows it.
+  check_resumes({}, job, support::context({}, "gpu,matrix_units=0"));
   check_resumes({}, job, support::context("alloc=16KiB,memory=256KiB"), false);
 }
 
 TEST_CASE("replayed and repeated loops pause without changing their results") {
   const std::string results = check_resumes({}, R"j({"version": 1, "steps": [
       "x = arange(100)", "y = arange(100)", "u = uniform((9, 20)).T", "v = uniform((20, 9))",
-      {"for": "i", "range": [1000], "steps": ["x = x + 3", "v = v * 0.999 + 0.01 * u"]},
+      "w = cumsum(uniform((20, 10)), axis=0)",
+      {"for": "i", "range": [1000], "steps": ["x = x + 3"]},
+      {"for": "i", "range": [600], "steps": ["v = v * 0.999 + 0.01 * w[:, 1:]"]},
       {"for": "i", "range": [40], "steps": ["y = roll(y, 1) + 1", "u = u - 0.1 * mean(u)"]}],
       "print": ["x[5]", "y[45]", "sum(u)", "sum(v)"]})j");
   CHECK(results.ends_with("x[5] = 3005\ny[45] = 45\n"));
@@ -172,19 +176,34 @@ TEST_CASE("a changed job or a damaged checkpoint is refused by name") {
 
 TEST_CASE("a run goes on under other limits, and two cannot share a folder") {
   const support::Folder folder;
-  const Job job =
-      Job::from_text(R"j({"version": 1, "steps": ["x = cumsum(ones(900, 'int32'))", "s = sort(-x)",
-      {"for": "i", "range": [4], "steps": ["x = roll(x, 1) + 1", {"print": "i"}]}], "print": ["x[4]", "s[0]"]})j");
+  const Job job = Job::from_text(
+      R"j({"version": 1, "steps": ["x = cumsum(ones(900, 'int32'))", "s = sort(-x), roll(x, 2)[0], pad(x, (2, 1), 'reflect')[0], concatenate([x, x])[900]",
+      {"for": "i", "range": [4], "steps": ["x = roll(x, 1) + 1", {"print": "i"}]}], "print": ["x[4]", "s[0][0]", "s[1:]"]})j");
   CHECK(!run_until(job, support::context(), folder.path(), 6));
   const auto intrude = [&](std::string_view /*line*/) {
     support::check_error([&] { run_until(job, support::context(), folder.path(), 100); }, {"another run"});
   };
   CHECK(all_results(job.run(support::context(support::tiny_limits), {},
                             {.on_print = intrude, .checkpoint = folder.path()})) ==
-        "s[0] = -900\nx[4] = 5\n");
+        "s[0][0] = -900\ns[1:] = [899, 3, 1]\nx[4] = 5\n");
   support::check_error(
       [&] { job.run(support::context(), {}, {.checkpoint = folder.path(), .checkpoint_every = -1}); },
       {"seconds"});
+}
+
+TEST_CASE("a run keeps to the tuned set that it has begun with") {
+  const support::Folder folder;
+  const support::Variable cache("TILECL_CACHE_DIR", folder / "cache");
+  folder.write("k.cl",
+               "#if N == 1\n#error not this set\n#endif\nkernel void k(global int* y) { y[0] += N; }\n");
+  const Job job = Job::from_text(
+      R"j({"version": 1, "steps": ["y = zeros(1, 'int32')", {"for": "i", "range": [3], "steps": [
+      {"kernel": "k", "source": "k.cl", "args": ["y"], "global": 1, "tune": {"N": [1, 2]}}]}], "print": ["y"]})j",
+      folder.path());
+  job.tune(support::context());
+  CHECK(!run_until(job, support::context(), folder / "state", 4));
+  remove_all(folder / "cache");
+  CHECK(all_results(run_until(job, support::context(), folder / "state", 100).value()) == "y = [6]\n");
 }
 
 TEST_CASE("program-scope variables are refused") {

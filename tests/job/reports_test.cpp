@@ -139,6 +139,7 @@ TEST_CASE("wrong steps are refused without running") {
   refused(R"({"save": {"x": "{x}.npy"}})", {"{x}", "a number"});
   refused(R"({"save": {"x": "{x:4d}.npy"}})", {"{i:04}"});
   refused(R"({"save": {"x": "{x.npy"}})", {"lone '{'"});
+  refused(R"("y = x", {"save": {"x": "x.npy", "y": "x.npy"}})", {"also the path"});
   refused(R"({"save": {"x": "x.png"}})", {"PNG"});
   refused(R"({"save": {"x": {"path": "x.csv", "labels": "none"}}})", {"labels"});
 }

@@ -75,6 +75,11 @@ void add_saved_file(SaveStep& step, const std::string& name, const Json& entry, 
   check_dictionaries(plan, output);
   // A value may bring the ending.
   if (!output.path.native().ends_with('}')) check_output_format(step.folder / output.path);
+  for (const SaveStep::File& other : step.files) {
+    if (other.output.path == output.path &&
+        (!has_keys(output.path) || other.output.options.key == output.options.key))
+      refuse("{} is also the path of the output '{}'", output.path.string(), other.output.name);
+  }
   const SaveStep::File& file = step.files.emplace_back(
       SaveStep::File{output, NamePattern(output.path.native()), NamePattern(output.options.key)});
   step.operands.push_back({Syntax::Kind::name, name});

@@ -1,3 +1,5 @@
+#include "host/ops/shape/borders.hpp"
+
 #include <algorithm>
 #include <tilecl/create.hpp>
 #include <tilecl/reshape.hpp>
@@ -116,16 +118,13 @@ Array rolled(Array x, const Shape& shifts) {
   return x;
 }
 
-Border border_of(PadMode mode) {
-  constexpr std::array borders{Border::constant, Border::edge, Border::reflect, Border::symmetric,
-                               Border::wrap};
-  return borders.at(static_cast<std::size_t>(mode));
-}
+constexpr std::array borders_by_mode{Border::constant, Border::edge, Border::reflect, Border::symmetric,
+                                     Border::wrap};
 
 /// The padded array as a way of loading x, if it can be one.
 std::optional<Array> padded_lazily(const Array& x, const std::vector<PadWidth>& widths,
                                    const PadOptions& options) {
-  Extension extension{border_of(options.mode)};
+  Extension extension{borders_by_mode.at(static_cast<std::size_t>(options.mode))};
   bool has_margin = false;
   for (std::size_t axis = 0; axis < x.shape().size(); ++axis) {
     const auto [before, after] = widths[axis % widths.size()];
@@ -141,6 +140,25 @@ std::optional<Array> padded_lazily(const Array& x, const std::vector<PadWidth>& 
 }
 
 }  // namespace
+
+Array detail::array_of_extension(const std::shared_ptr<Engine>& engine,
+                                 const std::shared_ptr<Storage>& storage, const Extension& extension) {
+  Shape shape;
+  Layout layout{extension.origin};
+  Shape shifts;
+  std::vector<PadWidth> widths;
+  for (const ExtendedAxis& axis : extension.axes) {
+    shape.push_back(axis.extent);
+    layout.strides.push_back(axis.stride);
+    shifts.push_back(axis.before);
+    widths.push_back({axis.before, axis.size - axis.before - axis.extent});
+  }
+  const Array x = make_array(engine, Expression::load(shape, {storage, layout}));
+  if (is_roll(extension)) return rolled(x, shifts);
+  const auto mode =
+      static_cast<PadMode>(std::ranges::find(borders_by_mode, extension.border) - borders_by_mode.begin());
+  return pad(x, widths, {mode, number_of(extension.fill)});
+}
 
 Array roll(const Array& x, const std::vector<std::int64_t>& shifts, const Axes& axes) {
   if (!axes.list()) return reshape(roll(reshape(x, {x.size()}), shifts, 0), x.shape());

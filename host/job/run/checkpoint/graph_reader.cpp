@@ -3,6 +3,8 @@
 #include <map>
 
 #include "host/graph/agenda.hpp"
+#include "host/graph/evaluate.hpp"
+#include "host/graph/extend.hpp"
 #include "host/graph/views.hpp"
 #include "host/job/run/checkpoint/plain_records.hpp"
 #include "host/ops/elementwise/bits.hpp"
@@ -10,7 +12,9 @@
 #include "host/ops/linalg/condition.hpp"
 #include "host/ops/linalg/matmul.hpp"
 #include "host/ops/reduce/reducers.hpp"
+#include "host/ops/shape/borders.hpp"
 #include "host/ops/sort/sort.hpp"
+#include "host/storage/storage.hpp"
 
 namespace tilecl::detail {
 namespace {
@@ -94,11 +98,7 @@ class GraphReader {
   Expression expression(const Json& record, const Shape& shape) {
     using enum Instruction::Op;
     Expression result{shape};
-    for (const Json& input : record.at("inputs")) {
-      result.inputs.push_back({input.contains("storage") ? storages_.at(input["storage"]) : nullptr,
-                               layout_from(input.at("layout")), input.at("has_imprints"),
-                               input.contains("extension") ? extensions_.at(input["extension"]) : nullptr});
-    }
+    for (const Json& one : record.at("inputs")) result.inputs.push_back(input(one));
     for (const Json& one : record.at("constants")) result.constants.push_back(constant_from(one));
     for (const Json& step : record.at("code")) {
       const Function* called = function(step.at(3));
@@ -112,6 +112,18 @@ class GraphReader {
     for (const Json& imprint : record.at("imprints"))
       result.imprints.push_back({layout_from(imprint.at(0)), imprint.at(1)});
     return result;
+  }
+
+  Input input(const Json& record) {
+    Input result{record.contains("storage") ? storages_.at(record["storage"]) : nullptr,
+                 layout_from(record.at("layout")), record.at("has_imprints"),
+                 record.contains("extension") ? extensions_.at(record["extension"]) : nullptr};
+    if (!result.extension || may_lease_whole(*engine_, result.storage->size(), result.storage->dtype()))
+      return result;
+    // The limits are lower than they were. The layout suits a copy of the extended array as well.
+    std::shared_ptr<Storage>& copy = copies_[{result.storage, result.extension}];
+    if (!copy) copy = whole_storage(array_of_extension(engine_, result.storage, *result.extension));
+    return {copy, result.layout, result.has_imprints};
   }
 
   Apply apply(const Json& record) {
@@ -162,6 +174,8 @@ class GraphReader {
   const std::shared_ptr<Engine>& engine_;
   const std::vector<std::shared_ptr<Storage>>& storages_;
   std::vector<std::shared_ptr<const Extension>> extensions_;
+  std::map<std::pair<std::shared_ptr<Storage>, std::shared_ptr<const Extension>>, std::shared_ptr<Storage>>
+      copies_;
   std::vector<const UserFunction*> user_functions_;
   std::map<std::size_t, std::uint64_t> origins_;
   std::vector<Array> arrays_;
