@@ -91,7 +91,7 @@ void BackgroundWrites::start_download(Write& write, const Array& x, std::uint64_
   const runtime::Sink sink = [&write, start](std::uint64_t at, std::span<const std::byte> piece) {
     try {
       write.draft->file().write(start + at, piece);
-      if (std::cmp_less(write.written += piece.size(), write.bytes)) return;
+      if (std::cmp_less(write.written.fetch_add(piece.size()) + piece.size(), write.bytes)) return;
       write.draft->publish();
       write.has_ended = true;
     } catch (...) {

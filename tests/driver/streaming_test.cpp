@@ -196,3 +196,18 @@ TEST_CASE("a new array goes straight to a device with room, and threads share th
   CHECK(on.statistics().uploaded_bytes == items.size() * sizeof(float));
   CHECK(x.to_vector<float>() == items);
 }
+
+TEST_CASE("snapshots are written beside a loop that changes their array") {
+  const support::Folder folder;
+  Job::from_text(R"j({"version": 1, "steps": ["x = arange(3000)", {"for": "i", "range": [12], "steps": [
+      "x[1:] += 1", {"save": {"x": "{i}.npy"}}, {"save": {"x": "last.npy"}}]}]})j",
+                 folder.path())
+      .run(support::context());
+  for (int pass = 0; pass < 12; ++pass) {
+    std::vector<std::int64_t> wanted(3000);
+    std::iota(wanted.begin() + 1, wanted.end(), pass + 2);
+    CHECK(load(support::context(), folder / (std::to_string(pass) + ".npy")).to_vector<std::int64_t>() ==
+          wanted);
+  }
+  CHECK(folder.read("last.npy") == folder.read("11.npy"));
+}

@@ -100,6 +100,22 @@ SaveStep save_step(const Json& entry, const path& folder, const JobPlan& plan) {
   return step;
 }
 
+/// `body` parses the inner steps, given the loop's condition.
+void parse_for(Step& step, const Json& json, const std::function<LoopBody(const Syntax&)>& body) {
+  check_keys(json, {"for", "range", "in", "steps"});
+  expect_string(json["for"], "'for'");
+  const std::string name = parse_names(json["for"], "'for'")[0];
+  if (json.contains("in")) {
+    if (json.contains("range")) refuse("give either 'range' or 'in'");
+    step.action = ListStep{name, term_at(json, "in", {}), body({})};
+    return;
+  }
+  if (!json.contains("range")) refuse("'range' is missing, or 'in' for a list");
+  CountStep loop{name, term_at(json, "range", {}), body({})};
+  loop.usual = usual_pass(loop.body, name);
+  step.action = std::move(loop);
+}
+
 class StepParser {
  public:
   StepParser(const path& folder, const JobPlan& plan) : folder_(folder), plan_(plan) {}
@@ -145,19 +161,7 @@ class StepParser {
     } else if (json.contains("kernel")) {
       step.action = kernel_step(json, folder_, step.label);
     } else if (json.contains("for")) {
-      check_keys(json, {"for", "range", "in", "steps"});
-      expect_string(json["for"], "'for'");
-      const std::string name = parse_names(json["for"], "'for'")[0];
-      if (json.contains("range") == json.contains("in"))
-        refuse("{}", json.contains("in") ? "give either 'range' or 'in'"
-                                         : "'range' is missing, or 'in' for a list");
-      if (json.contains("in")) {
-        step.action = ListStep{name, term_at(json, "in", {}), body({})};
-      } else {
-        CountStep loop{name, term_at(json, "range", {}), body({})};
-        loop.usual = usual_pass(loop.body, name);
-        step.action = std::move(loop);
-      }
+      parse_for(step, json, body);
     } else if (json.contains("while")) {
       check_keys(json, {"while", "limit", "steps"});
       const Syntax condition = term_at(json, "while", {});

@@ -20,7 +20,7 @@ STEP = "u[1:-1, 1:-1] = 0.25 * (u[2:, 1:-1] + u[:-2, 1:-1] + u[1:-1, 2:] + u[1:-
 SAVE = {"save": {"u": "frames/{frames}_{i}.npy"}}
 PASSES = {"for": "i", "range": [1, "frames * every + 1"]}
 FRAMES = {"for": "i", "range": ["every", "frames * every + 1", "every"]}
-LOOPS = {
+LOOPS: dict[str, dict[str, Any]] = {
     "computing": PASSES | {"steps": [STEP]},
     "writing": FRAMES | {"steps": [SAVE]},
     "with an if": PASSES | {"steps": [STEP, {"if": "i % every == 0", "steps": [SAVE]}]},

@@ -15,6 +15,7 @@ Json machine_record(const Engine& engine) {
         {text_record(device->description().name), device->limits().group, device->limits().local});
   };
   return {{"devices", list_record(engine.devices(), device_record)},
+          {"chunk_bytes", engine.plan().chunk_bytes()},
           {"ranks", Communicator(engine.ranks()).size()}};
 }
 
@@ -106,10 +107,10 @@ Position Checkpoints::resume(Interpreter& interpreter, TunedSteps::Sets& sets) {
   Position position =
       naming_folder([&] { return engine_->locked([&] { return restore(state, interpreter, sets); }); });
   const bool is_same = state.at("machine") == machine_record(*engine_) && state.at("release") == version();
-  engine_->warn(fmt::format(
-      "the job goes on from the checkpoint in {}{}", options_.checkpoint.string(),
-      is_same ? ""
-              : ", which is from other devices, ranks or another release; floats then agree to rounding"));
+  engine_->warn(fmt::format("the job goes on from the checkpoint in {}{}", options_.checkpoint.string(),
+                            is_same ? ""
+                                    : ", which is from other devices, limits, ranks or another release; "
+                                      "floats then agree to rounding"));
   last_written_ = Clock::now();
   return position;
 }

@@ -51,10 +51,13 @@ void KeptStorages::remember(const std::shared_ptr<Storage>& storage, Kept kept) 
 void KeptStorages::add_input(const std::string& name, const Value& value) {
   std::vector<std::weak_ptr<Storage>>& known = inputs_[name];
   for (const Array& x : all_arrays_in(value)) {
-    const Node& node = *Handles::node(x);
-    const std::shared_ptr<Storage> storage = node.as_view() != nullptr ? node.as_view()->storage : nullptr;
-    if (storage) remember(storage, {{{"input", name}, {"part", known.size()}}, storage->size()});
-    known.emplace_back(storage);
+    Node& node = *Handles::node(x);
+    // What else a stored array refers to depends on how a program has written it.
+    for (const auto* storage :
+         node.as_view() != nullptr ? std::vector{&node.as_view()->storage} : storages_below(node)) {
+      remember(*storage, {{{"input", name}, {"part", known.size()}}, (*storage)->size()});
+      known.emplace_back(*storage);
+    }
   }
 }
 
