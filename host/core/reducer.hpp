@@ -40,10 +40,10 @@ struct Reducer {
   std::function<std::unique_ptr<HostStates>(std::int64_t outputs)> host_states;
   /// The user's operator has no form for the host, and keeps the order of its operands.
   std::vector<const UserFunction*> user_functions{};
-  /// The exact sum has a kernel to itself, since its states fill the local memory.
-  bool is_exact = false;
 
   bool is_ordered() const { return !user_functions.empty(); }
+  /// The exact sum has a kernel to itself, since its states fill the local memory.
+  bool is_exact() const { return name == "exact_sum"; }
 };
 
 }  // namespace tilecl::detail

@@ -44,7 +44,7 @@ class FoldKernel {
   KernelForm form_for(const Shape& extents, const FoldGrid& grid, std::span<const Binding> bindings) const;
   std::int64_t lanes_for(const Shape& extents, const FoldGrid& grid) const;
   std::uint32_t turned_inputs(const FoldGrid& grid, std::span<const Binding> bindings) const;
-  bool is_exact() const { return fold_.reducer(0).is_exact; }
+  bool is_exact() const { return fold_.reducer(0).is_exact(); }
   /// That a work-item should have in flight.
   std::int64_t loads() const;
   std::int64_t batch_steps() const;

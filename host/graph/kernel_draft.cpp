@@ -143,7 +143,7 @@ bool KernelDraft::suits(const Task& task) const {
   const Reduction* first = tasks_[0]->reduction();
   if (task.flat.obstacle != nullptr || items.shape != code_of(kernel_).shape || count_items(items.shape) == 0)
     return false;
-  if (first != nullptr && (first->reducer.is_ordered() || first->reducer.is_exact)) return false;
+  if (first != nullptr && (first->reducer.is_ordered() || first->reducer.is_exact())) return false;
   if (task.node->as<Reduction>() != nullptr && task.reduction() == nullptr) return false;
   // Work that joined a serial reduction without reading it would only crowd its registers.
   const std::optional<SerialReduction>& serial = code_of(kernel_).serial;
@@ -152,7 +152,7 @@ bool KernelDraft::suits(const Task& task) const {
     return false;
   if (!task.flat.reductions.empty() && !can_follow_rows(task)) return false;
   if (const Reduction* own = task.reduction())
-    return first != nullptr && !own->reducer.is_exact && own->reduced == first->reduced &&
+    return first != nullptr && !own->reducer.is_exact() && own->reduced == first->reduced &&
            own->order == first->order;
   if (task.is_welcome && task.node->size() > limits_.memory.chunk_items(task.node->dtype)) return false;
   const bool stores_in_order =

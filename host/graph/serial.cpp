@@ -107,7 +107,7 @@ std::optional<std::vector<std::size_t>> serial_order(const Expression& items,
   }
   const std::int64_t count = count_items(items.shape);
   if (length < 2 || length > std::min(longest, memory.chunk_bytes() / widest_pack) || reducer.is_ordered() ||
-      reducer.is_exact || count / length < std::max(least_outputs, outputs_per_step * length) ||
+      reducer.is_exact() || count / length < std::max(least_outputs, outputs_per_step * length) ||
       axes.reduced.size() > (reducer.takes_position ? 1 : serial_axes))
     return std::nullopt;
   const std::vector<const Layout*> layouts = items.written_layouts();

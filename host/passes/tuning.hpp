@@ -12,5 +12,8 @@ inline const Tunable scan_groups_per_unit{"scan_groups_per_unit", {1, 1024}, {.g
 inline const Tunable scan_single_batches{"scan_single_batches", {1, 1000000}, {.gpu = 4, .cpu = 4096}};
 /// Up to this many windows, keys are not routed while what they read again stays on the device.
 inline const Tunable resident_windows{"resident_windows", {1, 1000000}, {.gpu = 256, .cpu = 32}};
+/// The launches of a job's loop for which the guard waits once. A GPU takes longer to answer than to run a
+/// small kernel.
+inline const Tunable guard_launches{"guard_launches", {1, 128}, {.gpu = 128, .cpu = 1}};
 
 }  // namespace tilecl::tunables

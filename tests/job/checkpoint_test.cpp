@@ -91,11 +91,11 @@ TEST_CASE("lazy arrays, views and waiting work keep their plans") {
       "x = normal((70, 90))", "x[0] = 1", "turned = (x * 3).T", "shifted = roll(x, 1, axis=0)", "huge = arange(10**12) % 7",
       "m = mean(x)", "spread = std(x, ddof=1)", "short = sum(reshape(x, (-1, 3)), axis=1)", "ordered = sort(x, axis=0)[::-1]",
       "centred = x - mean(x)", "product = exp(0.01 * (normal((256, 20)) @ normal((20, 256))))", "kept = x[x > 0]",
-      "w = x[::2, 1:] + 1",
+      "w = x[::2, 1:] + 1", "whole = sum(float16(x), axis=1, exact=True)",
       {"for": "i", "range": [3], "steps": ["centred = centred * 1.01 - mean(centred)", "w = w * 1.1", "turned = turned + 1"]},
       "again = mean(x)"],
       "print": ["sum(turned)", "sum(shifted * x)", "huge[10**11]", "m", "again", "spread", "sum(short)", "ordered[0]",
-                "sum(centred)", "sum(w)", "sum(product)", "sum(kept)"]})j";
+                "sum(centred)", "sum(w)", "sum(product)", "sum(kept)", "whole"]})j";
   check_resumes({}, job, support::context());
   // With a GPU's tuning, the product waits for the code that follows it.
   check_resumes({}, job, support::context({}, "gpu,matrix_units=0"));

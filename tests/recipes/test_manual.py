@@ -41,6 +41,14 @@ def check_regions(_folder, printed):
     assert_allclose([*printed["scores.shape"], printed["count"]], [60, 2, count])
 
 
+def check_frames(folder, _printed):
+    u = np.load(folder / "frames/u_0200.npy").astype(float)
+    for _ in range(100):
+        u = (u + sum(np.roll(u, shift, axis) for shift in (1, -1) for axis in (0, 1))) / 5
+    assert_allclose(np.load(folder / "frames/u_0300.npy"), u, rtol=1e-5)
+    assert_allclose(np.load(folder / "last.npy"), u, rtol=1e-5)
+
+
 def check_kinds(folder, _printed):
     np.testing.assert_equal((folder / "kinds.csv").read_text().split(), ["owl,1", "wren,2"])
 
@@ -51,11 +59,13 @@ JOB_CHECKS = {
     "algebra": [lambda _, printed: assert_allclose(sorted(printed["degrees"]), [0, 1, 1])],
     "jobs": [standardised("z.npy")],
     "kernels": [lambda folder, _: assert_allclose(np.load(folder / "y.npy"), 2.5 * LINE)],
+    "long-runs": [check_frames],
     "scientific": [check_regions],
 }
 COMMAND_CHECKS = {
     "README": [lambda _, printed: assert_allclose(printed["result"], 66 * 2**0.5, rtol=1e-6)],
     "files": [check_kinds],
+    "long-runs": [lambda _, printed: assert_allclose(printed["result"], 66)],
     "large-data": [lambda folder, _: assert_allclose(np.load(folder / "result.npy"), LINE * 2 + 1)],
 }
 

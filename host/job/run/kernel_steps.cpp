@@ -14,7 +14,7 @@
 #include "host/ops/user/block_check.hpp"
 #include "host/ops/user/blocks.hpp"
 #include "host/ops/user/kernel.hpp"
-#include "host/ops/user/stray_writes.hpp"
+#include "host/passes/stray_writes.hpp"
 #include "runtime/base/file.hpp"
 #include "runtime/program/user_source.hpp"
 

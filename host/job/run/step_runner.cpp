@@ -6,7 +6,7 @@
 #include "host/job/language/operators.hpp"
 #include "host/job/run/loop_passes.hpp"
 #include "host/job/run/name_flow.hpp"
-#include "host/ops/user/stray_writes.hpp"
+#include "host/passes/stray_writes.hpp"
 
 namespace tilecl::detail {
 namespace {

@@ -17,9 +17,7 @@ Array rounded_total(std::string_view name, const Array& x, const ReduceOptions& 
                     bool to_odd = false) {
   std::vector<bool> reduced(x.ndim());
   for (const std::size_t axis : normal_axes(name, options.axis, x.ndim())) reduced[axis] = true;
-  Reducer reducer = make_reducer("exact_sum", x.dtype(), {.to_odd = to_odd});
-  reducer.is_exact = true;
-  return fold(x, reduced, reducer, options.keepdims);
+  return fold(x, reduced, make_reducer("exact_sum", x.dtype(), {.to_odd = to_odd}), options.keepdims);
 }
 
 }  // namespace

@@ -4,7 +4,8 @@
 
 namespace tilecl::detail {
 
-/// The switches of the files in kernels/reduce/reducers/, under the names that they use.
+/// The switches of the files in kernels/reduce/reducers/, under the names that they use. Checkpoints store
+/// them by their places, so a new one goes last.
 struct Switches {
   bool largest = false;
   bool skip_nan = false;

@@ -12,7 +12,7 @@
 #include "host/ops/user/block_check.hpp"
 #include "host/ops/user/kernel_images.hpp"
 #include "host/ops/user/kernel_parts.hpp"
-#include "host/ops/user/stray_writes.hpp"
+#include "host/passes/stray_writes.hpp"
 #include "host/passes/uncut_pass.hpp"
 #include "host/storage/storage.hpp"
 #include "runtime/base/text.hpp"

@@ -1,6 +1,6 @@
-#include "host/ops/user/stray_writes.hpp"
+#include "host/passes/stray_writes.hpp"
 
-#include "host/ops/user/tuning.hpp"
+#include "host/passes/tuning.hpp"
 
 namespace tilecl::detail {
 
