@@ -1,6 +1,6 @@
 # The objects are a library of their own so that the tests can reach what libtilecl hides.
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
-list(FILTER sources EXCLUDE REGEX "/(mpi_link|lasting_statics|libraries/module).cpp$")
+list(FILTER sources EXCLUDE REGEX "/(host/mpi/[a-z_]+|lasting_statics|libraries/module).cpp$")
 # The code that needs an optional library is in the folder of that library's name.
 foreach(library tiff jpeg sndfile)
   if(${library}_FOUND)

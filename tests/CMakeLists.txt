@@ -1,7 +1,7 @@
 find_package(doctest REQUIRED)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
-list(FILTER sources EXCLUDE REGEX "/(fuzzer|record_sources|program_in_cpp).cpp$")
+list(FILTER sources EXCLUDE REGEX "/(fuzzer|planning_bench|record_sources|program_in_cpp).cpp$")
 set(TILECL_TESTS_LEFT_OUT "^$" CACHE STRING "A pattern for the paths of tests that need not be built")
 list(FILTER sources EXCLUDE REGEX "${TILECL_TESTS_LEFT_OUT}")
 if(NOT MPI_FOUND)
@@ -86,12 +86,25 @@ endif()
 if(TARGET tilecl-bench-mpi)
   add_check(bench-mpi "${usual}" ${mpirun_three} $<TARGET_FILE:tilecl-bench-mpi> 10)
 endif()
+# It times private code, which the benchmarks in tools/ cannot reach.
+add_executable(tilecl-bench-planning cluster/planning_bench.cpp support/thread_ranks.cpp)
+target_link_libraries(tilecl-bench-planning PRIVATE tilecl_host)
+if(TILECL_BUILD_BENCH)
+  add_check(bench-planning "" tilecl-bench-planning 16 16)
+else()
+  set_target_properties(tilecl-bench-planning PROPERTIES EXCLUDE_FROM_ALL ON)
+endif()
 add_check(optimised "${optimised}" tilecl-tests --test-suite=optimised)
 
 # Debian's own Python, which has the NumPy, h5py and Pillow that tools/install-packages installs.
 find_program(TILECL_PYTHON python3 HINTS /usr/bin REQUIRED)
 add_check(recipes "${usual};TILECL=$<TARGET_FILE:tilecl_program>" ${TILECL_PYTHON} ${CMAKE_CURRENT_SOURCE_DIR}/recipes/test_recipes.py)
 add_check(manual "${usual};TILECL=$<TARGET_FILE:tilecl_program>" ${TILECL_PYTHON} ${CMAKE_CURRENT_SOURCE_DIR}/recipes/test_manual.py)
+if(MPI_FOUND)
+  add_check(cluster/hosts "${usual};${for_barriers}" ${TILECL_PYTHON} ${CMAKE_CURRENT_SOURCE_DIR}/cluster/test_hosts.py
+    ${MPIEXEC_EXECUTABLE} $<TARGET_FILE:tilecl_program>)
+  set_tests_properties(cluster/hosts PROPERTIES SKIP_RETURN_CODE 77)
+endif()
 # These need a later NumPy than Debian's, and SciPy. tools/test installs them.
 set(TILECL_NUMPY_PYTHON ${PROJECT_BINARY_DIR}/python/bin/python CACHE FILEPATH "Has tests/numpy/requirements.txt")
 foreach(part functions halves linalg scipy steps table)

@@ -1,10 +1,13 @@
 #pragma once
 
 #include <algorithm>
+#include <array>
 #include <cstddef>
+#include <cstdint>
 #include <optional>
 #include <span>
 #include <tilecl/cluster.hpp>
+#include <tilecl/error.hpp>
 #include <vector>
 
 namespace tilecl::detail {
@@ -53,9 +56,17 @@ class Link {
   virtual bool is_sending(std::optional<int> tag) = 0;
   virtual std::optional<Arrival> receive(std::optional<int> rank, std::optional<int> tag) = 0;
 
-  /// Every rank starts it, and then asks until it gets each rank's message.
-  virtual void start_gather(Message message) = 0;
-  virtual std::optional<std::vector<Message>> gathered() = 0;
+  /// Every rank starts it, and then asks until it gets the bitwise or of all the ballots.
+  using Ballot = std::array<std::uint64_t, 4>;
+  virtual void start_vote(const Ballot& ballot) = 0;
+  virtual std::optional<Ballot> votes() = 0;
+
+  // All ranks call these right after a vote, so none waits for long. They give a message from each rank.
+  virtual std::vector<Message> gather(Message message) = 0;
+  virtual std::vector<Message> all_to_all(std::vector<Message> for_each_rank) = 0;
+
+  /// It is null until a rank has fallen silent. From then on the calls above throw it. Any thread may ask.
+  virtual const Error* lost_contact() const = 0;
 };
 
 }  // namespace tilecl::detail

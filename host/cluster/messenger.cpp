@@ -13,18 +13,30 @@
 namespace tilecl::detail {
 namespace {
 
-// A fault is an ErrorKind, or one of these. With an ErrorKind, the message is the error's text.
+// An answer or a fault ends in a byte that is this or an ErrorKind. With an ErrorKind, the rest is the
+// error's text.
 constexpr int no_fault = 0;
-constexpr int others_fault = -1;
+
+/// The words of a ballot. Plans agree if no bit is set both in one of them and in the complement of another.
+enum BallotWord { flags_word, plan_word, complement_word, fault_word };
 
 constexpr const char* plans_differ =
     "the ranks are not doing the same work; give them all the same job, params, inputs and calls";
 
-Message text_message(std::string_view text) { return message_of(text); }
-
-Error error_in(const Message& message, int fault) {
-  return {static_cast<ErrorKind>(fault), {reinterpret_cast<const char*>(message.data()), message.size()}};
+Message fault_message(const Error& error) {
+  Message message = message_of(std::string_view(error.what()));
+  message.push_back(static_cast<std::byte>(error.kind()));
+  return message;
 }
+
+bool is_fault(const Message& message) { return std::to_integer<int>(message.back()) != no_fault; }
+
+Error error_in(const Message& message) {
+  return {static_cast<ErrorKind>(message.back()),
+          {reinterpret_cast<const char*>(message.data()), message.size() - 1}};
+}
+
+Message no_fault_message() { return {std::byte{no_fault}}; }
 
 Error error_in_flight() {
   try {
@@ -39,19 +51,6 @@ Error error_in_flight() {
 }
 
 }  // namespace
-
-/// It follows a rank's message in a gather.
-struct Messenger::Status {
-  std::int64_t fault;
-  std::uint64_t plan;
-
-  static Status taken_from(Message& message) {
-    Status status{};
-    std::memcpy(&status, &message[message.size() - sizeof status], sizeof status);
-    message.resize(message.size() - sizeof status);
-    return status;
-  }
-};
 
 void Messenger::guard(const std::function<void()>& work) {
   ++guards_;
@@ -70,16 +69,45 @@ void Messenger::guard(const std::function<void()>& work) {
 void Messenger::together(const std::function<void()>& work) {
   guard([&] {
     work();
-    gather({});
+    vote();
   });
 }
 
+std::uint64_t Messenger::vote(std::uint64_t flags) { return end_round_in(Ending::vote, flags); }
+
 std::vector<Message> Messenger::gather(Message message) {
-  if (failure_) throw OtherFailed{};
-  start_round_end(std::move(message), no_fault);
-  std::vector<Message> messages = end_round([this] { attend(); });
-  if (failure_) throw OtherFailed{};
-  return messages;
+  end_round_in(Ending::gather);
+  sent_bytes_ += message.size() * (place().size - 1);
+  return link_->gather(std::move(message));
+}
+
+std::vector<Message> Messenger::all_to_all(std::vector<Message> for_each_rank) {
+  end_round_in(Ending::all_to_all);
+  for (int rank = 0; rank < place().size; ++rank)
+    sent_bytes_ += rank != place().rank ? for_each_rank[rank].size() : 0;
+  return link_->all_to_all(std::move(for_each_rank));
+}
+
+// In a binomial tree, a rank's parent is its number without the lowest set bit.
+Message Messenger::merged(Message message, const Merge& merge) {
+  end_round_in(Ending::merge);
+  const int rank = place().rank;
+  const auto message_from = [this](int sender) {
+    std::optional<Link::Arrival> arrival;
+    wait([&] { return (arrival = link_->receive(sender, tag(Topic::merge))).has_value(); });
+    return std::move(arrival->message);
+  };
+  int reach = 1;
+  for (; (rank & reach) == 0 && rank + reach < place().size; reach *= 2)
+    merge(message, message_from(rank + reach));
+  if (rank > 0) {
+    const int parent = rank & (rank - 1);
+    send(parent, Topic::merge, std::move(message));
+    message = message_from(parent);
+  }
+  for (reach /= 2; reach > 0; reach /= 2) send(rank + reach, Topic::merge, message);
+  wait([this] { return !link_->is_sending(tag(Topic::merge)); });
+  return message;
 }
 
 void Messenger::note(std::uint64_t fact) { boost::hash_combine(plan_, fact); }
@@ -105,9 +133,8 @@ std::vector<Message> Messenger::ask(std::vector<Question> questions) {
   std::size_t left = answers.size();
   wait_attending([&] {
     while (auto arrival = link_->receive({}, tag(Topic::answer))) {
-      const auto fault = static_cast<int>(arrival->message.back());
+      if (is_fault(arrival->message)) throw error_in(arrival->message);
       arrival->message.pop_back();
-      if (fault != no_fault) throw error_in(arrival->message, fault);
       answers[open[arrival->rank].front()] = std::move(arrival->message);
       open[arrival->rank].pop_front();
       --left;
@@ -151,8 +178,12 @@ void Messenger::wait(const std::function<bool()>& is_over) {
 }
 
 void Messenger::attend() {
-  // After the outermost guard's last gather, the others would not hear of a failure.
-  if (monitor_ != nullptr && (!is_gathering_ || guards_ > 1)) monitor_->check();
+  // After the outermost guard's last vote, the others would not hear of a failure.
+  if (monitor_ != nullptr && (!is_voting_ || guards_ > 1)) monitor_->check();
+  listen();
+}
+
+void Messenger::listen() {
   link_->is_sending({});
   if (link_->receive({}, tag(Topic::alarm))) throw OtherFailed{};
   answer_questions(answer_);
@@ -161,16 +192,13 @@ void Messenger::attend() {
 void Messenger::answer_questions(const Answer& answer_of) {
   while (const auto question = link_->receive({}, tag(Topic::question))) {
     Message answer;
-    int fault = no_fault;
     try {
       if (!answer_of) refuse(plans_differ);
       answer = answer_of(question->message);
+      answer.push_back(std::byte{no_fault});
     } catch (...) {
-      const Error error = error_in_flight();
-      answer = text_message(error.what());
-      fault = static_cast<int>(error.kind());
+      answer = fault_message(error_in_flight());
     }
-    answer.push_back(static_cast<std::byte>(fault));
     send(question->rank, Topic::answer, std::move(answer));
   }
 }
@@ -179,67 +207,72 @@ void Messenger::wait_attending(const std::function<bool()>& is_over) {
   wait([&] { return is_over() || (attend(), false); });
 }
 
-void Messenger::start_round_end(Message message, int fault) {
-  const Message status = message_of(std::array{Status{fault, plan_}});
-  message.insert(message.end(), status.begin(), status.end());
-  sent_bytes_ += message.size() * (place().size - 1);
-  link_->start_gather(std::move(message));
-  is_gathering_ = true;
+std::uint64_t Messenger::end_round_in(Ending ending, std::uint64_t flags) {
+  if (failure_) throw OtherFailed{};
+  note(static_cast<std::uint64_t>(ending));
+  start_vote(flags, no_fault_message());
+  // The others would wait for ever in what follows the vote, if this rank were cancelled in it.
+  flags = end_round([&] { ending == Ending::vote ? attend() : listen(); });
+  if (failure_) throw OtherFailed{};
+  return flags;
 }
 
-std::vector<Message> Messenger::end_round(const std::function<void()>& meanwhile) {
-  std::optional<std::vector<Message>> messages;
-  wait([&] { return (messages = link_->gathered()) || (meanwhile(), false); });
-  is_gathering_ = false;
+void Messenger::start_vote(std::uint64_t flags, Message fault) {
+  fault_ = std::move(fault);
+  sent_bytes_ += sizeof(Link::Ballot);
+  link_->start_vote({flags, plan_, ~plan_, is_fault(fault_) ? 1U : 0U});
+  is_voting_ = true;
+}
 
-  bool agree = true;
-  bool all_fail_alike = true;
-  int culprit = 0;
-  for (int rank = 0; rank < place().size; ++rank) {
-    const Status status = Status::taken_from((*messages)[rank]);
-    agree = agree && status.plan == plan_;
-    if (status.fault > no_fault && !failure_) {
-      failure_ = error_in((*messages)[rank], static_cast<int>(status.fault));
-      culprit = rank;
-    }
-    all_fail_alike = all_fail_alike && status.fault > no_fault && (*messages)[rank] == (*messages)[0];
+std::uint64_t Messenger::end_round(const std::function<void()>& meanwhile) {
+  std::optional<Link::Ballot> all;
+  wait([&] { return (all = link_->votes()) || (meanwhile(), false); });
+  is_voting_ = false;
+  if ((*all)[fault_word] != 0) {
+    failure_ = first_fault();
+  } else if (((*all)[plan_word] & (*all)[complement_word]) != 0) {
+    failure_ = Error(ErrorKind::usage, plans_differ);
   }
-  if (failure_ && !all_fail_alike)
-    failure_ = Error(failure_->kind(), fmt::format("rank {}: {}", culprit, failure_->what()));
-  if (!failure_ && !agree) failure_ = Error(ErrorKind::usage, plans_differ);
   if (failure_) drop_stray_messages();
   ++round_;
   ids_ = 0;
   plan_ = 0;
-  return std::move(*messages);
+  return (*all)[flags_word];
 }
 
-// The second gather keeps a rank from starting anew while another still drops whatever comes.
+Error Messenger::first_fault() {
+  const std::vector<Message> faults = link_->gather(fault_);
+  const auto first = std::ranges::find_if(faults, is_fault);
+  Error error = error_in(*first);
+  if (std::ranges::count(faults, *first) == place().size) return error;
+  return {error.kind(), fmt::format("rank {}: {}", first - faults.begin(), error.what())};
+}
+
+// The second vote keeps a rank from starting anew while another still drops whatever comes.
 void Messenger::drop_stray_messages() {
   wait([this] { return !link_->receive({}, {}) && !link_->is_sending({}); });
-  link_->start_gather({});
-  wait([this] { return !link_->receive({}, {}) && link_->gathered(); });
-  link_->start_gather({});
-  wait([this] { return link_->gathered().has_value(); });
+  link_->start_vote({});
+  wait([this] { return !link_->receive({}, {}) && link_->votes(); });
+  link_->start_vote({});
+  wait([this] { return link_->votes().has_value(); });
 }
 
 Error Messenger::agree_on_failure(const std::optional<Error>& own) {
+  if (const Error* loss = link_->lost_contact()) return *loss;
   const auto raise_alarm = [this] {
     for (int rank = 0; rank < place().size; ++rank) {
       if (rank != place().rank) send(rank, Topic::alarm, {});
     }
   };
-  // A rank that is cancelled in a gather has said that all was well, and can take that back only in the next
-  // round.
-  // Until then it must not leave a question waiting.
-  if (is_gathering_)
+  // A rank that is cancelled in a vote has said that all was well, and can take that back only in the next
+  // round. Until then it must not leave a question waiting.
+  if (is_voting_)
     end_round([&] {
       if (own) answer_questions([&](const Message&) -> Message { throw Error(*own); });
     });
   if (!failure_) {
     if (own) raise_alarm();
-    start_round_end(own ? text_message(own->what()) : Message(),
-                    own ? static_cast<int>(own->kind()) : others_fault);
+    start_vote(0, own ? fault_message(*own) : no_fault_message());
     end_round([] {});
   }
   return *std::exchange(failure_, std::nullopt);

@@ -11,7 +11,7 @@
 
 namespace tilecl::detail {
 
-/// The ranks' conversation. It goes in rounds, each of which ends in a gather that carries every rank's
+/// The ranks' conversation. It goes in rounds, each of which ends in a vote of a fixed size on the ranks'
 /// status. A rank answers questions whenever it waits, so no thread is needed for that.
 class Messenger {
  public:
@@ -28,11 +28,21 @@ class Messenger {
   /// If `work` throws, the other ranks hear of it in their next wait, and the outermost guard of each throws
   /// the same Error. They can then go on together. All the other calls belong inside a guard.
   void guard(const std::function<void()>& work);
-  /// A guard for work that does not end in a gather of its own.
+  /// A guard for work that does not end a round of its own.
   void together(const std::function<void()>& work);
 
-  /// Ends the round. Ranks whose plans have differed during it fail.
+  // Each of these four ends the round. Ranks whose plans have differed during it fail.
+  /// The bitwise or of all the ranks' flags.
+  std::uint64_t vote(std::uint64_t flags = 0);
+  /// Each rank's message.
   std::vector<Message> gather(Message message);
+  /// What each rank has for this one.
+  std::vector<Message> all_to_all(std::vector<Message> for_each_rank);
+  /// Joins the messages in the order of the ranks, along a tree, and gives every rank the same bytes.
+  /// `earlier` is this rank's message, with all that the calls before have merged into it.
+  using Merge = std::function<void(Message& earlier, const Message& later)>;
+  Message merged(Message message, const Merge& merge);
+
   /// Adds to the round's plan.
   void note(std::uint64_t fact);
   /// The same on every rank, and never the same again.
@@ -58,24 +68,29 @@ class Messenger {
   void hand_over(int rank, Message message);
   Message take_over(int rank);
 
+  /// Whether a rank has fallen silent, after which every call fails. Any thread may ask.
+  bool has_lost_contact() const { return link_->lost_contact() != nullptr; }
   std::uint64_t sent_bytes() const { return sent_bytes_; }
   double waited_seconds() const { return waited_seconds_; }
 
  private:
-  enum class Topic { question, answer, handover, alarm };
+  enum class Topic { question, answer, handover, alarm, merge };
+  enum class Ending { vote, gather, all_to_all, merge };
   /// Unwinds to the outermost guard, past the handlers that add their place to an Error.
   struct OtherFailed {};
-  struct Status;
 
   int tag(Topic topic) const;
   void send(int rank, Topic topic, Message message);
   void wait(const std::function<bool()>& is_over);
   void attend();
+  void listen();
   void answer_questions(const Answer& answer_of);
   void wait_attending(const std::function<bool()>& is_over);
 
-  void start_round_end(Message message, int fault);
-  std::vector<Message> end_round(const std::function<void()>& meanwhile);
+  std::uint64_t end_round_in(Ending ending, std::uint64_t flags = 0);
+  void start_vote(std::uint64_t flags, Message fault);
+  std::uint64_t end_round(const std::function<void()>& meanwhile);
+  Error first_fault();
   void drop_stray_messages();
   Error agree_on_failure(const std::optional<Error>& own);
 
@@ -86,7 +101,8 @@ class Messenger {
   std::int64_t round_ = 0;
   std::int64_t ids_ = 0;
   std::uint64_t plan_ = 0;
-  bool is_gathering_ = false;
+  bool is_voting_ = false;
+  Message fault_;                 ///< What this rank has to say if the vote finds a fault.
   std::optional<Error> failure_;  ///< Agreed on, and on its way to the outermost guard.
   std::uint64_t sent_bytes_ = 0;
   double waited_seconds_ = 0;

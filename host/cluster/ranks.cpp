@@ -1,24 +1,29 @@
 #include "host/cluster/ranks.hpp"
 
-#include <cmath>
-#include <numeric>
+#include <algorithm>
 
+#include "host/core/deal.hpp"
 #include "host/core/refuse.hpp"
 
 namespace tilecl::detail {
+namespace {
 
-Ranks::Ranks(const runtime::Monitor& monitor, std::shared_ptr<Messenger> messenger, std::vector<double> rates)
-    : monitor_(monitor),
-      messenger_(std::move(messenger)),
-      rates_before_(rates.size() + 1),
-      round_robin_(rates) {
-  std::partial_sum(rates.begin(), rates.end(), rates_before_.begin() + 1);
-}
+struct Write {
+  std::int64_t id;
+  Interval interval;
+};
 
-std::int64_t Ranks::start_of_run(int rank, std::int64_t count) const {
-  const double start = std::ceil(static_cast<double>(count) * rates_before_[rank] / rates_before_.back());
-  return rank == messenger_->place().size ? count : std::min(static_cast<std::int64_t>(start), count);
-}
+// The flags of a pass's vote: two for each expectation, and one for any write to another storage.
+constexpr std::size_t most_expectations = 31;
+constexpr std::uint64_t wrote_unexpected = std::uint64_t{1} << 63;
+constexpr std::uint64_t wrote_some(std::size_t expectation) { return std::uint64_t{1} << 2 * expectation; }
+constexpr std::uint64_t left_deal(std::size_t expectation) { return 2 * wrote_some(expectation); }
+
+}  // namespace
+
+Ranks::Ranks(const runtime::Monitor& monitor, std::shared_ptr<Messenger> messenger,
+             const std::vector<double>& rates)
+    : monitor_(monitor), messenger_(std::move(messenger)), dealer_(std::make_shared<Dealer>(rates)) {}
 
 void Ranks::before_side_effect() const {
   if (pass_ == SideEffects::refused) throw SideEffect{};
@@ -31,12 +36,11 @@ void Ranks::run_apart(const std::function<void()>& work, SideEffects side_effect
     pass_ = side_effects;
     try {
       work();
-      learn_writes(messenger_->gather(message_of(writes_)));
+      share_writes();
     } catch (...) {
       // The other ranks will never hear of these writes.
-      for (const Write& write : writes_) {
-        if (const auto found = storages_.find(write.id); found != storages_.end())
-          found->second->invalidate();
+      for (const auto& [id, written] : writes_) {
+        if (const auto found = storages_.find(id); found != storages_.end()) found->second->invalidate();
       }
       rejoin();
       throw;
@@ -48,14 +52,56 @@ void Ranks::run_apart(const std::function<void()>& work, SideEffects side_effect
 void Ranks::rejoin() {
   for (; !undos_.empty(); undos_.pop_back()) undos_.back()();
   writes_.clear();
+  expectations_.clear();
   pass_.reset();
+}
+
+std::uint64_t Ranks::own_surprises() const {
+  std::uint64_t flags = 0;
+  std::size_t expected = 0;
+  for (std::size_t at = 0; at < expectations_.size(); ++at) {
+    std::vector<Holding> written;
+    if (const auto found = writes_.find(expectations_[at].id); found != writes_.end()) {
+      written = found->second.within();
+      flags |= wrote_some(at);
+      ++expected;
+    }
+    if (!std::ranges::equal(written, expectations_[at].deal->items_of(messenger_->place().rank), {},
+                            &Holding::interval))
+      flags |= left_deal(at);
+  }
+  return expected < writes_.size() ? flags | wrote_unexpected : flags;
+}
+
+void Ranks::share_writes() {
+  const std::uint64_t flags = messenger_->vote(own_surprises());
+  bool needs_lists = (flags & wrote_unexpected) != 0;
+  std::map<std::int64_t, const Deal*> fulfilled;
+  for (std::size_t at = 0; at < expectations_.size(); ++at) {
+    if ((flags & left_deal(at)) == 0) {
+      fulfilled[expectations_[at].id] = expectations_[at].deal.get();
+    } else if ((flags & wrote_some(at)) != 0) {
+      needs_lists = true;
+    }
+  }
+  if (needs_lists) {
+    std::vector<Write> own;
+    for (const auto& [id, written] : writes_) {
+      if (fulfilled.contains(id)) continue;
+      for (const Holding& entry : written.within()) own.push_back({id, entry.interval});
+    }
+    learn_writes(messenger_->gather(message_of(own)));
+  }
+  for (const auto& [id, deal] : fulfilled) {
+    if (const auto found = storages_.find(id); found != storages_.end()) found->second->pass_to(*deal);
+  }
 }
 
 void Ranks::learn_writes(const std::vector<Message>& by_rank) {
   std::map<std::int64_t, RankMap> writers;
   for (int rank = 0; rank < std::ssize(by_rank); ++rank) {
     for (const Write& write : items_in<Write>(by_rank[rank])) {
-      for (const RankMap::Entry& earlier : writers[write.id].within(write.interval)) {
+      for (const Holding& earlier : writers[write.id].within(write.interval)) {
         if (earlier.rank != rank)
           throw Error(ErrorKind::machine, "two ranks have written the same items; please report this");
       }
@@ -80,15 +126,12 @@ void Ranks::unregister_shared(std::int64_t id, const SharedItems& storage) {
 
 void Ranks::record_write(std::int64_t id, const SharedItems& storage, Interval interval) {
   const auto found = storages_.find(id);
-  if (found == storages_.end() || found->second != &storage) return;
-  if (!writes_.empty()) {
-    Write& last = writes_.back();
-    if (last.id == id && last.interval.begin <= interval.begin && interval.begin <= last.interval.end) {
-      last.interval.end = std::max(last.interval.end, interval.end);
-      return;
-    }
-  }
-  writes_.push_back({id, interval});
+  if (found == storages_.end() || found->second != &storage || interval.begin == interval.end) return;
+  writes_[id].set(interval, messenger_->place().rank);
+}
+
+void Ranks::expect_writes(std::int64_t id, const Deal& deal) {
+  if (expectations_.size() < most_expectations) expectations_.push_back({id, std::make_shared<Deal>(deal)});
 }
 
 // A question is the storage's id and the region's offset, then each axis.

@@ -8,9 +8,10 @@
 #include "host/cluster/messenger.hpp"
 #include "host/core/rank_map.hpp"
 #include "host/core/region.hpp"
-#include "host/core/round_robin.hpp"
 
 namespace tilecl::detail {
+
+class Dealer;
 
 /// What the ranks need of a storage that they all know.
 class SharedItems {
@@ -20,6 +21,8 @@ class SharedItems {
   virtual Message packed(const Region& region) const = 0;
   /// Records, between passes, that `rank` has written those items.
   virtual void pass_to(int rank, Interval interval) = 0;
+  /// The same for all the items at once.
+  virtual void pass_to(const Deal& deal) = 0;
   /// Makes every later read an error, after a write has failed halfway.
   virtual void invalidate() = 0;
 
@@ -31,15 +34,13 @@ class SharedItems {
 /// the same arrays. Within a pass each is *apart*, and what it makes is its own.
 class Ranks {
  public:
-  Ranks(const runtime::Monitor& monitor, std::shared_ptr<Messenger> messenger, std::vector<double> rates);
+  Ranks(const runtime::Monitor& monitor, std::shared_ptr<Messenger> messenger,
+        const std::vector<double>& rates);
 
   Messenger& messenger() const { return *messenger_; }
   bool are_in_step() const { return !pass_; }
 
-  /// Deals turns round in proportion to the ranks' rates.
-  int owner_of_turn(std::int64_t turn) { return static_cast<int>(round_robin_.owner(turn)); }
-  /// The first of `count` turns that a rank gets if each gets one run of them.
-  std::int64_t start_of_run(int rank, std::int64_t count) const;
+  Dealer& dealer() const { return *dealer_; }
 
   enum class SideEffects { allowed, refused };
   /// Runs a pass. Afterwards every rank knows what the others have written.
@@ -53,6 +54,9 @@ class Ranks {
   void unregister_shared(std::int64_t id, const SharedItems& storage);
   /// Ignores a storage that is this rank's own.
   void record_write(std::int64_t id, const SharedItems& storage, Interval interval);
+  /// Every rank says alike how the running pass is likely to write all of a storage. If that comes true, or
+  /// nobody writes it, the ranks need not tell each other their writes.
+  void expect_writes(std::int64_t id, const Deal& deal);
 
   struct Request {
     int rank;
@@ -65,22 +69,24 @@ class Ranks {
   void undo_after_pass(std::function<void()> undo) { undos_.push_back(std::move(undo)); }
 
  private:
-  struct Write {
+  struct Expectation {
     std::int64_t id;
-    Interval interval;
+    std::shared_ptr<const Deal> deal;
   };
 
   Message answer(const Message& question) const;
+  std::uint64_t own_surprises() const;
+  void share_writes();
   void learn_writes(const std::vector<Message>& by_rank);
   void rejoin();
 
   const runtime::Monitor& monitor_;
   std::shared_ptr<Messenger> messenger_;
-  std::vector<double> rates_before_;  ///< The sum over the ranks before each, and last over all.
-  WeightedRoundRobin round_robin_;
+  std::shared_ptr<Dealer> dealer_;
   std::optional<SideEffects> pass_;  ///< The rule of the running pass. It is empty while in step.
   std::map<std::int64_t, SharedItems*> storages_;
-  std::vector<Write> writes_;
+  std::map<std::int64_t, RankMap> writes_;  ///< By the id of their storage.
+  std::vector<Expectation> expectations_;
   std::vector<std::function<void()>> undos_;
 };
 

@@ -1,7 +1,10 @@
 #include "host/context/opening.hpp"
 
+#include <numeric>
+
 #include "host/cluster/common_limits.hpp"
 #include "host/codegen/device_checks.hpp"
+#include "host/engine/rates.hpp"
 #include "host/graph/exit.hpp"
 #include "host/graph/node.hpp"
 #include "runtime/base/text.hpp"
@@ -72,7 +75,10 @@ std::shared_ptr<Engine> open_engine(const ContextOptions& options, void* queue) 
                  queue != nullptr ? std::vector{runtime::describe_queue(queue, options.trace)}
                                   : chosen_devices(*engine, options, messenger.get()),
                  options, messenger.get());
-    if (messenger) engine->join(messenger);
+    if (!messenger) return;
+    const std::vector<double> rates = rates_of(engine->devices(), false);
+    engine->join(messenger, std::reduce(rates.begin(), rates.end()),
+                 engine->devices().front()->description().type == runtime::DeviceType::gpu);
   };
   engine->locked([&] { messenger ? messenger->guard(open) : open(); });
   start_pending_at_exit(engine);

@@ -125,6 +125,24 @@ void Tiler::walk(Box box, const std::vector<Cut>& cuts, const Visit& visit) cons
   Walk(*this, std::move(box), cuts, visit).from(0);
 }
 
+// A run is a few boxes: the rest of a row, the rest of a plane, and so on, and then the same in reverse.
+void Tiler::walk_run(const Shape& extents, Interval run, const Visit& visit) const {
+  const Layout flat = dense_layout(extents);
+  const std::vector cuts(extents.size(), Cut::split);
+  while (run.begin < run.end) {
+    Box box{Shape(extents.size()), extents};
+    for (std::size_t axis = 0; axis < extents.size(); ++axis) {
+      const std::int64_t stride = flat.strides[axis];
+      box.first[axis] = run.begin / stride % extents[axis];
+      const std::int64_t whole = run.begin % stride == 0 ? (run.end - run.begin) / stride : 0;
+      box.extents[axis] = std::clamp<std::int64_t>(whole, 1, extents[axis] - box.first[axis]);
+      if (whole > 0) break;
+    }
+    run.begin += count_items(box.extents);
+    walk(std::move(box), cuts, visit);
+  }
+}
+
 void Tiler::ignore_chunks() {
   for (TileOperand& operand : operands) operand.chunk_items = 0;
 }

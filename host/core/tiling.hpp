@@ -51,6 +51,8 @@ struct Tiler {
   /// Visits tiles in C order, outer axes being cut first. A tile stops where a contiguous operand reaches a
   /// chunk's end. A smallest tile is visited even if it passes the budget.
   void walk(Box box, const std::vector<Cut>& cuts, const Visit& visit) const;
+  /// The same for a run of an index space's items in C order, with every axis cut as needed.
+  void walk_run(const Shape& extents, Interval run, const Visit& visit) const;
   /// Lets tiles cross the ends of the chunks of its operands so far, as squares have to.
   void ignore_chunks();
   /// `across` cuts the other axes into bands, and this one then goes down the leading axes of each.

@@ -1,15 +1,46 @@
 #include "host/driver/communicator.hpp"
 
 #include <algorithm>
+#include <bitset>
 
+#include "host/core/deal.hpp"
 #include "host/core/function.hpp"
 #include "host/storage/storage.hpp"
 
 namespace tilecl::detail {
+namespace {
+
+/// Runs a call of the messenger that ends a round, between passes.
+template <class Call>
+auto in_own_round(Engine& engine, Call call) {
+  Messenger& messenger = engine.ranks()->messenger();
+  decltype(call(messenger)) result{};
+  messenger.guard([&] {
+    const Messenger::Attendance attendance(messenger, nullptr, engine.monitor());
+    result = call(messenger);
+  });
+  return result;
+}
+
+template <class Combine>
+std::vector<std::int64_t> combined_over_ranks(Engine& engine, const std::vector<std::int64_t>& own,
+                                              Combine combine) {
+  return items_in<std::int64_t>(
+      merged_over_ranks(engine, message_of(own), [&](Message& earlier, const Message& later) {
+        auto numbers = items_in<std::int64_t>(earlier);
+        std::ranges::transform(numbers, items_in<std::int64_t>(later), numbers.begin(), combine);
+        earlier = message_of(numbers);
+      }));
+}
+
+}  // namespace
+
+int Communicator::owner_of_turn(std::int64_t turn) const {
+  return ranks_ != nullptr ? dealer().owner_in_rounds(turn) : 0;
+}
 
 Interval Communicator::own_run(std::int64_t count) const {
-  if (ranks_ == nullptr) return {0, count};
-  return {ranks_->start_of_run(rank(), count), ranks_->start_of_run(rank() + 1, count)};
+  return ranks_ != nullptr ? dealer().run_of(rank(), count) : Interval{0, count};
 }
 
 std::optional<int> Communicator::holder(const Storage& storage, const Layout& layout, const Box& box) const {
@@ -49,6 +80,13 @@ void Communicator::note(std::string_view source) const {
   if (ranks_ != nullptr) messenger().note(std::hash<std::string_view>{}(source));
 }
 
+void Communicator::note(const Deal& deal) const {
+  const auto& [extent, count, step, lead, longer, extra] = deal.parts;
+  for (const std::int64_t fact :
+       {static_cast<std::int64_t>(deal.order), extent, count, step, lead, longer, extra})
+    messenger().note(fact);
+}
+
 void with_communicator_if_pure(Engine& engine, const std::function<void(const Communicator&)>& pass) {
   if (engine.is_shared()) {
     bool is_pure = true;
@@ -60,7 +98,7 @@ void with_communicator_if_pure(Engine& engine, const std::function<void(const Co
       }
     };
     engine.ranks()->run_apart(attempt, Ranks::SideEffects::refused);
-    if (least_of_ranks(engine, is_pure ? 1 : 0) == 1) return;
+    if (!on_any_rank(engine, {!is_pure})[0]) return;
   }
   pass(Communicator());
 }
@@ -71,20 +109,38 @@ void together(Engine& engine, const std::function<void()>& work) {
 
 std::vector<Message> from_all_ranks(Engine& engine, Message own) {
   if (!engine.is_shared()) return {std::move(own)};
-  Messenger& messenger = engine.ranks()->messenger();
-  std::vector<Message> all;
-  messenger.guard([&] {
-    const Messenger::Attendance attendance(messenger, nullptr, engine.monitor());
-    all = messenger.gather(std::move(own));
-  });
-  return all;
+  return in_own_round(engine, [&](Messenger& messenger) { return messenger.gather(std::move(own)); });
+}
+
+std::vector<Message> traded_with_ranks(Engine& engine, std::vector<Message> for_each_rank) {
+  if (!engine.is_shared()) return for_each_rank;
+  return in_own_round(engine,
+                      [&](Messenger& messenger) { return messenger.all_to_all(std::move(for_each_rank)); });
+}
+
+Message merged_over_ranks(Engine& engine, Message own, const Messenger::Merge& merge) {
+  if (!engine.is_shared()) return own;
+  return in_own_round(engine, [&](Messenger& messenger) { return messenger.merged(std::move(own), merge); });
+}
+
+std::vector<std::int64_t> summed_over_ranks(Engine& engine, const std::vector<std::int64_t>& own) {
+  return combined_over_ranks(engine, own, std::plus{});
+}
+
+std::vector<bool> on_any_rank(Engine& engine, std::vector<bool> holds) {
+  constexpr std::size_t width = 64;
+  for (std::size_t first = 0; engine.is_shared() && first < holds.size(); first += width) {
+    const std::size_t count = std::min(width, holds.size() - first);
+    std::bitset<width> flags;
+    for (std::size_t at = 0; at < count; ++at) flags[at] = holds[first + at];
+    flags = in_own_round(engine, [&](Messenger& messenger) { return messenger.vote(flags.to_ullong()); });
+    for (std::size_t at = 0; at < count; ++at) holds[first + at] = flags[at];
+  }
+  return holds;
 }
 
 std::int64_t least_of_ranks(Engine& engine, std::int64_t own) {
-  if (!engine.is_shared()) return own;
-  for (const Message& message : from_all_ranks(engine, message_of(std::array{own})))
-    own = std::min(own, items_in<std::int64_t>(message)[0]);
-  return own;
+  return engine.is_shared() ? combined_over_ranks(engine, {own}, std::ranges::min)[0] : own;
 }
 
 }  // namespace tilecl::detail

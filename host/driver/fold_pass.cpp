@@ -53,6 +53,13 @@ class FoldTiles {
           {&fold.numbers(), std::max(reducer.state_bytes, item_bytes(reducer.result)),
            results.empty() ? 0 : tile_operand(*results[number], fold.numbers()).chunk_items});
     }
+    // The host merges states in any order of tiles, so for one output a rank needs to know only its own.
+    if (results.empty() && std::count(domain.reduced.begin(), domain.reduced.end(), false) == 0) {
+      if (const std::optional<Deal> deal = turns.deal(tiler_, nullptr, 0)) {
+        turns.walk_own(tiler_, *deal, [&](const Box& box) { visit(Block{}, box); });
+        return turns.finish();
+      }
+    }
     std::vector<Cut> into_blocks;
     std::vector<Cut> into_tiles;
     for (const bool reduced : domain.reduced) {
@@ -342,7 +349,7 @@ void fold_on_host(Engine& engine, const Fold& fold, std::span<PendingStates* con
       HostFold(engine, communicator, fold, states).run();
     });
   }
-  // Every rank merges the states of all in the same order, so its own wait apart until then.
+  // The ranks' states are merged in one order for all, so each rank's own wait apart until then.
   PendingStates own(fold.reducer(0), states[0]->outputs());
   Message merged;
   with_communicator(engine, [&](const Communicator& communicator) {
@@ -350,7 +357,11 @@ void fold_on_host(Engine& engine, const Fold& fold, std::span<PendingStates* con
     HostFold(engine, communicator, fold, only).run();
     merged = message_of(own.merged().bytes());
   });
-  for (const Message& message : from_all_ranks(engine, merged)) states[0]->merged().merge_all(message);
+  states[0]->merged().merge_all(
+      merged_over_ranks(engine, merged, [&](Message& earlier, const Message& later) {
+        own.merged().merge_all(later);
+        earlier = message_of(own.merged().bytes());
+      }));
 }
 
 void fold_on_devices(Engine& engine, const Fold& fold, std::span<const std::shared_ptr<Storage>> results) {

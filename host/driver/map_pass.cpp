@@ -22,10 +22,11 @@ void walk_in_squares(const Tiler& tiler, const Domain& domain, std::size_t turne
 }
 
 /// `open` binds a tile's targets, and `close` follows its kernel. A tile belongs to its first target's owner.
+/// Returns the deal that the ranks have followed, if any.
 template <class Open, class Close>
-void map_tiles(Engine& engine, const Communicator& communicator, const Expression& expression,
-               const Domain& domain, std::span<const TileOperand> targets, std::optional<std::size_t> turned,
-               Open open, Close close) {
+std::optional<Deal> map_tiles(Engine& engine, const Communicator& communicator, const Expression& expression,
+                              const Domain& domain, std::span<const TileOperand> targets,
+                              std::optional<std::size_t> turned, Open open, Close close) {
   std::vector<MapKernel> kernels;
   Tiler tiler = tiler_for(engine, communicator, expression, domain);
   if (turned && communicator.size() == 1) tiler.ignore_chunks();
@@ -38,9 +39,9 @@ void map_tiles(Engine& engine, const Communicator& communicator, const Expressio
   }
 
   TileTurns turns(engine, communicator, expression, domain, written_bytes);
+  const std::int64_t chunk_items = engine.plan().chunk_items(expression.output_type(0));
   const auto add = [&](const Box& next) {
-    const Owner chosen =
-        turns.owner_by_target(next, targets[0], engine.plan().chunk_items(expression.output_type(0)));
+    const Owner chosen = turns.owner_by_target(next, targets[0], chunk_items);
     const std::size_t owner = chosen.device;
     const bool side = turns.takes_side_queue(chosen);
     turns.add(next, chosen, [&, owner, side](const Box& box) {
@@ -52,12 +53,16 @@ void map_tiles(Engine& engine, const Communicator& communicator, const Expressio
       close(tile, device, box, bindings.back());
     });
   };
-  if (turned) {
+  const std::optional<Deal> deal = turned ? std::nullopt : turns.deal(tiler, targets.data(), chunk_items);
+  if (deal) {
+    turns.walk_own(tiler, *deal, add);
+  } else if (turned) {
     walk_in_squares(tiler, domain, *turned, engine.plan().chunk_items(expression.dtype()), add);
   } else {
     tiler.walk(domain.whole(), std::vector(domain.extents.size(), Cut::split), add);
   }
   turns.finish();
+  return deal;
 }
 
 }  // namespace
@@ -77,12 +82,13 @@ void map_into(Engine& engine, const Expression& expression, std::span<const std:
   with_communicator(engine, [&](const Communicator& communicator) {
     Tiler written;
     add_targets(written, expression, domain, targets);
-    map_tiles(
+    const std::optional<Deal> deal = map_tiles(
         engine, communicator, expression, domain, written.operands, std::nullopt,
         [&](std::vector<Binding>& bindings, Tile& tile, runtime::Device&, const Box& box) {
           tile.open_targets(bindings, targets, domain, box);
         },
         [](Tile& tile, runtime::Device&, const Box&, const Binding&) { tile.commit(); });
+    if (deal) targets[0]->distribution().expect_writes(*deal);
   });
 }
 

@@ -9,7 +9,7 @@ Scheduler::Scheduler(Engine& engine, const Communicator& communicator, Options o
     : engine_(engine),
       communicator_(communicator),
       most_waiting_(options.turns_ahead * engine.devices().size()) {
-  if (engine.devices().size() == 1) return;
+  if (engine.devices().size() <= 1) return;
   if (const std::optional<std::size_t> device = Affinity::current(engine)) {
     only_device_ = *device;
   } else {

@@ -4,6 +4,7 @@
 #include <set>
 
 #include "host/core/shape.hpp"
+#include "host/core/tile_deal.hpp"
 #include "host/driver/tile.hpp"
 
 namespace tilecl::detail {
@@ -44,7 +45,45 @@ TileTurns::TileTurns(Engine& engine, const Communicator& communicator, const Exp
   }
 }
 
+std::optional<Deal> TileTurns::deal(const Tiler& tiler, const TileOperand* target,
+                                    std::int64_t chunk_items) const {
+  if (communicator_.size() == 1) return std::nullopt;
+  std::optional<TileOperand> input;
+  if (largest_input_)
+    input = tile_operand(*expression_.inputs[*largest_input_].storage, domain_.layouts[*largest_input_]);
+  if (target == nullptr && input) chunk_items = input->chunk_items;
+  const std::optional<Deal> found = deal_tiles(communicator_.dealer(), tiler, domain_.extents,
+                                               {target, input ? &*input : nullptr, chunk_items});
+  if (found) communicator_.note(*found);
+  return found;
+}
+
+void TileTurns::keep_to_own(std::int64_t items) {
+  has_only_own_ = true;
+  scheduler_.expect(std::max<std::int64_t>(items, 1));
+}
+
+void TileTurns::walk_own(const Tiler& tiler, const Deal& deal, const Tiler::Visit& visit) {
+  const std::vector<Interval> runs = deal.items_of(communicator_.rank());
+  std::int64_t items = 0;
+  for (const Interval& run : runs) items += run.end - run.begin;
+  keep_to_own(items);
+  for (const Interval& run : runs) tiler.walk_run(domain_.extents, run, visit);
+}
+
+// The turns of the other ranks count even if they are left out, since a turn's number picks its device.
+std::int64_t TileTurns::next_turn() {
+  return std::exchange(turns_, turns_ + (has_only_own_ ? communicator_.size() : 1));
+}
+
+Owner TileTurns::noted(Owner owner, const Box& box) const {
+  if (communicator_.size() > 1 && !has_only_own_)
+    communicator_.messenger().note(count_items(box.extents) * communicator_.size() + owner.rank);
+  return owner;
+}
+
 Owner TileTurns::owner_of(std::int64_t turn, const Box& box) {
+  if (has_only_own_) return {communicator_.rank(), device_of(turn)};
   const std::optional<int> holder = largest_input_
                                         ? communicator_.holder(*expression_.inputs[*largest_input_].storage,
                                                                domain_.layouts[*largest_input_], box)
@@ -55,18 +94,20 @@ Owner TileTurns::owner_of(std::int64_t turn, const Box& box) {
 Owner TileTurns::owner_by_target(const Box& box, const TileOperand& target, std::int64_t chunk_items) {
   const std::int64_t first = span_of(*target.layout, box).low;
   Owner owner = owner_of(first / chunk_items, box);
-  if (communicator_.size() > 1 && target.holders != nullptr && target.holders->at(first).rank != no_rank)
+  if (communicator_.size() > 1 && !has_only_own_ && target.holders != nullptr &&
+      target.holders->at(first).rank != no_rank)
     owner.rank = target.holders->at(first).rank;
-  return owner;
+  return noted(owner, box);
 }
 
 Owner TileTurns::owner_by_input(const Box& box) {
-  if (!largest_input_) return owner_of(turns_++, box);
+  if (!largest_input_) return noted(owner_of(next_turn(), box), box);
   const Layout& layout = domain_.layouts[*largest_input_];
   const Span span = span_of(layout, box);
   const std::int64_t chunk_items = expression_.inputs[*largest_input_].storage->chunk_items();
   // A box that reaches far across the array belongs to no chunk.
-  return owner_of(span.high - span.low < 2 * chunk_items ? span.low / chunk_items : turns_++, box);
+  return noted(owner_of(span.high - span.low < 2 * chunk_items ? span.low / chunk_items : next_turn(), box),
+               box);
 }
 
 bool TileTurns::takes_side_queue(const Owner& owner) {
@@ -83,7 +124,6 @@ bool TileTurns::takes_side_queue(const Owner& owner) {
 
 Turn TileTurns::turn_of(const Box& box, Owner owner) {
   Turn turn{owner, count_items(box.extents)};
-  if (communicator_.size() > 1) communicator_.messenger().note(turn.size * communicator_.size() + owner.rank);
   if (box.extents != domain_.extents) {
     turn.fetch = [this, box, owner] {
       Tile(engine_, scheduler_.device(owner)).fetch_ahead(expression_, domain_, box);

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "host/codegen/expression.hpp"
+#include "host/core/deal.hpp"
 #include "host/driver/scheduler.hpp"
 
 namespace tilecl::detail {
@@ -12,6 +13,14 @@ class TileTurns {
   /// `written_bytes` is the size of what the pass stores.
   TileTurns(Engine& engine, const Communicator& communicator, const Expression& expression,
             const Domain& domain, std::int64_t written_bytes);
+
+  /// How several ranks share the items, if a formula says so. The target may be null. Without a deal, every
+  /// rank has to walk all the tiles and ask for their owners.
+  std::optional<Deal> deal(const Tiler& tiler, const TileOperand* target, std::int64_t chunk_items) const;
+  /// From now on only this rank's tiles are added, which have so many items in all.
+  void keep_to_own(std::int64_t items);
+  /// Visits only this rank's tiles.
+  void walk_own(const Tiler& tiler, const Deal& deal, const Tiler::Visit& visit);
 
   std::size_t device_of(std::int64_t chunk) { return scheduler_.device_of(chunk); }
   /// The owner of the target's chunk. A rank that already holds the target, or else the largest input, goes
@@ -42,6 +51,8 @@ class TileTurns {
  private:
   Turn turn_of(const Box& box, Owner owner);
   Owner owner_of(std::int64_t turn, const Box& box);
+  Owner noted(Owner owner, const Box& box) const;
+  std::int64_t next_turn();
 
   Engine& engine_;
   const Communicator& communicator_;
@@ -50,6 +61,7 @@ class TileTurns {
   Scheduler scheduler_;
   std::optional<std::size_t> largest_input_;
   std::int64_t turns_ = 0;
+  bool has_only_own_ = false;
   std::vector<std::int64_t> tiles_of_device_;
 };
 

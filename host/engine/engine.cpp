@@ -1,11 +1,9 @@
 #include "host/engine/engine.hpp"
 
 #include <algorithm>
-#include <numeric>
 
 #include "host/cluster/ranks.hpp"
 #include "host/core/types.hpp"
-#include "host/engine/rates.hpp"
 #include "runtime/base/machine.hpp"
 
 namespace tilecl::detail {
@@ -53,18 +51,19 @@ void Engine::adopt(std::vector<std::unique_ptr<runtime::Device>> devices) {
   plan_ = plan_memory(devices_);
 }
 
-void Engine::join(const std::shared_ptr<Messenger>& messenger) {
-  const std::vector<double> own = rates_of(devices_, false);
-  const bool is_gpu = devices_.front()->description().type == runtime::DeviceType::gpu;
+void Engine::join(const std::shared_ptr<Messenger>& messenger, double rate, bool is_gpu) {
   std::vector<double> rates;
   bool has_gpu = false;
-  for (const Message& message :
-       messenger->gather(message_of(std::array{std::reduce(own.begin(), own.end()), is_gpu ? 1.0 : 0.0}))) {
+  for (const Message& message : messenger->gather(message_of(std::array{rate, is_gpu ? 1.0 : 0.0}))) {
     rates.push_back(items_in<double>(message)[0]);
     has_gpu = has_gpu || items_in<double>(message)[1] > 0;
   }
   plan_ = for_cluster(plan_, std::ssize(rates), has_gpu);
-  ranks_ = std::make_unique<Ranks>(monitor_, messenger, std::move(rates));
+  ranks_ = std::make_unique<Ranks>(monitor_, messenger, rates);
+  // A rank that is busy with kernels or files stops too, and its guard then names the cause.
+  monitor_.should_stop = [messenger, given = std::move(monitor_.should_stop)] {
+    return messenger->has_lost_contact() || (given && given());
+  };
 }
 
 void Engine::check_capacity(std::int64_t items, DType dtype) {

@@ -42,8 +42,8 @@ class Engine {
 
   /// Takes devices that report to monitor(), the strongest first, and plans their memory.
   void adopt(std::vector<std::unique_ptr<runtime::Device>> devices);
-  /// Agrees on one plan with the other ranks, once all have adopted their devices.
-  void join(const std::shared_ptr<Messenger>& messenger);
+  /// Agrees on one plan with the other ranks, once all have adopted their devices, which work at that rate.
+  void join(const std::shared_ptr<Messenger>& messenger, double rate, bool is_gpu);
 
   /// Runs `work` under the lock, which guards the devices and all chunks. Only a public Error comes out.
   template <class Work>

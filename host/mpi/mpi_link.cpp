@@ -10,6 +10,7 @@
 #include <tilecl/mpi.hpp>
 
 #include "host/cluster/link.hpp"
+#include "host/mpi/watch.hpp"
 
 namespace tilecl::detail {
 namespace {
@@ -60,7 +61,8 @@ Place place_in(MPI_Comm communicator) {
   return place;
 }
 
-/// A failure of MPI itself ends all ranks, as nothing could tell them of it.
+/// A failure of MPI itself ends all ranks, as nothing could tell them of it. No call blocks within MPI,
+/// where a cut link would hold it for ever.
 class MpiLink : public Link {
  public:
   explicit MpiLink(MPI_Comm given) {
@@ -68,26 +70,36 @@ class MpiLink : public Link {
     MPI_Comm_dup(given, &communicator_);
     MPI_Comm_set_errhandler(communicator_, MPI_ERRORS_ARE_FATAL);
     place_ = place_in(communicator_);
+    watch_ = Watch::start(communicator_, place_);
   }
   MpiLink(const MpiLink&) = delete;
   MpiLink& operator=(const MpiLink&) = delete;
   ~MpiLink() override {
-    if (getpid() == owner_ && !has_mpi_ended()) MPI_Comm_free(&communicator_);
+    if (getpid() == owner_ && watch_) watch_->end();
+    if (getpid() != owner_ || lost_contact() != nullptr) {
+      // A fork has no thread to join, and after a loss MPI may still use the buffers.
+      new (std::nothrow) std::pair(std::move(watch_), std::move(buffers_));
+    } else if (!has_mpi_ended()) {
+      MPI_Comm_free(&communicator_);
+    }
   }
+
+  const std::shared_ptr<Watch>& watch() const { return watch_; }
 
   const Place& place() const override { return place_; }
 
   void send(int rank, int tag, Message message) override {
     check_usable();
-    Download& download = downloads_.emplace_back(Download{tag, std::move(message)});
-    MPI_Issend(download.message.data(), 1, ByteRun(download.message.size()).type, rank, tag, communicator_,
-               &download.request);
+    Sending& sending = buffers_->sendings.emplace_back(Sending{tag, std::move(message)});
+    MPI_Issend(sending.message.data(), 1, ByteRun(sending.message.size()).type, rank, tag, communicator_,
+               &sending.request);
   }
 
   bool is_sending(std::optional<int> tag) override {
-    downloads_.remove_if([](Download& download) { return is_done(download.request); });
-    for (const Download& download : downloads_) {
-      if (download.tag == tag.value_or(download.tag)) return true;
+    check_contact();
+    buffers_->sendings.remove_if([](Sending& sending) { return is_done(sending.request); });
+    for (const Sending& sending : buffers_->sendings) {
+      if (sending.tag == tag.value_or(sending.tag)) return true;
     }
     return false;
   }
@@ -102,42 +114,100 @@ class MpiLink : public Link {
     if (is_there == 0) return std::nullopt;
     MPI_Count bytes = 0;
     MPI_Get_elements_x(&status, MPI_BYTE, &bytes);
-    Arrival arrival{status.MPI_SOURCE, Message(bytes)};
-    MPI_Mrecv(arrival.message.data(), 1, ByteRun(bytes).type, &handle, MPI_STATUS_IGNORE);
-    return arrival;
+    Message& message = buffers_->joined = Message(bytes);
+    MPI_Request request{};
+    MPI_Imrecv(message.data(), 1, ByteRun(bytes).type, &handle, &request);
+    finish(request);
+    return Arrival{status.MPI_SOURCE, std::move(message)};
   }
 
-  void start_gather(Message message) override {
+  void start_vote(const Ballot& ballot) override {
     check_usable();
-    own_ = std::move(message);
-    own_size_ = std::ssize(own_);
-    sizes_.resize(place_.size);
-    MPI_Iallgather(&own_size_, 1, MPI_INT64_T, sizes_.data(), 1, MPI_INT64_T, communicator_, &gathering_);
+    buffers_->ballot = ballot;
+    MPI_Iallreduce(MPI_IN_PLACE, buffers_->ballot.data(), static_cast<int>(ballot.size()), MPI_UINT64_T,
+                   MPI_BOR, communicator_, &voting_);
   }
 
-  std::optional<std::vector<Message>> gathered() override {
-    if (!is_done(gathering_)) return std::nullopt;
-    // Every rank has come this far, so what follows cannot wait for long.
-    std::vector<Message> messages(sizes_.begin(), sizes_.end());
-    messages[place_.rank] = std::move(own_);
-    if (std::reduce(sizes_.begin(), sizes_.end()) <= INT_MAX) {
+  std::optional<Ballot> votes() override {
+    check_contact();
+    return is_done(voting_) ? std::optional(buffers_->ballot) : std::nullopt;
+  }
+
+  std::vector<Message> gather(Message message) override {
+    std::vector<std::int64_t>& sizes = buffers_->sizes;
+    sizes.assign(place_.size, std::ssize(message));
+    MPI_Request request{};
+    MPI_Iallgather(MPI_IN_PLACE, 0, MPI_DATATYPE_NULL, sizes.data(), 1, MPI_INT64_T, communicator_, &request);
+    finish(request);
+    std::vector<Message>& messages = buffers_->incoming = {sizes.begin(), sizes.end()};
+    messages[place_.rank] = std::move(message);
+    if (std::reduce(sizes.begin(), sizes.end()) <= INT_MAX) {
       share_at_once(messages);
     } else {
-      for (int rank = 0; rank < place_.size; ++rank)
-        MPI_Bcast(messages[rank].data(), 1, ByteRun(sizes_[rank]).type, rank, communicator_);
+      for (int rank = 0; rank < place_.size; ++rank) {
+        MPI_Ibcast(messages[rank].data(), 1, ByteRun(sizes[rank]).type, rank, communicator_, &request);
+        finish(request);
+      }
     }
-    return messages;
+    return std::move(messages);
   }
 
+  std::vector<Message> all_to_all(std::vector<Message> for_each_rank) override {
+    // The messenger's tags are small, and every MPI has this one.
+    constexpr int tag = 32767;
+    std::vector<Message>& outgoing = buffers_->outgoing = std::move(for_each_rank);
+    std::vector<std::int64_t>& sizes = buffers_->sizes = {};
+    for (const Message& message : outgoing) sizes.push_back(std::ssize(message));
+    MPI_Request of_sizes{};
+    MPI_Ialltoall(MPI_IN_PLACE, 0, MPI_DATATYPE_NULL, sizes.data(), 1, MPI_INT64_T, communicator_, &of_sizes);
+    finish(of_sizes);
+    std::vector<Message>& incoming = buffers_->incoming = {sizes.begin(), sizes.end()};
+    std::vector<MPI_Request> requests;
+    for (int rank = 0; rank < place_.size; ++rank) {
+      if (Message& message = incoming[rank]; !message.empty())
+        MPI_Irecv(message.data(), 1, ByteRun(message.size()).type, rank, tag, communicator_,
+                  &requests.emplace_back());
+      if (const Message& message = outgoing[rank]; !message.empty())
+        MPI_Isend(message.data(), 1, ByteRun(message.size()).type, rank, tag, communicator_,
+                  &requests.emplace_back());
+    }
+    for (MPI_Request& request : requests) finish(request);
+    outgoing.clear();
+    return std::move(incoming);
+  }
+
+  const Error* lost_contact() const override { return watch_ ? watch_->loss() : nullptr; }
+
  private:
-  struct Download {
+  struct Sending {
     int tag;
     Message message;
     MPI_Request request{};
   };
 
+  /// What MPI reads or writes while a request is open.
+  struct Buffers {
+    std::list<Sending> sendings;
+    Ballot ballot{};
+    std::vector<std::int64_t> sizes;
+    std::vector<int> counts;
+    std::vector<int> starts;
+    Message joined;
+    std::vector<Message> incoming;
+    std::vector<Message> outgoing;
+  };
+
+  void check_contact() const {
+    if (const Error* loss = lost_contact()) throw Error(*loss);
+  }
+
+  void finish(MPI_Request& request) const {
+    while (!is_done(request)) check_contact();
+  }
+
   /// MPI would abort or hang.
   void check_usable() const {
+    check_contact();
     if (getpid() != owner_) throw Error(ErrorKind::usage, "a forked process is no rank of the cluster");
     if (has_mpi_ended())
       throw Error(ErrorKind::usage,
@@ -145,24 +215,25 @@ class MpiLink : public Link {
   }
 
   void share_at_once(std::vector<Message>& messages) const {
-    const std::vector<int> counts(sizes_.begin(), sizes_.end());
-    std::vector<int> starts(counts.size());
+    std::vector<int>& counts = buffers_->counts = {buffers_->sizes.begin(), buffers_->sizes.end()};
+    std::vector<int>& starts = buffers_->starts = counts;
     std::exclusive_scan(counts.begin(), counts.end(), starts.begin(), 0);
-    Message all(starts.back() + counts.back());
-    MPI_Allgatherv(messages[place_.rank].data(), counts[place_.rank], MPI_BYTE, all.data(), counts.data(),
-                   starts.data(), MPI_BYTE, communicator_);
+    Message& all = buffers_->joined = Message(starts.back() + counts.back());
+    MPI_Request request{};
+    MPI_Iallgatherv(messages[place_.rank].data(), counts[place_.rank], MPI_BYTE, all.data(), counts.data(),
+                    starts.data(), MPI_BYTE, communicator_, &request);
+    finish(request);
     for (int rank = 0; rank < place_.size; ++rank)
       std::copy_n(all.begin() + starts[rank], counts[rank], messages[rank].begin());
+    all = Message();
   }
 
   pid_t owner_ = getpid();
   MPI_Comm communicator_{};
   Place place_;
-  std::list<Download> downloads_;
-  Message own_;
-  std::int64_t own_size_ = 0;
-  std::vector<std::int64_t> sizes_;
-  MPI_Request gathering_ = MPI_REQUEST_NULL;
+  std::shared_ptr<Watch> watch_;
+  std::unique_ptr<Buffers> buffers_ = std::make_unique<Buffers>();
+  MPI_Request voting_ = MPI_REQUEST_NULL;
 };
 
 bool has_mpi_started() {
@@ -198,15 +269,21 @@ extern "C" TILECL_API Link* tilecl_link_to_fortran_communicator(int handle) {
 }
 
 extern "C" TILECL_API Link* tilecl_link_to_world() {
-  if (!has_mpi_started()) {
-    int level = 0;
-    MPI_Init_thread(nullptr, nullptr, MPI_THREAD_SERIALIZED, &level);
-    static const pid_t rank = getpid();
-    std::atexit([] {
-      if (getpid() == rank) MPI_Finalize();
-    });
-  }
-  return new MpiLink(MPI_COMM_WORLD);
+  if (has_mpi_started()) return new MpiLink(MPI_COMM_WORLD);
+  int level = 0;
+  MPI_Init_thread(nullptr, nullptr, MPI_THREAD_MULTIPLE, &level);
+  static const pid_t rank = getpid();
+  // A forked child must not destroy it.
+  static auto& watch = *new std::shared_ptr<Watch>();
+  std::atexit([] {
+    if (getpid() != rank) return;
+    if (watch) watch->end();
+    // MPI_Finalize would wait for the ranks that are lost.
+    if (!watch || watch->loss() == nullptr) MPI_Finalize();
+  });
+  auto* link = new MpiLink(MPI_COMM_WORLD);
+  watch = link->watch();
+  return link;
 }
 
 }  // namespace tilecl::detail

@@ -9,6 +9,7 @@
 #include "host/driver/map_pass.hpp"
 #include "host/driver/scheduler.hpp"
 #include "host/graph/evaluate.hpp"
+#include "host/passes/block_owners.hpp"
 #include "runtime/base/arithmetic.hpp"
 #include "runtime/base/text.hpp"
 
@@ -45,11 +46,11 @@ std::int64_t least_extent(const std::vector<Array>& arrays, std::size_t axis) {
   return extent;
 }
 
-/// The edges of blocks of at most `rows` with their halos, each of which differs from the extent by a
+/// The cores of blocks of at most `rows` with their halos, each of which differs from the extent by a
 /// multiple. Halos keep their width, so it is the number of blocks that makes the rows add up. Empty if none
 /// does.
-std::vector<std::int64_t> edges_in_multiples(std::int64_t extent, std::int64_t halo, std::int64_t rows,
-                                             std::int64_t multiple) {
+std::optional<Partition> cores_in_multiples(std::int64_t extent, std::int64_t halo, std::int64_t rows,
+                                            std::int64_t multiple) {
   // Without its halos, a block has `least` rows and some multiples more.
   const std::int64_t inner = extent - 2 * halo;
   const std::int64_t least = (inner - 1) % multiple + 1;
@@ -58,12 +59,7 @@ std::vector<std::int64_t> edges_in_multiples(std::int64_t extent, std::int64_t h
   const std::int64_t count = 1 + round_up(divide_up(inner, most) - 1, multiple / std::gcd(multiple, least));
   if (count > inner / least) return {};
   const std::int64_t spare = (inner - count * least) / multiple;
-  std::vector<std::int64_t> edges{halo};
-  for (std::int64_t block = 0; block < count; ++block)
-    edges.push_back(edges.back() + least + multiple * (spare / count + (block < spare % count ? 1 : 0)));
-  edges.front() = 0;
-  edges.back() = extent;
-  return edges;
+  return Partition{extent, count, least + multiple * (spare / count), halo, spare % count, multiple};
 }
 
 class BlockPass {
@@ -72,8 +68,7 @@ class BlockPass {
       : arrays_(arrays),
         cut_(cut),
         engine_(engine_of(arrays[0])),
-        extent_(cut.edges.back()),
-        count_(std::ssize(cut.edges) - 1),
+        extent_(cut.cores.extent),
         written_(arrays.size()) {
     // Only the blocks will show which arrays are written.
     for (const Array& x : arrays)
@@ -83,11 +78,10 @@ class BlockPass {
   std::vector<Array> run(const BlockWork& work) {
     with_communicator_if_pure(*engine_,
                               [&](const Communicator& communicator) { run_blocks(communicator, work); });
-    for (const Message& theirs : from_all_ranks(*engine_, written_))
-      std::ranges::transform(written_, theirs, written_.begin(), std::bit_or{});
+    written_ = on_any_rank(*engine_, written_);
     std::vector<Array> after = arrays_;
     for (std::size_t at = 0; at < after.size(); ++at) {
-      if (written_[at] == std::byte{}) continue;
+      if (!written_[at]) continue;
       const Expression whole = stored(moved(after[at].shape(), cut_.axis, 0), results_[at]);
       after[at] = make_array(engine_, with_axis_moved(whole, 0, cut_.axis));
     }
@@ -101,28 +95,10 @@ class BlockPass {
     std::vector<Array> parts;
   };
 
-  /// Neighbours stay together, so that few halos travel. A block without one goes to its items.
-  std::vector<std::int64_t> own_blocks(const Communicator& communicator) const {
-    const Interval run = communicator.own_run(count_);
-    std::vector<std::int64_t> blocks;
-    for (std::int64_t block = 0; block < count_; ++block) {
-      std::optional<int> holder;
-      if (cut_.halo == 0 && communicator.size() > 1) {
-        const Expression first = part(arrays_[0], block);
-        if (const Input* view = first.as_view(); view != nullptr && count_items(first.shape) > 0)
-          holder =
-              communicator.holder(*view->storage, view->layout, {Shape(first.shape.size()), first.shape});
-      }
-      if (holder ? holder == communicator.rank() : block >= run.begin && block < run.end)
-        blocks.push_back(block);
-    }
-    return blocks;
-  }
-
   void run_blocks(const Communicator& communicator, const BlockWork& work) {
     effect_.reset();
     unstored_.clear();
-    const std::vector<std::int64_t> blocks = own_blocks(communicator);
+    const std::vector<std::int64_t> blocks = own_blocks(communicator, arrays_[0], cut_, results_);
     // Ranks that are in step have to fetch and store at the same moments.
     const bool overlaps = !engine_->is_shared();
     Scheduler scheduler(*engine_, communicator,
@@ -151,13 +127,13 @@ class BlockPass {
   }
 
   std::int64_t start(std::int64_t block) const {
-    return std::max<std::int64_t>(cut_.edges[block] - cut_.halo, 0);
+    return std::max<std::int64_t>(cut_.cores.edge(block) - cut_.halo, 0);
   }
 
   std::int64_t ratio(const Array& x) const { return x.shape()[cut_.axis] / extent_; }
 
   Expression part(const Array& x, std::int64_t block) const {
-    const std::int64_t end = std::min(cut_.edges[block + 1] + cut_.halo, extent_);
+    const std::int64_t end = std::min(cut_.cores.edge(block + 1) + cut_.halo, extent_);
     return rows_of(expression_of(x), cut_.axis, ratio(x) * start(block), ratio(x) * (end - start(block)));
   }
 
@@ -176,15 +152,15 @@ class BlockPass {
     for (; unstored_.size() > left; unstored_.pop_front()) {
       const Done& done = unstored_.front();
       const Affinity affinity(*engine_, done.device);
-      const std::int64_t first = cut_.edges[done.block];
+      const std::int64_t first = cut_.cores.edge(done.block);
       for (std::size_t at = 0; at < arrays_.size(); ++at) {
         if (!effect_->written[at]) continue;
         const Array& x = arrays_[at];
-        if (written_[at] == std::byte{}) engine_->check_capacity(x.size(), x.dtype());
-        written_[at] = std::byte{1};
+        if (!written_[at]) engine_->check_capacity(x.size(), x.dtype());
+        written_[at] = true;
         const Expression core = with_axis_moved(
             rows_of(expression_of(done.parts[at]), cut_.axis, ratio(x) * (first - start(done.block)),
-                    ratio(x) * (cut_.edges[done.block + 1] - first)),
+                    ratio(x) * (cut_.cores.edge(done.block + 1) - first)),
             cut_.axis, 0);
         Layout place = dense_layout(core.shape);
         place.offset = first * (x.size() / extent_);
@@ -197,10 +173,9 @@ class BlockPass {
   const BlockCut& cut_;
   std::shared_ptr<Engine> engine_;
   std::int64_t extent_;
-  std::int64_t count_;
   std::optional<BlockEffect> effect_;  ///< That of the first block.
   std::deque<Done> unstored_;
-  Message written_;  ///< For each array, 1 if a block has written it.
+  std::vector<bool> written_;  ///< For each array, whether a block has written it.
   std::vector<std::shared_ptr<Storage>> results_;
 };
 
@@ -210,7 +185,7 @@ BlockCut plan_blocks(const std::vector<Array>& arrays, std::size_t axis, std::in
                      std::int64_t multiple, std::optional<std::int64_t> most_rows) {
   const Engine& engine = *engine_of(arrays[0]);
   const std::int64_t extent = least_extent(arrays, axis);
-  if (extent == 0) return {axis, halo, {0, extent}};
+  if (extent == 0) return {axis, halo};
   halo = std::min(halo, extent);
 
   // A block should fit one chunk, and has to fit one buffer.
@@ -225,14 +200,14 @@ BlockCut plan_blocks(const std::vector<Array>& arrays, std::size_t axis, std::in
   }
   if (engine.is_dry()) {
     const std::int64_t rows = extent - (extent - std::max<std::int64_t>(wanted, 1)) / multiple * multiple;
-    return {axis, 0, {0, rows}};
+    return {axis, 0, {rows}};
   }
   if (possible < extent && most_rows && *most_rows <= 2 * halo)
     refuse("a block of at most {} rows has no room between halos of {}", *most_rows, halo);
   possible = std::min(possible, engine.plan().memory_bytes / 4 * 3 / row_bytes);
   wanted = std::min(wanted, engine.plan().memory_bytes / 4 / row_bytes);
   const std::int64_t rows = std::min(std::max(wanted, 4 * halo + 1), possible);
-  if (rows == extent) return {axis, halo, {0, extent}};
+  if (rows == extent) return {axis, halo, {extent}};
   if (rows <= 2 * halo) {
     const runtime::Limits& limits = engine.devices().back()->limits();
     refuse(
@@ -250,14 +225,10 @@ BlockCut plan_blocks(const std::vector<Array>& arrays, std::size_t axis, std::in
   const bool step_fits = multiple == 1 || (halo == 0 && step % multiple == 0 && extent % multiple == 0);
   // Blocks grow beyond the size that is wanted only if no smaller ones fit the multiple.
   for (std::int64_t most = rows; !step_fits; most = std::min(2 * most, possible)) {
-    std::vector<std::int64_t> edges = edges_in_multiples(extent, halo, most, multiple);
-    if (!edges.empty()) return {axis, halo, std::move(edges)};
+    if (const auto cores = cores_in_multiples(extent, halo, most, multiple)) return {axis, halo, *cores};
     if (most == possible) break;
   }
-  BlockCut cut{axis, halo};
-  for (std::int64_t edge = 0; edge < extent; edge += step) cut.edges.push_back(edge);
-  cut.edges.push_back(extent);
-  return cut;
+  return {axis, halo, Partition::in_steps(extent, step)};
 }
 
 std::vector<Array> map_blocks(const std::vector<Array>& arrays, const BlockCut& cut, const BlockWork& work) {

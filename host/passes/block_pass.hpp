@@ -3,19 +3,11 @@
 #include <functional>
 
 #include "host/graph/node.hpp"
+#include "host/passes/block_cut.hpp"
 
 // The driver's map pass for a user's kernel, whose tiles are blocks of whole rows with a halo.
 // Call it under the engine's lock.
 namespace tilecl::detail {
-
-/// Rows are those of the shortest array. A longer one has as many more in each block as it has in all.
-struct BlockCut {
-  std::size_t axis = 0;
-  std::int64_t halo = 0;
-  std::vector<std::int64_t> edges{};  ///< Where each block starts without its halo, and where the last ends.
-
-  std::int64_t first_rows() const { return edges[1]; }
-};
 
 /// The arrays' extents along the axis are multiples of the least. `multiple` and `most_rows` are as in
 /// Blocks. A smallest block that does not fit is an error.

@@ -4,6 +4,7 @@
 #include <boost/range/irange.hpp>
 #include <numeric>
 
+#include "host/core/deal.hpp"
 #include "host/driver/scheduler.hpp"
 #include "host/passes/block_pass.hpp"
 
@@ -81,13 +82,9 @@ std::shared_ptr<const HostLine> HostLine::of(Storage& storage) {
   ChunkTable& chunks = storage.chunks();
   // A failure to save has to reach all ranks, as within a pass.
   with_communicator(chunks.engine(), [&](const Communicator& /*communicator*/) {
-    for (std::int64_t index = 0; index < chunks.count(); ++index) {
-      if (runtime::Chunk& chunk = chunks.at(index); !chunk.is_unwritten()) chunk.save_ahead();
-    }
-    for (std::int64_t index = 0; index < chunks.count(); ++index) {
-      runtime::Chunk& chunk = chunks.at(index);
-      line->homes_.push_back(chunk.is_unwritten() ? runtime::Chunk::Home{} : chunk.home());
-    }
+    const std::vector<std::int64_t> written = chunks.written_within({0, chunks.size()});
+    for (const std::int64_t index : written) chunks.at(index).save_ahead();
+    for (const std::int64_t index : written) line->homes_[index] = chunks.at(index).home();
     chunks.leave_devices();
   });
   return line;
@@ -95,7 +92,7 @@ std::shared_ptr<const HostLine> HostLine::of(Storage& storage) {
 
 void HostLine::read(std::uint64_t at, std::span<std::byte> bytes) const {
   while (!bytes.empty()) {
-    const runtime::Chunk::Home& home = homes_[at / chunk_bytes_];
+    const runtime::Chunk::Home& home = homes_.at(at / chunk_bytes_);
     const std::size_t count = std::min(bytes.size(), chunk_bytes_ - at % chunk_bytes_);
     home.store->read(home.at + at % chunk_bytes_, bytes.first(count));
     bytes = bytes.subspan(count);
@@ -125,34 +122,47 @@ Interval SortedTiles::tile(std::int64_t number) const {
   return {number * tile_items_, std::min((number + 1) * tile_items_, size_)};
 }
 
-void SortedTiles::for_each_own(const std::function<void(std::int64_t)>& visit) const {
-  with_communicator(engine_, [&](const Communicator& /*communicator*/) {
-    for (std::int64_t number = 0; number < count(); ++number) {
-      engine_.monitor().check();
-      const std::int64_t first = tile(number).begin;
-      if (!lines_[0].storage->distribution().lacks({first, first + 1})) visit(number);
-    }
-  });
+std::vector<Interval> SortedTiles::own() const {
+  const Distribution& distribution = lines_[0].storage->distribution();
+  const Deal* deal = engine_.is_shared() ? distribution.holders()->as_deal() : nullptr;
+  std::vector<Interval> tiles;
+  if (deal != nullptr && deal->parts == Partition::in_steps(size_, tile_items_)) {
+    for (const std::int64_t number : deal->parts_of(Communicator(engine_.ranks()).rank()))
+      tiles.push_back(tile(number));
+    return tiles;
+  }
+  for (std::int64_t number = 0; number < count(); ++number) {
+    if (const Interval all = tile(number); !distribution.lacks({all.begin, all.begin + 1}))
+      tiles.push_back(all);
+  }
+  return tiles;
+}
+
+// Doubling the reach from the start on takes few reads where the pieces are short.
+std::int64_t first_not_preceding(Interval items, const std::function<bool(std::int64_t)>& precedes) {
+  std::int64_t reach = 1;
+  while (items.begin + reach < items.end && precedes(items.begin + reach)) reach *= 2;
+  const auto near = boost::irange(items.begin + reach / 2, std::min(items.begin + reach, items.end));
+  return items.begin + reach / 2 +
+         (std::partition_point(near.begin(), near.end(), std::cref(precedes)) - near.begin());
 }
 
 std::vector<Cuts> SortedTiles::cuts(std::int64_t buckets, const Precedes& precedes) const {
-  std::vector<std::int64_t> own;
-  for_each_own([&](std::int64_t number) {
-    const Interval all = tile(number);
-    own.push_back(all.begin);
-    for (std::int64_t bucket = 1; bucket < buckets; ++bucket) {
-      // Doubling the reach from the last cut on takes few reads where the pieces are short.
-      std::int64_t reach = 1;
-      while (own.back() + reach < all.end && precedes(own.back() + reach, bucket)) reach *= 2;
-      const auto items = boost::irange(own.back() + reach / 2, std::min(own.back() + reach, all.end));
-      const auto cut = std::partition_point(items.begin(), items.end(),
-                                            [&](std::int64_t item) { return precedes(item, bucket); });
-      own.push_back(own.back() + reach / 2 + (cut - items.begin()));
+  const std::vector<Interval> tiles = own();
+  std::vector<std::int64_t> found;
+  with_communicator(engine_, [&](const Communicator& /*communicator*/) {
+    for (const Interval& all : tiles) {
+      engine_.monitor().check();
+      found.push_back(all.begin);
+      for (std::int64_t bucket = 1; bucket < buckets; ++bucket) {
+        found.push_back(first_not_preceding({found.back(), all.end},
+                                            [&](std::int64_t item) { return precedes(item, bucket); }));
+      }
+      found.push_back(all.end);
     }
-    own.push_back(all.end);
   });
   std::vector<Cuts> all(buckets + 1, Cuts(count()));
-  for (const Message& message : from_all_ranks(engine_, message_of(own))) {
+  for (const Message& message : from_all_ranks(engine_, message_of(found))) {
     const auto cuts = items_in<std::int64_t>(message);
     for (std::size_t first = 0; first < cuts.size(); first += all.size()) {
       const std::int64_t number = cuts[first] / tile_items_;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <functional>
+#include <map>
 
 #include "host/graph/node.hpp"
 #include "host/storage/storage.hpp"
@@ -23,7 +24,7 @@ class HostLine {
  private:
   std::uint64_t item_bytes_ = 0;
   std::uint64_t chunk_bytes_ = 0;
-  std::vector<runtime::Chunk::Home> homes_;
+  std::map<std::uint64_t, runtime::Chunk::Home> homes_;  ///< Of the chunks that this rank has.
 };
 
 /// A line of which buckets take pieces.
@@ -48,8 +49,8 @@ class SortedTiles {
   std::int64_t tile_items() const { return tile_items_; }
   std::int64_t count() const { return (size_ + tile_items_ - 1) / tile_items_; }
   Interval tile(std::int64_t number) const;
-  /// Visits the numbers of the tiles whose items this rank holds.
-  void for_each_own(const std::function<void(std::int64_t number)>& visit) const;
+  /// The items of the tiles that this rank holds, in their order.
+  std::vector<Interval> own() const;
 
   /// Tells whether an item of the first line, given by its position, goes before the bucket.
   using Precedes = std::function<bool(std::int64_t item, std::int64_t bucket)>;
@@ -63,6 +64,8 @@ class SortedTiles {
   std::vector<BucketSource> lines_;
 };
 
+/// The first of the items for which `precedes` is false, which it is for all after that too.
+std::int64_t first_not_preceding(Interval items, const std::function<bool(std::int64_t item)>& precedes);
 /// What lies between the two cuts of each tile.
 std::vector<Interval> pieces_between(const Cuts& from, const Cuts& to);
 /// Where each bucket starts if they all lie in one line, and last the end of them all.

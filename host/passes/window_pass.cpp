@@ -107,9 +107,7 @@ bool gains_by_routing(const Array& addresses, const Windows& windows, std::int64
   std::int64_t meetings = 0;
   for_each_tile(engine, work,
                 [&](PackTile& tile) { meetings += std::ssize(windows_reached(tile, windows)); });
-  for (const Message& theirs : from_all_ranks(engine, message_of(std::array{std::exchange(meetings, 0)})))
-    meetings += items_in<std::int64_t>(theirs)[0];
-  return meetings >
+  return summed_over_ranks(engine, {meetings})[0] >
          cost_of_routing(divide_up(addresses.size(), engine.plan().chunk_items(DType::int64)), windows);
 }
 

@@ -21,8 +21,8 @@ Interval ChunkTable::interval_of(std::int64_t index) const {
 
 void ChunkTable::reset(const std::shared_ptr<const runtime::Store>& home) {
   joined_.reset();
-  chunks_.clear();
   make_chunks(home);
+  is_only_joined_ = false;
 }
 
 void ChunkTable::borrow(const runtime::Buffer& foreign, runtime::ForeignUse use) {
@@ -33,19 +33,20 @@ void ChunkTable::borrow(const runtime::Buffer& foreign, runtime::ForeignUse use)
     return chunk;
   };
   if (count() == 1) {
-    chunks_.push_back(chunk_in(foreign, size_));
+    chunks_[0] = chunk_in(foreign, size_);
     return;
   }
   joined_ = chunk_in(foreign, size_);
   for (std::int64_t index = 0; index < count(); ++index) {
     const auto [begin, end] = interval_of(index);
-    chunks_.push_back(chunk_in(
-        foreign_part(foreign, begin * size_of(dtype_), (end - begin) * size_of(dtype_)), end - begin));
+    chunks_[index] = chunk_in(foreign_part(foreign, begin * size_of(dtype_), (end - begin) * size_of(dtype_)),
+                              end - begin);
   }
 }
 
 void ChunkTable::release() {
   chunks_.clear();
+  home_.reset();
   joined_.reset();
   read_only_.clear();
   foreign_.clear();
@@ -59,8 +60,19 @@ void ChunkTable::make_chunks(const std::shared_ptr<const runtime::Store>& home) 
     refuse("storing {} items of {} passes the limit of 2**24 buffers; reduce or slice the array first", size_,
            name_of(dtype_));
   }
-  for (std::int64_t index = 0; index < count(); ++index)
-    chunks_.push_back(new_chunk(index, {home, index * chunk_items_ * size_of(dtype_)}));
+  chunks_.clear();
+  home_ = home;
+  if (engine_->is_shared() && count() > 1) return;
+  for (std::int64_t index = 0; index < count(); ++index) entry(index);
+  home_.reset();
+}
+
+std::shared_ptr<runtime::Chunk>& ChunkTable::entry(std::int64_t index) {
+  const auto found = chunks_.lower_bound(index);
+  if (found != chunks_.end() && found->first == index) return found->second;
+  return chunks_
+      .emplace_hint(found, index, new_chunk(index, {home_, index * chunk_items_ * size_of(dtype_)}))
+      ->second;
 }
 
 std::shared_ptr<runtime::Chunk> ChunkTable::new_chunk(std::int64_t index, runtime::Chunk::Home home) const {
@@ -71,11 +83,12 @@ std::shared_ptr<runtime::Chunk> ChunkTable::new_chunk(std::int64_t index, runtim
 }
 
 bool ChunkTable::awaits_file() const {
-  return std::ranges::any_of(chunks_, [](const auto& chunk) { return chunk->is_only_in_file(); });
+  if (home_ && home_->data() == nullptr && std::ssize(chunks_) < count()) return true;
+  return std::ranges::any_of(chunks_, [](const auto& made) { return made.second->is_only_in_file(); });
 }
 
 bool ChunkTable::shares_chunks() const {
-  return std::ranges::any_of(chunks_, [](const auto& chunk) { return chunk.use_count() > 1; });
+  return std::ranges::any_of(chunks_, [](const auto& made) { return made.second.use_count() > 1; });
 }
 
 bool ChunkTable::may_overlap(const ChunkTable& other) const {
@@ -85,12 +98,24 @@ bool ChunkTable::may_overlap(const ChunkTable& other) const {
 
 runtime::Chunk& ChunkTable::at(std::int64_t index) {
   restore();
-  return *chunks_[index];
+  return *entry(index);
+}
+
+std::vector<std::int64_t> ChunkTable::written_within(Interval interval) {
+  restore();
+  const std::int64_t first = interval.begin / chunk_items_;
+  for (std::int64_t index = first; home_ && index * chunk_items_ < interval.end; ++index) entry(index);
+  std::vector<std::int64_t> written;
+  for (auto made = chunks_.lower_bound(first);
+       made != chunks_.end() && made->first * chunk_items_ < interval.end; ++made) {
+    if (!made->second->is_unwritten()) written.push_back(made->first);
+  }
+  return written;
 }
 
 runtime::Buffer ChunkTable::write_on(std::int64_t index, runtime::Device& device) {
   split();
-  std::shared_ptr<runtime::Chunk>& chunk = chunks_[index];
+  std::shared_ptr<runtime::Chunk>& chunk = entry(index);
   if (chunk.use_count() > 1) chunk = chunk->clone(device);
   runtime::Buffer buffer = chunk->write_on(device);
   ++writes_;
@@ -102,7 +127,8 @@ void ChunkTable::join(runtime::Device& device) {
   auto whole = std::make_shared<runtime::Chunk>(engine_->host_memory(), size_ * size_of(dtype_));
   const runtime::Buffer buffer = whole->write_on(device);
   std::uint64_t start = 0;
-  for (const auto& chunk : chunks_) {
+  for (std::int64_t index = 0; index < count(); ++index) {
+    const std::shared_ptr<runtime::Chunk>& chunk = entry(index);
     if (chunk->is_on(device)) {
       device.copy(chunk->read_on(device), 0, buffer, start, chunk->bytes());
     } else if (!chunk->is_unwritten()) {
@@ -135,28 +161,34 @@ runtime::Buffer ChunkTable::write_joined(runtime::Device& device) {
   if (joined_.use_count() > 1) joined_ = joined_->clone(device);
   runtime::Buffer buffer = joined_->write_on(device);
   chunks_.clear();
+  is_only_joined_ = true;
   return buffer;
 }
 
 void ChunkTable::restore() {
-  if (!joined_ || !chunks_.empty()) return;
+  if (!is_only_joined_) return;
   const auto& devices = engine_->devices();
   const auto holder =
       std::ranges::find_if(devices, [&](const auto& device) { return joined_->is_on(*device); });
-  if (holder == devices.end() || joined_->bytes() > (*holder)->limits().memory / 3)
-    return make_chunks(joined_->home().store);
+  if (holder == devices.end() || joined_->bytes() > (*holder)->limits().memory / 3) {
+    make_chunks(joined_->home().store);
+    is_only_joined_ = false;
+    return;
+  }
   try {
     make_chunks(nullptr);
     const runtime::Buffer buffer = joined_->read_on(**holder);
     std::uint64_t start = 0;
-    for (const auto& chunk : chunks_) {
-      (*holder)->copy(buffer, start, chunk->write_on(**holder), 0, chunk->bytes());
-      start += chunk->bytes();
+    for (std::int64_t index = 0; index < count(); ++index) {
+      runtime::Chunk& chunk = *entry(index);
+      (*holder)->copy(buffer, start, chunk.write_on(**holder), 0, chunk.bytes());
+      start += chunk.bytes();
     }
   } catch (...) {
     chunks_.clear();
     throw;
   }
+  is_only_joined_ = false;
 }
 
 void ChunkTable::split() {
@@ -165,14 +197,12 @@ void ChunkTable::split() {
 }
 
 void ChunkTable::leave_devices() {
-  for (std::int64_t index = 0; index < count(); ++index) {
-    if (runtime::Chunk& chunk = at(index); !chunk.is_unwritten()) replace(index, chunk.home());
-  }
+  for (const std::int64_t index : written_within({0, size_})) replace(index, at(index).home());
 }
 
 void ChunkTable::read(std::int64_t first, std::int64_t count, const runtime::Sink& sink) {
   const std::uint64_t bytes = size_of(dtype_);
-  if (chunks_.empty()) return joined_->read(first * bytes, count * bytes, sink);
+  if (is_only_joined_) return joined_->read(first * bytes, count * bytes, sink);
   ProgressReporter::Pass progress(engine_->progress(), count);
   for (std::int64_t done = 0; done < count;) {
     const std::int64_t within = (first + done) % chunk_items_;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <memory>
 #include <tilecl/dtype.hpp>
 #include <vector>
@@ -12,7 +13,8 @@
 namespace tilecl::detail {
 
 /// The buffers in which this process holds a storage's items: chunks of equal size, or all of them joined.
-/// A copy shares them until one side writes. Use it under the engine's lock.
+/// A copy shares them until one side writes. On a cluster a chunk is made when it is first used, so a rank
+/// has only its own. Use it under the engine's lock.
 class ChunkTable {
  public:
   /// It has no buffers before reset() or borrow().
@@ -46,6 +48,8 @@ class ChunkTable {
   bool may_overlap(const ChunkTable& other) const;
 
   runtime::Chunk& at(std::int64_t index);
+  /// The numbers of the chunks that reach into the interval and are not unwritten.
+  std::vector<std::int64_t> written_within(Interval interval);
   /// Leases a chunk for writing, after copying it if another table shares it.
   runtime::Buffer write_on(std::int64_t index, runtime::Device& device);
   /// How often write_on() has succeeded.
@@ -69,6 +73,7 @@ class ChunkTable {
  private:
   std::shared_ptr<runtime::Chunk> new_chunk(std::int64_t index, runtime::Chunk::Home home) const;
   void make_chunks(const std::shared_ptr<const runtime::Store>& home);
+  std::shared_ptr<runtime::Chunk>& entry(std::int64_t index);
   void join(runtime::Device& device);
 
   Engine* engine_;
@@ -76,7 +81,9 @@ class ChunkTable {
   std::int64_t size_;
   std::int64_t chunk_items_;
   std::int64_t writes_ = 0;
-  std::vector<std::shared_ptr<runtime::Chunk>> chunks_;  ///< It is empty while only `joined_` is up to date.
+  std::map<std::int64_t, std::shared_ptr<runtime::Chunk>> chunks_;
+  std::shared_ptr<const runtime::Store> home_;  ///< That of the chunks that have yet to be made.
+  bool is_only_joined_ = false;                 ///< Only `joined_` is up to date.
   std::shared_ptr<runtime::Chunk> joined_;
   std::vector<runtime::Buffer> foreign_;                    ///< Leases on the whole and on its parts.
   std::vector<std::shared_ptr<runtime::Chunk>> read_only_;  ///< A second owner makes a write copy them.

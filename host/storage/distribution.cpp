@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "host/core/deal.hpp"
 #include "host/storage/host_gather.hpp"
 #include "runtime/base/bulk_copy.hpp"
 
@@ -101,15 +102,27 @@ void Distribution::claim(const Region& region) {
   claim(hull);
 }
 
+void Distribution::expect_writes(const Deal& deal) {
+  if (maps_ && deal.parts.extent == size()) ranks().expect_writes(maps_->id, deal);
+}
+
 void Distribution::pass_to(int rank, Interval interval) {
   maps_->holders.set(interval, rank);
   if (rank == ranks().messenger().place().rank) return;
   maps_->missing.set(interval, rank);
+  drop_missing_chunks(interval);
+}
+
+void Distribution::pass_to(const Deal& deal) {
+  maps_->holders = RankMap(deal);
+  maps_->missing = RankMap(deal, ranks().messenger().place().rank);
+  drop_missing_chunks({0, size()});
+}
+
+void Distribution::drop_missing_chunks(Interval interval) {
   chunks_.split();
-  for (std::int64_t index = interval.begin / chunks_.chunk_items();
-       index * chunks_.chunk_items() < interval.end; ++index) {
-    if (!chunks_.at(index).is_unwritten() && !maps_->missing.has_gap(chunks_.interval_of(index)))
-      chunks_.replace(index, {});
+  for (const std::int64_t index : chunks_.written_within(interval)) {
+    if (!maps_->missing.has_gap(chunks_.interval_of(index))) chunks_.replace(index, {});
   }
 }
 

@@ -39,10 +39,13 @@ class Distribution final : public SharedItems {
   void take(Interval interval);
   /// Makes this rank the holder of items that it is going to overwrite. No other may write between them.
   void claim(const Region& region);
+  /// As Ranks::expect_writes(), if the deal is of all the items.
+  void expect_writes(const Deal& deal);
 
   std::int64_t size() const override { return chunks_.size(); }
   Message packed(const Region& region) const override;
   void pass_to(int rank, Interval interval) override;
+  void pass_to(const Deal& deal) override;
   void invalidate() override;
 
  private:
@@ -57,6 +60,7 @@ class Distribution final : public SharedItems {
 
   Ranks& ranks() const { return *chunks_.engine().ranks(); }
   void claim(Interval interval);
+  void drop_missing_chunks(Interval interval);
 
   ChunkTable& chunks_;
   std::optional<Maps> maps_;

@@ -1,6 +1,7 @@
 // Scans along the last inner axis with the reducer that precedes this file: inclusively, or with EXCLUSIVE
 // exclusively. With ROWS the tile has several rows, which take one segmented scan that restarts at each row.
-// IS_EXACT says that the reducer never rounds. lib/spans.cl describes the launches.
+// IS_EXACT says that the reducer never rounds. lib/spans.cl describes the launches. Without a target,
+// it gives only the tile's total.
 
 typedef struct {
   State state;
@@ -29,6 +30,11 @@ INLINE Aggregate join(Aggregate earlier, Aggregate later) {
 }
 
 #include "lib/spans.cl"
+
+#if !HAS_TARGET
+#define store_pack(operands, place, items)
+#define store_whole_pack(operands, place, items)
+#endif
 
 // Batches are added to a recent total, and only that to the carry, which keeps rounding errors small.
 #define RECENT_BATCHES 256
@@ -119,6 +125,9 @@ KERNEL void scan(uint first_group, uint packs, uint span_size, uint only_totals,
   const uint span = ordered_group_id(first_group, (global uint*)span_status, &temp.group_id);
   const uint end = min((span + 1) * span_size, packs);
   uint first = span * span_size;
+#if !HAS_TARGET && !LOOKS_BACK
+  if (!only_totals && end < packs) return;
+#endif
 
   // The carry starts from the earlier tiles and, without a look-back, the totals of the earlier spans.
   Aggregate carry = empty_aggregate();
@@ -130,8 +139,8 @@ KERNEL void scan(uint first_group, uint packs, uint span_size, uint only_totals,
   // The serial loops leave short packs to the batches below, and also the last pack, which sets `carry_out`.
   for (const uint serial_end = min(min(end, packs - 1), whole_packs(&operands)); first < serial_end;) {
     const uint stop = min(first + RECENT_BATCHES, serial_end);
-    carry = only_totals ? join(carry, reduce_serial(&operands, first, stop))
-                        : scan_serial(&operands, first, stop, carry);
+    carry = only_totals || !HAS_TARGET ? join(carry, reduce_serial(&operands, first, stop))
+                                       : scan_serial(&operands, first, stop, carry);
     first = stop;
   }
 #endif

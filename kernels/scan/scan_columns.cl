@@ -3,6 +3,7 @@
 //
 // To fill the device, the rows may be cut into splits. That takes three launches: TOTALS reduces each split,
 // CARRIES scans the totals, and RESULTS scans each split from its carry. One split needs only RESULTS.
+// Without a target, it gives only the columns' totals.
 
 #include "lib/packs.cl"
 
@@ -36,7 +37,9 @@ INLINE void scan_rows(const Operands* operands, uint column_pack, uint first, ui
         items[step][lane].value = finish(merge(carries[lane], EXCLUSIVE ? recent[lane] : next), 0);
         recent[lane] = next;
       }
+#if HAS_TARGET
       if (stores) store_pack(operands, locate(operands, first + step, column_pack), items[step]);
+#endif
     }
   }
   EACH_LANE carries[lane] = merge(carries[lane], recent[lane]);
@@ -58,7 +61,7 @@ KERNEL void scan_columns(uint first_group, uint phase, uint column_packs, uint r
     return;
   }
   const uint split = global_id / column_packs;
-  if (split >= splits) return;
+  if (split >= splits || (!HAS_TARGET && phase == RESULTS && split + 1 < splits)) return;
   const Place top = locate(&operands, 0, global_id % column_packs);
   const int count = lanes_at(&operands, top);
 

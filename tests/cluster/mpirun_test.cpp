@@ -40,6 +40,15 @@ TEST_CASE("a failure ends all ranks with its status and one message") {
   CHECK(times_in(outcome.errors, "tilecl: ") == 1);
 }
 
+TEST_CASE("a timeout that is no number is refused") {
+  const support::Folder folder;
+  folder.write("job.json", R"j({"version": 1, "steps": []})j");
+  const support::Variable timeout("TILECL_RANK_TIMEOUT", "2min");
+  const support::Outcome outcome = on_three_ranks(folder, "");
+  CHECK(outcome.status == 2);
+  CHECK(outcome.says("TILECL_RANK_TIMEOUT"));
+}
+
 TEST_CASE("a call after MPI has ended is an error on every rank") {
   const support::Folder folder;
   const support::Outcome outcome =

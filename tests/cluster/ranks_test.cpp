@@ -1,7 +1,8 @@
 #include <fmt/format.h>
 
 #include "host/driver/communicator.hpp"
-#include "host/graph/node.hpp"
+#include "host/graph/evaluate.hpp"
+#include "host/storage/storage.hpp"
 #include "tests/support/support.hpp"
 
 // CTest runs these on three ranks.
@@ -107,6 +108,60 @@ TEST_CASE("an operator that does not commute keeps its order across ranks") {
   CHECK(reduce(x, {"b < 0 ? a : b", "-1"}).item<std::int64_t>() == 5999 * 7919 % 1009);
 }
 
+TEST_CASE("ranks share scans of every kind, along lines, rows and columns") {
+  for (const char* steps : {
+           R"j("r = (cumsum(x, exclusive=True), cummin(2000 - x // 2 - arange(6000) // 9), cummax(x))")j",
+           R"j("r = (cumprod(where(x % 2, 1.0, -1.0)), cumsum(x[3:]), cumsum(x[::-1]), cumsum(sort(x)))")j",
+           R"j("r = (cumsum(x[:511]), cumsum(x[:512]), cumsum(x[:513]), cumsum(arange(40000) % 7))")j",
+           R"j("r = (cumsum(reshape(x, (3, 2000)), axis=1), cumsum(reshape(x, (2000, 3)), axis=0))")j",
+           R"j("r = (cumsum(reshape(x, (750, 8)), axis=0), cumsum(reshape(x, (2, 375, 8)), axis=1))")j",
+       }) {
+    check_as_alone(line + std::string(steps));
+  }
+  const Array x = scattered(on_ranks(), 40000);
+  std::vector<std::int64_t> latest(40000);
+  for (std::int64_t at = 0, last = -1; at < 40000; ++at) latest[at] = last = at * 7919 % 1009 < 2 ? at : last;
+  const Array marks = where(x < 2, arange(on_ranks(), 40000), -1);
+  CHECK((scan(marks, {"b < 0 ? a : b", "-1"}).to_vector<std::int64_t>() == latest));
+}
+
+TEST_CASE("the totals of a shared scan are right in a GPU's shapes too") {
+  for (const char* tuning : {"gpu,scan_group=32,scan_steps=2,scan_single_batches=1",
+                             "gpu,look_back=1,scan_group=32,scan_steps=2,scan_single_batches=1"}) {
+    const Context shared({.limits = "alloc=32KiB", .tuning = tuning, .cluster = Cluster::world()});
+    const std::string steps = R"j("x = arange(20000) * 7919 % 1009", "t = clock()",
+        "r = (cumsum(x), cumsum(reshape(x, (2500, 8)), axis=0))")j";
+    CHECK((result_of(shared, steps) == result_of(support::context(), steps)));
+  }
+}
+
+TEST_CASE("a shared scan of floats is accurate and repeats bit for bit") {
+  const Array x = uniform(on_ranks(), {40000}).eval();
+  const std::vector<float> items = x.to_vector<float>();
+  const std::vector<float> sums = cumsum(x).to_vector<float>();
+  CHECK((cumsum(x).to_vector<float>() == sums));
+  double total = 0;
+  double worst = 0;
+  for (std::size_t at = 0; at < items.size(); ++at) {
+    total += items[at];
+    worst = std::max(worst, std::abs(sums[at] - total) / total);
+  }
+  CHECK(worst < 2e-6);
+}
+
+TEST_CASE("maps, sums and scans list neither tiles nor writes") {
+  const auto is_dealt = [](const Array& x) {
+    return detail::whole_storage(x)->distribution().holders()->as_deal() != nullptr;
+  };
+  const auto sent_for = [&](std::int64_t size) {
+    const Array x = scattered(on_ranks(), size);
+    CHECK(is_dealt(cumsum(x).eval()));
+    CHECK(is_dealt((reshape(x, {-1, 48}) * arange(on_ranks(), 48)).eval()));
+    return bytes_sent_by([&] { sum((x * 2).eval()); });
+  };
+  CHECK(sent_for(4800) == sent_for(48000));
+}
+
 TEST_CASE("blocks trade only their halos, by rows or by columns") {
   constexpr std::int64_t length = 3000;
   constexpr std::int64_t width = 32;
@@ -129,6 +184,7 @@ TEST_CASE("blocks trade only their halos, by rows or by columns") {
     stepper(on_ranks())(shared);
     // Four rows cross the two borders. The rest is the ranks' agreeing.
     CHECK(bytes_sent_by([&] { stepper(on_ranks())(shared); }) < 4 * width * 8 + 2000);
+    if (axis == 0) CHECK(detail::whole_storage(shared)->distribution().holders()->as_deal() != nullptr);
     CHECK((shared.to_vector<std::int64_t>() == alone.to_vector<std::int64_t>()));
   }
 }

@@ -205,12 +205,28 @@ std::string tune_job(Request request) {
   }
 }
 
+/// Every rank asks after an error. If they cannot meet, the first one's message may never arrive.
+bool has_lost_contact(const tilecl::Cluster& cluster) {
+  try {
+    cluster.together([] {});
+    return false;
+  } catch (const tilecl::Error&) {
+    return true;
+  }
+}
+
 }  // namespace
 
 std::string run(const Request& request) {
   if (!request.cluster) return run_job(request);
   std::string text;
-  request.cluster->together([&] { text = run_job(request); });
+  try {
+    request.cluster->together([&] { text = run_job(request); });
+  } catch (const tilecl::Error& error) {
+    if (error.kind() == tilecl::ErrorKind::machine && has_lost_contact(*request.cluster) && !request.speaks())
+      std::cerr << fmt::format("tilecl: {}\n", error.what());
+    throw;
+  }
   return request.speaks() ? text : "";
 }
 

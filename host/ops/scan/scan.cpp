@@ -11,6 +11,7 @@
 #include "host/graph/fuse.hpp"
 #include "host/ops/reduce/reducers.hpp"
 #include "host/ops/user/program.hpp"
+#include "host/passes/scan_pass.hpp"
 #include "host/passes/spans.hpp"
 #include "host/passes/tuning.hpp"
 #include "runtime/base/arithmetic.hpp"
@@ -27,24 +28,16 @@ struct Scanner {
   std::vector<const UserFunction*> helpers{};
 };
 
-/// Scans the tiles of one pass, and carries the states from each to the next.
-class TileScan {
+/// Launches the kernels of one scan.
+class ScanLauncher {
  public:
-  TileScan(const Scanner& scanner, bool is_exclusive, const PackWork& work, std::size_t axis, Carry& carry)
-      : scanner_(scanner), is_exclusive_(is_exclusive), work_(work), axis_(axis), carry_(carry) {}
+  ScanLauncher(const Scanner& scanner, bool is_exclusive, const PackWork& work, std::size_t axis)
+      : scanner_(scanner), is_exclusive_(is_exclusive), work_(work), axis_(axis) {}
 
-  void operator()(PackTile& tile) {
-    const runtime::Buffer earlier =
-        tile.box.first[axis_] > 0 ? whole_storage(carry_.take())->read_whole(tile.device) : nullptr;
-    runtime::Buffer later;
-    if (tile.box.first[axis_] + tile.box.extents[axis_] < work_.domain.extents[axis_]) {
-      const std::int64_t states = count_items(tile.box.extents) / tile.box.extents[axis_];
-      const Array state = uninitialised(
-          carry_.engine(), {divide_up<std::int64_t>(states * scanner_.state_bytes, 8)}, DType::uint64);
-      later = whole_storage(state)->write_whole(tile.device);
-      carry_.give(state);
-    }
-    work_.row_axis ? down_columns(tile, earlier, later) : along_rows(tile, earlier, later);
+  ScanKernels kernels() const {
+    return {scanner_.state_bytes,
+            std::bind_front(work_.row_axis ? &ScanLauncher::down_columns : &ScanLauncher::along_rows, this),
+            std::bind_front(&ScanLauncher::scan_states, this)};
   }
 
  private:
@@ -94,11 +87,21 @@ class TileScan {
     }
   }
 
+  void scan_states(runtime::Device& device, const runtime::Buffer& states, std::int64_t rows,
+                   std::int64_t columns) const {
+    const std::int64_t group = group_size(device, device.tuning()[tunables::map_group]);
+    launch_kernel(device,
+                  {.name = "scan/scan_states",
+                   .value_type = work_.expression.dtype(),
+                   .preamble = scanner_.preamble,
+                   .helpers = scanner_.helpers},
+                  grid_of(divide_up(columns, group), group), {Uint(rows), Uint(columns), states});
+  }
+
   const Scanner& scanner_;
   bool is_exclusive_;
   const PackWork& work_;
   std::size_t axis_;
-  Carry& carry_;
 };
 
 /// The order in which the input holds its axes, unless too few items lie side by side across the scanned one.
@@ -142,8 +145,7 @@ Array scanned(std::string_view name, const Array& x, const ScanOptions& options,
       work.scratch_bytes = scanner.state_bytes;
     }
     work.preamble = scanner.preamble;
-    Carry carry(engine);
-    for_each_tile(*engine, work, TileScan(scanner, options.exclusive, work, along, carry), &carry);
+    scan_tiles(engine, work, along, ScanLauncher(scanner, options.exclusive, work, along).kernels());
     return make_array(engine, Expression::load(items.shape(), {work.target, layout}));
   });
 }
