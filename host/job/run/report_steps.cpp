@@ -10,7 +10,7 @@ namespace {
 /// Puts a space in place of each line break and the indent after it.
 std::string on_one_line(std::string text) {
   for (std::size_t at = 0; (at = text.find('\n', at)) != std::string::npos;)
-    text.replace(at, text.find_first_not_of("\n ", at) - at, " ");
+    text.replace(at, text.find_first_not_of("\n ", at) - at, 1, ' ');
   return text;
 }
 
