@@ -1,6 +1,8 @@
 #include "runtime/memory/pool.hpp"
 
 #include <algorithm>
+#include <chrono>
+#include <thread>
 
 #include "runtime/base/arithmetic.hpp"
 #include "runtime/base/error.hpp"
@@ -63,6 +65,8 @@ Buffer Pool::borrow(const std::shared_ptr<const std::byte>& memory, std::size_t 
 }
 
 std::unique_ptr<Block> Pool::obtain(std::size_t bytes, const std::byte* borrowed, const ImageForm* form) {
+  constexpr std::chrono::milliseconds longest_pause{128};
+  std::chrono::milliseconds pause{1};
   bool settled = false;
   for (;;) {
     if (auto spare = borrowed == nullptr ? take_spare(bytes, form) : nullptr) return spare;
@@ -75,7 +79,12 @@ std::unique_ptr<Block> Pool::obtain(std::size_t bytes, const std::byte* borrowed
       return create(bytes, borrowed, form);
     } catch (const cl::Error& error) {
       // Another process may have the memory, or queued work may still hold buffers that were dropped.
-      if (!is_lack_of_memory(error) || (settled && !make_room())) throw;
+      if (!is_lack_of_memory(error)) throw;
+      if (settled && !make_room()) {
+        if (pause > longest_pause) throw;
+        // A driver may free a buffer some time after its last use, on a thread of its own.
+        std::this_thread::sleep_for(std::exchange(pause, 2 * pause));
+      }
       queues_.finish();
       settled = true;
     }

@@ -68,6 +68,16 @@ TEST_CASE("another process takes the memory in mid-work") {
                        ErrorKind::machine);
 }
 
+TEST_CASE("memory that the driver frees late is waited for") {
+  support::Driver driver;
+  driver.has_own_memory = true;
+  const Context on;
+  CHECK(arange(on, 3).to_vector<int>() == std::vector{0, 1, 2});
+  driver.memory->late_refusals = 6;
+  CHECK(arange(on, 1000).eval().to_vector<int>().back() == 999);
+  CHECK(driver.memory->late_refusals <= 0);
+}
+
 TEST_CASE("an array whose assignment failed halfway refuses to be read, and its copies are whole") {
   support::Driver driver;
   const Context on({.limits = "alloc=2KiB"});

@@ -18,8 +18,10 @@ constexpr const char* source = R"(
 #endif
 kernel void k(global float* y, global const float* x) {
   const int i = get_global_id(0);
-  volatile int spent = 0;
-  while (MODE == 0 && spent < 3000000) ++spent;
+  // Each round needs the one before, so no compiler or device makes this quick.
+  uint state = i + 1;
+  for (int round = 0; MODE == 0 && round < 20000000; ++round) state = (state ^ state >> 7) * 2654435761u;
+  if (state == 0) return;
   if (MODE == 3) y[8] = 0;
   y[i] += MODE == 2 ? 0 : x[i] + 1 + MODE * 1e-5f;
 })";

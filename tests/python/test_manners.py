@@ -198,7 +198,7 @@ def test_every_function_has_a_signature_a_docstring_and_a_stub(module):
         assert name in stub
         if inspect.isfunction(member) or isinstance(member, tc.ufunc):
             assert member.__doc__ and inspect.signature(member) is not None
-    assert list(inspect.signature(tc.sum).parameters) == list(inspect.signature(np.sum).parameters)
+    assert list(inspect.signature(tc.sum).parameters) == [*inspect.signature(np.sum).parameters, "exact"]
 
 
 @pytest.mark.parametrize("name", ["exp", "sin", "cosh", "tanh", "arcsin", "arccos", "arccosh", "arctanh"])

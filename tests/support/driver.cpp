@@ -205,7 +205,8 @@ cl_int clGetProgramInfo(cl_program program, cl_program_info what, size_t room, v
 cl_mem clCreateBuffer(cl_context context, cl_mem_flags flags, size_t bytes, void* host, cl_int* status) {
   support::Driver* driver = active;
   const auto taken = static_cast<std::int64_t>((flags & CL_MEM_ALLOC_HOST_PTR) != 0 ? 0 : bytes);
-  if (driver != nullptr && driver->memory->free_bytes < taken) {
+  if (driver != nullptr &&
+      (driver->memory->free_bytes < taken || (taken > 0 && driver->memory->late_refusals-- > 0))) {
     *status = CL_MEM_OBJECT_ALLOCATION_FAILURE;
     return nullptr;
   }

@@ -63,6 +63,7 @@ struct Driver {
   struct Memory {
     std::atomic<std::int64_t> free_bytes = INT64_MAX;  ///< What other processes leave.
     std::atomic<std::int64_t> live_buffers = 0;
+    std::atomic<int> late_refusals = 0;  ///< So many allocations fail although they have room.
   };
   std::shared_ptr<Memory> memory = std::make_shared<Memory>();
 };
