@@ -70,21 +70,22 @@ TEST_CASE("ranks take the least limits, and all get tiles") {
 }
 
 TEST_CASE("every kind of pass gives the answer of one process") {
-  for (const char* steps : {
-           R"j("r = (x[::-1] + x, argmax(x), reshape(x, (60, 100)).T + 0)")j",
-           R"j("y = x", "y[5::7] = -1", "y[2000:4001] = x[:2001]", "r = (x, y)")j",
-           R"j("m = reshape(x, (100, 60))", "r = (sum(m, axis=0), sum(m, axis=1))")j",
-           R"j("v = float32((x - 500) << x % 50)", "r = (sum(v, exact=True), sum(reshape(v, (100, 60)), axis=0, exact=True))")j",
-           R"j("r = (cumsum(x), cumsum(reshape(x, (4, 1500)), axis=0))")j",
-           R"j("r = (x[x < 300], x[x * 5], x[x < 0])")j",
-           R"j("y = x", "y[x * 5] = x", "r = y")j",
-           R"j("r = (bincount(x % 30), segment_sum(x, [1, 1, 700, 5990]))")j",
-           R"j("p = arange(9000) * 7919 % 9000", "r = ((p * 3)[p], bincount(p // 2 * 2))")j",
-           R"j("p = arange(9000) * 7919 % 9000", "r = p", "r[p // 2 * 2] = p")j",
-           R"j("p = arange(9000) * 7919 % 9000", "r = searchsorted(arange(9000) // 3, p)")j",
-           R"j("r = sort_by_key(x, x[::-1])")j",
-           R"j("r = reshape(x, (100, 60)) @ reshape(x, (60, 100))")j",
-       }) {
+  for (
+      const char* steps : {
+          R"j("r = (x[::-1] + x, argmax(x), reshape(x, (60, 100)).T + 0)")j",
+          R"j("y = x", "y[5::7] = -1", "y[2000:4001] = x[:2001]", "r = (x, y)")j",
+          R"j("m = reshape(x, (100, 60))", "r = (sum(m, axis=0), sum(m, axis=1))")j",
+          R"j("v = float32((x - 500) << x % 50)", "r = (sum(v, exact=True), sum(reshape(v, (100, 60)), axis=0, exact=True))")j",
+          R"j("r = (cumsum(x), cumsum(reshape(x, (4, 1500)), axis=0))")j",
+          R"j("r = (x[x < 300], x[x * 5], x[x < 0])")j",
+          R"j("y = x", "y[x * 5] = x", "r = y")j",
+          R"j("r = (bincount(x % 30), segment_sum(x, [1, 1, 700, 5990]))")j",
+          R"j("p = arange(9000) * 7919 % 9000", "r = ((p * 3)[p], bincount(p // 2 * 2))")j",
+          R"j("p = arange(9000) * 7919 % 9000", "r = p", "r[p // 2 * 2] = p")j",
+          R"j("p = arange(9000) * 7919 % 9000", "r = searchsorted(arange(9000) // 3, p)")j",
+          R"j("r = sort_by_key(x, x[::-1])")j",
+          R"j("r = reshape(x, (100, 60)) @ reshape(x, (60, 100))")j",
+      }) {
     check_as_alone(line + std::string(steps));
   }
 }
