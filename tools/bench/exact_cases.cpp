@@ -49,7 +49,8 @@ T nearest_to_sum(const std::vector<T>& items) {
   // The last of 63 bits stands for all that follow, so that the conversion rounds once.
   const cpp_int size = abs(whole);
   const int dropped = size == 0 ? 0 : std::max(static_cast<int>(msb(size)) - 62, 0);
-  const auto kept = static_cast<std::int64_t>(size >> dropped) | (size >> dropped << dropped != size ? 1 : 0);
+  const auto kept =
+      static_cast<std::int64_t>(size >> dropped) | ((size >> dropped << dropped) != size ? 1 : 0);
   return std::ldexp(static_cast<T>(whole.sign() * kept), dropped + least);
 }
 

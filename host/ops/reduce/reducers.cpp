@@ -76,7 +76,7 @@ T special(float value, T whole) {
 }
 using uint = std::uint32_t;
 using ulong = std::uint64_t;
-int clz(ulong bits) { return std::countl_zero(bits); }
+ulong clz(ulong bits) { return std::countl_zero(bits); }
 template <class T>
 using Bits = std::conditional_t<sizeof(T) == 4, uint, ulong>;
 using std::fabs;
