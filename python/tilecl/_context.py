@@ -71,7 +71,7 @@ class Context(_core.Context):
         gets each Progress, on another thread.
     comm: an mpi4py communicator, whose ranks share the work. All of them have to make the same calls.
     queue: an in-order PyOpenCL queue to compute on, in place of a `device`.
-    guard: whether to wait for each launch of your own kernels, and raise if it has written beside an array.
+    guard: whether to check each launch of your own kernels, and raise if it has written beside an array.
     """
 
     __module__ = "tilecl"
