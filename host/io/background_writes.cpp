@@ -23,7 +23,8 @@ bool is_widened(const Array& x, Format format) {
 }  // namespace
 
 struct BackgroundWrites::Write {
-  std::unique_ptr<runtime::DraftFile> draft;
+  std::filesystem::path target;
+  std::unique_ptr<runtime::DraftFile> draft;  ///< The thread that publishes it also closes it.
   std::int64_t bytes = 0;
   std::atomic<std::uint64_t> written = 0;
   std::atomic<bool> has_ended = false;
@@ -72,27 +73,27 @@ void BackgroundWrites::start(const Saved& saved, std::unique_ptr<runtime::DraftF
     finish_oldest();
 
   Write& write = writes_.emplace_back();
+  write.target = draft->target();
   write.draft = std::move(draft);
   write.bytes = bytes;
   if (format == Format::png) {
     write.encoding = std::async(std::launch::async, [&write, encode = png_encoder(saved)] {
       BOOST_SCOPE_EXIT_ALL(&) { write.has_ended = true; };
       encode(write.draft->file());
-      write.draft->publish();
+      std::exchange(write.draft, nullptr)->publish();
     });
     return;
   }
-  const std::string prefix = format == Format::npy ? npy_prefix(x.dtype(), x.shape()) : "";
-  write.draft->file().write(0, std::as_bytes(std::span(prefix)));
-  start_download(write, x, prefix.size());
+  start_download(write, x, format == Format::npy ? npy_prefix(x.dtype(), x.shape()) : "");
 }
 
-void BackgroundWrites::start_download(Write& write, const Array& x, std::uint64_t start) {
-  const runtime::Sink sink = [&write, start](std::uint64_t at, std::span<const std::byte> piece) {
+void BackgroundWrites::start_download(Write& write, const Array& x, const std::string& prefix) {
+  const runtime::Sink sink = [&write, prefix](std::uint64_t at, std::span<const std::byte> piece) {
     try {
-      write.draft->file().write(start + at, piece);
+      if (at == 0) write.draft->file().write(0, std::as_bytes(std::span(prefix)));
+      write.draft->file().write(prefix.size() + at, piece);
       if (std::cmp_less(write.written.fetch_add(piece.size()) + piece.size(), write.bytes)) return;
-      write.draft->publish();
+      std::exchange(write.draft, nullptr)->publish();
       write.has_ended = true;
     } catch (...) {
       write.has_ended = true;
@@ -125,7 +126,7 @@ void BackgroundWrites::finish_oldest() {
 }
 
 void BackgroundWrites::finish(const std::filesystem::path& target) {
-  while (std::ranges::any_of(writes_, [&](const Write& write) { return write.draft->target() == target; }))
+  while (std::ranges::any_of(writes_, [&](const Write& write) { return write.target == target; }))
     finish_oldest();
 }
 

@@ -31,7 +31,7 @@ class BackgroundWrites {
  private:
   struct Write;
 
-  void start_download(Write& write, const Array& x, std::uint64_t start);
+  void start_download(Write& write, const Array& x, const std::string& prefix);
   void finish_oldest();
 
   Engine& engine_;

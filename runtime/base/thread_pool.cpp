@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <bit>
 
+#include "runtime/base/arithmetic.hpp"
+
 namespace tilecl::runtime {
 
 ThreadPool::ThreadPool(std::size_t size, std::uint64_t piece_bytes, const Monitor& monitor)
@@ -68,7 +70,13 @@ ThreadPool::Task::Task(ThreadPool& pool, std::uint64_t bytes, Piece piece, std::
   const std::scoped_lock lock(pool.mutex_);
   while (pool.threads_.size() < pool.size_) pool.threads_.emplace_back(&ThreadPool::work, &pool);
   pool.tasks_.push_back(this);
-  pool.has_work_.notify_all();
+  // Each thread that is woken costs the caller time.
+  const std::uint64_t pieces = divide_up(bytes, piece_bytes_);
+  if (pieces >= pool.size_) {
+    pool.has_work_.notify_all();
+  } else {
+    for (std::uint64_t woken = 0; woken < pieces; ++woken) pool.has_work_.notify_one();
+  }
 }
 
 ThreadPool::Task::~Task() {
