@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "host/core/deal.hpp"
 #include "host/core/refuse.hpp"
 
 namespace tilecl::detail {
@@ -17,7 +16,7 @@ struct Write {
 constexpr std::size_t most_expectations = 31;
 constexpr std::uint64_t wrote_unexpected = std::uint64_t{1} << 63;
 constexpr std::uint64_t wrote_some(std::size_t expectation) { return std::uint64_t{1} << 2 * expectation; }
-constexpr std::uint64_t left_deal(std::size_t expectation) { return 2 * wrote_some(expectation); }
+constexpr std::uint64_t missed(std::size_t expectation) { return 2 * wrote_some(expectation); }
 
 }  // namespace
 
@@ -56,6 +55,13 @@ void Ranks::rejoin() {
   pass_.reset();
 }
 
+bool Ranks::Expectation::is_met_by(int rank, const std::vector<Holding>& written) const {
+  if (writes == Writes::all)
+    return std::ranges::equal(written, owners.items_of(rank), {}, &Holding::interval);
+  const RankMap others(owners, rank);
+  return std::ranges::none_of(written, [&](const Holding& write) { return others.has_any(write.interval); });
+}
+
 std::uint64_t Ranks::own_surprises() const {
   std::uint64_t flags = 0;
   std::size_t expected = 0;
@@ -66,9 +72,7 @@ std::uint64_t Ranks::own_surprises() const {
       flags |= wrote_some(at);
       ++expected;
     }
-    if (!std::ranges::equal(written, expectations_[at].deal->items_of(messenger_->place().rank), {},
-                            &Holding::interval))
-      flags |= left_deal(at);
+    if (!expectations_[at].is_met_by(messenger_->place().rank, written)) flags |= missed(at);
   }
   return expected < writes_.size() ? flags | wrote_unexpected : flags;
 }
@@ -76,10 +80,10 @@ std::uint64_t Ranks::own_surprises() const {
 void Ranks::share_writes() {
   const std::uint64_t flags = messenger_->vote(own_surprises());
   bool needs_lists = (flags & wrote_unexpected) != 0;
-  std::map<std::int64_t, const Deal*> fulfilled;
+  std::map<std::int64_t, const Ownership*> fulfilled;
   for (std::size_t at = 0; at < expectations_.size(); ++at) {
-    if ((flags & left_deal(at)) == 0) {
-      fulfilled[expectations_[at].id] = expectations_[at].deal.get();
+    if ((flags & missed(at)) == 0) {
+      fulfilled[expectations_[at].id] = &expectations_[at].owners;
     } else if ((flags & wrote_some(at)) != 0) {
       needs_lists = true;
     }
@@ -92,8 +96,8 @@ void Ranks::share_writes() {
     }
     learn_writes(messenger_->gather(message_of(own)));
   }
-  for (const auto& [id, deal] : fulfilled) {
-    if (const auto found = storages_.find(id); found != storages_.end()) found->second->pass_to(*deal);
+  for (const auto& [id, owners] : fulfilled) {
+    if (const auto found = storages_.find(id); found != storages_.end()) found->second->pass_to(*owners);
   }
 }
 
@@ -130,8 +134,8 @@ void Ranks::record_write(std::int64_t id, const SharedItems& storage, Interval i
   writes_[id].set(interval, messenger_->place().rank);
 }
 
-void Ranks::expect_writes(std::int64_t id, const Deal& deal) {
-  if (expectations_.size() < most_expectations) expectations_.push_back({id, std::make_shared<Deal>(deal)});
+void Ranks::expect_writes(std::int64_t id, const Ownership& owners, Writes writes) {
+  if (expectations_.size() < most_expectations) expectations_.push_back({id, owners, writes});
 }
 
 // A question is the storage's id and the region's offset, then each axis.

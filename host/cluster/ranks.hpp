@@ -11,8 +11,6 @@
 
 namespace tilecl::detail {
 
-class Dealer;
-
 /// What the ranks need of a storage that they all know.
 class SharedItems {
  public:
@@ -22,7 +20,7 @@ class SharedItems {
   /// Records, between passes, that `rank` has written those items.
   virtual void pass_to(int rank, Interval interval) = 0;
   /// The same for all the items at once.
-  virtual void pass_to(const Deal& deal) = 0;
+  virtual void pass_to(const Ownership& owners) = 0;
   /// Makes every later read an error, after a write has failed halfway.
   virtual void invalidate() = 0;
 
@@ -54,9 +52,11 @@ class Ranks {
   void unregister_shared(std::int64_t id, const SharedItems& storage);
   /// Ignores a storage that is this rank's own.
   void record_write(std::int64_t id, const SharedItems& storage, Interval interval);
-  /// Every rank says alike how the running pass is likely to write all of a storage. If that comes true, or
-  /// nobody writes it, the ranks need not tell each other their writes.
-  void expect_writes(std::int64_t id, const Deal& deal);
+  /// Each rank writes all the items that it is to own, or some of those that it holds already.
+  enum class Writes { all, some };
+  /// Every rank says alike how the running pass is likely to write a storage. If that comes true, or nobody
+  /// writes it, the ranks need not tell each other their writes.
+  void expect_writes(std::int64_t id, const Ownership& owners, Writes writes);
 
   struct Request {
     int rank;
@@ -71,7 +71,10 @@ class Ranks {
  private:
   struct Expectation {
     std::int64_t id;
-    std::shared_ptr<const Deal> deal;
+    Ownership owners;
+    Writes writes;
+
+    bool is_met_by(int rank, const std::vector<Holding>& written) const;
   };
 
   Message answer(const Message& question) const;

@@ -1,13 +1,12 @@
 #include "host/core/rank_map.hpp"
 
 #include <algorithm>
-
-#include "host/core/deal.hpp"
+#include <utility>
 
 namespace tilecl::detail {
 
-RankMap::RankMap(const Deal& deal, int left_out) : deal_(std::make_shared<Deal>(deal)), left_out_(left_out) {
-  set({0, deal.parts.extent}, as_dealt);
+RankMap::RankMap(const Ownership& owners, int left_out) : owners_(owners), left_out_(left_out) {
+  set({0, owners.extent()}, as_owned);
 }
 
 void RankMap::set(Interval interval, int rank) {
@@ -22,16 +21,10 @@ Holding RankMap::at(std::int64_t item) const {
   const auto next = starts_.upper_bound(item);
   const auto [begin, rank] = *std::prev(next);
   const std::int64_t end = next == starts_.end() ? INT64_MAX : next->first;
-  if (rank != as_dealt) return {{begin, end}, rank};
-  const Holding dealt = deal_->at(item);
-  return {{std::max(begin, dealt.interval.begin), std::min(end, dealt.interval.end)},
-          dealt.rank == left_out_ ? no_rank : dealt.rank};
-}
-
-const Deal* RankMap::as_deal() const {
-  const bool is_unchanged = starts_.size() == 2 && starts_.begin()->second == as_dealt &&
-                            *starts_.rbegin() == decltype(starts_)::value_type(deal_->parts.extent, no_rank);
-  return is_unchanged ? deal_.get() : nullptr;
+  if (rank != as_owned) return {{begin, end}, rank};
+  const Holding owned = owners_->at(item);
+  return {{std::max(begin, owned.interval.begin), std::min(end, owned.interval.end)},
+          owned.rank == left_out_ ? no_rank : owned.rank};
 }
 
 std::vector<Holding> RankMap::within(Interval interval) const {
@@ -59,6 +52,18 @@ bool RankMap::has_gap(Interval interval) const {
     if (at(item).rank == no_rank) return true;
   }
   return false;
+}
+
+std::optional<Ownership> RankMap::without_gaps(std::int64_t size, std::int64_t longest_gap) const {
+  std::vector<Holding> holdings;
+  std::int64_t end = 0;
+  for (const auto& [interval, rank] : within({0, size})) {
+    if (interval.begin - end > longest_gap) break;
+    holdings.push_back({{std::exchange(end, interval.end), interval.end}, rank});
+  }
+  if (holdings.empty()) return std::nullopt;
+  if (size - end <= longest_gap) holdings.back().interval.end = size;
+  return Ownership(std::move(holdings));
 }
 
 }  // namespace tilecl::detail

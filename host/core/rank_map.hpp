@@ -2,42 +2,41 @@
 
 #include <cstdint>
 #include <map>
-#include <memory>
+#include <optional>
 #include <vector>
 
-#include "host/core/interval.hpp"
+#include "host/core/ownership.hpp"
 
 namespace tilecl::detail {
 
 inline constexpr int no_rank = -1;
 
-struct Deal;
-
-/// A rank for each item of a storage. A deal takes constant room, and only the changes to it are listed.
+/// A rank for each item of a storage. An ownership takes constant room, and only changes are listed.
 class RankMap {
  public:
   RankMap() = default;
   /// The items of `left_out` get no rank.
-  explicit RankMap(const Deal& deal, int left_out = no_rank);
+  explicit RankMap(const Ownership& owners, int left_out = no_rank);
 
   void set(Interval interval, int rank);
-  /// An interval with one rank around the item. Outside a deal it is the longest.
+  /// An interval with one rank around the item. Outside the ownership it is the longest.
   Holding at(std::int64_t item) const;
   /// The parts of the interval that have a rank.
   std::vector<Holding> within(Interval interval = {0, INT64_MAX}) const;
-  /// It is null unless the map is a deal, and has not changed since.
-  const Deal* as_deal() const;
   bool has_any(Interval interval) const;
   /// Whether some item of the interval has no rank.
   bool has_gap(Interval interval) const;
+  /// The owners of the first `size` items, with each gap given to a neighbour. They end before the first gap
+  /// that is longer than `longest_gap`.
+  std::optional<Ownership> without_gaps(std::int64_t size, std::int64_t longest_gap) const;
 
  private:
-  static constexpr int as_dealt = -2;
+  static constexpr int as_owned = -2;
 
   int listed_at(std::int64_t item) const { return std::prev(starts_.upper_bound(item))->second; }
 
   std::map<std::int64_t, int> starts_{{0, no_rank}};  ///< Neighbours differ.
-  std::shared_ptr<const Deal> deal_;
+  std::optional<Ownership> owners_;
   int left_out_ = no_rank;
 };
 

@@ -2,7 +2,7 @@
 
 #include <optional>
 
-#include "host/core/deal.hpp"
+#include "host/core/ownership.hpp"
 #include "host/core/tiling.hpp"
 
 namespace tilecl::detail {
@@ -15,9 +15,9 @@ struct LeadingOperands {
 };
 
 /// Deals the items of an index space, in C order, to the ranks that hold the target, or else the input, or
-/// else in rounds. There is no deal if that operand is not read whole and in order, if its holders follow no
-/// deal, or if a part would end within a pack.
-std::optional<Deal> deal_tiles(Dealer& dealer, const Tiler& tiler, const Shape& extents,
-                               const LeadingOperands& leading);
+/// else in rounds. It never parts a pack, or the last `whole_axes`. There is no answer if that operand is
+/// reversed or transposed, or if much of it has no holder.
+std::optional<Ownership> deal_tiles(Dealer& dealer, const Tiler& tiler, const Shape& extents,
+                                    const LeadingOperands& leading, std::size_t whole_axes = 0);
 
 }  // namespace tilecl::detail

@@ -126,9 +126,9 @@ void Tiler::walk(Box box, const std::vector<Cut>& cuts, const Visit& visit) cons
 }
 
 // A run is a few boxes: the rest of a row, the rest of a plane, and so on, and then the same in reverse.
-void Tiler::walk_run(const Shape& extents, Interval run, const Visit& visit) const {
+void Tiler::walk_run(const Shape& extents, Interval run, const Visit& visit, std::vector<Cut> cuts) const {
   const Layout flat = dense_layout(extents);
-  const std::vector cuts(extents.size(), Cut::split);
+  cuts.resize(extents.size(), Cut::split);
   while (run.begin < run.end) {
     Box box{Shape(extents.size()), extents};
     for (std::size_t axis = 0; axis < extents.size(); ++axis) {

@@ -28,8 +28,9 @@ std::int64_t square_side(std::int64_t items);
 struct TileOperand {
   const Layout* layout = nullptr;
   std::int64_t item_bytes = 0;
-  std::int64_t chunk_items = 0;      ///< 0 if it has no chunk boundaries.
-  const RankMap* holders = nullptr;  ///< Where these change counts as a chunk's end.
+  std::int64_t chunk_items = 0;       ///< 0 if it has no chunk boundaries.
+  const RankMap* holders = nullptr;   ///< Where these change counts as a chunk's end.
+  const Ownership* owners = nullptr;  ///< Those holders, if tiles can be dealt by them.
 };
 
 /// What a walk does with an axis.
@@ -51,8 +52,8 @@ struct Tiler {
   /// Visits tiles in C order, outer axes being cut first. A tile stops where a contiguous operand reaches a
   /// chunk's end. A smallest tile is visited even if it passes the budget.
   void walk(Box box, const std::vector<Cut>& cuts, const Visit& visit) const;
-  /// The same for a run of an index space's items in C order, with every axis cut as needed.
-  void walk_run(const Shape& extents, Interval run, const Visit& visit) const;
+  /// The same for a run of an index space's items in C order. Without `cuts`, every axis is cut as needed.
+  void walk_run(const Shape& extents, Interval run, const Visit& visit, std::vector<Cut> cuts = {}) const;
   /// Lets tiles cross the ends of the chunks of its operands so far, as squares have to.
   void ignore_chunks();
   /// `across` cuts the other axes into bands, and this one then goes down the leading axes of each.

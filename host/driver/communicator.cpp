@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <bitset>
 
-#include "host/core/deal.hpp"
 #include "host/core/function.hpp"
 #include "host/storage/storage.hpp"
 
@@ -80,10 +79,12 @@ void Communicator::note(std::string_view source) const {
   if (ranks_ != nullptr) messenger().note(std::hash<std::string_view>{}(source));
 }
 
-void Communicator::note(const Deal& deal) const {
-  const auto& [extent, count, step, lead, longer, extra] = deal.parts;
+void Communicator::note(const Ownership& owners) const {
+  const Deal* deal = owners.as_deal();
+  if (deal == nullptr) return messenger().note(owners.extent());
+  const auto& [extent, count, step, lead, longer, extra] = deal->parts;
   for (const std::int64_t fact :
-       {static_cast<std::int64_t>(deal.order), extent, count, step, lead, longer, extra})
+       {static_cast<std::int64_t>(deal->order), extent, count, step, lead, longer, extra})
     messenger().note(fact);
 }
 

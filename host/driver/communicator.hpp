@@ -11,8 +11,8 @@
 // rank alone and nothing here costs anything. Call it under the engine's lock.
 namespace tilecl::detail {
 
-/// The ranks that share one pass. Each takes its own turns, which it finds in a Deal or by walking the whole
-/// plan.
+/// The ranks that share one pass. Each takes its own turns, which it finds in an Ownership or by walking the
+/// whole plan.
 class Communicator {
  public:
   explicit Communicator(Ranks* ranks = nullptr) : ranks_(ranks) {}
@@ -32,7 +32,7 @@ class Communicator {
   /// Makes ranks fail that compute something else.
   void note(const Expression& expression) const;
   void note(std::string_view source) const;
-  void note(const Deal& deal) const;
+  void note(const Ownership& owners) const;
 
   // These two need several ranks.
   Dealer& dealer() const { return ranks_->dealer(); }

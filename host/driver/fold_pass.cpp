@@ -7,6 +7,7 @@
 #include "host/core/shape.hpp"
 #include "host/driver/fold_kernel.hpp"
 #include "host/driver/map_kernel.hpp"
+#include "host/driver/row_deal.hpp"
 #include "host/driver/tile.hpp"
 #include "host/driver/tile_turns.hpp"
 #include "host/driver/tuning.hpp"
@@ -53,12 +54,13 @@ class FoldTiles {
           {&fold.numbers(), std::max(reducer.state_bytes, item_bytes(reducer.result)),
            results.empty() ? 0 : tile_operand(*results[number], fold.numbers()).chunk_items});
     }
-    // The host merges states in any order of tiles, so for one output a rank needs to know only its own.
-    if (results.empty() && std::count(domain.reduced.begin(), domain.reduced.end(), false) == 0) {
-      if (const std::optional<Deal> deal = turns.deal(tiler_, nullptr, 0)) {
-        turns.walk_own(tiler_, *deal, [&](const Box& box) { visit(Block{}, box); });
-        return turns.finish();
-      }
+    // The host merges states in any order of tiles, so a rank needs to know only its own.
+    if (const std::optional<Ownership> owners =
+            results.empty() ? turns.deal(tiler_, nullptr, 0) : std::nullopt) {
+      turns.walk_own(tiler_, *owners, [&](const Box& box) {
+        visit(Block{.box = {}, .first_output = span_of(fold.numbers(), box).low}, box);
+      });
+      return turns.finish();
     }
     std::vector<Cut> into_blocks;
     std::vector<Cut> into_tiles;
@@ -70,7 +72,7 @@ class FoldTiles {
     Tiler across = tiler_;
     if (turns_streamed_input())
       across.budget.items = square_side(engine.plan().chunk_items(fold.expression.dtype()));
-    across.walk(domain.whole(), into_blocks, [&](const Box& outputs) {
+    const auto walk_block = [&](const Box& outputs) {
       Block block{outputs, span_of(fold.numbers(), outputs).low, kernels[0].outputs(outputs.extents), true};
       for (std::size_t axis = 0; axis < domain.extents.size(); ++axis) {
         if (domain.reduced[axis]) block.box.extents[axis] = domain.extents[axis];
@@ -82,7 +84,12 @@ class FoldTiles {
         visit(block, box);
         block.opens = false;
       });
-    });
+    };
+    if (const std::optional<Ownership> owners = deal_rows(engine, turns, tiler_, fold, results)) {
+      turns.walk_own(across, *owners, walk_block, into_blocks);
+    } else {
+      across.walk(domain.whole(), into_blocks, walk_block);
+    }
     turns.finish();
   }
 

@@ -22,11 +22,12 @@ void walk_in_squares(const Tiler& tiler, const Domain& domain, std::size_t turne
 }
 
 /// `open` binds a tile's targets, and `close` follows its kernel. A tile belongs to its first target's owner.
-/// Returns the deal that the ranks have followed, if any.
+/// Returns how the items were dealt to the ranks, if they were.
 template <class Open, class Close>
-std::optional<Deal> map_tiles(Engine& engine, const Communicator& communicator, const Expression& expression,
-                              const Domain& domain, std::span<const TileOperand> targets,
-                              std::optional<std::size_t> turned, Open open, Close close) {
+std::optional<Ownership> map_tiles(Engine& engine, const Communicator& communicator,
+                                   const Expression& expression, const Domain& domain,
+                                   std::span<const TileOperand> targets, std::optional<std::size_t> turned,
+                                   Open open, Close close) {
   std::vector<MapKernel> kernels;
   Tiler tiler = tiler_for(engine, communicator, expression, domain);
   if (turned && communicator.size() == 1) tiler.ignore_chunks();
@@ -53,16 +54,16 @@ std::optional<Deal> map_tiles(Engine& engine, const Communicator& communicator, 
       close(tile, device, box, bindings.back());
     });
   };
-  const std::optional<Deal> deal = turned ? std::nullopt : turns.deal(tiler, targets.data(), chunk_items);
-  if (deal) {
-    turns.walk_own(tiler, *deal, add);
+  std::optional<Ownership> owners = turned ? std::nullopt : turns.deal(tiler, targets.data(), chunk_items);
+  if (owners) {
+    turns.walk_own(tiler, *owners, add);
   } else if (turned) {
     walk_in_squares(tiler, domain, *turned, engine.plan().chunk_items(expression.dtype()), add);
   } else {
     tiler.walk(domain.whole(), std::vector(domain.extents.size(), Cut::split), add);
   }
   turns.finish();
-  return deal;
+  return owners;
 }
 
 }  // namespace
@@ -82,13 +83,13 @@ void map_into(Engine& engine, const Expression& expression, std::span<const std:
   with_communicator(engine, [&](const Communicator& communicator) {
     Tiler written;
     add_targets(written, expression, domain, targets);
-    const std::optional<Deal> deal = map_tiles(
+    const std::optional<Ownership> owners = map_tiles(
         engine, communicator, expression, domain, written.operands, std::nullopt,
         [&](std::vector<Binding>& bindings, Tile& tile, runtime::Device&, const Box& box) {
           tile.open_targets(bindings, targets, domain, box);
         },
         [](Tile& tile, runtime::Device&, const Box&, const Binding&) { tile.commit(); });
-    if (deal) targets[0]->distribution().expect_writes(*deal);
+    if (owners) targets[0]->distribution().expect_writes(*owners);
   });
 }
 

@@ -250,7 +250,7 @@ void Tile::copy(const std::shared_ptr<Storage>& like, const std::vector<Axis>& a
 
 Tiler tiler_for(const Engine& engine, const Communicator& communicator, const Expression& expression,
                 const Domain& domain) {
-  Tiler tiler{{}, engine.plan().tile_budget};
+  Tiler tiler{{}, engine.plan().tile_budget, domain.extents.size() - 1};
   // Ranks have to cut alike, whatever packs their devices take.
   if (communicator.size() > 1) tiler.lanes = LaneRule{}.most;
   for (std::size_t input = 0; input < expression.inputs.size(); ++input) {

@@ -45,15 +45,15 @@ TileTurns::TileTurns(Engine& engine, const Communicator& communicator, const Exp
   }
 }
 
-std::optional<Deal> TileTurns::deal(const Tiler& tiler, const TileOperand* target,
-                                    std::int64_t chunk_items) const {
+std::optional<Ownership> TileTurns::deal(const Tiler& tiler, const TileOperand* target,
+                                         std::int64_t chunk_items, std::size_t whole_axes) const {
   if (communicator_.size() == 1) return std::nullopt;
   std::optional<TileOperand> input;
   if (largest_input_)
     input = tile_operand(*expression_.inputs[*largest_input_].storage, domain_.layouts[*largest_input_]);
   if (target == nullptr && input) chunk_items = input->chunk_items;
-  const std::optional<Deal> found = deal_tiles(communicator_.dealer(), tiler, domain_.extents,
-                                               {target, input ? &*input : nullptr, chunk_items});
+  std::optional<Ownership> found = deal_tiles(communicator_.dealer(), tiler, domain_.extents,
+                                              {target, input ? &*input : nullptr, chunk_items}, whole_axes);
   if (found) communicator_.note(*found);
   return found;
 }
@@ -63,12 +63,13 @@ void TileTurns::keep_to_own(std::int64_t items) {
   scheduler_.expect(std::max<std::int64_t>(items, 1));
 }
 
-void TileTurns::walk_own(const Tiler& tiler, const Deal& deal, const Tiler::Visit& visit) {
-  const std::vector<Interval> runs = deal.items_of(communicator_.rank());
+void TileTurns::walk_own(const Tiler& tiler, const Ownership& owners, const Tiler::Visit& visit,
+                         const std::vector<Cut>& cuts) {
+  const std::vector<Interval> runs = owners.items_of(communicator_.rank());
   std::int64_t items = 0;
   for (const Interval& run : runs) items += run.end - run.begin;
   keep_to_own(items);
-  for (const Interval& run : runs) tiler.walk_run(domain_.extents, run, visit);
+  for (const Interval& run : runs) tiler.walk_run(domain_.extents, run, visit, cuts);
 }
 
 // The turns of the other ranks count even if they are left out, since a turn's number picks its device.

@@ -1,7 +1,6 @@
 #pragma once
 
 #include "host/codegen/expression.hpp"
-#include "host/core/deal.hpp"
 #include "host/driver/scheduler.hpp"
 
 namespace tilecl::detail {
@@ -14,13 +13,15 @@ class TileTurns {
   TileTurns(Engine& engine, const Communicator& communicator, const Expression& expression,
             const Domain& domain, std::int64_t written_bytes);
 
-  /// How several ranks share the items, if a formula says so. The target may be null. Without a deal, every
-  /// rank has to walk all the tiles and ask for their owners.
-  std::optional<Deal> deal(const Tiler& tiler, const TileOperand* target, std::int64_t chunk_items) const;
+  /// How several ranks share the items, as deal_tiles() finds it. The target may be null. Without an answer,
+  /// every rank has to walk all the tiles and ask for their owners.
+  std::optional<Ownership> deal(const Tiler& tiler, const TileOperand* target, std::int64_t chunk_items,
+                                std::size_t whole_axes = 0) const;
   /// From now on only this rank's tiles are added, which have so many items in all.
   void keep_to_own(std::int64_t items);
-  /// Visits only this rank's tiles.
-  void walk_own(const Tiler& tiler, const Deal& deal, const Tiler::Visit& visit);
+  /// Visits only this rank's tiles, as Tiler::walk_run() does.
+  void walk_own(const Tiler& tiler, const Ownership& owners, const Tiler::Visit& visit,
+                const std::vector<Cut>& cuts = {});
 
   std::size_t device_of(std::int64_t chunk) { return scheduler_.device_of(chunk); }
   /// The owner of the target's chunk. A rank that already holds the target, or else the largest input, goes

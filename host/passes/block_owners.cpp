@@ -21,7 +21,7 @@ std::optional<Input> followed_view(const Array& first, const BlockCut& cut) {
 
 /// Of the rows, if each block is one part of the deal by which the view's items are held.
 std::optional<Deal> deal_of_view(const Input& view, const Shape& shape, const BlockCut& cut) {
-  const Deal* held = view.storage->distribution().holders()->as_deal();
+  const Deal* held = view.storage->distribution().deal();
   const std::int64_t row_items = count_items(shape) / cut.cores.extent;
   const bool has_blocks_in_runs = view.layout.offset == 0 && cut.axis == 0 && is_dense(view.layout, shape);
   if (held == nullptr || !has_blocks_in_runs || held->parts != cut.cores.scaled(row_items))
@@ -59,11 +59,11 @@ std::vector<std::int64_t> own_blocks(const Communicator& communicator, const Arr
   const std::optional<Deal> deal = view ? deal_of_view(*view, first.shape(), cut)
                                         : Deal{&communicator.dealer(), Deal::Order::runs, cut.cores};
   if (!deal) return blocks_at_own_items(communicator, *view, first.shape(), cut);
-  communicator.note(*deal);
+  communicator.note(Ownership(*deal));
   for (const std::shared_ptr<Storage>& result : results) {
     if (result->size() == 0) continue;
     result->distribution().expect_writes(
-        {deal->dealer, deal->order, cut.cores.scaled(result->size() / cut.cores.extent)});
+        Ownership(Deal{deal->dealer, deal->order, cut.cores.scaled(result->size() / cut.cores.extent)}));
   }
   return deal->parts_of(communicator.rank());
 }

@@ -124,7 +124,7 @@ Interval SortedTiles::tile(std::int64_t number) const {
 
 std::vector<Interval> SortedTiles::own() const {
   const Distribution& distribution = lines_[0].storage->distribution();
-  const Deal* deal = engine_.is_shared() ? distribution.holders()->as_deal() : nullptr;
+  const Deal* deal = engine_.is_shared() ? distribution.deal() : nullptr;
   std::vector<Interval> tiles;
   if (deal != nullptr && deal->parts == Partition::in_steps(size_, tile_items_)) {
     for (const std::int64_t number : deal->parts_of(Communicator(engine_.ranks()).rank()))

@@ -16,7 +16,8 @@ ScanPlan plan_of_line(int rank, const Tiler& tiler, const Deal& deal) {
 }  // namespace
 
 ScanPlan plan_scan(const Communicator& communicator, TileWalk& walk, const Shape& extents, std::size_t axis) {
-  if (const std::optional<Deal> deal = extents.size() == 1 ? walk.deal() : std::nullopt)
+  const std::optional<Ownership> owners_of_line = extents.size() == 1 ? walk.deal() : std::nullopt;
+  if (const Deal* deal = owners_of_line ? owners_of_line->as_deal() : nullptr)
     return plan_of_line(communicator.rank(), walk.tiler(), *deal);
   ScanPlan plan;
   std::vector<int> owners;

@@ -45,15 +45,15 @@ void TileWalk::run(const Visit& visit, Relay* relay) {
     });
   };
   // A relay has to see every turn.
-  const std::optional<Deal> dealt = relay == nullptr ? deal() : std::nullopt;
+  const std::optional<Ownership> dealt = relay == nullptr ? deal() : std::nullopt;
   dealt ? turns_.walk_own(tiler_, *dealt, add) : walk(add);
   turns_.finish();
 }
 
-std::optional<Deal> TileWalk::deal() {
+std::optional<Ownership> TileWalk::deal() {
   if (work_.row_axis) return std::nullopt;
   if (!work_.target) return turns_.deal(tiler_, nullptr, 0);
-  const std::optional<Deal> found = turns_.deal(tiler_, &target_, work_.target->chunk_items());
+  std::optional<Ownership> found = turns_.deal(tiler_, &target_, work_.target->chunk_items());
   if (found) work_.target->distribution().expect_writes(*found);
   return found;
 }

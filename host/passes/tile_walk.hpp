@@ -20,7 +20,7 @@ class TileWalk {
 
   // These are the steps of run(), for a pass that takes its tiles more than once.
   /// As TileTurns::deal(). The ranks then expect the target to be written by it.
-  std::optional<Deal> deal();
+  std::optional<Ownership> deal();
   /// All the tiles, in their order.
   void walk(const Tiler::Visit& visit) const;
   Owner owner_of(const Box& box);

@@ -113,6 +113,11 @@ std::vector<std::int64_t> ChunkTable::written_within(Interval interval) {
   return written;
 }
 
+void ChunkTable::make_only(const std::vector<Interval>& intervals) {
+  for (const Interval& interval : intervals) written_within(interval);
+  home_.reset();
+}
+
 runtime::Buffer ChunkTable::write_on(std::int64_t index, runtime::Device& device) {
   split();
   std::shared_ptr<runtime::Chunk>& chunk = entry(index);

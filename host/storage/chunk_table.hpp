@@ -50,6 +50,10 @@ class ChunkTable {
   runtime::Chunk& at(std::int64_t index);
   /// The numbers of the chunks that reach into the interval and are not unwritten.
   std::vector<std::int64_t> written_within(Interval interval);
+  /// Whether some chunks have yet to be made from the home that reset() was given.
+  bool has_unmade_chunks() const { return home_ != nullptr; }
+  /// Makes those of them that reach into the intervals. The others become unwritten.
+  void make_only(const std::vector<Interval>& intervals);
   /// Leases a chunk for writing, after copying it if another table shares it.
   runtime::Buffer write_on(std::int64_t index, runtime::Device& device);
   /// How often write_on() has succeeded.

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "host/core/deal.hpp"
 #include "host/storage/host_gather.hpp"
 #include "runtime/base/bulk_copy.hpp"
 
@@ -16,6 +15,14 @@ void Distribution::share() {
 
 void Distribution::withdraw() {
   if (maps_) ranks().unregister_shared(maps_->id, *this);
+}
+
+const Ownership* Distribution::owners() {
+  if (!maps_) return nullptr;
+  // Every rank has the items of a gap. A long one would give its neighbour more than its share of the work.
+  if (std::exchange(maps_->are_owners_stale, false))
+    maps_->owners = maps_->holders.without_gaps(size(), chunks_.chunk_items() / 2);
+  return maps_->owners ? &*maps_->owners : nullptr;
 }
 
 std::vector<Piece> Distribution::split_at_holders(const Region& region) const {
@@ -102,20 +109,26 @@ void Distribution::claim(const Region& region) {
   claim(hull);
 }
 
-void Distribution::expect_writes(const Deal& deal) {
-  if (maps_ && deal.parts.extent == size()) ranks().expect_writes(maps_->id, deal);
+void Distribution::expect_writes(const Ownership& writers) {
+  if (!maps_) return;
+  if (writers.extent() == size()) return ranks().expect_writes(maps_->id, writers, Ranks::Writes::all);
+  if (const Ownership* held = owners(); held != nullptr && held->extent() == size())
+    ranks().expect_writes(maps_->id, *held, Ranks::Writes::some);
 }
 
 void Distribution::pass_to(int rank, Interval interval) {
   maps_->holders.set(interval, rank);
+  maps_->owners.reset();
+  maps_->are_owners_stale = true;
   if (rank == ranks().messenger().place().rank) return;
   maps_->missing.set(interval, rank);
   drop_missing_chunks(interval);
 }
 
-void Distribution::pass_to(const Deal& deal) {
-  maps_->holders = RankMap(deal);
-  maps_->missing = RankMap(deal, ranks().messenger().place().rank);
+void Distribution::pass_to(const Ownership& owners) {
+  const int rank = ranks().messenger().place().rank;
+  *maps_ = {maps_->id, RankMap(owners), RankMap(owners, rank), owners};
+  if (chunks_.has_unmade_chunks()) chunks_.make_only(owners.items_of(rank));
   drop_missing_chunks({0, size()});
 }
 

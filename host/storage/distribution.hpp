@@ -25,6 +25,11 @@ class Distribution final : public SharedItems {
 
   /// It is null unless all ranks know the storage.
   const RankMap* holders() const { return maps_ ? &maps_->holders : nullptr; }
+  /// The holders without their gaps. It is null if they have a long gap at the start. After ranks have listed
+  /// their writes, the first call takes time for each tile.
+  const Ownership* owners();
+  /// It is null unless the holders follow one.
+  const Deal* deal() const { return maps_ && maps_->owners ? maps_->owners->as_deal() : nullptr; }
   bool lacks(Interval interval) const { return maps_ && maps_->missing.has_any(interval); }
   /// This rank has each of the pieces whole, or one other rank has.
   std::vector<Piece> split_at_holders(const Region& region) const;
@@ -39,13 +44,14 @@ class Distribution final : public SharedItems {
   void take(Interval interval);
   /// Makes this rank the holder of items that it is going to overwrite. No other may write between them.
   void claim(const Region& region);
-  /// As Ranks::expect_writes(), if the deal is of all the items.
-  void expect_writes(const Deal& deal);
+  /// As Ranks::expect_writes(). If the writers have only a view of the items, each is expected to write among
+  /// those that it holds.
+  void expect_writes(const Ownership& writers);
 
   std::int64_t size() const override { return chunks_.size(); }
   Message packed(const Region& region) const override;
   void pass_to(int rank, Interval interval) override;
-  void pass_to(const Deal& deal) override;
+  void pass_to(const Ownership& owners) override;
   void invalidate() override;
 
  private:
@@ -56,6 +62,8 @@ class Distribution final : public SharedItems {
     RankMap holders{};
     /// Where to ask for the items that this rank has no copy of.
     RankMap missing{};
+    std::optional<Ownership> owners{};
+    bool are_owners_stale = false;
   };
 
   Ranks& ranks() const { return *chunks_.engine().ranks(); }

@@ -69,7 +69,7 @@ runtime::Buffer Storage::write_whole(runtime::Device& device) {
 TileOperand tile_operand(const Storage& storage, const Layout& layout) {
   storage.chunks().restore();
   return {&layout, item_bytes(storage.dtype()), storage.chunk_count() > 1 ? storage.chunk_items() : 0,
-          storage.distribution().holders()};
+          storage.distribution().holders(), storage.distribution().owners()};
 }
 
 }  // namespace tilecl::detail

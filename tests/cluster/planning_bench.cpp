@@ -11,6 +11,8 @@
 #include <ctime>
 #include <map>
 
+#include "host/core/shape.hpp"
+#include "host/driver/map_pass.hpp"
 #include "host/passes/block_owners.hpp"
 #include "host/passes/scan_plan.hpp"
 #include "host/passes/splitters.hpp"
@@ -22,6 +24,7 @@ using namespace tilecl::detail;
 namespace {
 
 constexpr std::int64_t tiles_per_rank = 32;
+constexpr std::int64_t width = 1 << 14;
 
 /// What a rank has received, in order.
 struct Record {
@@ -87,28 +90,16 @@ class Passes {
     map();
   }
 
-  void map() {
-    const PackWork work = in_c_order(stored({size_}, x_), new_storage());
-    with_communicator(*engine_, [&](const Communicator& communicator) {
-      TileWalk walk(*engine_, communicator, work);
-      walk.turns().walk_own(walk.tiler(), walk.deal().value(), [&](const Box& box) {
-        walk.owner_of(box);
-        claim(*work.target, box);
-      });
-    });
-    x_ = work.target;
-  }
+  void map() { x_ = mapped({size_}, {0, {1}}); }
+  void shifted_map() { mapped({size_ - 1}, {1, {1}}); }
+  void reversed_map() { mapped({size_}, {size_ - 1, {-1}}); }
 
-  /// It has no deal, and so shows the cost of the full walk.
-  void shifted_map() {
-    const auto target = std::make_shared<Storage>(engine_, DType::float32, size_ - 1);
-    const PackWork work = in_c_order(Expression::load({size_ - 1}, {x_, {1, {1}}}), target);
-    with_communicator(*engine_, [&](const Communicator& communicator) {
-      TileWalk walk(*engine_, communicator, work);
-      walk.walk([&](const Box& box) {
-        if (walk.owner_of(box).rank == communicator.rank()) claim(*target, box);
-      });
-    });
+  /// It is `u[1:-1, 1:-1] = u[2:, 1:-1]`.
+  void slices() {
+    const Expression items =
+        Expression::load({size_ / width - 2, width - 2}, {x_, {2 * width + 1, {width, 1}}});
+    x_ = std::make_shared<Storage>(*x_);
+    write({items, map_domain(items, {width + 1, {width, 1}}), x_});
   }
 
   void sum() {
@@ -136,7 +127,6 @@ class Passes {
   }
 
   void stencil() {
-    constexpr std::int64_t width = 1 << 14;
     const std::int64_t rows = size_ / width;
     const BlockCut cut{0, 1, Partition::in_steps(rows, tile_items_ / width - 2)};
     const Array grid = make_array(engine_, stored({rows, width}, x_));
@@ -156,7 +146,7 @@ class Passes {
 
   /// Every tile has keys from the whole range, which a formula gives.
   void sort() {
-    const Deal& deal = *x_->distribution().holders()->as_deal();
+    const Deal& deal = *x_->distribution().deal();
     SortedLine line{size_, tile_items_, {}, [this](std::int64_t item) {
                       constexpr std::uint64_t golden = 0x9E3779B97F4A7C15;
                       return static_cast<std::uint64_t>(item & (tile_items_ - 1)) << 16 | item * golden >> 48;
@@ -169,6 +159,25 @@ class Passes {
   std::shared_ptr<Storage> new_storage() const {
     return std::make_shared<Storage>(engine_, DType::float32, size_);
   }
+  std::shared_ptr<Storage> mapped(const Shape& shape, const Layout& layout) {
+    const auto target = std::make_shared<Storage>(engine_, DType::float32, count_items(shape));
+    write(in_c_order(Expression::load(shape, {x_, layout}), target));
+    return target;
+  }
+
+  void write(const PackWork& work) {
+    with_communicator(*engine_, [&](const Communicator& communicator) {
+      TileWalk walk(*engine_, communicator, work);
+      const auto visit = [&](const Box& box) {
+        if (walk.owner_of(box).rank != communicator.rank()) return;
+        const Span span = span_of(work.domain.layouts.back(), box);
+        claim(*work.target, {{span.low}, {span.high + 1 - span.low}});
+      };
+      const std::optional<Ownership> owners = walk.deal();
+      owners ? walk.turns().walk_own(walk.tiler(), *owners, visit) : walk.walk(visit);
+    });
+  }
+
   static void claim(Storage& storage, const Box& box) {
     storage.distribution().claim(Region{box.first[0], {{box.extents[0], 1}}});
   }
@@ -234,8 +243,10 @@ int main(int count, char** arguments) try {
   report("sum", &Passes::sum, ranks_at(1, 1024));
   report("scan", &Passes::scan, ranks_at(1, 1024));
   report("stencil", &Passes::stencil, ranks_at(1, 1024));
+  report("shifted", &Passes::shifted_map, ranks_at(1, 1024));
+  report("slices", &Passes::slices, ranks_at(1, 1024));
   // Each rank's work on these grows with the ranks, and this one process has to do that of all.
-  report("shifted", &Passes::shifted_map, ranks_at(2, 256));
+  report("reversed", &Passes::reversed_map, ranks_at(2, 256));
   report("sort", &Passes::sort, ranks_at(2, 256));
 } catch (const std::exception& error) {
   std::fputs(error.what(), stderr);

@@ -127,14 +127,14 @@ TEST_CASE("ranks learn who has written what, whether or not that was expected") 
     Storage unexpected(engine, tilecl::DType::int8, 100);
     with_communicator(*engine, [&](const Communicator& communicator) {
       for (Storage* storage : {&as_expected, &otherwise, &unwritten})
-        storage->distribution().expect_writes(deal);
+        storage->distribution().expect_writes(Ownership(deal));
       for (std::int64_t part = communicator.rank(); part < 10; part += 4) {
         for (Storage* storage : {&as_expected, &otherwise, &unexpected}) {
           if (storage != &otherwise || part != 6) storage->distribution().claim(Region{10 * part, {{10, 1}}});
         }
       }
     });
-    CHECK(as_expected.distribution().holders()->as_deal() != nullptr);
+    CHECK(as_expected.distribution().deal() != nullptr);
     for (std::int64_t item = 0; item < 100; ++item) {
       const auto rank = static_cast<int>(item / 10 % 4);
       CHECK(as_expected.distribution().holders()->at(item).rank == rank);

@@ -153,7 +153,7 @@ TEST_CASE("a shared scan of floats is accurate and repeats bit for bit") {
 
 TEST_CASE("maps, sums and scans list neither tiles nor writes") {
   const auto is_dealt = [](const Array& x) {
-    return detail::whole_storage(x)->distribution().holders()->as_deal() != nullptr;
+    return detail::whole_storage(x)->distribution().deal() != nullptr;
   };
   const auto sent_for = [&](std::int64_t size) {
     const Array x = scattered(on_ranks(), size);
@@ -162,6 +162,45 @@ TEST_CASE("maps, sums and scans list neither tiles nor writes") {
     return bytes_sent_by([&] { sum((x * 2).eval()); });
   };
   CHECK(sent_for(4800) == sent_for(48000));
+}
+
+TEST_CASE("slices, rows and columns are planned without lists") {
+  // A list would send 24 bytes for each tile, to each rank.
+  const auto check_flat = [](const char* name, const std::function<void(Array&)>& work) {
+    const auto sent_for = [&](std::int64_t rows) {
+      Array grid = reshape(scattered(on_ranks(), rows * 16), {rows, 16});
+      work(grid);
+      return bytes_sent_by([&] { work(grid); });
+    };
+    INFO(std::string(name));
+    CHECK(sent_for(640) == sent_for(6400));
+  };
+  const std::vector<Index> inner{Slice{1, -1}, Slice{1, -1}};
+  check_flat("a slice", [&](Array& grid) { (grid[inner] * 2).eval(); });
+  check_flat("an assignment", [&](Array& grid) { grid.assign(inner, 7); });
+  check_flat("rows", [](Array& grid) { sum(grid, {.axis = 1}).eval(); });
+  check_flat("columns", [](Array& grid) { sum(grid, {.axis = 0}).eval(); });
+}
+
+TEST_CASE("a pass over a sort's result is planned without lists") {
+  const Array sorted = sort(scattered(on_ranks(), 100000)).eval();
+  // The first pass moves the borders between the ranks to whole packs.
+  const Array doubled = (sorted * 2).eval();
+  CHECK(bytes_sent_by([&] { (doubled + 1).eval(); }) ==
+        bytes_sent_by([&] { scattered(on_ranks(), 100000); }));
+}
+
+TEST_CASE("a loop over slices keeps its answer, as the ranks' borders move") {
+  for (const char* pass : {
+           R"j("m[1:-1, 1:-1] = (m[2:, 1:-1] + m[:-2, 1:-1] + m[1:-1, 2:]) % 1009", "m[3:, ::2] += 1")j",
+           R"j("m = (m[1:, :-1] + m[:-1, 1:]) % 1009")j",
+           R"j("m = (m + sum(m, axis=1)[:, None] + max(m[::2], axis=0)) % 1009")j",
+           R"j("m = reshape(sort(reshape(m, -1)), (-1, 15))", "m[i::3] *= 5", "m = m % 1009")j",
+       }) {
+    check_as_alone(fmt::format(
+        R"j({} "m = reshape(x, (400, 15))", {{"for": "i", "range": [12], "steps": [{}]}}, "r = m")j", line,
+        pass));
+  }
 }
 
 TEST_CASE("blocks trade only their halos, by rows or by columns") {
@@ -186,7 +225,7 @@ TEST_CASE("blocks trade only their halos, by rows or by columns") {
     stepper(on_ranks())(shared);
     // Four rows cross the two borders. The rest is the ranks' agreeing.
     CHECK(bytes_sent_by([&] { stepper(on_ranks())(shared); }) < 4 * width * 8 + 2000);
-    if (axis == 0) CHECK(detail::whole_storage(shared)->distribution().holders()->as_deal() != nullptr);
+    if (axis == 0) CHECK(detail::whole_storage(shared)->distribution().deal() != nullptr);
     CHECK((shared.to_vector<std::int64_t>() == alone.to_vector<std::int64_t>()));
   }
 }
