@@ -21,9 +21,9 @@ def main() -> None:
     plt.rcParams.update(
         {"svg.fonttype": "none", "svg.hashsalt": "tilecl", "axes.spines.top": False, "axes.spines.right": False}
     )
-    _, axes = plt.subplots(figsize=(7, 5.5), layout="constrained")
+    _, axes = plt.subplots(figsize=(7, 1 + 0.21 * len(labels)), layout="constrained")
     bars = axes.barh(labels, [speeds[label] - 1 for label in labels], left=1, color="#3a76af")
-    axes.bar_label(bars, [f"{speeds[label]:.1f}" for label in labels], padding=3)
+    axes.bar_label(bars, [f"{speeds[label]:.{2 if speeds[label] < 2 else 1}f}" for label in labels], padding=3)
     axes.axvline(1, color="grey", linewidth=0.8)
     axes.set(title=copy["device"], xscale="log", xlabel="tilecl's speed, with that of the fastest peer as 1")
     axes.set_xlim(min(0.8, *speeds.values()) / 1.7, 2 * max(speeds.values()))

@@ -14,11 +14,11 @@ from typing import Any
 
 import numpy as np
 import tilecl
-from program_list import FURTHER_PROGRAMS, PROGRAMS, Program
+from program_list import PROGRAMS, Program
 from timing import median_seconds
 
 PEER: Any = importlib.import_module("cupy" if importlib.util.find_spec("cupy") else "numpy")
-WHOLE = {name: program for name, program in (PROGRAMS | FURTHER_PROGRAMS).items() if name != "sum"}
+WHOLE = {name: program for name, program in PROGRAMS.items() if name != "sum"}
 
 
 def on_host(x: Any) -> Any:

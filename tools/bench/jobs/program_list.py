@@ -1,4 +1,4 @@
-"""The array programs that programs.py times."""
+"""The array programs that programs.py and in_python.py time."""
 
 from dataclasses import dataclass
 
@@ -168,10 +168,6 @@ PROGRAMS = {
         ["x = solve(a, b)"],
         ["x"],
     ),
-}
-
-# With those above, less `sum`, these are the 32 programs that in_python.py times.
-FURTHER_PROGRAMS = {
     "median-3x3": Program(
         4096,
         {"image": "uniform((n, 4096))"},
@@ -191,7 +187,7 @@ FURTHER_PROGRAMS = {
         ["picked = table[at] * 2 + 1"],
         ["picked"],
     ),
-    "unique": Program(2**26, {"ids": "integers(0, 10**6, n, dtype='int32')"}, ["seen = unique(ids)"], ["seen"]),
+    "unique": Program(2**26, {"ids": "integers(0, 10**6, n, dtype='int32')"}, ["seen = unique(ids)"], ["seen"], left_out=("jax", "torch")),
     "grey": Program(
         8192,
         {"photo": "integers(0, 256, (n, 8192, 3), dtype='uint8')"},

@@ -8,7 +8,9 @@ from typing import Any
 
 import numpy as np
 
-FUNCTIONS = "abs bincount exp log max mean median min roll sin sort sqrt std sum var".split()  # noqa: SIM905
+FUNCTIONS = (  # noqa: SIM905
+    "abs bincount cumsum exp log max maximum mean median min reshape roll sin sort sqrt std sum unique var"
+).split()
 
 
 def unchanged(thing: Any) -> Any:
@@ -26,7 +28,7 @@ class Peer:
 
 
 def functions_of(module: Any) -> dict[str, Any]:
-    return {name: getattr(module, name) for name in FUNCTIONS} | {"solve": module.linalg.solve}
+    return {name: getattr(module, name) for name in FUNCTIONS} | {"solve": module.linalg.solve, "rfft": module.fft.rfft}
 
 
 def with_windows(module: Any) -> dict[str, Any]:
@@ -44,6 +46,9 @@ def jax_peer() -> Peer:
     # Otherwise JAX takes most of the card's memory from the others.
     os.environ["XLA_PYTHON_CLIENT_PREALLOCATE"] = "false"
     import jax
+
+    # Its default rounds the terms of float32 products, which the others do not.
+    jax.config.update("jax_default_matmul_precision", "highest")
 
     # JAX has no strided views, so each position in the window is a slice.
     def windows(x: Any, shape: tuple[int, ...]) -> Any:
@@ -66,6 +71,8 @@ def torch_peer() -> Peer:
     like_numpy = {
         "min": torch.amin,
         "max": torch.amax,
+        "maximum": torch.clamp_min,
+        "median": lambda x, axis=None: x.median() if axis is None else x.median(axis).values,
         "std": lambda x, **axes: torch.std(x, correction=0, **axes),
         "var": lambda x, **axes: torch.var(x, correction=0, **axes),
         "roll": lambda x, shift, axis: torch.roll(x, shift, axis),
@@ -80,6 +87,7 @@ def torch_peer() -> Peer:
         lambda items: torch.from_numpy(items).cuda(),
         lambda x: x.numpy(force=True),
         lambda _: torch.cuda.synchronize(),
+        lambda step: step.replace(".astype('float32')", ".float()"),
     )
 
 
