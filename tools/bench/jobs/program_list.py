@@ -187,7 +187,13 @@ PROGRAMS = {
         ["picked = table[at] * 2 + 1"],
         ["picked"],
     ),
-    "unique": Program(2**26, {"ids": "integers(0, 10**6, n, dtype='int32')"}, ["seen = unique(ids)"], ["seen"], left_out=("jax", "torch")),
+    "unique": Program(
+        2**26,
+        {"ids": "integers(0, 10**6, n, dtype='int32')"},
+        ["seen = unique(ids)"],
+        ["seen"],
+        left_out=("jax", "torch"),
+    ),
     "grey": Program(
         8192,
         {"photo": "integers(0, 256, (n, 8192, 3), dtype='uint8')"},
